@@ -1,0 +1,55 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create `folder` and any missing parent, each for the owner alone."""
+    if not folder.is_dir():
+        if folder.parent != folder:
+            make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def atomic_file(path: Path, *, replace: bool = True, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """A file that appears at `path` only once it is complete. The folder must exist.
+
+    With `replace=False` an existing file raises FileExistsError and stays as it is.
+    """
+    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        with open(os.open(draft, flags, mode), "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if replace:
+            os.replace(draft, path)
+        else:
+            _publish_new(draft, path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_atomically(path: Path, data: bytes, *, replace: bool = True, mode: int = 0o600) -> None:
+    with atomic_file(path, replace=replace, mode=mode) as file:
+        file.write(data)
+
+
+def _publish_new(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)  # Unlike a rename, this fails if the name is taken.
+    except FileExistsError:
+        raise
+    except OSError:  # FAT and some network file systems have no hard links.
+        if os.path.lexists(path):
+            raise FileExistsError(17, "File exists", str(path)) from None
+        os.rename(draft, path)

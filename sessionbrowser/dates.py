@@ -1,0 +1,117 @@
+"""Times are Unix seconds everywhere inside. This is where they meet people and JSON."""
+
+from __future__ import annotations
+
+import re
+import time
+import unicodedata
+from datetime import date, datetime, timedelta
+
+from sessionbrowser.errors import UsageError
+
+_FORMS = "Use 2026-01-24, 2026-01, an ISO time, today, yesterday, 3d or 2w."
+_DAYS_IN = {"d": 1, "w": 7, "mo": 30, "y": 365}
+
+
+def now() -> float:
+    """The one clock. Call it as `dates.now()`, so that a test or a screenshot can fix it."""
+    return time.time()
+
+
+def iso(moment: float | None) -> str | None:
+    """ISO 8601 in local time, with its offset."""
+    if moment is None:
+        return None
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+
+
+def first_moment(typed: str) -> float:
+    """The start of what a typed date names."""
+    return _period(typed)[0]
+
+
+def last_moment(typed: str) -> float:
+    """The end of what a typed date names, so that `--to today` includes all of today."""
+    return _period(typed)[1]
+
+
+def date_range(typed: str) -> tuple[float | None, float | None]:
+    """Both ends of an inline `date:` value: a date, `A..B`, `>A`, `<B`, or `3d` for the last 3 days."""
+    if ".." in typed:
+        start, _, end = typed.partition("..")
+        return first_moment(start) if start else None, last_moment(end) if end else None
+    sign = typed[: len(typed) - len(typed.lstrip("<>="))]
+    start_time, end_time = _period(typed[len(sign) :])
+    if _relative(typed[len(sign) :].lower()):  # An age: `<3d` is younger than three days.
+        return (None, start_time - 0.001) if sign.startswith(">") else (start_time, None)
+    return {
+        ">": (end_time + 0.001, None),
+        ">=": (start_time, None),
+        "<": (None, start_time - 0.001),
+        "<=": (None, end_time),
+    }.get(sign, (start_time, end_time))
+
+
+def _relative(text: str) -> re.Match[str] | None:
+    return re.fullmatch(r"(\d{1,5}) ?(h|d|w|mo|y)(?:ours?|ays?|eeks?|nths?|ears?)?(?: ago)?", text)
+
+
+def _period(typed: str) -> tuple[float, float]:
+    text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", typed)).strip().lower()
+    try:
+        return _named_period(text) or _written_period(text)
+    except (ValueError, OverflowError, OSError):
+        raise UsageError(f"{typed!r} is not a date. {_FORMS}") from None
+
+
+def _named_period(text: str) -> tuple[float, float] | None:
+    today = date.fromtimestamp(now())
+    if text in ("today", "yesterday"):
+        return _days(today - timedelta(days=text == "yesterday"))
+    if found := _relative(text):
+        count, unit = int(found[1]), found[2]
+        if unit == "h":
+            return now() - count * 3_600, now() - count * 3_600
+        return _days(today - timedelta(days=count * _DAYS_IN[unit]))
+    name = text.replace(" ", "-").removeprefix("this-")
+    monday, first = today - timedelta(days=today.weekday()), today.replace(day=1)
+    if name in ("week", "last-week"):
+        return _days(monday - timedelta(days=7 * (name != "week")), 7)
+    if name in ("month", "last-month"):
+        return _month(first if name == "month" else first - timedelta(days=1))
+    return None
+
+
+def _written_period(text: str) -> tuple[float, float]:
+    if found := re.fullmatch(r"(\d{4})(?:[-/.年](\d\d?)月?(?:[-/.]?(?<=\D)(\d\d?)日?)?)?", text):
+        year = int(found[1])
+        if found[3]:
+            return _days(date(year, int(found[2]), int(found[3])))
+        if found[2]:
+            return _month(date(year, int(found[2]), 1))
+        return _days(date(year, 1, 1))[0], _days(date(year, 12, 31))[1]
+    if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
+        low, high = sorted((int(found[1]), int(found[2])))
+        if high <= 12 and low != high:
+            raise UsageError(f"{text!r} could be day first or month first. Write it as year-month-day.")
+        return _days(date(int(found[3]), low, high))
+    for form in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d"):
+        try:
+            return _days(datetime.strptime(text.replace(",", "").replace("-", " "), form).date())
+        except ValueError:
+            continue
+    moment = datetime.fromisoformat(text.upper()).timestamp()
+    # A time given to the minute or second includes that whole minute or second.
+    clock = re.search(r"[t ]\d\d:\d\d(:\d\d)?([.,]\d)?", text)
+    return moment, moment + (0 if not clock or clock[2] else 0.9995 if clock[1] else 59.9995)
+
+
+def _month(day: date) -> tuple[float, float]:
+    first = day.replace(day=1)
+    return _days(first, ((first + timedelta(days=31)).replace(day=1) - first).days)
+
+
+def _days(first: date, count: int = 1) -> tuple[float, float]:
+    # Both ends are local midnights, so a day of 23 or 25 hours comes out right.
+    start = datetime(first.year, first.month, first.day)
+    return start.timestamp(), (start + timedelta(days=count)).timestamp() - 0.0005

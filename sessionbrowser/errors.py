@@ -1,0 +1,28 @@
+"""Failures that a person can act on. Front ends show their message as it is, on one line."""
+
+
+class SessionBrowserError(Exception):
+    """Its message names the cause and, where there is one, what to do next."""
+
+
+class UsageError(SessionBrowserError):
+    """An argument makes no sense, whatever the stores hold."""
+
+
+class NotFoundError(SessionBrowserError):
+    """No session, or more than one, answers to an id."""
+
+
+class ConfigError(SessionBrowserError):
+    """A setting is wrong. The message names the file and the field."""
+
+
+class StoreError(SessionBrowserError):
+    """A client's file or database cannot be read, or a new session cannot be written."""
+
+
+def cause(error: BaseException) -> str:
+    """What went wrong in a few words, without Python's `[Errno 13]` framing."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error) or type(error).__name__

@@ -1,0 +1,1 @@
+"""Search and refresh. The index is a cache, and safe to delete."""

@@ -1,0 +1,23 @@
+"""The one model that every store fills and every front end shows."""
+
+from sessionbrowser.model.launch import Launch
+from sessionbrowser.model.message import FileEdit, Kind, Message, Replacement, Todo, ToolCall
+from sessionbrowser.model.session import Problem, Session
+from sessionbrowser.model.transcript import Transcript, Turn
+from sessionbrowser.model.usage import Request, Tokens
+
+__all__ = [
+    "FileEdit",
+    "Kind",
+    "Launch",
+    "Message",
+    "Problem",
+    "Replacement",
+    "Request",
+    "Session",
+    "Todo",
+    "Tokens",
+    "ToolCall",
+    "Transcript",
+    "Turn",
+]

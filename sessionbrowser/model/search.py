@@ -1,0 +1,80 @@
+"""What a search is asked and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sessionbrowser.model.message import Message
+from sessionbrowser.model.session import Session
+
+PLACES = ("title", "prompt", "assistant", "thinking", "tool_input", "tool_output")
+SORTS = ("best", "recent", "oldest", "cost", "tokens", "messages")
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """Which sessions count. Dates are as people type them, and both ends are included."""
+
+    project: str | None = None  # A path; `.` is this repository with its worktrees.
+    client: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    tag: str | None = None
+    file: str | None = None
+    from_date: str | None = None
+    to_date: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The sessions that filters and a query chose, and the period that their dates name."""
+
+    sessions: Sequence[Session]
+    since: float | None = None
+    until: float | None = None
+    models: Sequence[str] = ()  # The `model` filters, each a lower-case part of a model's name.
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    turn: int
+    kind: str  # One of PLACES.
+    snippet: str  # Clean text on one line.
+    spans: Sequence[tuple[int, int]] = ()  # What to highlight in `snippet`.
+    position: int | None = None  # In the transcript. None for a title.
+    context: Sequence[Message] = ()  # The messages around it, if they were asked for.
+
+    def to_json(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"turn": self.turn, "kind": self.kind, "snippet": self.snippet}
+        if self.context:
+            found["context"] = [message.to_json() for message in self.context]
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A session that a search found."""
+
+    session: Session
+    matches: Sequence[Match] = ()
+    more_matches: int = 0  # At least this many more: text past the last match shown is not read.
+    corrections: dict[str, str] = field(default_factory=dict)  # Typed word: the word found instead.
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "session": self.session.to_json(),
+            "matches": [match.to_json() for match in self.matches],
+            "more_matches": self.more_matches,
+            "corrections": self.corrections,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far indexing has come. Stage `sessions` makes the list; `tools` adds tool text to searches."""
+
+    stage: str
+    done: int
+    total: int

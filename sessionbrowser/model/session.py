@@ -1,0 +1,98 @@
+"""The facts about a session that a list shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sessionbrowser.dates import iso
+from sessionbrowser.model.usage import Tokens, tokens_json
+
+
+@dataclass(slots=True)
+class Session:
+    """Not frozen, as thousands are built by every command. Treat it as read-only."""
+
+    id: str
+    client: str
+    title: str
+    project: str | None = None
+    branch: str | None = None
+    agent: str | None = None
+    models: Sequence[str] = ()
+    parent_id: str | None = None
+    relation: str | None = None  # subagent, fork or continuation
+    created: float = 0.0
+    updated: float = 0.0
+    turns: int = 0
+    user_prompts: int = 0
+    messages: int = 0
+    tool_calls: int = 0
+    files_changed: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    archived: bool = False
+    path: str = ""
+    share_url: str | None = None
+    version: str | None = None  # Of the client that wrote it.
+    tokens: Tokens | None = None
+    cost_usd: float | None = None
+    cost_estimated: bool = False  # Some of the cost was priced from tokens.
+    unpriced_models: Sequence[str] = ()  # Left out of `cost_usd`.
+    kept: bool = False  # Its client deleted it, and this is our copy.
+    pinned: bool = False
+    parent_client: str | None = None  # Only where it is not `client`.
+    number: int = 0  # Its row in the index. It changes when the session is read again.
+
+    @property
+    def key(self) -> str:
+        """Unique and lasting, and accepted wherever an id is. Subagents' ids repeat across parents."""
+        if self.relation == "subagent":
+            return f"{self.client}:{self.parent_id}/{self.id}"
+        return f"{self.client}:{self.id}"
+
+    @property
+    def folder_name(self) -> str:
+        """The last part of the project's path, whichever system wrote it."""
+        return (self.project or "").replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "client": self.client,
+            "title": self.title,
+            "project": self.project,
+            "branch": self.branch,
+            "agent": self.agent,
+            "models": list(self.models),
+            "parent_id": self.parent_id,
+            "relation": self.relation,
+            "created": iso(self.created),
+            "updated": iso(self.updated),
+            "turns": self.turns,
+            "user_prompts": self.user_prompts,
+            "messages": self.messages,
+            "tool_calls": self.tool_calls,
+            "tokens": tokens_json(self.tokens),
+            "cost_usd": self.cost_usd,
+            "cost_estimated": self.cost_estimated,
+            "unpriced_models": list(self.unpriced_models),
+            "files_changed": list(self.files_changed),
+            "tags": list(self.tags),
+            "pinned": self.pinned,
+            "archived": self.archived,
+            "kept": self.kept,
+            "path": self.path,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that was skipped. `cause` never quotes a transcript."""
+
+    path: str
+    line: int | None
+    cause: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"path": self.path, "line": self.line, "cause": self.cause}

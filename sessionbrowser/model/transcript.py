@@ -1,0 +1,81 @@
+"""A session's messages, read from its store only when they are asked for."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sessionbrowser.model.message import Kind, Message, Todo
+from sessionbrowser.model.session import Session
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One prompt and all that follows it: the positions from `start` up to, but not including, `end`."""
+
+    number: int
+    start: int
+    end: int
+    opening: str  # The beginning of its prompt, on one line.
+    time: float | None
+
+
+class Transcript(ABC):
+    """Messages by position, in the order shown, rewound ones included.
+
+    It is a snapshot: ask the library again to see what was added. Only `load` and what calls it
+    touch the store; everything else answers at once, whatever the session's size.
+    """
+
+    session: Session
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def turns(self) -> Sequence[Turn]: ...
+
+    @property
+    @abstractmethod
+    def todos(self) -> Sequence[Todo]: ...
+
+    @abstractmethod
+    def peek(self, position: int) -> Message:
+        """The message without its content: no text, and of a tool only name, `failed` and `child_id`."""
+
+    @abstractmethod
+    def positions(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> list[int]:
+        """Where the live messages of these kinds are; with `rewound`, the abandoned ones too."""
+
+    @abstractmethod
+    def edited_paths(self) -> dict[int, Sequence[str]]:
+        """For each live position that changed files, their paths as `project_path` gives them."""
+
+    @abstractmethod
+    def load(self, positions: Iterable[int]) -> Iterator[Message]:
+        """The whole messages, in the order given. Raises StoreError if the store no longer has them."""
+
+    def __getitem__(self, position: int) -> Message:
+        return next(self.load([position]))
+
+    def messages(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> Iterator[Message]:
+        return self.load(self.positions(kinds, rewound=rewound))
+
+
+def project_path(path: str, project: str | None) -> str:
+    """A file's path relative to the project, with forward slashes. One outside it stays absolute."""
+    import posixpath
+
+    base = project or ""
+    windows = base[1:2] == ":" or base.startswith("\\\\")
+    if windows:
+        path, base = path.replace("\\", "/"), base.replace("\\", "/")
+    if not (path.startswith("/") or (windows and path[1:2] == ":")):
+        path = posixpath.join(base, path)
+    if "/." in path or "//" in path or path.startswith("."):
+        path = posixpath.normpath(path)
+    prefix = base.rstrip("/") + "/"
+    inside = path.lower().startswith(prefix.lower()) if windows else path.startswith(prefix)
+    return path[len(prefix) :] if base and inside else path

@@ -1,0 +1,53 @@
+"""What requests to a model used."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
+
+
+@dataclass(slots=True)
+class Tokens:
+    """Five disjoint counts: `input` leaves out the caches, and `output` leaves out `reasoning`."""
+
+    input: int = 0
+    output: int = 0
+    reasoning: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.reasoning + self.cache_read + self.cache_write
+
+    def __add__(self, other: Tokens) -> Tokens:
+        return Tokens(
+            self.input + other.input,
+            self.output + other.output,
+            self.reasoning + other.reasoning,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+        )
+
+
+def tokens_json(tokens: Tokens | None) -> dict[str, int | None]:
+    """Always the five keys. Unknown is null, never 0."""
+    return {kind: getattr(tokens, kind, None) for kind in TOKEN_KINDS}
+
+
+class Request(NamedTuple):
+    """One call to a model, with the counts of `Tokens`. It is a tuple because it is a table row."""
+
+    time: float
+    model: str
+    input: int = 0
+    output: int = 0
+    reasoning: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0  # The part of `cache_write` that was written for an hour.
+    cost: float | None = None  # The client's own figure, in USD.
+    agent: str | None = None  # Only where it can differ from the session's.
+    inherited: bool = False  # A fork's copy of a request that another session made.

@@ -1,0 +1,1 @@
+"""One store per client, behind one contract."""

@@ -1,0 +1,55 @@
+"""Reading a field of a client's record, which may be missing, null or of another type."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import Any
+
+Json = dict[str, Any]
+
+IMAGE = "[image]"
+_EARLIEST, _LATEST = 86_400 * 2, 32_503_680_000  # Times that every platform can turn into a date.
+
+
+def as_text(value: Any) -> str:
+    return value if type(value) is str else ""
+
+
+def as_object(value: Any) -> Json:
+    return value if type(value) is dict else {}
+
+
+def as_objects(value: Any) -> list[Json]:
+    """The objects in a list."""
+    return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def as_count(value: Any) -> int:
+    """A whole number that is safe to sum in SQLite. Anything else is 0."""
+    if type(value) is int:
+        return value if 0 <= value < 1 << 40 else 0
+    return int(value) if type(value) is float and 0 <= value < 1 << 40 else 0
+
+
+def as_cost(value: Any) -> float | None:
+    return float(value) if type(value) in (int, float) and 0 <= value < 1e9 else None
+
+
+def as_time(value: Any) -> float | None:
+    """Unix seconds from an ISO 8601 time (UTC unless it says otherwise) or from Unix milliseconds."""
+    if type(value) is str:
+        try:
+            moment = datetime.fromisoformat(value)
+            seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        except (ValueError, OverflowError):
+            return None
+    elif type(value) in (int, float) and 0 < value < _LATEST * 1000:
+        seconds = value / 1000
+    else:
+        return None
+    return seconds if _EARLIEST < seconds < _LATEST else None
+
+
+def utc_stamp(seconds: float) -> str:
+    """A time as the clients write it: 2026-12-24T10:00:00.000Z."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"

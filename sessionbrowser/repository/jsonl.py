@@ -1,0 +1,127 @@
+"""Reading JSON lines: onwards from where the last read stopped, or one record by its place."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import orjson
+
+from sessionbrowser import limits
+from sessionbrowser.errors import StoreError
+from sessionbrowser.model import Problem
+from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.files import open_bytes
+from sessionbrowser.repository.lenient_json import parse, salvage
+from sessionbrowser.text import short_size
+
+_WINDOW = 4096
+_WINDOWS = 16
+
+
+class Rewritten(Exception):
+    """What was read before is no longer what the store holds: read the source again from the start."""
+
+
+class Cursor:
+    """How far one file has been read."""
+
+    def __init__(self) -> None:
+        self.offset = 0
+        self.line = 0  # The line of the record last yielded.
+        self._newlines = 0
+        self._checksum = 0
+        self._inode = 0
+        self._changed = 0
+        self._size = 0
+
+    def records(self, path: str, problems: list[Problem]) -> Iterator[tuple[int, int, Json]]:
+        """The records not yet read, each with its offset and length. Raises Rewritten.
+
+        A last line that does not parse is left for the next read, as it may be half written.
+        """
+        with open_bytes(path) as file:
+            self._check_only_grown(file)
+            file.seek(self.offset)
+            while line := file.readline(limits.LINE_BYTES):
+                offset, length, ended = self.offset, len(line), line[-1] == 10
+                self.line = self._newlines + 1
+                if not ended and length == limits.LINE_BYTES:
+                    del line
+                    self._skip_long_line(file, path, problems)
+                    continue
+                try:
+                    record = orjson.loads(line)
+                except orjson.JSONDecodeError:
+                    record = None
+                if type(record) is dict:
+                    yield offset, length, record
+                else:
+                    found, fault = salvage(line)
+                    if fault and not ended:
+                        break
+                    if fault:
+                        problems.append(Problem(path, self.line, fault))
+                    yield from ((offset + start, size, whole) for start, size, whole in found)
+                    if not ended and not found:  # Padding, which a BOM or a record may yet complete.
+                        break
+                self.offset += length
+                self._newlines += ended
+            self._checksum = _checksum(file, self.offset)
+
+    def _check_only_grown(self, file: BinaryIO) -> None:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            status = os.fstat(file.fileno())
+            inode, changed = status.st_ino, status.st_ctime_ns
+        except OSError:  # A decompressed copy.
+            inode, changed = 0, 0
+        if self.offset and (
+            size < self._size
+            or inode != self._inode
+            or (size == self._size and changed != self._changed)
+            or _checksum(file, self.offset) != self._checksum
+        ):
+            raise Rewritten
+        self._size, self._inode, self._changed = size, inode, changed
+
+    def _skip_long_line(self, file: BinaryIO, path: str, problems: list[Problem]) -> None:
+        limit = short_size(limits.LINE_BYTES)
+        problems.append(Problem(path, self.line, f"longer than the limit of {limit} for one line"))
+        while (rest := file.readline(1 << 20)) and rest[-1] != 10:
+            pass
+        self.offset = file.tell()
+        self._newlines += bool(rest)
+
+
+def _checksum(file: BinaryIO, end: int) -> int:
+    """Of all of a small file; of a large one, its start, its end and windows spread between them."""
+    checksum = 0
+    step = max(_WINDOW, end // _WINDOWS)
+    for start in (*range(0, end, step), max(0, end - _WINDOW)):
+        file.seek(start)
+        checksum = zlib.crc32(file.read(min(_WINDOW, end - start)), checksum)
+    return checksum
+
+
+def record_at(file: BinaryIO, offset: int, length: int) -> Json:
+    """The record that `Cursor.records` found there."""
+    file.seek(offset)
+    try:
+        record = parse(file.read(length))
+    except ValueError:
+        record = None
+    if type(record) is not dict:
+        raise StoreError("The session's file changed while it was being read. Open it again.")
+    return record
+
+
+def read_records(path: str) -> Iterator[Json]:
+    """Every whole record of a file."""
+    return (record for _, _, record in Cursor().records(path, []))
+
+
+def encode_lines(records: list[Json]) -> bytes:
+    return b"".join(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)

@@ -1,0 +1,243 @@
+"""What a reader learns about one session, and the rules that are the same for every client."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Collection, Iterable
+from sys import intern
+
+from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
+from sessionbrowser.model.transcript import project_path
+from sessionbrowser.repository.entries import (
+    ANSWERED,
+    CONFIRMED,
+    FAILED,
+    NO_ENTRY,
+    REWOUND,
+    Entries,
+    Locator,
+)
+from sessionbrowser.repository.lenient_json import mend
+from sessionbrowser.text import one_line
+
+TITLE_LENGTH = 100
+UNTITLED = "(untitled)"
+
+_RESULT, _TOOL, _TASK = Kind.RESULT, Kind.TOOL, Kind.TASK  # Looking up an enum member is slow.
+_ANSWERS = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
+_ASIDES = frozenset((Kind.NOTICE, Kind.UNKNOWN))
+
+
+class Outline:
+    """A reader sets the facts, adds messages and requests as it meets them, and may then `arrange`.
+
+    It holds no content, so it stays small however long the session is.
+    """
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.title: str | None = None  # Only one that the client stored.
+        self.title_is_guess = False  # True lets a title in `titles_for_others` elsewhere replace it.
+        self.project: str | None = None
+        self.branch: str | None = None
+        self.agent: str | None = None
+        self.parent_id: str | None = None
+        self.relation: str | None = None
+        self.created: float | None = None  # If not the first message's time: a fork's, say.
+        self.archived = False
+        self.tags: list[str] = []
+        self.share_url: str | None = None
+        self.version: str | None = None
+        self.todos: list[Todo] | None = None  # If not the last live call's list.
+        self.records_usage = True  # False makes the counts null rather than 0.
+        self.precedence = 0  # Of two copies of a session the higher wins; then the later one.
+
+        # By a key that every copy of the request has, in any session, and that no other request has.
+        self.requests: dict[str, Request] = {}
+
+        # A client may store one session's title in another's file, under the id of a message.
+        self.titles_for_others: dict[str, str] = {}
+        self.title_anchors: list[str] = []  # The ids under which this session's may be stored.
+
+        self.entries = Entries()
+        self.calls: dict[str, int] = {}  # A tool call's id: its entry.
+        self.fresh_text: list[tuple[int, int, str]] = []  # Piece, kind and text, until the index takes them.
+        self._todo_lists: dict[int, tuple[Todo, ...]] = {}
+        self._order: list[int] | None = None
+        self._rewound: Collection[int] = ()
+
+    def add(self, message: Message, locator: Locator, part: int = 0) -> int:
+        """Add message number `part` of those that the record at `locator` decodes to. Returns its entry.
+
+        Its kind, id, time and model are kept as they are now, so a reader may correct them first.
+        A RESULT joins the latest call with the same tool id; without one it stands as a SHELL.
+        """
+        entries, kind, tool = self.entries, message.kind, message.tool
+        if kind is _RESULT:
+            call = self.calls.get(tool.id) if tool else None
+            if call is not None:
+                self.attach(call, message, locator, part)
+                return call
+            kind = Kind.SHELL
+        entry = len(entries.ids)
+        entries.ids.append(message.id)
+        entries.kinds.append(kind)
+        entries.times.append(message.time or 0.0)
+        entries.flags.append(0)
+        name = (tool.name or "result") if tool else message.model
+        entries.names.append(name and intern(name))
+        entries.first_piece.append(self._add_piece(entry, locator, part))
+        self._note(entry, kind, message)
+        return entry
+
+    def attach(self, entry: int, result: Message, locator: Locator, part: int = 0) -> None:
+        """Join a RESULT to a given call. Edits in a result were made, whatever became of the call."""
+        entries, tool = self.entries, result.tool
+        piece = self._add_piece(entry, locator, part)
+        entries.later_pieces[entry] = (*entries.later_pieces.get(entry, ()), piece)
+        if tool:
+            if tool.edits and not entries.flags[entry] & CONFIRMED:
+                entries.flags[entry] |= CONFIRMED
+                entries.paths.pop(entry, None)
+            self._note_tool(entry, tool)
+
+    def replace(self, entry: int, message: Message, locator: Locator, part: int = 0) -> None:
+        """Put a later version of a message in the place of an entry and all its results."""
+        entries = self.entries
+        for piece in entries.pieces(entry):
+            entries.owners[piece] = NO_ENTRY
+        for notes in (entries.later_pieces, entries.paths, entries.children, self._todo_lists):
+            notes.pop(entry, None)
+        entries.kinds[entry], entries.flags[entry] = message.kind, 0
+        entries.names[entry] = message.tool.name if message.tool else message.model
+        entries.first_piece[entry] = self._add_piece(entry, locator, part)
+        self._note(entry, message.kind, message)
+
+    def arrange(self, order: Iterable[int] | None = None, rewound: Collection[int] = ()) -> None:
+        """Say which entries are shown in what order (None: all, as added), and which were rewound."""
+        self._order, self._rewound = None if order is None else list(order), rewound
+
+    def _add_piece(self, entry: int, locator: Locator, part: int) -> int:
+        entries = self.entries
+        entries.locators.append(locator)
+        entries.parts.append(part)
+        entries.owners.append(entry)
+        return len(entries.locators) - 1
+
+    def _note(self, entry: int, kind: Kind, message: Message) -> None:
+        if tool := message.tool:
+            self.calls[tool.id] = entry
+            self._note_tool(entry, tool)
+        elif text := message.text:
+            self.fresh_text.append((self.entries.first_piece[entry], kind, text))
+            if kind <= _TASK:
+                self.entries.openings[entry] = one_line(text, TITLE_LENGTH)
+
+    def _note_tool(self, entry: int, tool: ToolCall) -> None:
+        entries = self.entries
+        entries.flags[entry] |= (ANSWERED if tool.output is not None else 0) | (FAILED if tool.failed else 0)
+        if tool.edits:
+            paths = [path for edit in tool.edits for path in (edit.path, edit.moved_to) if path]
+            entries.paths[entry] = (*entries.paths.get(entry, ()), *paths)
+        if tool.child_id:
+            entries.children[entry] = tool.child_id
+        if tool.todos is not None:
+            self._todo_lists[entry] = tool.todos
+
+    def summarise(self, client: str, path: str, modified: float) -> Session | None:
+        """Lay the entries out and sum them up. None if there is nothing to show and nothing was paid for.
+
+        Tokens and cost are left to the index, which alone can tell whose a copied request is.
+        """
+        entries = self.entries
+        live = self._lay_out()
+        kinds, times = entries.kinds, entries.times
+        real = [entry for entry in live if kinds[entry] not in _ASIDES]
+        if not self.requests and not any(kinds[entry] not in _ASIDES for entry in entries.order):
+            return None
+        moments = [times[entry] for entry in real if times[entry]] or [self.created or modified]
+        live_kinds = bytes(kinds[entry] for entry in real)
+        edited = (entry for entry in entries.paths if not entries.flags[entry] & REWOUND)
+        paths = {path for entry in edited for path in entries.changed_paths(entry)}
+        models = [request.model for request in self.requests.values() if not request.inherited]
+        models = models or [entries.names[entry] or "" for entry in real if kinds[entry] == Kind.REPLY]
+        created = self.created or min(moments)
+        return Session(
+            id=mend(self.id),
+            client=client,
+            title=one_line(self.title or "", 300) or self._first_opening(live),
+            project=self.project or None,
+            branch=self.branch or None,
+            agent=self.agent or None,
+            models=[model for model in dict.fromkeys(models) if model],
+            parent_id=self.parent_id or None,
+            relation=self.relation if self.parent_id else None,
+            created=created,
+            updated=max(created, *moments),
+            turns=len(entries.turn_starts) or 1,
+            user_prompts=live_kinds.count(Kind.PROMPT),
+            messages=len(live),
+            tool_calls=live_kinds.count(Kind.TOOL),
+            files_changed=sorted({project_path(path, self.project) for path in paths}),
+            tags=self.tags,
+            archived=self.archived,
+            path=mend(path),
+            share_url=self.share_url or None,
+            version=self.version or None,
+        )
+
+    def _lay_out(self) -> list[int]:
+        """Set the order, the turns and the todos. Returns the live entries."""
+        entries, rewound = self.entries, self._rewound
+        kinds, flags = entries.kinds, entries.flags
+        entries.order = array("i", range(len(kinds)) if self._order is None else self._order)
+        # An entry that is not shown counts for as little as a rewound one.
+        flags[:] = flags.translate(_MARK_REWOUND)
+        live, starts = [], []
+        command = None  # The position of a slash command that the model may yet answer.
+        for position, entry in enumerate(entries.order):
+            if entry in rewound:
+                continue
+            flags[entry] &= ~REWOUND
+            live.append(entry)
+            kind = kinds[entry]
+            if kind <= _TASK:
+                command = position if kind == Kind.COMMAND else None
+                if command is None:
+                    starts.append(position)
+            elif command is not None and kind in _ANSWERS:
+                starts.append(command)
+                command = None
+            elif command is not None and kind == Kind.COMPACTION:
+                command = None
+        entries.turn_starts = starts
+        lists = [todos for entry, todos in self._todo_lists.items() if not flags[entry] & (REWOUND | FAILED)]
+        entries.todos = list(self.todos if self.todos is not None else lists[-1] if lists else ())
+        return live
+
+    def _first_opening(self, live: list[int]) -> str:
+        entries = self.entries
+        said = [entry for entry in live if entries.openings.get(entry)]
+        answered = {entries.order[position] for position in entries.turn_starts}
+        # A prompt before a command, and a command that was answered before one like /clear.
+        best = min(said, key=lambda e: (entries.kinds[e] == Kind.COMMAND, e not in answered), default=None)
+        return UNTITLED if best is None else entries.openings[best]
+
+    def live_calls(self) -> list[tuple[str, str, bool, float]]:
+        """The id, name, failure and time of each tool call in the transcript. Call `summarise` first."""
+        entries = self.entries
+        ids = {entry: id for id, entry in self.calls.items()}
+        flags, names, times = entries.flags, entries.names, entries.times
+        return [
+            (
+                ids.get(entry) or entries.ids[entry],
+                names[entry] or "",
+                bool(flags[entry] & FAILED),
+                times[entry],
+            )
+            for entry, kind in enumerate(entries.kinds)
+            if kind == _TOOL and not flags[entry] & REWOUND
+        ]
+
+
+_MARK_REWOUND = bytes(value | REWOUND for value in range(256))

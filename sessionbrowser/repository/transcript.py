@@ -1,0 +1,139 @@
+"""A transcript whose content stays in the client's store until it is asked for."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, islice
+
+from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, Transcript, Turn
+from sessionbrowser.model.transcript import project_path
+from sessionbrowser.repository.entries import CONFIRMED, FAILED, REWOUND, Entries, edits_stand
+from sessionbrowser.repository.store import Source, Store
+
+_BATCH = 64  # Messages fetched with one opening of the store.
+_KINDS = tuple(Kind)
+
+
+class StoredTranscript(Transcript):
+    def __init__(self, session: Session, entries: Entries, store: Store, source: Source) -> None:
+        self.session, self.entries, self.store, self.source = session, entries, store, source
+
+    def __len__(self) -> int:
+        return len(self.entries.order)
+
+    @cached_property
+    def turns(self) -> Sequence[Turn]:
+        entries = self.entries
+        openers = [entries.order[position] for position in entries.turn_starts]
+        if not openers:
+            return [Turn(1, 0, len(self), "", self.session.created)]
+        bounds = [0, *entries.turn_starts[1:], len(self)]  # What precedes the first prompt is in turn 1.
+        return [
+            Turn(
+                n + 1, bounds[n], bounds[n + 1], entries.openings.get(entry, ""), entries.times[entry] or None
+            )
+            for n, entry in enumerate(openers)
+        ]
+
+    @property
+    def todos(self) -> Sequence[Todo]:
+        return self.entries.todos
+
+    def turn_at(self, position: int) -> int:
+        return bisect_right(self.entries.turn_starts, position) or 1
+
+    @cached_property
+    def position_of(self) -> dict[int, int]:
+        """Where each entry that is shown stands."""
+        return dict(zip(self.entries.order, range(len(self)), strict=True))
+
+    def peek(self, position: int) -> Message:
+        entries = self.entries
+        entry = entries.order[position]
+        kind, flags, name = _KINDS[entries.kinds[entry]], entries.flags[entry], entries.names[entry]
+        tool = None
+        if kind in (Kind.TOOL, Kind.SHELL):
+            tool = ToolCall("", name or "", failed=bool(flags & FAILED), child_id=entries.children.get(entry))
+        return Message(
+            kind,
+            id=entries.ids[entry] or f"message-{entry + 1}",
+            time=entries.times[entry] or None,
+            tool=tool,
+            model=None if tool else name,
+            turn=self.turn_at(position % len(self)),
+            rewound=bool(flags & REWOUND),
+        )
+
+    def positions(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> list[int]:
+        if kinds is None and rewound:
+            return list(range(len(self)))
+        wanted, hidden = frozenset(_KINDS if kinds is None else kinds), 0 if rewound else REWOUND
+        kind_of, flags = self.entries.kinds, self.entries.flags
+        return [
+            position
+            for position, entry in enumerate(self.entries.order)
+            if kind_of[entry] in wanted and not flags[entry] & hidden
+        ]
+
+    def edited_paths(self) -> dict[int, Sequence[str]]:
+        entries, project = self.entries, self.session.project
+        return {
+            position: list(dict.fromkeys(project_path(path, project) for path in paths))
+            for position, entry in enumerate(entries.order)
+            if entry in entries.paths
+            and not entries.flags[entry] & REWOUND
+            and (paths := entries.changed_paths(entry))
+        }
+
+    def load(self, positions: Iterable[int]) -> Iterator[Message]:
+        entries, wanted = self.entries, iter(positions)
+        while batch := list(islice(wanted, _BATCH)):
+            pieces = [entries.pieces(entries.order[position]) for position in batch]
+            contents = self.pieces([piece for own in pieces for piece in own])
+            for position, own in zip(batch, pieces, strict=True):
+                yield self._assemble(position, [next(contents) for _ in own])
+
+    def pieces(self, numbers: Sequence[int]) -> Iterator[Message]:
+        """The pieces as the store decodes them, before calls and results are joined."""
+        locators, parts = self.entries.locators, self.entries.parts
+        runs = [(locator, list(run)) for locator, run in groupby(numbers, locators.__getitem__)]
+        try:
+            records = self.store.fetch(self.source, [locator for locator, _ in runs])
+            for (_, run), messages in zip(runs, records, strict=True):
+                for number in run:
+                    yield messages[parts[number]]
+        except OSError as error:
+            raise StoreError(f"Cannot read {self.source.path}: {cause(error)}.") from error
+        except (LookupError, ValueError, TypeError, AttributeError) as error:
+            raise StoreError(f"{self.source.path} changed while it was being read. Open it again.") from error
+
+    def _assemble(self, position: int, pieces: list[Message]) -> Message:
+        message = self.peek(position)
+        message.text = pieces[0].text
+        tool, call = message.tool, pieces[0].tool
+        if tool and call:
+            results = [piece.tool for piece in pieces[1:] if piece.tool]
+            flags = self.entries.flags[self.entries.order[position]]
+            outputs = [part.output for part in (call, *results) if part.output is not None]
+            tool.id, tool.input = call.id, call.input
+            tool.output = "\n".join(filter(None, outputs)) if outputs else None
+            tool.todos = next((part.todos for part in (*results, call) if part.todos is not None), None)
+            if flags & CONFIRMED:
+                tool.edits = tuple(edit for result in results for edit in result.edits)
+            elif edits_stand(flags):
+                tool.edits = call.edits
+        return message
+
+
+def read_transcripts(store: Store, source: Source) -> list[StoredTranscript]:
+    """Read a source from its start, with no index. Tokens and cost are left unset."""
+    reader = store.reader(source)
+    reader.read(store, source)
+    return [
+        StoredTranscript(session, outline.entries, store, source)
+        for outline in reader.outlines
+        if (session := outline.summarise(store.client, source.path, source.modified))
+    ]

@@ -1,0 +1,62 @@
+"""The contract for adding a new session to a client's store."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.jsonl import encode_lines
+from sessionbrowser.repository.transcript import StoredTranscript
+
+
+@dataclass(frozen=True, slots=True)
+class NewSession:
+    title: str
+    folder: str  # The project: absolute, and it exists.
+    agent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One message of a conversation in plain text."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
+class CannotFork(Exception):
+    """This session cannot be copied as it is, but its conversation can be carried over as text."""
+
+
+class Writer(ABC):
+    """It only ever adds: a new file, atomically, or a call of the client's own import command.
+
+    Both methods return the new session's id and raise StoreError with the cause. What they write
+    adds nothing to any token or cost total, even once the source is gone.
+    """
+
+    @abstractmethod
+    def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
+        """Write a conversation whose roles alternate from user to assistant, with no empty text."""
+
+    @abstractmethod
+    def fork(self, new: NewSession, transcript: StoredTranscript, turns: int) -> str:
+        """Copy the first `turns` live turns of one of this client's sessions, with full fidelity.
+
+        The source may be under another root, or a kept copy. The result must not depend on it.
+        """
+
+
+def write_session_file(path: Path, records: list[Json]) -> None:
+    """Add a file of JSON lines to a client's store, never over an existing one."""
+    try:
+        make_private_folder(path.parent)
+        write_atomically(path, encode_lines(records), replace=False)
+    except OSError as error:
+        raise StoreError(f"Cannot write {path}: {cause(error)}.") from error

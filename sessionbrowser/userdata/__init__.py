@@ -1,0 +1,1 @@
+"""What a person made: migrated, never rebuilt."""

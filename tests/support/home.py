@@ -1,0 +1,95 @@
+"""A scratch home folder to put sessions in."""
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sessionbrowser.config import Environment
+from sessionbrowser.demo.scribes import scribe_for
+from tests.support.recordings import CHECKOUT, PUBLIC, RECORDINGS
+
+CLIENTS = ("claude-code", "codex", "opencode", "gemini", "pi", "agent-cli")
+START = datetime(2026, 3, 2, 9, 0, tzinfo=UTC).timestamp()
+
+# The only programs of this machine that a test can find, so that none ever starts a real agent.
+SYSTEM_PROGRAMS = {name: shutil.which(name) for name in ("git", "sh", "head")}
+
+
+class FakeHome:
+    def __init__(self, path: Path):
+        self.path = path
+        self.bin = path.with_name(f"{path.name}-bin")
+        self.path.mkdir(parents=True)
+        self.bin.mkdir()
+        for name, program in SYSTEM_PROGRAMS.items():
+            if program:
+                (self.bin / name).symlink_to(program)
+        self.variables = {"HOME": str(path), "PATH": str(self.bin), "TZ": "UTC", "LANG": "C.UTF-8"}
+        self._sessions = 0
+
+    def environment(self, cwd=None, **variables):
+        return Environment(self.variables | variables, cwd or self.path)
+
+    def library(self, cwd=None, **options):
+        from sessionbrowser import Library
+
+        return Library(self.environment(cwd), **options)
+
+    def project(self, name="shop") -> Path:
+        folder = self.path / "code" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def scribe(self, client="claude-code", project="shop", start=None, **options):
+        """A new, empty session. Each starts an hour after the one before, unless told otherwise."""
+        self._sessions += 1
+        start = START + 3_600 * self._sessions if start is None else start
+        options.setdefault("seed", str(self._sessions))
+        return scribe_for(client)(self.path, str(self.project(project)), start, **options)
+
+    def add_session(self, prompt, reply="Done.", **options):
+        """A session of one turn. Returns its scribe, which can go on writing."""
+        scribe = self.scribe(**options)
+        scribe.prompt(prompt)
+        scribe.reply(reply)
+        return scribe
+
+    def add_recording(self, name):
+        self._copy(RECORDINGS / name / "home")
+
+    def add_public(self, source):
+        self._copy(PUBLIC / source / "home")
+
+    def _copy(self, home):
+        shutil.copytree(home, self.path, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(self.path):
+            os.chmod(folder, stat.S_IRWXU)
+
+    def configure(self, toml):
+        folder = self.environment().config_dir
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "config.toml").write_text(toml, encoding="utf-8")
+
+    def add_program(self, name, python=""):
+        """A stand-in for a client. By default it prints its folder and arguments as JSON."""
+        body = python or "import json, os, sys\nprint(json.dumps({'cwd': os.getcwd(), 'argv': sys.argv[1:]}))"
+        program = self.bin / name
+        program.write_text(f"#!{sys.executable}\n{body}\n", encoding="utf-8")
+        program.chmod(0o755)
+        return program
+
+    def run(self, *arguments, cwd=None, variables=None, **options):
+        """Run `sessionbrowser` as its own process."""
+        return subprocess.run(
+            [sys.executable, "-m", "sessionbrowser", *arguments],
+            cwd=cwd or self.path,
+            env=self.variables | {"PYTHONPATH": str(CHECKOUT)} | (variables or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            **({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options,
+        )
