@@ -1,0 +1,365 @@
+"""The scrolling view of transcripts and diffs.
+
+It holds its place as a block and a line in it, never as a distance from the top, so nothing above or
+below the screen has to be measured.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import Binding
+from textual.cache import LRUCache
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from sessionbrowser.tui.widgets.block_scrollbar import Extent
+from sessionbrowser.tui.widgets.blocks import Blocks, JoinedLines, LazyLines, Lines
+
+__all__ = ["BlockView", "Blocks", "JoinedLines", "LazyLines", "Lines", "Place"]
+
+MARKER = "▌"
+_CACHED_BLOCKS = 300
+_MEASURED_BLOCKS = 2_000
+_STEP = 3  # Lines for a notch of the wheel, or for an arrow key inside a tall block.
+
+
+class Place(NamedTuple):
+    """The first line on screen, and the block under the cursor."""
+
+    block: int = 0
+    line: int = 0
+    cursor: int = 0
+
+
+class BlockView(Widget, can_focus=True):
+    """Give it `Blocks` with `show`. The cursor is on a whole block, and always on screen."""
+
+    ALLOW_SELECT = False
+    COMPONENT_CLASSES = {"block-view--cursor", "block-view--thumb"}
+    DEFAULT_CSS = """
+    BlockView {
+        width: 1fr;
+        height: 1fr;
+        & > .block-view--cursor { color: $foreground 35%; }
+        &:focus > .block-view--cursor { color: $accent; }
+        & > .block-view--thumb { color: $foreground 30%; }
+    }
+    """
+    BINDINGS = [
+        Binding("down,j", "step(1)", "Down", id="view.down", show=False),
+        Binding("up,k", "step(-1)", "Up", id="view.up", show=False),
+        Binding("shift+down,J", "lines(1)", "Scroll a line down", id="view.line_down", show=False),
+        Binding("shift+up,K", "lines(-1)", "Scroll a line up", id="view.line_up", show=False),
+        Binding("pagedown,space", "page(1)", "Page down", id="view.page_down", show=False),
+        Binding("pageup,b", "page(-1)", "Page up", id="view.page_up", show=False),
+        Binding("home,g", "top", "Top", id="view.top", show=False),
+        Binding("end,G", "bottom", "Bottom", id="view.bottom", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        """The cursor or the scroll position changed."""
+
+        view: BlockView
+
+        @property
+        def control(self) -> BlockView:
+            return self.view
+
+    @dataclass
+    class Clicked(Message):
+        """A line was clicked. The cursor is on its block by now."""
+
+        view: BlockView
+        block: int
+        line: int
+        double: bool
+
+        @property
+        def control(self) -> BlockView:
+            return self.view
+
+    def __init__(
+        self, *, show_cursor: bool = True, id: str | None = None, classes: str | None = None
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self.blocks: Blocks | None = None
+        self.show_cursor = show_cursor
+        self._top = (0, 0)
+        self._cursor = 0
+        self._drawn: LRUCache[tuple[int, int], Lines] = LRUCache(_CACHED_BLOCKS)
+        self._heights: dict[int, int] = {}  # At `_measured_width`, for the scrollbar.
+        self._measured_width = 0
+        self._when_sized: Callable[[], None] | None = None
+        self._frame: list[Strip] | None = None
+        self._dragging = False
+
+    # What is shown
+
+    def show(self, blocks: Blocks | None, place: Place | None = None) -> None:
+        """Show other blocks, or the same ones after their number changed. By default from the top."""
+        self.blocks, self._when_sized = blocks, None
+        block, line, cursor = place or Place()
+        self._top, self._cursor = (self._clamp(block), line), self._clamp(cursor)
+        self.redraw()
+
+    def redraw(self, block: int | None = None) -> None:
+        """Draw one block, or all, afresh."""
+        if block is None:
+            self._drawn.clear()
+            self._heights.clear()
+        else:
+            for key in [key for key in self._drawn.keys() if key[0] == block]:  # noqa: SIM118
+                self._drawn.discard(key)
+        self._changed()
+
+    @property
+    def count(self) -> int:
+        return len(self.blocks) if self.blocks else 0
+
+    @property
+    def cursor(self) -> int:
+        return self._cursor
+
+    @property
+    def place(self) -> Place:
+        return Place(*self._top, self._cursor)
+
+    @property
+    def text_width(self) -> int:
+        """What is left for blocks beside the marker and the scrollbar."""
+        return max(self.size.width - (4 if self.show_cursor else 2), 1)
+
+    @property
+    def at_end(self) -> bool:
+        rows = self.visible_lines()
+        return not rows or rows[-1] == self._last_line()
+
+    def lines(self, block: int) -> Lines:
+        assert self.blocks is not None
+        key = (block, self.text_width)
+        lines = self._drawn.get(key)
+        if lines is None:
+            lines = self._drawn[key] = self.blocks.draw(*key) or [Strip.blank(0)]
+        if len(self._heights) > _MEASURED_BLOCKS:
+            self._heights.clear()
+        self._heights[block] = len(lines)
+        return lines
+
+    def visible_lines(self) -> list[tuple[int, int]]:
+        """The block and line of each row on screen."""
+        if not self._ready():
+            return []
+        rows = self._rows_from(*self._top)
+        if len(rows) < self.size.height:  # Leave no gap at the bottom while there is more above.
+            rows = self._rows_from(*self._walk(self._last_line(), 1 - self.size.height))
+        self._top = rows[0]
+        return rows
+
+    # Moving
+
+    def jump(self, block: int, line: int | Callable[[Lines], int] = 0, *, top: bool = False) -> None:
+        """Put the cursor on a block and bring one of its lines, or the one that a function picks, into view.
+
+        The line goes to the top if asked. Otherwise it stays where it is if that is well on screen, or
+        comes to a third of the way down. This can be called before the view has a size.
+        """
+        block = self._cursor = self._clamp(block)
+
+        def arrive() -> None:
+            lines = self.lines(block)
+            goal = (block, min(line(lines) if callable(line) else line, len(lines) - 1))
+            if top or goal not in self.visible_lines()[:-_STEP]:
+                self._top = self._walk(goal, 0 if top else -(self.size.height // 3))
+
+        self._once_sized(arrive)
+
+    def scroll_lines(self, distance: int) -> None:
+        if self._ready():
+            self._top = self._walk(self.visible_lines()[0], distance)
+            self._pull_cursor()
+
+    def reveal(self, most: int | None = None) -> None:
+        """Scroll down just enough to show the cursor's block, or its first `most` lines."""
+        if rows := self.visible_lines():
+            wanted = min(len(self.lines(self._cursor)), most or self.size.height, self.size.height)
+            if (last := (self._cursor, wanted - 1)) > rows[-1]:
+                self._top = self._walk(last, 1 - self.size.height)
+            self._changed()
+
+    def action_step(self, direction: int) -> None:
+        """To the next block, but only after the rest of this one has been scrolled into view."""
+        if not (rows := self.visible_lines()):
+            return
+        edge = rows[-1] if direction > 0 else rows[0]
+        unseen = len(self.lines(edge[0])) - 1 - edge[1] if direction > 0 else edge[1]
+        if not self.show_cursor:
+            self.scroll_lines(direction)
+        elif edge[0] == self._cursor and unseen:
+            self.scroll_lines(direction * min(unseen, _STEP))
+        else:
+            self._cursor, most = self._clamp(self._cursor + direction), max(self.size.height // 3, _STEP + 1)
+            if direction > 0:
+                self.reveal(most)
+            else:
+                self._top = min(rows[0], (self._cursor, max(len(self.lines(self._cursor)) - most, 0)))
+                self._changed()
+
+    def action_lines(self, distance: int) -> None:
+        self.scroll_lines(distance)
+
+    def action_page(self, direction: int) -> None:
+        if self.at_end if direction > 0 else self._top == (0, 0):
+            self._cursor = self._clamp(direction * self.count)
+        self.scroll_lines(direction * max(self.size.height - 2, 1))
+
+    def action_top(self) -> None:
+        self.jump(0, top=True)
+
+    def action_bottom(self) -> None:
+        self.jump(self.count - 1, len, top=True)
+
+    def _clamp(self, block: int) -> int:
+        return max(0, min(block, self.count - 1))
+
+    def _last_line(self) -> tuple[int, int]:
+        return self.count - 1, len(self.lines(self.count - 1)) - 1
+
+    def _walk(self, start: tuple[int, int], distance: int) -> tuple[int, int]:
+        block, line = start[0], start[1] + distance
+        while line < 0 < block:
+            block -= 1
+            line += len(self.lines(block))
+        while line >= (height := len(self.lines(block))):
+            if block == self.count - 1:
+                return block, height - 1
+            block, line = block + 1, line - height
+        return block, max(line, 0)
+
+    def _rows_from(self, block: int, line: int) -> list[tuple[int, int]]:
+        rows: list[tuple[int, int]] = []
+        while block < self.count and (room := self.size.height - len(rows)):
+            height = len(self.lines(block))
+            rows += [(block, n) for n in range(min(line, height - 1), min(height, line + room))]
+            block, line = block + 1, 0
+        return rows
+
+    def _marked(self, block: int, line: int) -> bool:
+        return self.blocks is not None and line >= self.blocks.margin(block)
+
+    def _pull_cursor(self) -> None:
+        rows = self.visible_lines()
+        if shown := [block for block, line in rows if self._marked(block, line)]:
+            self._cursor = max(shown[0], min(self._cursor, shown[-1]))
+        self._changed()
+
+    def _once_sized(self, move: Callable[[], None]) -> None:
+        self._when_sized = move
+        self._ready()
+        self._changed()
+
+    def _ready(self) -> bool:
+        """Whether there is anything to lay out. Catches up with a new width and a move that had to wait."""
+        if not (self.count and self.size.width and self.size.height):
+            return False
+        if self._measured_width != self.text_width:
+            (block, line), old_height = self._top, self._heights.get(self._top[0])
+            self._measured_width, self._heights = self.text_width, {}
+            if old_height:
+                self._top = (block, line * len(self.lines(block)) // old_height)
+        if move := self._when_sized:
+            self._when_sized = None
+            move()
+        return True
+
+    def _changed(self) -> None:
+        self._frame = None
+        self.refresh()
+        self.post_message(self.Moved(self))
+
+    # Drawing
+
+    def render_line(self, y: int) -> Strip:
+        frame = self._frame
+        if frame is None or len(frame) != self.size.height or frame[0].cell_length != self.size.width:
+            frame = self._frame = self._draw_frame()
+        return frame[y] if y < len(frame) else Strip.blank(self.size.width)
+
+    def _draw_frame(self) -> list[Strip]:
+        (width, height), base, rows = self.size, self.rich_style, self.visible_lines()
+        thumb, at_end = range(0), self.at_end
+        if rows and not (at_end and rows[0] == (0, 0)):
+            thumb = Extent(self.count, self._heights).thumb(*rows[0], height, at_end)
+        marker = Segment(f"{MARKER} ", self._colour("block-view--cursor"))
+        bar, gap = Segment(" ▐", self._colour("block-view--thumb")), Segment("  ", Style())
+        frame = []
+        for y, (block, line) in enumerate(rows):
+            marked = block == self._cursor and self._marked(block, line)
+            gutter = [marker if marked else gap] if self.show_cursor else []
+            text = self.lines(block)[line].adjust_cell_length(self.text_width, Style())
+            strip = Strip([*gutter, *text, bar if y in thumb else gap])
+            frame.append(strip.apply_style(base).adjust_cell_length(width, base))
+        return frame + [Strip.blank(width, base)] * (height - len(frame))
+
+    def _colour(self, component: str) -> Style:
+        return Style(color=self.get_component_rich_style(component).color)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._frame = None
+
+    # Events
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, self._restyle)
+
+    def _restyle(self, _theme: object) -> None:
+        if self.blocks is not None:
+            self.blocks.restyle()
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self._pull_cursor()
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        event.stop()
+        self.scroll_lines(_STEP)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        event.stop()
+        self.scroll_lines(-_STEP)
+
+    def on_click(self, event: events.Click) -> None:
+        spot, rows = event.get_content_offset(self), self.visible_lines()
+        if spot is not None and spot.y < len(rows) and spot.x < self.size.width - 2:
+            self._cursor, line = rows[spot.y]
+            self._changed()
+            self.post_message(self.Clicked(self, self._cursor, line, event.chain == 2))
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        spot = event.get_content_offset(self)
+        if spot is not None and spot.x >= self.size.width - 2:
+            self._dragging = True
+            self.capture_mouse()
+            self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if not (self._dragging and self._ready()):
+            return
+        share = event.get_content_offset_capture(self).y / max(self.size.height - 1, 1)
+        extent = Extent(self.count, self._heights)
+        offset = max(share * (extent.total - self.size.height), 0)
+        self._top = self._last_line() if share >= 1 else extent.locate(offset)
+        self._pull_cursor()
+
+    def on_mouse_up(self) -> None:
+        if self._dragging:
+            self._dragging = False
+            self.release_mouse()

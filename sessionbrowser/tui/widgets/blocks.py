@@ -1,0 +1,65 @@
+"""What a `BlockView` shows: blocks of lines, each drawn only when it comes into view."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Protocol
+
+from textual.strip import Strip
+
+
+class Lines(Protocol):
+    """A list of strips, or anything that can count its lines and make one on demand."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, line: int, /) -> Strip: ...
+
+
+class Blocks(ABC):
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def draw(self, block: int, width: int) -> Lines:
+        """At least one line. The view keeps the answer, and pads or crops each line to `width`."""
+
+    def margin(self, block: int) -> int:
+        """How many of its first lines are spacing or headings, which the cursor does not mark."""
+        return 0
+
+    def restyle(self) -> None:  # noqa: B027
+        """The theme changed: drop whatever holds its colours."""
+
+
+class LazyLines:
+    """A block too tall to draw whole. Only the lines on screen are ever made."""
+
+    def __init__(self, count: int, draw_line: Callable[[int], Strip]) -> None:
+        self._count, self._draw_line = count, draw_line
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, line: int, /) -> Strip:
+        if not 0 <= line < self._count:
+            raise IndexError(line)
+        return self._draw_line(line)
+
+
+class JoinedLines:
+    """Several runs of lines, one below the other."""
+
+    def __init__(self, parts: Sequence[Lines]) -> None:
+        self.parts = parts
+        self.starts = [0, *accumulate(map(len, parts))]
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def __getitem__(self, line: int, /) -> Strip:
+        part = bisect_right(self.starts, line) - 1
+        return self.parts[part][line - self.starts[part]]
