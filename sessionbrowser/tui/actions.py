@@ -1,0 +1,76 @@
+"""The actions that mean the same on every screen.
+
+A row here gives an action its keys on every `LibraryScreen`, its place in the footer, the palette and
+the help, and the id `app.<name>` for `[keys]` in config.toml. Its target is called with the screen,
+on the UI thread:
+
+    def fork(screen: LibraryScreen) -> None:
+        session, turn = screen.session, screen.current_turn
+        screen.app.push_screen(ForkDialog(session, turn))
+
+A target that cannot apply raises SessionBrowserError, or calls `screen.refuse`, with the reason.
+A screen's own bindings must leave these keys and letters alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from textual.binding import Binding
+
+LETTER_SUFFIX = ":letter"
+
+
+class Action(NamedTuple):
+    name: str
+    key: str  # Works in text inputs too. May be empty.
+    letter: str  # Works outside them, as editors' terminals swallow some Ctrl keys.
+    label: str
+    help: str
+    target: str  # `module:function` below `sessionbrowser.tui`, imported when first used.
+    needs_session: bool = True
+    in_footer: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"app.{self.name}"
+
+    def bindings(self) -> Iterator[Binding]:
+        # Two bindings, because only the one that cannot be typed may take priority over an input.
+        for key, suffix in ((self.key, ""), (self.letter, LETTER_SUFFIX)):
+            yield Binding(
+                key or unbound(self.id + suffix),
+                f"shared('{self.name}')",
+                self.label,
+                tooltip=self.help,
+                id=self.id + suffix,
+                show=self.in_footer,
+                priority=not suffix,
+            )
+
+
+def unbound(binding_id: str) -> str:
+    """A key that no keyboard has. It keeps a binding in being, so that config.toml can give it one."""
+    return f"unbound:{binding_id}"
+
+
+# In the order of the footer, which drops the last ones first.
+# fmt: off
+ACTIONS = (
+    Action("resume", "ctrl+r", "r", "Resume", "Open the session in its client, in its folder",
+           "dialogs.resume:resume", in_footer=True),
+    Action("diff", "ctrl+d", "d", "Diff", "See what the session changed",
+           "navigation:open_diff", in_footer=True),
+    Action("analytics", "ctrl+s", "s", "Analytics", "Tokens, cost and activity of the listed sessions",
+           "navigation:open_analytics", needs_session=False, in_footer=True),
+    Action("info", "f2", "i", "Info", "Tokens, cost, tools, files and lineage of the session",
+           "navigation:open_info", in_footer=True),
+    Action("compare", "f3", "c", "Compare", "Two sessions side by side",
+           "navigation:open_compare"),
+    Action("copy_command", "ctrl+y", "y", "Copy command", "Copy the command that resumes the session",
+           "dialogs.resume:copy_command"),
+    Action("help", "f1", "question_mark", "Help", "Every key, symbol and search filter",
+           "dialogs.help:open_help", needs_session=False),
+)
+# fmt: on

@@ -1,0 +1,1 @@
+"""Dialogs, which open over a screen."""

@@ -1,0 +1,104 @@
+"""What every screen has: the library, the shared keys and the footer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from textual.binding import Binding
+from textual.screen import Screen
+
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.model import Session
+from sessionbrowser.tui.actions import ACTIONS
+from sessionbrowser.tui.background import tell
+
+if TYPE_CHECKING:
+    from sessionbrowser.library import Library
+    from sessionbrowser.tui.app import BrowserApp
+
+NO_SESSION = "Select a session first."
+
+
+class LibraryScreen(Screen[None]):
+    """Subclass it, override `current_session`, and end `compose` with `yield KeyBar()`.
+
+    Give each binding an id, a short description and a tooltip:
+    `Binding("n", "next", "Next", tooltip="Go to the next match", id="transcript.next")`. That puts it in
+    the help, the palette and docs/keys.md, and lets people rebind it. `show=True` asks for a place in the
+    footer, in the order of BINDINGS. Put the class `pane` on a widget for the round border that lights
+    up with the focus, and set its `border_title` to a `Content`, never a `str`.
+
+    Escape calls `action_back`: override it to close a find box first. To follow the stores:
+    `self.app.history_changed.subscribe(self, callback)`.
+    """
+
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> BrowserApp: ...
+
+    BINDINGS = [
+        *(binding for action in ACTIONS for binding in action.bindings()),
+        Binding("escape", "back", "Back", tooltip="Go back one step", id="app.back", show=False),
+    ]
+
+    @property
+    def library(self) -> Library:
+        return self.app.library
+
+    @property
+    def current_session(self) -> Session | None:
+        """The session that the shared actions apply to."""
+        return None
+
+    @property
+    def current_turn(self) -> int | None:
+        """The turn under the cursor, on a screen that has turns."""
+        return None
+
+    @property
+    def current_position(self) -> int | None:
+        """The transcript position under the cursor, at which the diff opens."""
+        return None
+
+    @property
+    def marked_sessions(self) -> Sequence[Session]:
+        """The sessions that were marked, in that order. Often none."""
+        return ()
+
+    @property
+    def session(self) -> Session:
+        """`current_session`, for the target of an action that needs one."""
+        if self.current_session is None:
+            raise SessionBrowserError(NO_SESSION)
+        return self.current_session
+
+    @property
+    def chosen_sessions(self) -> Sequence[Session]:
+        """What an action on several sessions applies to: the marked ones, else the current one."""
+        return self.marked_sessions or [self.session]
+
+    @property
+    def back_label(self) -> str:
+        """What the footer says that Escape does."""
+        return "Back"
+
+    def refuse(self, reason: str, title: str = "") -> None:
+        """Say why something cannot be done."""
+        tell(self, reason, title=title, problem=True)
+
+    def action_shared(self, name: str) -> None:
+        action = next(action for action in ACTIONS if action.name == name)
+        module, _, function = action.target.partition(":")
+        try:
+            if action.needs_session and self.current_session is None:
+                raise SessionBrowserError(NO_SESSION)
+            getattr(import_module(f"sessionbrowser.tui.{module}"), function)(self)
+        except SessionBrowserError as error:
+            self.refuse(str(error), action.label)
+
+    def action_back(self) -> None:
+        if self.is_active:
+            self.app.pop_screen()

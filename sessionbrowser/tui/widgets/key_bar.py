@@ -1,0 +1,97 @@
+"""The footer: as many of the keys that matter here as fit, under the names they really have."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from textual.events import Click
+from textual.keys import key_to_character
+from textual.strip import Strip
+from textual.widget import Widget
+
+from sessionbrowser.tui.actions import LETTER_SUFFIX
+from sessionbrowser.tui.theme import theme_colors
+
+if TYPE_CHECKING:
+    from textual.binding import ActiveBinding
+
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+GAP = 2
+ALWAYS = ("app.help", "app.back")
+
+
+class _Item(NamedTuple):
+    key: str
+    label: str
+    active: ActiveBinding
+
+    @property
+    def width(self) -> int:
+        return cell_len(self.key) + 1 + cell_len(self.label) + GAP
+
+
+class KeyBar(Widget):
+    """The screen's own keys come first, then the shared ones. Help and Escape are always on the right."""
+
+    DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; background: $background; }"
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._places: list[tuple[int, _Item]] = []
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def _items(self) -> dict[str, _Item]:
+        screen = cast("LibraryScreen", self.screen)
+        items: dict[str, _Item] = {}
+        for key, active in screen.active_bindings.items():
+            binding = active.binding
+            name = (binding.id or binding.action).removesuffix(LETTER_SUFFIX)
+            typed = screen.focused is not None and screen.focused.check_consume_key(
+                key, key_to_character(key)
+            )
+            if (binding.show or name in ALWAYS) and not typed and not key.startswith("unbound:"):
+                label = screen.back_label if name == "app.back" else binding.description
+                item = _Item(self.app.get_key_display(binding), label, active)
+                if name not in items or binding.priority > items[name].active.binding.priority:
+                    items[name] = item
+        return items
+
+    def _place_items(self) -> list[tuple[int, _Item]]:
+        items = self._items()
+        right = [items.pop(name) for name in ALWAYS if name in items]
+        edge = self.size.width - sum(item.width for item in right) + GAP - 1
+        own = [item for name, item in items.items() if not name.startswith("app.")]
+        shared = [item for name, item in items.items() if name.startswith("app.")]
+        places, x = [], 1
+        for item in own + shared:
+            if x + item.width > edge:
+                break
+            places.append((x, item))
+            x += item.width
+        for item in right:
+            places.append((edge, item))
+            edge += item.width
+        return places
+
+    def render_line(self, y: int) -> Strip:
+        colors = theme_colors(self)
+        plain, bold = colors.style("muted", "background"), colors.style("accent", "background", bold=True)
+        self._places = self._place_items()
+        segments, drawn = [], 0
+        for x, item in self._places:
+            key = Segment(item.key, bold if item.active.enabled else plain)
+            segments += [Segment(" " * (x - drawn), plain), key, Segment(f" {item.label}", plain)]
+            drawn = x + item.width - GAP
+        return Strip(segments).adjust_cell_length(self.size.width, plain)
+
+    async def on_click(self, event: Click) -> None:
+        for x, item in self._places:
+            if x <= event.x < x + item.width - GAP:
+                await self.app.run_action(item.active.binding.action, item.active.node)
+                return

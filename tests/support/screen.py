@@ -1,0 +1,106 @@
+"""Driving the browser as a person would, and checking only what is on the screen.
+
+@pytest.mark.anyio
+async def test_it(home):
+    home.add_session("Fix the login")
+    async with browse(home) as pilot:
+        await pilot.press("enter")
+        await see(pilot, "Fix the login")
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_its_picture(home, picture, look):      # Not async. `--snapshot-update` accepts a new picture.
+    home.add_session("Fix the login")
+    async def steps(pilot):
+        await pilot.press("enter")
+        await see(pilot, "Done.")
+    picture(steps, look)
+"""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from sessionbrowser.tui.app import BrowserApp
+from tests.support.home import START
+
+DEADLINE = 60
+NOW = START + 3 * 86_400  # The clock in pictures.
+LOOKS = ("80x24", "160x45", "120x35-light")
+
+
+def screen_text(app):
+    """What the top screen shows, notices included."""
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+def line_with(pilot, text):
+    return next(line for line in screen_text(pilot.app).splitlines() if text in line)
+
+
+async def until(pilot, condition, wanted="the condition"):
+    deadline = time.monotonic() + DEADLINE
+    while not condition():
+        if pilot.app._exception:
+            raise pilot.app._exception
+        assert time.monotonic() < deadline, f"Waited in vain for {wanted}:\n{screen_text(pilot.app)}"
+        await asyncio.sleep(0.02)
+
+
+async def see(pilot, *texts, without=()):
+    """Wait until all of `texts` are on the screen, and none of `without`."""
+    without = [without] if isinstance(without, str) else without
+
+    def shown():
+        screen = screen_text(pilot.app)
+        return all(text in screen for text in texts) and not any(text in screen for text in without)
+
+    await until(pilot, shown, f"{texts} without {without}")
+
+
+async def settle(pilot):
+    """Wait until nothing is being indexed, searched or loaded."""
+    for _ in range(2):  # What one answer shows can ask for another.
+        await pilot.pause()
+        await until(pilot, lambda: not is_busy(pilot.app), "the app to come to rest")
+
+
+def is_busy(app):
+    return getattr(app, "busy", False) or any(not worker.is_finished for worker in app.workers)
+
+
+def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None):
+    """The app on a home that is indexed already. Pass a `library` to start without an index."""
+    if library is None:
+        library = home.library(cwd, auto_refresh=False)
+        library.refresh()
+        library.index_tool_text()
+    app = BrowserApp(library, query, picker)
+    if theme:
+        app.use_theme(app.themes.get(theme))
+    return app
+
+
+@asynccontextmanager
+async def browse(home, query="", *, size=(120, 35), **options):
+    """Run the app, and give its pilot once the list is there. Options are those of `browser`."""
+    async with browser(home, query, **options).run_test(size=size, notifications=True) as pilot:
+        await settle(pilot)
+        yield pilot
+
+
+def compare_picture(snap_compare, home, steps=None, look="80x24", **options):
+    """What the `picture` fixture calls. `look` is a size, then perhaps a theme: `120x35-light`."""
+    size, _, theme = look.partition("-")
+    width, height = map(int, size.split("x"))
+
+    async def run_before(pilot):
+        await settle(pilot)
+        if steps:
+            await steps(pilot)
+            await settle(pilot)
+        # Shown through `environment.tilde`, a path is the same wherever the test runs.
+        for part in (str(home.path.parent)[:12], home.path.parent.name):
+            assert part not in screen_text(pilot.app), f"A scratch path is shown:\n{screen_text(pilot.app)}"
+
+    app = browser(home, theme=theme or None, **options)
+    assert snap_compare(app, terminal_size=(width, height), run_before=run_before)
