@@ -1,0 +1,26 @@
+"""Where Claude Code expects a project's sessions."""
+
+from __future__ import annotations
+
+import re
+import struct
+
+_LONGEST = 200
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+def project_folder_name(project: str) -> str:
+    """The client works on JavaScript strings, so both the dashes and the hash go by UTF-16 units."""
+    data = project.encode("utf-16-le", "surrogatepass")
+    units = struct.unpack(f"<{len(data) // 2}H", data)
+    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST:
+        return name
+    hashed = 0
+    for unit in units:
+        hashed = (hashed * 31 + unit) & 0xFFFFFFFF
+    hashed, suffix = min(hashed, (1 << 32) - hashed), ""
+    while hashed:
+        hashed, digit = divmod(hashed, 36)
+        suffix = _DIGITS[digit] + suffix
+    return f"{name[:_LONGEST]}-{suffix or '0'}"
