@@ -62,6 +62,7 @@ class Outline:
         self.entries = Entries()
         self.calls: dict[str, int] = {}  # A tool call's id: its entry.
         self.fresh_text: list[tuple[int, int, str]] = []  # Piece, kind and text, until the index takes them.
+        self.indexed = False  # Whether the index lists it yet.
         self._todo_lists: dict[int, tuple[Todo, ...]] = {}
         self._order: list[int] | None = None
         self._rewound: Collection[int] = ()

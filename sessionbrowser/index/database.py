@@ -1,0 +1,127 @@
+"""The SQLite files of one build of the index, and connections to them."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sessionbrowser.index import schema
+
+SESSIONS = "sessions"
+Cancelled = Callable[[], bool]
+
+_WAIT_SECONDS = 120
+
+
+class Interrupted(Exception):
+    """The caller no longer wants the answer."""
+
+
+class Database:
+    """`sessions.db`, and the files of tool text: several, as each takes only one writer at a time."""
+
+    def __init__(self, folder: Path, shards: int) -> None:
+        self.folder = folder
+        self.shards = [f"tools-{number}" for number in range(shards)]
+        self._idle: dict[str, list[sqlite3.Connection]] = {name: [] for name in (SESSIONS, *self.shards)}
+        self.close = weakref.finalize(self, _close_all, self._idle)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Database, (self.folder, len(self.shards))
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.db"
+
+    def create(self) -> None:
+        for name in self._idle:
+            self.path(name).touch(0o600)  # SQLite gives its side files the same mode.
+            with closing(self._connect(name)) as connection:
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+                connection.execute("PRAGMA journal_mode = WAL")
+                tables = schema.SESSIONS if name == SESSIONS else schema.TOOL_TEXT
+                connection.executescript(f"BEGIN; {tables} COMMIT;")
+
+    def _connect(self, name: str) -> sqlite3.Connection:
+        # `mode=rw` makes a deleted file an error rather than an empty database.
+        address = f"{self.path(name).as_uri()}?mode=rw"
+        connection = sqlite3.connect(
+            address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
+        try:
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA journal_size_limit = 4194304")
+            connection.execute("PRAGMA secure_delete = OFF")
+            connection.execute("PRAGMA cache_size = -8192")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    @contextmanager
+    def connection(self, name: str = SESSIONS) -> Iterator[sqlite3.Connection]:
+        """A connection that no other thread is using."""
+        try:
+            connection = self._idle[name].pop()
+        except IndexError:
+            connection = self._connect(name)
+        try:
+            yield connection
+        finally:
+            if connection.in_transaction:
+                connection.rollback()
+            self._idle[name].append(connection)
+
+    @contextmanager
+    def transaction(self, name: str = SESSIONS, *, write: bool = True) -> Iterator[sqlite3.Connection]:
+        with self.connection(name) as connection:
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+            connection.commit()
+
+    def rows(self, sql: str, *values: Any, name: str = SESSIONS) -> list[Any]:
+        with self.connection(name) as connection:
+            return connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:
+        """Keep other threads and processes from a job. `waiting` is called meanwhile, and may raise."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / f"{name}.lock", mode=0o600)
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=0.1, poll_interval=0.01)
+            except Timeout:
+                waiting()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def shrink(self, name: str) -> None:
+        """Give free pages and the write-ahead log back to the file system."""
+        with self.connection(name) as connection:
+            connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);")
+
+    def size(self) -> int:
+        with os.scandir(self.folder) as files:
+            return sum(file.stat().st_size for file in files)
+
+
+def _close_all(idle: dict[str, list[sqlite3.Connection]]) -> None:
+    for connections in idle.values():
+        while connections:
+            connections.pop().close()
+
+
+def meta(connection: sqlite3.Connection, name: str) -> Any:
+    return connection.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()[0]
+
+
+def set_meta(connection: sqlite3.Connection, name: str, value: Any) -> None:
+    connection.execute("UPDATE meta SET value = ? WHERE name = ?", (value, name))

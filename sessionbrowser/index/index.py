@@ -1,0 +1,200 @@
+"""The index as the library sees it: always usable, whatever has happened to its files."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
+from sessionbrowser.index import scanning
+from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
+from sessionbrowser.index.location import Location
+from sessionbrowser.index.lookup import Catalog, stored_transcript
+from sessionbrowser.model import Problem, Session
+from sessionbrowser.model.search import Progress
+from sessionbrowser.repository.store import Store
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.settling import Pricing
+    from sessionbrowser.repository.transcript import StoredTranscript
+
+T = TypeVar("T")
+Report = Callable[[Progress], None]
+
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
+_IN_USE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_REMEMBERED_TRANSCRIPTS = 8
+
+
+class Index:
+    def __init__(
+        self,
+        cache_dir: Path,
+        stores: Sequence[Store],
+        kept_stores: Callable[[], Sequence[Store]],
+        excluded: Sequence[str],
+        pricing: Pricing,
+    ) -> None:
+        self.stores, self.pricing = stores, pricing
+        self.scan_problems: dict[str, list[Problem]] = {}
+        self.fallback_cause: str | None = None  # Why the index is in a temporary folder, if it is.
+        self._kept_stores, self._excluded = kept_stores, excluded
+        self._location = self._locate(cache_dir)
+        self._catalog: Catalog | None = None
+        self._transcripts: OrderedDict[tuple[object, ...], StoredTranscript] = OrderedDict()
+        self._lock = threading.RLock()
+        self._refreshed: Database | None = None
+
+    def _locate(self, cache_dir: Path) -> Location:
+        return Location(cache_dir, map(scanning.store_name, self.stores), self._excluded)
+
+    def named_stores(self) -> dict[str, Store]:
+        return {scanning.store_name(store): store for store in (*self.stores, *self._kept_stores())}
+
+    def use(self, action: Callable[[Database], T]) -> T:
+        """Run `action`. If the index is damaged or has no room, build another and run it again."""
+        database, repairing = None, False
+        for attempts_left in (3, 2, 1, 0):
+            try:
+                database = self._current().database
+                if self._refreshed not in (None, database) and repairing:
+                    self._refresh(database, lambda _: None, lambda: False)
+                return action(database)
+            except (sqlite3.DatabaseError, OSError) as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if isinstance(error, sqlite3.ProgrammingError | BrokenPipeError):
+                    raise
+                if code in _IN_USE or not attempts_left:
+                    where = self._location.folder
+                    raise SessionBrowserError(
+                        f"The index in {where} cannot be used: {cause(error)}."
+                    ) from error
+                self._repair(database, error, code)
+                repairing = True
+        raise AssertionError("unreachable")
+
+    def _repair(self, database: Database | None, error: Exception, code: int) -> None:
+        with self._lock:
+            removed = database is not None and not database.folder.is_dir()
+            no_room = isinstance(error, OSError) or code in _NO_ROOM or database is None
+            if no_room and not removed and not self.fallback_cause:
+                self._fall_back(f"{self._location.folder.parent.parent}: {cause(error)}")
+            elif database:
+                self._location.discard(database)
+            self._catalog = None
+
+    def _fall_back(self, why: str) -> None:
+        import shutil
+        import tempfile
+
+        try:
+            folder = tempfile.mkdtemp(prefix="sessionbrowser-")
+        except OSError as error:
+            raise SessionBrowserError(f"There is no room for the index in {why}.") from error
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self._location, self.fallback_cause = self._locate(Path(folder)), why
+
+    def _current(self) -> Catalog:
+        """Another program may have rebuilt or deleted the index since we last looked."""
+        with self._lock:
+            known = self._catalog
+            database = self._location.open(known.database if known else None)
+            if known is None or database is not known.database:
+                known = self._catalog = Catalog(database)
+            return known
+
+    def sessions(self) -> list[Session]:
+        return self.use(lambda _: self._current().sessions())
+
+    def refresh(self, progress: Report, cancelled: Cancelled) -> None:
+        with suppress(Interrupted):
+            self._refreshed = None
+            self.use(lambda database: self._refresh(database, progress, cancelled))
+
+    def _refresh(self, database: Database, progress: Report, cancelled: Cancelled) -> None:
+        def scan() -> scanning.Scan:
+            found = scanning.scan(database, known, self.stores, self._kept_stores())
+            self.scan_problems = found.problems
+            return found
+
+        def wait() -> None:
+            if cancelled():
+                raise Interrupted
+
+        known = scanning.known_stamps(database)
+        found = scan()
+        sql = "SELECT value = ? AND NOT EXISTS (SELECT 1 FROM sessions WHERE NOT settled) FROM meta WHERE name = ?"
+        if found.changes or found.gone or not database.rows(sql, self.pricing.fingerprint, "prices")[0][0]:
+            from sessionbrowser.index.refreshing import apply
+
+            with database.lock(SESSIONS, wait):
+                if (latest := scanning.known_stamps(database)) != known:  # Someone else got there first.
+                    known = latest
+                    found = scan()
+                apply(database, found, self._excluded, self.pricing, progress, cancelled)
+        self._refreshed = database
+
+    def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:
+        from sessionbrowser.index.tool_text import catch_up
+
+        with suppress(Interrupted):
+            return self.use(lambda database: catch_up(database, self.named_stores(), progress, cancelled))
+        return True
+
+    def transcript(self, session: Session) -> StoredTranscript:
+        """As of the latest refresh, even if `session` is from before it."""
+
+        def find(database: Database) -> StoredTranscript | None:
+            with database.transaction(write=False) as connection:
+                sql = "SELECT number, revision FROM sessions WHERE key = ? AND shown"
+                row = connection.execute(sql, (session.key,)).fetchone()
+                if row is None:
+                    return None
+                version = (database.folder, *row)
+                with self._lock:
+                    found = self._transcripts.pop(version, None)
+                found = found or stored_transcript(connection, self.named_stores(), row[0], session)
+            with self._lock:
+                if found:
+                    self._transcripts[version] = found
+                for old in list(self._transcripts):
+                    outdated = old[:2] == version[:2] and old != version
+                    if outdated or len(self._transcripts) > _REMEMBERED_TRANSCRIPTS:
+                        del self._transcripts[old]
+            return found
+
+        transcript = self.use(find)
+        if transcript is None:
+            raise NotFoundError(f"Session {session.id} is no longer there.")
+        transcript.session = session
+        return transcript
+
+    def discard(self) -> None:
+        """The next refresh builds it anew."""
+        self.use(self._location.discard)
+
+    def purge(self) -> None:
+        """Leave no trace, in any file, of the text of sessions that are gone."""
+        from sessionbrowser.index.tool_text import drop_dead_rows
+
+        def scrub(database: Database) -> None:
+            with database.lock("tools", lambda: None):
+                drop_dead_rows(database, self.named_stores(), any_amount=True)
+            for name in (SESSIONS, *database.shards):
+                with database.connection(name) as connection:
+                    connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+
+        self.use(scrub)
+        self._location.discard_others()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._catalog:
+                self._catalog.database.close()
+            self._catalog = None

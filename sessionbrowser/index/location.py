@@ -1,0 +1,124 @@
+"""Which folder holds the index.
+
+    index/<roots>/current     names the build in use
+    index/<roots>/<build>/    its files
+
+Programs that see different roots (one shell sets CODEX_HOME, another does not) each get their own
+index, or they would undo each other's work. A rebuild goes into a new folder, because replacing
+SQLite files under a program that has them open corrupts them.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from sessionbrowser import __version__
+from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.index import schema
+from sessionbrowser.index.database import Database
+
+_MOST_SHARDS = 4
+_UNUSED_SECONDS = 14 * 86_400
+_NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "9p", "fuse.sshfs", "fuse.gluster")
+
+
+def digest(words: Iterable[object]) -> str:
+    return f"{zlib.crc32(ascii(list(words)).encode()):08x}"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def is_on_network(path: Path) -> bool:
+    """Whether `path` is on a network file system, as far as Linux tells."""
+    try:
+        with open("/proc/self/mounts", encoding="utf-8", errors="replace") as table:
+            mounts = [line.split()[1:3] for line in table]
+    except OSError:
+        return False
+    real = os.path.realpath(path) + "/"
+    above = [m for m in reversed(mounts) if real.startswith(m[0].replace("\\040", " ").rstrip("/") + "/")]
+    return bool(above) and max(above, key=lambda mount: len(mount[0]))[1].startswith(_NETWORK_SYSTEMS)
+
+
+class Location:
+    def __init__(self, cache_dir: Path, roots: Iterable[str], excluded: Iterable[str]) -> None:
+        # A write-ahead log works only among the programs of one host.
+        host = os.uname().nodename if sys.platform == "linux" and is_on_network(cache_dir) else ""
+        self.folder = cache_dir / "index" / digest([schema.VERSION, __version__, host, *roots])
+        self._pointer = self.folder / "current"
+        self._excluded = digest(sorted(excluded))
+
+    def open(self, known: Database | None = None) -> Database:
+        """The current build, which is made if there is none. Returns `known` if that still is it."""
+        for _ in range(5):
+            try:
+                build, shards, excluded = self._pointer.read_text("ascii").split()
+                if not (build.isalnum() and 0 < int(shards) <= _MOST_SHARDS):
+                    raise ValueError(build)
+            except FileNotFoundError:
+                self._create()
+                continue
+            except ValueError:
+                self._pointer.unlink(missing_ok=True)
+                continue
+            if known and known.folder == self.folder / build and known.folder.is_dir():
+                return known
+            database = Database(self.folder / build, int(shards))
+            if excluded == self._excluded and database.folder.is_dir():
+                self._mark_used()
+                return database
+            self.discard(database)
+            if excluded != self._excluded:
+                self.discard_others()  # They hold the text of what is now excluded.
+        raise OSError(f"{self.folder} keeps changing")
+
+    def discard(self, database: Database) -> None:
+        database.close()
+        with suppress(OSError):
+            if self._pointer.read_bytes().startswith(database.folder.name.encode()):
+                self._pointer.unlink()
+        _remove(database.folder)
+
+    def discard_others(self, unused_for: float = 0) -> None:
+        """Remove the indexes of other roots and other releases."""
+        for other in self.folder.parent.iterdir():
+            with suppress(OSError):
+                if other != self.folder and time.time() - other.stat().st_mtime >= unused_for:
+                    _remove(other)
+
+    def _create(self) -> None:
+        database = Database(self.folder / os.urandom(6).hex(), min(_MOST_SHARDS, cores()))
+        make_private_folder(database.folder)
+        try:
+            database.create()
+            pointer = f"{database.folder.name} {len(database.shards)} {self._excluded}"
+            write_atomically(self._pointer, pointer.encode(), replace=False)
+        except BaseException as error:
+            _remove(database.folder)
+            if isinstance(error, FileExistsError):  # Another program was quicker.
+                return
+            raise
+        for build in self.folder.iterdir():  # Left by a crash. A young one may be in the making.
+            with suppress(OSError):
+                if build.is_dir() and time.time() - build.stat().st_mtime > 60:
+                    _remove(build)
+        self.discard_others(_UNUSED_SECONDS)
+
+    def _mark_used(self) -> None:
+        with suppress(OSError):
+            if time.time() - self.folder.stat().st_mtime > 86_400:
+                os.utime(self.folder)
+
+
+def _remove(folder: Path) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)

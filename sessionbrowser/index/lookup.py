@@ -1,0 +1,66 @@
+"""Reading sessions and their transcripts back out of the index."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from sessionbrowser.index.database import Database, meta
+from sessionbrowser.index.packing import unpack, unpack_session, unpack_source
+from sessionbrowser.model import Session
+from sessionbrowser.repository.store import Store
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.transcript import StoredTranscript
+
+
+class Catalog:
+    """The listed sessions, kept in memory. Only rows that changed are loaded again."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._revision = -1
+        self._by_number: dict[int, Session] = {}
+        self._sessions: list[Session] = []
+        self._lock = threading.Lock()
+
+    def sessions(self) -> list[Session]:
+        """Last real message first. It is the same list object until something changes."""
+        with self._lock, self.database.transaction(write=False) as connection:
+            revision = meta(connection, "revision")
+            if revision != self._revision:
+                known = self._by_number
+                sql = "SELECT number, CASE WHEN revision > ? THEN summary END FROM sessions WHERE shown"
+                self._by_number = {
+                    number: unpack_session(summary, number)
+                    if summary
+                    else known.get(number) or _load(connection, number)
+                    for number, summary in connection.execute(sql, (self._revision,)).fetchall()
+                }
+                self._sessions = sorted(self._by_number.values(), key=lambda s: (-s.updated, s.id))
+                self._revision = revision
+            return self._sessions
+
+
+def _load(connection: Connection, number: int) -> Session:
+    (summary,) = connection.execute("SELECT summary FROM sessions WHERE number = ?", (number,)).fetchone()
+    return unpack_session(summary, number)
+
+
+def stored_transcript(
+    connection: Connection, stores: Mapping[str, Store], number: int, session: Session | None = None
+) -> StoredTranscript | None:
+    """None if the session or its store is gone."""
+    from sessionbrowser.repository.transcript import StoredTranscript
+
+    sql = """SELECT store, found, entries FROM sessions s
+        JOIN sources o ON o.number = s.source JOIN reads USING (source) JOIN outlines ON session = s.number
+        WHERE s.number = ?"""
+    row = connection.execute(sql, (number,)).fetchone()
+    if row is None or row[0] not in stores:
+        return None
+    return StoredTranscript(
+        session or Session("", "", ""), unpack(row[2]), stores[row[0]], unpack_source(row[1])
+    )

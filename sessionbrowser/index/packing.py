@@ -1,0 +1,96 @@
+"""Turning what the index remembers into blobs, and back.
+
+The blobs are private to one release's cache, in a folder that only its owner can write, so they
+use Python's own quick formats.
+"""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+import zlib
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from sessionbrowser.model import Session, Tokens
+from sessionbrowser.repository.store import Source
+
+_NAMES = [field.name for field in fields(Session)]
+_TOKENS = _NAMES.index("tokens")
+_values_of = attrgetter(*_NAMES)
+
+
+class Unreadable(sqlite3.DatabaseError):
+    """A blob is damaged, which SQLite itself cannot tell."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
+def pack_session(session: Session) -> bytes:
+    values = list(_values_of(session))
+    if tokens := session.tokens:
+        values[_TOKENS] = (
+            tokens.input,
+            tokens.output,
+            tokens.reasoning,
+            tokens.cache_read,
+            tokens.cache_write,
+        )
+    return marshal.dumps(values)
+
+
+def unpack_session(data: bytes, number: int) -> Session:
+    try:
+        session = Session(*marshal.loads(data))
+        counts: Any = session.tokens
+        session.tokens, session.number = counts and Tokens(*counts), number
+    except (EOFError, ValueError, TypeError) as error:
+        raise Unreadable("a session's row is damaged") from error
+    return session
+
+
+def pack_source(source: Source) -> bytes:
+    return marshal.dumps(
+        (source.key, source.path, source.stamp, source.size, source.modified, source.details)
+    )
+
+
+def unpack_source(data: bytes) -> Source:
+    return Source(*unpack_plain(data))
+
+
+def pack_plain(value: Any) -> bytes:
+    return marshal.dumps(value)
+
+
+def unpack_plain(data: bytes) -> Any:
+    try:
+        return marshal.loads(data)
+    except (EOFError, ValueError, TypeError) as error:
+        raise Unreadable("a row is damaged") from error
+
+
+def pack(value: object) -> bytes:
+    import pickle
+
+    import zstandard
+
+    return zstandard.ZstdCompressor(1, write_checksum=True).compress(pickle.dumps(value, 5))
+
+
+def unpack(data: bytes) -> Any:
+    import pickle
+
+    import zstandard
+
+    try:
+        return pickle.loads(zstandard.decompress(data))
+    except Exception as error:  # Unpickling can raise nearly anything.
+        raise Unreadable("a stored outline is damaged") from error
+
+
+def fingerprint(key: str) -> int:
+    """A key as 63 bits, which an index holds in a quarter of the room."""
+    data = key.encode("utf-8", "replace")
+    return (zlib.crc32(data) & 0x7FFFFFFF) << 32 | zlib.crc32(data[::-1], zlib.adler32(data))

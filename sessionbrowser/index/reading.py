@@ -1,0 +1,165 @@
+"""Reading one changed source, from where the index left it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.index import rows, schema
+from sessionbrowser.index.database import Database
+from sessionbrowser.index.packing import Unreadable, fingerprint, pack, pack_plain, pack_session, unpack
+from sessionbrowser.index.scanning import Change, store_name
+from sessionbrowser.model import Problem, Session
+from sessionbrowser.repository.entries import Entries
+from sessionbrowser.repository.jsonl import Rewritten
+from sessionbrowser.repository.outline import Outline
+from sessionbrowser.repository.reader import Reader
+
+_MOST_PROBLEMS = 1_000
+
+
+@dataclass(slots=True)
+class ReadSession:
+    """One outline, ready to be written."""
+
+    slot: int
+    session: Session
+    facts: bytes
+    entries: bytes
+    pieces: int
+    text: list[tuple[int, str]]  # Rows, as those of session number 0.
+    requests: list[tuple[Any, ...]]  # The new and the changed.
+    dropped_requests: list[int]
+    tool_use: list[tuple[int, str, int, int]]
+    anchors: list[int]
+
+
+@dataclass(slots=True)
+class Read:
+    change: Change
+    continued: bool = False  # What the index holds of it still stands.
+    failed: bool = False  # Nothing could be read now, so the index keeps what it has.
+    reader: bytes | None = None
+    problems: list[Problem] = field(default_factory=list)
+    unknown: dict[tuple[str, str], int] = field(default_factory=dict)
+    depends_on: Sequence[str] = ()
+    titles: list[tuple[int, str]] = field(default_factory=list)
+    sessions: list[ReadSession] = field(default_factory=list)
+
+    def remarks(self) -> bytes | None:
+        problems = [(problem.path, problem.line, problem.cause) for problem in self.problems]
+        if (more := len(problems) - _MOST_PROBLEMS) > 0:
+            problems[_MOST_PROBLEMS:] = [(self.change.source.path, None, f"and {more:,} more problems")]
+        return pack_plain((problems, self.unknown)) if problems or self.unknown else None
+
+
+def read_source(database: Database, change: Change, excluded: Sequence[str]) -> Read:
+    earlier = None
+    if not change.from_start:
+        with database.transaction(write=False) as connection:
+            sql = "SELECT number FROM sources WHERE store = ? AND key = ?"
+            row = connection.execute(sql, (store_name(change.store), change.source.key)).fetchone()
+            earlier = row and stored_reader(connection, row[0])
+    try:
+        try:
+            return _read(change, earlier, excluded)
+        except Rewritten:
+            return _read(change, None, excluded)
+    except (OSError, StoreError) as error:
+        why = f"cannot be read: {cause(error)}"
+    except Exception as error:  # Whatever one session does to its store, the others must load.
+        why = f"cannot be read ({type(error).__name__})"
+    return Read(change, failed=True, problems=[Problem(change.source.path, None, why)])
+
+
+def stored_reader(connection: sqlite3.Connection, source: int) -> Reader | None:
+    """The reader as the last read left it."""
+    row = connection.execute("SELECT reader FROM reads WHERE source = ?", (source,)).fetchone()
+    if not row or not row[0]:
+        return None
+    sql = "SELECT slot, entries FROM sessions JOIN outlines ON session = number WHERE source = ?"
+    try:
+        reader: Reader = unpack(row[0])
+        for slot, entries in connection.execute(sql, (source,)).fetchall():
+            reader.outlines[slot].entries = unpack(entries)
+    except Unreadable:
+        return None
+    return reader
+
+
+def _read(change: Change, earlier: Reader | None, excluded: Sequence[str]) -> Read:
+    store, source = change.store, change.source
+    reader = earlier or store.reader(source)
+    requests_before = [dict(outline.requests) for outline in reader.outlines]
+    was_listed = [outline.indexed for outline in reader.outlines]
+    reader.read(store, source)
+    if any(_is_excluded(outline.project, excluded) for outline in reader.outlines):
+        return Read(change)
+    read = Read(change, earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
+    read.depends_on = sorted(reader.depends_on)
+    for slot, outline in enumerate(reader.outlines):
+        read.titles += [(fingerprint(anchor), title) for anchor, title in outline.titles_for_others.items()]
+        session = outline.summarise(store.client, source.path, source.modified)
+        listed = slot < len(was_listed) and was_listed[slot]
+        if session:
+            session.kept = change.kept
+            read.sessions.append(_prepare(slot, outline, session, requests_before[slot] if listed else {}))
+            outline.entries, outline.fresh_text, outline.indexed = Entries(), [], True  # Stored apart.
+        elif listed:
+            raise Rewritten
+    if not source.size and not read.sessions:
+        read.problems.append(Problem(source.path, None, "is empty"))
+    read.reader = pack(reader)
+    return read
+
+
+def _is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
+    if not project or not excluded:
+        return False
+    from fnmatch import fnmatch
+
+    folders = {os.path.normcase(folder) + os.sep for folder in (project, os.path.realpath(project))}
+    return any(
+        folder.startswith(os.path.normcase(rule) + os.sep) or fnmatch(folder, f"{rule}{os.sep}*")
+        for rule in excluded
+        for folder in folders
+    )
+
+
+def _prepare(slot: int, outline: Outline, session: Session, requests_before: dict[str, Any]) -> ReadSession:
+    place_of = rows.PLACE_OF_KIND
+    texts = [(piece, place_of[kind], text) for piece, kind, text in outline.fresh_text if kind in place_of]
+    requests = [
+        (fingerprint(key), *request)
+        for key, request in outline.requests.items()
+        if requests_before.get(key) != request
+    ]
+    title_is_open = outline.title_is_guess or not outline.title
+    return ReadSession(
+        slot=slot,
+        session=session,
+        facts=pack_plain((pack_session(session), outline.precedence, outline.records_usage, title_is_open)),
+        entries=pack(outline.entries),
+        pieces=len(outline.entries.locators),
+        text=list(rows.make_rows(0, texts)),
+        requests=sorted(requests),
+        dropped_requests=[fingerprint(key) for key in requests_before.keys() - outline.requests.keys()],
+        tool_use=count_calls(outline.live_calls(), session.created),
+        anchors=[fingerprint(anchor) for anchor in outline.title_anchors],
+    )
+
+
+def count_calls(
+    calls: Sequence[tuple[str, str, bool, float]], created: float
+) -> list[tuple[int, str, int, int]]:
+    """Rows of `tool_use`: quarter, name, calls and failures."""
+    counts: dict[tuple[int, str], list[int]] = {}
+    for _, name, failed, time in calls:
+        count = counts.setdefault((int((time or created) // schema.QUARTER), name), [0, 0])
+        count[0] += 1
+        count[1] += failed
+    return [(quarter, name, made, failures) for (quarter, name), (made, failures) in counts.items()]

@@ -1,0 +1,96 @@
+"""Stage one: bringing sessions, usage and conversation text up to date."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+
+from sessionbrowser.index import writing
+from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
+from sessionbrowser.index.location import cores
+from sessionbrowser.index.reading import read_source
+from sessionbrowser.index.scanning import Change, Scan
+from sessionbrowser.index.settling import Pricing, settle
+from sessionbrowser.model.search import Progress
+
+WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
+_FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
+_BATCH_BYTES = 32 << 20
+_SOURCE_BYTES = 50_000  # What even an empty source costs, as so many bytes read.
+_MOST_WORKERS = 6
+
+
+def apply(
+    database: Database,
+    scan: Scan,
+    excluded: Sequence[str],
+    pricing: Pricing,
+    progress: Callable[[Progress], None],
+    cancelled: Cancelled,
+) -> None:
+    """The caller holds the lock. Each batch is committed, so an interrupted refresh loses little."""
+    changes = sorted(scan.changes, key=lambda change: -change.source.modified)
+    # One growing file is read from where it stopped, which is quick however large it is.
+    if len(changes) < 4 or sum(map(_weight, changes)) < WORTH_PROCESSES_BYTES:
+        _finish(database, changes, scan, excluded, pricing, cancelled)
+        return
+    from sessionbrowser.index.workers import run_lanes
+
+    jobs = deque((database, batch, excluded) for batch in _batches(changes))
+    done, total = 0, sum(map(_weight, changes))
+    progress(Progress("sessions", done, total))
+    for job, _ in run_lanes(index_batch, [jobs] * min(cores(), _MOST_WORKERS), cancelled):
+        with database.transaction() as connection:
+            settle(connection, pricing)
+        done += sum(map(_weight, job[1]))
+        progress(Progress("sessions", done, total))
+    _finish(database, [], scan, excluded, pricing, cancelled)
+    database.shrink(SESSIONS)
+
+
+def _finish(
+    database: Database,
+    changes: Sequence[Change],
+    scan: Scan,
+    excluded: Sequence[str],
+    pricing: Pricing,
+    cancelled: Cancelled,
+) -> None:
+    """In one transaction, so that no reader sees a moved session twice or not at all."""
+    reads = []
+    for change in changes:
+        if cancelled():
+            raise Interrupted
+        reads.append(read_source(database, change, excluded))
+    with database.transaction() as connection:
+        sizes = writing.shard_sizes(connection, len(database.shards))
+        for read in reads:
+            writing.write(connection, read, sizes)
+        for store, key in scan.gone:
+            writing.remove(connection, store, key)
+        settle(connection, pricing)
+
+
+def index_batch(database: Database, changes: Sequence[Change], excluded: Sequence[str]) -> None:
+    reads = [read_source(database, change, excluded) for change in changes]
+    with database.transaction() as connection:
+        sizes = writing.shard_sizes(connection, len(database.shards))
+        for read in reads:
+            writing.write(connection, read, sizes)
+
+
+def _weight(change: Change) -> int:
+    return change.source.size + _SOURCE_BYTES
+
+
+def _batches(changes: Sequence[Change]) -> Iterator[list[Change]]:
+    batch: list[Change] = []
+    size, room = 0, _FIRST_BATCH_BYTES
+    for change in changes:
+        batch.append(change)
+        size += _weight(change)
+        if size >= room:
+            yield batch
+            batch, size, room = [], 0, min(room * 2, _BATCH_BYTES)
+    if batch:
+        yield batch

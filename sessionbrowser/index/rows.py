@@ -1,0 +1,96 @@
+"""How a session's text becomes rows of the full-text tables.
+
+A row holds one place's text (prompts, say, or tool output) from one block of pieces, and its rowid
+says which: `session << 26 | first piece << 3 | place`. A row for every message would make the index
+a seventh larger; a row for every session would leave too much to read for a snippet.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from sessionbrowser.model import Kind, Message
+
+TITLE, PROMPT, ASSISTANT, THINKING, TOOL_INPUT, TOOL_OUTPUT = range(6)  # As in model.search.PLACES.
+TOOL_PLACES = (TOOL_INPUT, TOOL_OUTPUT)
+TOOL_KINDS = frozenset((Kind.TOOL, Kind.SHELL))
+PLACE_OF_KIND: dict[int, int] = {
+    Kind.PROMPT: PROMPT,
+    Kind.COMMAND: PROMPT,
+    Kind.TASK: PROMPT,
+    Kind.REPLY: ASSISTANT,
+    Kind.COMPACTION: ASSISTANT,
+    Kind.ERROR: ASSISTANT,
+    Kind.THINKING: THINKING,
+}
+
+SESSION_SHIFT = 26
+PLACE_MASK = 7
+BLOCK = 32
+
+# Scripts written without spaces, and emoji, which SQLite would glue to the word beside them.
+UNSPACED = (
+    "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U0001f000-\U0003ffff"
+)
+_BREAK = " \ue000 "  # A word that nobody types, so that no phrase runs from one message into the next.
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    return (
+        re.compile(f"[{UNSPACED}]+"),
+        re.compile(r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)[a-z]|(?<=[a-z].)[A-Z]+(?![a-z]))"),
+        re.compile(r";base64,[A-Za-z0-9+/=]{64,}"),
+    )
+
+
+def spaced(text: str) -> str:
+    """Each Chinese or Japanese character as a word of its own, so that any run of them is a phrase."""
+    if text.isascii():
+        return text
+    return _patterns()[0].sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
+
+
+def _body(texts: list[str]) -> str:
+    _, later_part, inline_data = _patterns()
+    parts: set[str] = set()
+    for number, text in enumerate(texts):
+        if ";base64," in text:
+            text = inline_data.sub("", text)
+        if "\x1b" in text:  # A colour code would glue its `31m` to the word after it.
+            text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
+        parts.update(later_part.findall(text))
+        texts[number] = spaced(text)
+    # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
+    return _BREAK.join([*texts, " ".join(sorted(parts))])
+
+
+def make_rows(session: int, texts: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
+    """Rowids, ascending, and bodies for `(piece, place, text)` in order of piece."""
+    block, open_rows = -1, dict[int, tuple[int, list[str]]]()
+    for piece, place, text in texts:
+        if piece // BLOCK != block:
+            yield from ((rowid, _body(parts)) for rowid, parts in sorted(open_rows.values()))
+            block, open_rows = piece // BLOCK, {}
+        if place in open_rows:
+            open_rows[place][1].append(text)
+        else:
+            open_rows[place] = (session << SESSION_SHIFT | piece << 3 | place, [text])
+    yield from ((rowid, _body(parts)) for rowid, parts in sorted(open_rows.values()))
+
+
+def pieces_of(rowid: int) -> range:
+    """The pieces that a row may have taken text from."""
+    first = (rowid & ((1 << SESSION_SHIFT) - 1)) >> 3
+    return range(first, (first // BLOCK + 1) * BLOCK)
+
+
+def text_in(place: int, piece: Message) -> str:
+    if place not in TOOL_PLACES:
+        return piece.text
+    if piece.tool is None:
+        return ""
+    return piece.tool.input_text() if place == TOOL_INPUT else piece.tool.output or ""

@@ -1,0 +1,95 @@
+"""The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
+
+VERSION = 1
+
+QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
+
+# Contentless: it knows which rows hold a word, and the store supplies the text.
+_TEXT = """
+CREATE VIRTUAL TABLE text USING fts5(
+    body, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 2'
+);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
+"""
+
+SESSIONS = f"""
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+INSERT INTO meta VALUES ('revision', 0), ('dead_pieces', 0), ('prices', '');
+
+CREATE TABLE sources (
+    number INTEGER PRIMARY KEY,
+    store TEXT NOT NULL,
+    key TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    UNIQUE (store, key)
+);
+-- Apart from `sources`, which every command reads whole.
+CREATE TABLE reads (source INTEGER PRIMARY KEY, found BLOB NOT NULL, remarks BLOB, reader BLOB);
+CREATE TABLE dependencies (store TEXT, key TEXT, source INTEGER, PRIMARY KEY (source, key)) WITHOUT ROWID;
+
+CREATE TABLE sessions (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,  -- Never reused: text rows under an old one are dead.
+    source INTEGER NOT NULL,
+    slot INTEGER NOT NULL,                     -- Which of the reader's outlines.
+    key TEXT NOT NULL,
+    parent_key TEXT,                           -- Of a fork.
+    pieces INTEGER NOT NULL,
+    shard INTEGER NOT NULL,                    -- Which file holds its tool text.
+    size INTEGER NOT NULL,
+    settled INTEGER NOT NULL,                  -- 0 until it has been weighed against the others.
+    shown INTEGER NOT NULL DEFAULT 0,          -- 0 for a second copy of a session.
+    revision INTEGER NOT NULL DEFAULT 0,
+    summary BLOB                               -- The Session that a list shows.
+);
+CREATE INDEX sessions_by_source ON sessions (source);
+CREATE INDEX sessions_by_key ON sessions (key);
+CREATE INDEX sessions_by_parent ON sessions (parent_key) WHERE parent_key IS NOT NULL;
+CREATE INDEX sessions_unsettled ON sessions (number) WHERE NOT settled;
+CREATE TABLE outlines (session INTEGER PRIMARY KEY, facts BLOB NOT NULL, entries BLOB NOT NULL);
+
+CREATE TABLE requests (
+    session INTEGER, key INTEGER, time REAL, model TEXT,
+    input INTEGER, output INTEGER, reasoning INTEGER, cache_read INTEGER, cache_write INTEGER,
+    cache_write_1h INTEGER,
+    cost REAL,                           -- The client's own figure.
+    agent TEXT,                          -- Null: the session's.
+    inherited INTEGER,
+    counted INTEGER NOT NULL DEFAULT 1,  -- Set in exactly one of the sessions that hold the request.
+    PRIMARY KEY (session, key)
+) WITHOUT ROWID;
+CREATE INDEX requests_by_key ON requests (key);
+
+-- The counted requests of the sessions that are shown. `quarter` is Unix time // QUARTER.
+CREATE TABLE usage (
+    session INTEGER, quarter INTEGER, model TEXT,
+    agent TEXT,          -- Empty: the session's.
+    requests INTEGER,
+    input INTEGER, output INTEGER, reasoning INTEGER, cache_read INTEGER, cache_write INTEGER,
+    cost REAL,           -- Null if none of them could be priced.
+    estimated INTEGER,   -- How many were priced from their tokens.
+    unpriced INTEGER,    -- How many are left out of `cost`.
+    PRIMARY KEY (session, quarter, model, agent)
+) WITHOUT ROWID;
+
+-- Live tool calls. One that a fork inherited is only under the session that made it.
+CREATE TABLE tool_use (
+    session INTEGER, quarter INTEGER, name TEXT, calls INTEGER, failures INTEGER,
+    PRIMARY KEY (session, quarter, name)
+) WITHOUT ROWID;
+
+-- Titles that a client stored in another session's file, and the messages that they hang on.
+CREATE TABLE titles (
+    anchor INTEGER, source INTEGER, title TEXT, PRIMARY KEY (anchor, source)
+) WITHOUT ROWID;
+CREATE INDEX titles_by_source ON titles (source);
+CREATE TABLE anchors (
+    session INTEGER, anchor INTEGER, place INTEGER, PRIMARY KEY (session, anchor)
+) WITHOUT ROWID;
+CREATE INDEX anchors_by_anchor ON anchors (anchor);
+{_TEXT}
+"""
+
+TOOL_TEXT = f"""
+CREATE TABLE done (session INTEGER PRIMARY KEY, pieces INTEGER NOT NULL);
+{_TEXT}
+"""

@@ -1,0 +1,204 @@
+"""Stage two: tool input and output, which are twenty times the rest and so are indexed after it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, NamedTuple
+
+from sessionbrowser.errors import StoreError
+from sessionbrowser.index import rows
+from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
+from sessionbrowser.index.lookup import stored_transcript
+from sessionbrowser.model.search import Progress
+from sessionbrowser.repository.store import Store
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.transcript import StoredTranscript
+
+_BATCH_BYTES = 24 << 20
+_WORTH_PROCESSES_BYTES = 8 << 20
+_BULK_BYTES = 64 << 20  # From here on one merge at the end is cheaper than many on the way.
+_LEAST_DEAD_PIECES = 5_000
+
+
+class Backlog(NamedTuple):
+    """The pieces of a session whose tool text is not indexed yet."""
+
+    session: int
+    shard: int
+    start: int
+    end: int
+    size: int
+
+
+def backlog(database: Database) -> list[Backlog]:
+    sessions = database.rows("SELECT number, shard, pieces, size FROM sessions WHERE shown")
+    done = [dict(database.rows("SELECT * FROM done", name=shard)) for shard in database.shards]
+    return [
+        Backlog(number, shard, start, pieces, size * (pieces - start) // pieces + 1_000)
+        for number, shard, pieces, size in sessions
+        if (start := done[shard].get(number, 0)) < pieces
+    ]
+
+
+def catch_up(
+    database: Database,
+    stores: Mapping[str, Store],
+    progress: Callable[[Progress], None],
+    cancelled: Cancelled,
+) -> bool:
+    """Index the backlog. Returns whether there was one."""
+    total = sum(item.size for item in backlog(database))
+    if not total:
+        return False
+
+    def report() -> None:  # Another program is at it, and its work is ours too.
+        if cancelled():
+            raise Interrupted
+        progress(Progress("tools", max(0, total - sum(item.size for item in backlog(database))), total))
+
+    from sessionbrowser.index.workers import run_here, run_lanes
+
+    with database.lock("tools", report):
+        drop_dead_rows(database, stores)
+        items = backlog(database)
+        left = sum(item.size for item in items)
+        total = max(total, left)
+        lanes = [deque(_jobs(database, stores, shard, items)) for shard in range(len(database.shards))]
+        if left < _WORTH_PROCESSES_BYTES:
+            finished = run_here(index_pieces, deque(job for lane in lanes for job in lane), cancelled)
+        else:
+            progress(Progress("tools", total - left, total))
+            finished = run_lanes(index_pieces, [lane for lane in lanes if lane], cancelled)
+        for _, size in finished:
+            left -= size
+            if total >= _WORTH_PROCESSES_BYTES:
+                progress(Progress("tools", total - left, total))
+    return True
+
+
+def _jobs(
+    database: Database, stores: Mapping[str, Store], shard: int, items: Sequence[Backlog]
+) -> Iterator[tuple[object, ...]]:
+    """In order of session number: the newest were read first, and FTS5 is quickest on rising rowids."""
+    own = [part for item in items if item.shard == shard for part in _split(item)]
+    bulk = sum(item.size for item in own) >= _BULK_BYTES
+    batch: list[Backlog] = []
+    for item in own:
+        batch.append(item)
+        if item is own[-1] or sum(part.size for part in batch) >= _BATCH_BYTES:
+            yield database, stores, batch, bulk, bulk and item is own[-1]
+            batch = []
+
+
+def _split(item: Backlog) -> Iterator[Backlog]:
+    count = item.end - item.start
+    step = max(rows.BLOCK, count * _BATCH_BYTES // item.size)
+    for start in range(item.start, item.end, step):
+        end = min(item.end, start + step)
+        yield item._replace(start=start, end=end, size=item.size * (end - start) // count)
+
+
+def index_pieces(
+    database: Database, stores: Mapping[str, Store], batch: Sequence[Backlog], bulk: bool, last: bool
+) -> int:
+    """Index one batch for one file. Returns its size."""
+    shard = database.shards[batch[0].shard]
+    with database.transaction(shard) as connection:
+        _set_merging(connection, bulk)
+        for item in batch:
+            done = connection.execute("SELECT pieces FROM done WHERE session = ?", (item.session,)).fetchone()
+            if (done[0] if done else 0) != item.start:  # An earlier part of it could not be read.
+                continue
+            with database.connection() as sessions:
+                transcript = stored_transcript(sessions, stores, item.session)
+            if transcript:
+                end = _insert(connection, item.session, transcript, range(item.start, item.end), tools=True)
+                connection.execute("REPLACE INTO done VALUES (?, ?)", (item.session, end))
+    if last:
+        with database.transaction(shard) as connection:
+            connection.execute("INSERT INTO text (text) VALUES ('optimize')")
+            _set_merging(connection, bulk=False)
+        database.shrink(shard)
+    return sum(item.size for item in batch)
+
+
+def _set_merging(connection: Connection, bulk: bool) -> None:
+    wanted = {"automerge": 0, "crisismerge": 1_000} if bulk else {"automerge": 4, "crisismerge": 16}
+    current = dict(connection.execute("SELECT k, v FROM text_config").fetchall())
+    for name, value in wanted.items():
+        if current.get(name) != value:
+            connection.execute("INSERT INTO text (text, rank) VALUES (?, ?)", (name, value))
+
+
+def _insert(
+    connection: Connection, number: int, transcript: StoredTranscript, pieces: range, tools: bool
+) -> int:
+    """Add the text of these pieces. Returns how far it came, which is the end unless the store failed."""
+    end = pieces.stop
+
+    def texts() -> Iterator[tuple[int, int, str]]:
+        nonlocal end
+        wanted = pieces_in(transcript, pieces, rows.TOOL_KINDS if tools else rows.PLACE_OF_KIND)
+        contents = transcript.pieces(wanted)
+        entries = transcript.entries
+        for piece in wanted:
+            try:
+                content = next(contents)
+            except StoreError:  # It changed or went since the scan. The next refresh sees to it.
+                end = piece
+                return
+            kind = entries.kinds[entries.owners[piece]]
+            for place in rows.TOOL_PLACES if tools else (rows.PLACE_OF_KIND[kind],):
+                if text := rows.text_in(place, content):
+                    yield piece, place, text
+
+    connection.executemany("INSERT INTO text (rowid, body) VALUES (?, ?)", rows.make_rows(number, texts()))
+    return end
+
+
+def pieces_in(transcript: StoredTranscript, pieces: range, kinds: Collection[int]) -> list[int]:
+    """Those of `pieces` that still belong to a message of one of these kinds."""
+    owners, kind_of = transcript.entries.owners, transcript.entries.kinds
+    return [
+        piece
+        for piece in range(pieces.start, min(pieces.stop, len(owners)))
+        if owners[piece] >= 0 and kind_of[owners[piece]] in kinds
+    ]
+
+
+def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amount: bool = False) -> None:
+    """Empty each text table of which a fifth is dead. The caller holds the lock `tools`.
+
+    SQLite before 3.43 cannot delete a row of a contentless table, so a session that was rewritten or
+    removed leaves its rows behind. Conversation is put back here; tool text becomes backlog.
+    """
+
+    def too_many(dead: int, live: int) -> bool:
+        return dead > (0 if any_amount else max(_LEAST_DEAD_PIECES, live // 4))
+
+    live = dict(database.rows("SELECT number, pieces FROM sessions"))
+    for shard in database.shards:
+        done = database.rows("SELECT * FROM done", name=shard)
+        dead = sum(pieces for session, pieces in done if session not in live)
+        if too_many(dead, sum(pieces for _, pieces in done) - dead):
+            with database.transaction(shard) as connection:
+                connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+                connection.execute("DELETE FROM done")
+            database.shrink(shard)
+    with database.connection() as connection:
+        if not too_many(meta(connection, "dead_pieces"), sum(live.values())):
+            return
+    with database.transaction() as connection:
+        connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+        for number, source, pieces in connection.execute(
+            "SELECT number, source, pieces FROM sessions"
+        ).fetchall():
+            transcript = stored_transcript(connection, stores, number)
+            if not transcript or _insert(connection, number, transcript, range(pieces), tools=False) < pieces:
+                connection.execute("UPDATE sources SET stamp = '' WHERE number = ?", (source,))
+                connection.execute("UPDATE reads SET reader = NULL WHERE source = ?", (source,))
+        set_meta(connection, "dead_pieces", 0)
+    database.shrink(SESSIONS)
