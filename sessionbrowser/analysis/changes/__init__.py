@@ -1,0 +1,1 @@
+"""Composing a session's edits into what it changed."""
