@@ -1,0 +1,70 @@
+"""Turning Codex's two ways of reporting tokens into one request each."""
+
+from __future__ import annotations
+
+from sys import intern
+
+from sessionbrowser.model import Request
+from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
+
+_FIELDS = (
+    "input_tokens",
+    "cached_input_tokens",
+    "cache_write_input_tokens",
+    "output_tokens",
+    "reasoning_output_tokens",
+)
+
+
+class Meter:
+    """Keys hold nothing that a fork's copy changes, such as a time, and always a turn's or session's id."""
+
+    def __init__(self, session: str, requests: dict[str, Request]) -> None:
+        self.session, self.requests = session, requests
+        self.model = ""
+        self.scope = session  # The turn under way.
+        self.carried_over = False  # The next total may be one that an earlier file already reported.
+        self._total: list[int] = [0] * len(_FIELDS)
+        self._recorded = False  # A usage record has counted the next growth of the total.
+
+    def take_record(self, body: Json, time: float, copied: bool) -> None:
+        """A `token_usage_record`."""
+        thread = as_text(body.get("thread_id"))
+        # Some providers give every response the same id, but the running total still tells them apart.
+        so_far = as_count(as_object(body.get("thread_token_usage")).get("total_tokens"))
+        key = f"{self.scope}:{as_text(body.get('response_id'))}:{so_far}"
+        model = intern(as_text(body.get("model"))) or self.model
+        self._add(key, time, model, _counts(body["usage"]), thread != self.session if thread else copied)
+        self._recorded = True
+
+    def take_count(self, event: Json, time: float, copied: bool) -> None:
+        """A `token_count` event. One that leaves the total as it was is a repeat or an estimate."""
+        info = event.get("info")
+        if not info:
+            return
+        last = info.get("last_token_usage")
+        before, total = self._total, _counts(info.get("total_token_usage") or last or {})
+        if total == before:
+            return
+        self._total = total
+        if self._recorded or self.carried_over:
+            self._recorded = False
+            return
+        if last:
+            counts = _counts(last)
+        else:
+            growth = [now - then for now, then in zip(total, before, strict=True)]
+            counts = growth if min(growth) >= 0 else total
+        self._add(f"{self.scope}:{total[0]}:{total[3]}", time, self.model, counts, copied)
+
+    def _add(self, key: str, time: float, model: str, counts: list[int], inherited: bool) -> None:
+        given, read, written, output, reasoning = counts
+        if any(counts):
+            fresh, said = max(0, given - read - written), max(0, output - reasoning)
+            self.requests[key] = Request(
+                time, model, fresh, said, reasoning, read, written, inherited=inherited
+            )
+
+
+def _counts(usage: Json) -> list[int]:
+    return [as_count(usage.get(name)) for name in _FIELDS]
