@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
+UNATTRIBUTED = "unattributed"  # Stands for the model of usage that only a session's total holds.
 
 
 @dataclass(slots=True)

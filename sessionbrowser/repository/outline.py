@@ -8,6 +8,7 @@ from sys import intern
 
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
 from sessionbrowser.model.transcript import project_path
+from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.entries import (
     ANSWERED,
     CONFIRMED,
@@ -170,7 +171,7 @@ class Outline:
             project=self.project or None,
             branch=self.branch or None,
             agent=self.agent or None,
-            models=[model for model in dict.fromkeys(models) if model],
+            models=[model for model in dict.fromkeys(models) if model and model != UNATTRIBUTED],
             parent_id=self.parent_id or None,
             relation=self.relation if self.parent_id else None,
             created=created,

@@ -1,0 +1,214 @@
+"""Folding one session's messages into its outline.
+
+OpenCode changes messages in place while it works, so each read compares checksums, and decodes only
+the messages that are new or have changed.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from sessionbrowser.model import Kind, Message, Problem, Request
+from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
+from sessionbrowser.repository.jsonl import Rewritten
+from sessionbrowser.repository.opencode.decode import SHELL_TOOLS, decode, todo_list
+from sessionbrowser.repository.opencode.generation import V2
+from sessionbrowser.repository.opencode.records import Record, SessionRecords, StoredMessage
+from sessionbrowser.repository.opencode.table_records import open_records
+from sessionbrowser.repository.opencode.usage import Counts, request_of, stored_counts, unattributed
+from sessionbrowser.repository.outline import Outline
+from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.store import Source, Store
+
+FORKED_FROM = "sessionbrowser_forked_from"  # In the metadata of a fork that we made.
+
+_NOT_YET_NAMED = re.compile(r"(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?")
+
+
+@dataclass(slots=True)
+class _Taken:
+    """What one stored message came to."""
+
+    checksum: int = -1
+    created: Any = None
+    agent: str = ""
+    entries: list[int] = field(default_factory=list)
+    fingerprints: list[int] = field(default_factory=list)  # One for each entry.
+    usage: tuple[str, Request, Counts] | None = None
+    problems: list[Problem] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+
+
+class OpenCodeReader(Reader):
+    def __init__(self) -> None:
+        super().__init__()
+        self.taken: dict[str, _Taken] = {}  # By message id, in the order of the conversation.
+        self.basis: tuple[Any, ...] = ()  # The session's facts that decide what a message comes to.
+
+    def read(self, store: Store, source: Source) -> None:
+        with open_records(source) as records:
+            info = records.info()
+            basis = (as_object(info.get("time")).get("created"), info.get("version"), _relation(info))
+            if not self.outlines:
+                self.outlines.append(Outline(records.id))
+            elif basis != self.basis:
+                raise Rewritten
+            self.basis = basis
+            self._take_messages(records, info)
+            self._take_facts(records, info, source)
+            self._take_requests(records, info)
+            self._arrange(as_object(info.get("revert")))
+        self.problems[:] = records.problems + [p for taken in self.taken.values() for p in taken.problems]
+        self.unknown.clear()
+        for taken in self.taken.values():
+            for name in taken.unknown:
+                self.note_unknown(name, self.outlines[0].version)
+
+    def _take_messages(self, records: SessionRecords, info: Json) -> None:
+        now: dict[str, _Taken] = {}
+        previous = _Taken()
+        for stored in records.messages():
+            taken = now[stored.row.id] = self.taken.get(stored.row.id) or _Taken()
+            checksum = stored.checksum()
+            if checksum != taken.checksum:
+                taken.checksum, taken.problems = checksum, []
+                self._take(stored, taken, previous, info, records.generation)
+            previous = taken
+        if self.taken.keys() - now.keys():  # The prompt after an undo deletes what was undone.
+            raise Rewritten
+        self.taken = now
+
+    def _take(
+        self, stored: StoredMessage, taken: _Taken, previous: _Taken, info: Json, generation: int
+    ) -> None:
+        record = stored.parse(generation, taken.problems)
+        try:
+            messages = self._in_context(record, decode(record), previous, info)
+        except RECORD_FAULTS as error:
+            cause = f"{record.id[:60]} has a field of an unexpected type ({type(error).__name__})"
+            taken.problems.append(Problem(stored.row.path, None, cause))
+            messages = []
+        if len(messages) < len(taken.entries):
+            raise Rewritten
+        for part, message in enumerate(messages):
+            self._place(message, record.id, part, taken)
+        found = request_of(record, info, generation)
+        taken.usage = found and (*found, stored_counts(record.info))
+        taken.created = record.created
+        taken.unknown = [
+            message.text.partition("\n")[0] for message in messages if message.kind == Kind.UNKNOWN
+        ]
+        if record.info.get("summary") is not True:
+            taken.agent = as_text(record.info.get("agent") or record.info.get("mode"))
+
+    def _in_context(
+        self, record: Record, messages: list[Message], previous: _Taken, info: Json
+    ) -> list[Message]:
+        """Correct what a message cannot tell by itself."""
+        before = [self.outlines[0].entries.kinds[entry] for entry in previous.entries]
+        if record.type == "idle" and before[-1:] == [message.kind for message in messages]:
+            return []  # It repeats the failure of the request before it.
+        if before == [Kind.NOTICE] and _is_typed_command(record):
+            messages[0].kind = Kind.SHELL
+        if (
+            record.type == "user"
+            and messages
+            and messages[0].kind == Kind.PROMPT
+            and _relation(info) == "subagent"
+        ):
+            messages[0].kind = Kind.TASK
+        return messages
+
+    def _place(self, message: Message, locator: str, part: int, taken: _Taken) -> None:
+        outline, fingerprint = self.outlines[0], _fingerprint(message)
+        if part == len(taken.entries):
+            taken.entries.append(outline.add(message, locator, part))
+            taken.fingerprints.append(fingerprint)
+            return
+        entry = taken.entries[part]
+        if outline.entries.ids[entry] != message.id or outline.entries.kinds[entry] != message.kind:
+            raise Rewritten  # The parts have shifted.
+        outline.entries.times[entry] = message.time or 0.0
+        if taken.fingerprints[part] != fingerprint:
+            taken.fingerprints[part] = fingerprint
+            outline.replace(entry, message, locator, part)
+
+    def _take_facts(self, records: SessionRecords, info: Json, source: Source) -> None:
+        outline, times = self.outlines[0], as_object(info.get("time"))
+        title, tags = as_text(info.get("title")), as_object(info.get("metadata")).get("rolebox_tags")
+        agents = (taken.agent for taken in reversed(self.taken.values()) if taken.agent)
+        outline.title = None if _NOT_YET_NAMED.fullmatch(title) else title
+        outline.project = as_text(info.get("directory"))
+        outline.agent = as_text(info.get("agent")) or next(agents, None)
+        outline.created = as_time(times.get("created"))
+        outline.archived = bool(times.get("archived"))
+        outline.tags = list(dict.fromkeys(filter(None, map(as_text, tags)))) if type(tags) is list else []
+        outline.share_url = as_text(as_object(info.get("share")).get("url"))
+        outline.version = as_text(info.get("version"))
+        outline.precedence = records.generation
+        # An undo leaves the stored list as it was, and a fork starts with none.
+        outline.todos = None if info.get("revert") else list(todo_list(records.todos())) or None
+        outline.relation = _relation(info)
+        outline.parent_id = as_text(
+            info.get("parentID")
+            or as_object(info.get("fork")).get("sessionID")
+            or as_object(info.get("metadata")).get(FORKED_FROM)
+        ) or self._maker_of_copies(records, source)
+
+    def _maker_of_copies(self, records: SessionRecords, source: Source) -> str | None:
+        """Before version 2, a fork is known only by messages that are older than itself."""
+        began = self.outlines[0].created or 0.0
+        times = (taken.created for taken in reversed(self.taken.values()))
+        last_copy = next((created for created in times if (as_time(created) or began) < began), None)
+        maker = records.maker_of(last_copy) if last_copy else None
+        self.depends_on = {source.key.removesuffix(records.id) + maker} if maker else set()
+        return maker
+
+    def _take_requests(self, records: SessionRecords, info: Json) -> None:
+        requests: dict[str, Request] = {}
+        usage = [taken.usage for taken in self.taken.values() if taken.usage]
+        for key, request, _ in usage:
+            while key in requests:  # Two that look alike in one session are still two.
+                key += "+"
+            requests[key] = request
+        if records.generation == V2 and (rest := unattributed(info, [used[1:] for used in usage])):
+            requests[f"opencode:{records.id}"] = rest
+        self.outlines[0].requests = requests
+
+    def _arrange(self, revert: Json) -> None:
+        """While an undo is pending, the messages from its target on are stored but taken back."""
+        outline = self.outlines[0]
+        order: list[int] = []
+        cut = None
+        for id, taken in self.taken.items():
+            if id == revert.get("messageID"):
+                ids, part_id = outline.entries.ids, as_text(revert.get("partID"))
+                cut = len(order) + sum(ids[entry] < part_id for entry in taken.entries)
+            order += taken.entries
+        outline.arrange(order, () if cut is None else frozenset(order[cut:]))
+
+
+def _relation(info: Json) -> str:
+    """What it is to its parent, if it has one. The plugin rolebox continues a session in a child."""
+    if not info.get("parentID"):
+        return "fork"
+    return "continuation" if "resume_context" in as_object(info.get("metadata")) else "subagent"
+
+
+def _is_typed_command(record: Record) -> bool:
+    """Before version 2, a `!command` is a notice, then an answer that no model gave."""
+    tools = [part.get("tool") or part.get("name") for part in record.parts]
+    return len(tools) == 1 and tools[0] in SHELL_TOOLS and not record.info.get("finish")
+
+
+def _fingerprint(message: Message) -> int:
+    tool = message.tool
+    if tool is None:
+        return crc32(message.text.encode())
+    facts = repr((tool.id, tool.name, tool.input, tool.failed, tool.child_id, tool.output is None))
+    return crc32((tool.output or "").encode(), crc32(facts.encode()))

@@ -1,0 +1,158 @@
+"""Where OpenCode keeps its sessions, and how it is pointed at one."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.model import Problem
+from sessionbrowser.repository.opencode.generation import FILES
+from sessionbrowser.repository.opencode.storage import scan_storage
+from sessionbrowser.repository.store import Source, Store
+
+if TYPE_CHECKING:
+    from sessionbrowser.config import Environment
+    from sessionbrowser.model import Message, Session
+    from sessionbrowser.repository.entries import Locator
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.writer import Writer
+
+_STORAGE_FOLDERS = ("session", "message", "part", "todo")
+_CLOCK_STEP_NS = 50_000_000  # Two writes this close together may leave a file with the same mtime.
+
+
+class OpenCodeStore(Store):
+    """A source is one session, its details are `[generation, id]`, and a locator is a message's id."""
+
+    client = "opencode"
+    label = "OpenCode"
+    short_label = "opencode"
+    program = "opencode"
+    home_folder = ".local/share/opencode"
+
+    def __init__(self, root: Path, environment: Environment) -> None:
+        super().__init__(root, environment)
+        self._logs_seen: dict[str, tuple[int, int] | None] = {}
+
+    @classmethod
+    def default_roots(cls, environment: Environment) -> list[Path]:
+        return [environment.xdg("XDG_DATA_HOME", ".local/share") / "opencode"]
+
+    @property
+    def _is_default(self) -> bool:
+        return self.root == self.default_roots(self.environment)[0]
+
+    @property
+    def _chosen_database(self) -> str:
+        """The one that the client opens under this root."""
+        chosen = self.environment.variables.get("OPENCODE_DB") if self._is_default else None
+        return os.path.normpath(self.root / (chosen if chosen and chosen != ":memory:" else "opencode.db"))
+
+    def _databases(self, problems: list[Problem]) -> list[str]:
+        paths = [self._chosen_database]
+        try:
+            paths += [str(self.root / name) for name in sorted(os.listdir(self.root)) if _is_database(name)]
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            problems.append(Problem(str(self.root), None, f"cannot be listed: {cause(error)}"))
+        return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
+
+    def scan(self, problems: list[Problem]) -> list[Source]:
+        found: dict[str, Source] = {}
+        for path in self._databases(problems):
+            from sessionbrowser.repository.opencode.database import DatabaseError, scan_database
+
+            try:
+                sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"))
+            except DatabaseError as error:
+                problems.append(Problem(path, None, error.cause))
+                continue
+            for id in sources.keys() & found.keys():
+                sources[id] = max(found[id], sources[id], key=lambda copy: (copy.details[0], copy.modified))
+            found |= sources
+        return [*found.values(), *scan_storage(str(self.root / "storage"), found, problems).values()]
+
+    def reader(self, source: Source) -> Reader:
+        from sessionbrowser.repository.opencode.reader import OpenCodeReader
+
+        return OpenCodeReader()
+
+    def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        from sessionbrowser.repository.opencode.fetch import fetch_messages
+
+        return fetch_messages(source, locators)
+
+    def watched_folders(self) -> list[Path]:
+        elsewhere = Path(self._chosen_database).parent
+        return [self.root] if elsewhere.is_relative_to(self.root) else [self.root, elsewhere]
+
+    def concerns(self, path: str) -> bool:
+        changed, database = Path(path), Path(path.removesuffix("-wal"))
+        if str(database) == self._chosen_database or (
+            database.parent == self.root and _is_database(database.name)
+        ):
+            return changed == database or self._log_was_written(path)
+        storage = self.root / "storage"
+        return changed in (self.root, storage) or any(
+            changed.is_relative_to(storage / folder) for folder in _STORAGE_FOLDERS
+        )
+
+    def _log_was_written(self, path: str) -> bool:
+        """Our own reading creates an empty WAL and, as root, sets its owner. A watcher reports both."""
+        try:
+            status = os.stat(path)
+        except OSError:
+            return False
+        state = (status.st_size, status.st_mtime_ns)
+        written = status.st_size > 0 and self._logs_seen.get(path) != state
+        self._logs_seen[path] = state if abs(time.time_ns() - status.st_mtime_ns) > _CLOCK_STEP_NS else None
+        return written
+
+    def running(self) -> set[str]:
+        busy: set[str] = set()
+        for path in self._databases([]):
+            from sessionbrowser.repository.opencode.database import busy_sessions
+
+            with suppress(StoreError):  # The scan reports it.
+                busy |= busy_sessions(path)
+        return busy
+
+    def resume_arguments(self, session: Session, source: Source) -> list[str]:
+        return ["-s", session.id]
+
+    def resume_program(self, session: Session, source: Source) -> str | None:
+        from sessionbrowser.repository.opencode.program import program_for
+
+        return program_for(source, self.environment)
+
+    def root_variables(self, source: Source | None = None) -> dict[str, str]:
+        variables = {}
+        database = source.path if source and source.details[0] != FILES else self._chosen_database
+        # Where the client would look without being told.
+        found = self._chosen_database if self._is_default else None
+        if not self._is_default and self.root.name == "opencode":
+            variables["XDG_DATA_HOME"] = str(self.root.parent)
+            found = None if self.environment.variables.get("OPENCODE_DB") else self._chosen_database
+        if database != found:
+            variables["OPENCODE_DB"] = database
+        return variables
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None:
+        if source.details[0] == FILES and self.root.name != "opencode":
+            return f"OpenCode reads JSON sessions only from a folder named opencode, not {self.root}. Fork it instead."
+        return None
+
+    def writer(self, program: Sequence[str] = ()) -> Writer:
+        from sessionbrowser.repository.opencode.writer import OpenCodeWriter
+
+        return OpenCodeWriter(self, program)
+
+
+def _is_database(name: str) -> bool:
+    return name.startswith("opencode") and name.endswith(".db")
