@@ -12,7 +12,7 @@ from sessionbrowser.repository.files import open_bytes
 from sessionbrowser.repository.lenient_json import salvage
 from sessionbrowser.repository.store import Source
 
-_RECENT_SECONDS = 120
+RECENT_SECONDS = 120
 _END_BYTES = 1 << 18
 
 
@@ -23,17 +23,23 @@ def in_mid_turn(
 
     `unfinished` answers None for a record that is no message. The id is a field of the first line.
     """
-    since, found = dates.now() - _RECENT_SECONDS, set()
+    since, found = dates.now() - RECENT_SECONDS, set()
     for source in sources:
         if source.modified < since:
             continue
         try:
-            last = next((record for record in _backwards(source.path) if unfinished(record) is not None), {})
-            if last and unfinished(last) and (as_time(last.get("timestamp")) or 0) >= since:
+            if is_mid_turn(source.path, unfinished):
                 found.add(first_record(source.path).get(id_field) or None)
         except (OSError, StoreError, TypeError):
             continue
     return {id for id in found if type(id) is str}
+
+
+def is_mid_turn(path: str, unfinished: Callable[[Json], bool | None]) -> bool:
+    """The same of one file. Raises OSError or StoreError."""
+    last = next((record for record in _backwards(path) if unfinished(record) is not None), {})
+    age = dates.now() - (as_time(last.get("timestamp")) or 0)
+    return age <= RECENT_SECONDS and bool(unfinished(last))
 
 
 def first_record(path: str) -> Json:

@@ -52,7 +52,7 @@ def decode(record: Json) -> Sequence[Message]:
 
 
 def _message(item: Json) -> list[Message]:
-    """A message in the user's role is a PROMPT here if it may have been typed. The reader has the last word."""
+    """Text in the user's role is a PROMPT here if it may have been typed. The reader has the last word."""
     role, content, id = item.get("role"), item.get("content"), as_text(item.get("id"))
     text = text_of(content)
     if role == "assistant":

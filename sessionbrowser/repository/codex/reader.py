@@ -23,6 +23,7 @@ from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
 from sessionbrowser.repository.store import Source, Store
 
+_FROM_THE_MODEL = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
 _COPYING_SECONDS = 5  # A fork's copy of its parent is written at once, with new times.
 
 
@@ -123,7 +124,7 @@ class CodexReader(Reader):
             self._time = time or self._time
             if note := _NOTES.get(kind):
                 note(self, body)
-            if self._is_subagent and self._copied_at is not None:
+            if self._is_subagent and self._copied_at is not None:  # The parent's turns are not shown.
                 return
             if decoder := DECODERS.get(kind):
                 messages = decoder(body)
@@ -203,12 +204,15 @@ class CodexReader(Reader):
 
     # Messages
 
-    def _add(self, message: Message, place: Place, part: int = 0) -> int:
+    def _stop_awaiting_event(self) -> None:
         if self._awaiting_event:  # None came, so nobody typed it.
-            unclaimed, id, time = self._awaiting_event
-            self.outline.add(Message(Kind.NOTICE, id=id, time=time), unclaimed)
+            place, id, time = self._awaiting_event
+            self.outline.add(Message(Kind.NOTICE, id=id, time=time), place)
         self._awaiting_event = self._guessed_prompt = None
-        if Kind.REPLY <= message.kind <= Kind.TOOL:
+
+    def _add(self, message: Message, place: Place, part: int = 0) -> int:
+        self._stop_awaiting_event()
+        if message.kind in _FROM_THE_MODEL:
             message.model = self.meter.model or None
             self.meter.carried_over = False
         return self.outline.add(message, place, part)
@@ -244,10 +248,12 @@ class CodexReader(Reader):
             self._add_all(messages, place)
             if message.kind is Kind.REPLY:
                 self._last_reply = len(outline.entries.kinds) - 1, fingerprint(message.text)
-        elif not self._has_events:
+        elif not self._has_events and not (outline.records_usage and _is_one_element(message.text)):
             self._guessed_prompt = self._add_prompt(message, place)
-        elif fingerprint(message.text) != self._last_prompt:
-            self._awaiting_event = place, message.id, message.time
+        else:
+            self._stop_awaiting_event()
+            if fingerprint(message.text) != self._last_prompt:  # Else its event may have come first.
+                self._awaiting_event = place, message.id, message.time
 
     def _take_agent_message(self, messages: Sequence[Message], place: Place) -> None:
         if not self._is_subagent:
@@ -270,6 +276,11 @@ def _name_in(line: str) -> str:
     with suppress(ValueError):
         return as_text(as_object(parse(line.encode())).get("thread_name")) if line else ""
     return ""
+
+
+def _is_one_element(text: str) -> bool:
+    """The shape of all that Codex injects, which matters until a file's first event settles it."""
+    return text.startswith("<") and text.rstrip().endswith(f"</{text[1:].partition('>')[0]}>")
 
 
 def _folder_in(context: str) -> str:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser import dates
-from sessionbrowser.repository.fields import as_time
+from sessionbrowser.errors import StoreError
+from sessionbrowser.repository.activity import RECENT_SECONDS, is_mid_turn
+from sessionbrowser.repository.codex.decode import CALLS, OUTPUTS, TASK_ENDS, TASK_STARTS, unwrap
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.files import File
-
-_RECENT_SECONDS = 300
-_TAIL_BYTES = 1 << 16
+from sessionbrowser.repository.reader import RECORD_FAULTS
 
 
 def locked_sessions(folder: Path) -> set[str] | None:
@@ -43,25 +45,18 @@ def _is_held(lock: Path) -> bool:
 
 def busy_sessions(listed: dict[str, dict[str, File]]) -> set[str]:
     """Those in the middle of a task, which is all that an older Codex gives away."""
-    since = dates.now() - _RECENT_SECONDS
-    return {
-        session
-        for session, files in listed.items()
-        for file in files.values()
-        if file.modified > since and file.name.endswith(".jsonl") and _in_a_task(file, since)
-    }
+    since, busy = dates.now() - RECENT_SECONDS, set()
+    for session, files in listed.items():
+        for file in files.values():
+            if file.modified > since:
+                with suppress(OSError, StoreError, *RECORD_FAULTS):
+                    if is_mid_turn(file.path, _leaves_task_open):
+                        busy.add(session)
+    return busy
 
 
-def _in_a_task(file: File, since: float) -> bool:
-    try:
-        with open(file.path, "rb") as stream:
-            stream.seek(max(0, file.size - _TAIL_BYTES))
-            tail = stream.read()
-    except OSError:
+def _leaves_task_open(record: Json) -> bool | None:
+    kind, _ = unwrap(record)
+    if kind in TASK_ENDS:
         return False
-    # A copy has a new mtime, so the last record must be recent too.
-    stamp = tail.rpartition(b'{"timestamp":"')[2].partition(b'"')[0]
-    if (as_time(stamp[:40].decode("ascii", "replace")) or 0) < since:
-        return False
-    ended = max(tail.rfind(b'"type":"task_complete"'), tail.rfind(b'"type":"turn_aborted"'))
-    return tail.rfind(b'"type":"task_started"') > ended or (ended < 0 and file.size > _TAIL_BYTES)
+    return kind in TASK_STARTS or kind in CALLS or kind in OUTPUTS or kind == "reasoning" or None

@@ -67,4 +67,4 @@ class Meter:
 
 
 def _counts(usage: Json) -> list[int]:
-    return [as_count(usage.get(name)) for name in _FIELDS]
+    return [*map(as_count, map(usage.get, _FIELDS))]
