@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from sys import intern
 
-from sessionbrowser.model import Kind, Message, Request
+from sessionbrowser.model import Message, Request
 from sessionbrowser.repository.claude_code.records import SYNTHETIC
-from sessionbrowser.repository.claude_code.tasks import TASK_TOOLS, Tasks
+from sessionbrowser.repository.claude_code.tasks import Tasks
 from sessionbrowser.repository.claude_code.tree import Tree
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.outline import Outline
-
-_TOOL = Kind.TOOL
 
 
 class Thread:
@@ -34,12 +32,8 @@ class Thread:
         for part, message in enumerate(messages):
             entry = outline.add(message, locator, part)
             self._last_time = message.time or self._last_time
-            if tool := message.tool:
-                if message.kind is _TOOL:
-                    if tool.name in TASK_TOOLS:
-                        self.tasks.note_call(entry, tool)
-                elif tool.id in self.tasks.waiting:
-                    self.tasks.note_result(tool, as_object(record.get("toolUseResult")))
+            if message.tool:
+                self.tasks.note(entry, message.kind, message.tool, record)
 
     def add_request(self, uuid: str, record: Json, inherited: bool) -> None:
         """Every line of a response repeats its usage, and early lines may hold only part of it."""

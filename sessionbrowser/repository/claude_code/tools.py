@@ -46,7 +46,7 @@ def _proposed(tool: str, path: str, arguments: Json) -> FileEdit:
     if tool == "NotebookEdit":
         added = "".join(f"+{line}\n" for line in as_text(arguments.get("new_source")).splitlines())
         return FileEdit(path, "update", patch=f"@@\n{added}" if added else None, exact=False)
-    return _edited(path, None, _replacements(arguments["edits"] if "edits" in arguments else [arguments]), [])
+    return _edited(path, None, _replacements(arguments.get("edits", [arguments])), [])
 
 
 def _reported(path: str, details: Json) -> FileEdit:

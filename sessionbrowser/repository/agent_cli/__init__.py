@@ -1,0 +1,58 @@
+"""agent-cli: a teaching agent's plain log of Messages API values, which the `Recorder` writes too."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sessionbrowser.repository.files import walk
+from sessionbrowser.repository.store import LineStore, Source
+
+if TYPE_CHECKING:
+    from sessionbrowser.model import Message, Problem
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.writer import Writer
+
+
+class AgentCliStore(LineStore):
+    client = "agent-cli"
+    label = "agent-cli"
+    short_label = "agent"
+    home_folder = ".agent-cli"
+
+    def scan(self, problems: list[Problem]) -> list[Source]:
+        return self.sources_in(self.root / "projects", problems)
+
+    def sources_in(self, folder: Path, problems: list[Problem]) -> list[Source]:
+        """Those in `projects` or in one project's folder, where they may also lie in `sessions`."""
+        start = len(str(self.root / "projects")) + 1
+        return [
+            Source(file.path[start:].replace(os.sep, "/"), file.path, file.stamp, file.size, file.modified)
+            for file in walk(str(folder), (".jsonl",), problems, lambda name, depth: depth <= 2)
+        ]
+
+    def project_folder(self, project: str) -> Path:
+        """Where the sessions of an absolute path go. Symlinks in it are not resolved."""
+        from hashlib import sha256
+
+        return self.root / "projects" / sha256(project.encode(errors="surrogateescape")).hexdigest()[:16]
+
+    def reader(self, source: Source) -> Reader:
+        from sessionbrowser.repository.agent_cli.reader import AgentCliReader
+
+        return AgentCliReader(source)
+
+    def decode(self, record: dict[str, Any], source: Source) -> Sequence[Message]:
+        from sessionbrowser.repository.agent_cli.records import decode
+
+        return decode(record)
+
+    def watched_folders(self) -> list[Path]:
+        return [self.root / "projects"]
+
+    def writer(self, program: Sequence[str] = ()) -> Writer:
+        from sessionbrowser.repository.agent_cli.writer import AgentCliWriter
+
+        return AgentCliWriter(self)
