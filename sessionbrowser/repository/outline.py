@@ -103,6 +103,11 @@ class Outline:
                 entries.paths.pop(entry, None)
             self._note_tool(entry, tool)
 
+    def drop_results(self, entry: int) -> None:
+        """Make way for a later version of a call's output. What is known of the call itself stays."""
+        for piece in self.entries.later_pieces.pop(entry, ()):
+            self.entries.owners[piece] = NO_ENTRY
+
     def replace(self, entry: int, message: Message, locator: Locator, part: int = 0) -> None:
         """Put a later version of a message in the place of an entry and all its results."""
         entries = self.entries
