@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -284,11 +284,16 @@ def _json(value: Any) -> str:
 def _replacement(before: str, after: str) -> tuple[str, str]:
     """The changed lines with one on either side, or the whole texts if those would be ambiguous."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
     start, spare = max(head - 1, 0), max(tail - 1, 0)
     found, put = "".join(old[start : len(old) - spare]), "".join(new[start : len(new) - spare])
     return (found, put) if found and before.count(found) == 1 else (before, after)
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """How many lines both start with."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
 
 
 SCRIBE = OpenCodeScribe

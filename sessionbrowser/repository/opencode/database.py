@@ -138,7 +138,8 @@ def busy_sessions(path: str) -> set[str]:
         if columns(connection, "session"):
             query = """SELECT id FROM session s WHERE time_updated > ? AND (
                 SELECT CASE WHEN json_valid(data) THEN
-                    json_extract(data, '$.role') = 'assistant' AND json_extract(data, '$.time.completed') IS NULL
+                    json_extract(data, '$.role') = 'assistant'
+                    AND json_extract(data, '$.time.completed') IS NULL
                 END
                 FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)"""
             busy.update(text(id) for (id,) in connection.execute(query, (since,)))

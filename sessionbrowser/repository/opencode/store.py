@@ -145,7 +145,7 @@ class OpenCodeStore(Store):
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         if source.details[0] == FILES and self.root.name != "opencode":
-            return f"OpenCode reads JSON sessions only from a folder named opencode, not {self.root}. Fork it instead."
+            return f"OpenCode cannot be pointed at {self.root}, which is not named opencode. Fork it instead."
         return None
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
