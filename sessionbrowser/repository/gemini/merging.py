@@ -6,7 +6,7 @@ import zlib
 
 import orjson
 
-from sessionbrowser.model import Kind, Message, Request, ToolCall
+from sessionbrowser.model import Kind, Message, Request
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text
 from sessionbrowser.repository.gemini.history import Node
@@ -119,6 +119,20 @@ def likeness(version: Json) -> int:
     return zlib.crc32(orjson.dumps([as_text(version.get("type")), text_of(parts, "").strip(), names]))
 
 
+def joined_texts(versions: list[Json]) -> set[int]:
+    """The checksums of texts that follow another within one message."""
+    texts = ([as_text(part.get("text")) for part in _plain_parts(version)] for version in versions)
+    return {_text_checksum(text) for own in texts for text in own[1:]}
+
+
+def _plain_parts(version: Json) -> list[Json]:
+    return [part for part in parts_of(version.get("content")) if part.get("text") and not part.get("thought")]
+
+
+def _text_checksum(text: str) -> int:
+    return zlib.crc32(text.strip().encode())
+
+
 def _slot_name(node: Node, message: Message) -> str:
     if message.tool and message.kind is Kind.TOOL:
         return f"call:{message.tool.id}"
@@ -142,10 +156,8 @@ def _rewords(node: Node, version: Json, message: Message, known: int | None) -> 
     if node.displayed or message.kind not in (Kind.PROMPT, Kind.REPLY):
         return False
     # Gemini joins neighbours of one role into the first, and the others are still shown.
-    parts = parts_of(version.get("content"))
-    return all(zlib.crc32(as_text(part.get("text")).strip().encode()) != known for part in parts)
+    return all(_text_checksum(as_text(part["text"])) != known for part in _plain_parts(version))
 
 
 def _checksum(message: Message) -> int:
-    tool: ToolCall | None = message.tool
-    return zlib.crc32(orjson.dumps(tool) if tool else message.text.strip().encode())
+    return zlib.crc32(orjson.dumps(message.tool)) if message.tool else _text_checksum(message.text)

@@ -15,7 +15,7 @@ from sessionbrowser.repository import files
 from sessionbrowser.repository.activity import first_record
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.gemini.history import History, Node
-from sessionbrowser.repository.gemini.merging import TEXT, Merger, likeness
+from sessionbrowser.repository.gemini.merging import TEXT, Merger, joined_texts, likeness
 from sessionbrowser.repository.gemini.parts import parts_of
 from sessionbrowser.repository.gemini.places import Place, messages_in
 from sessionbrowser.repository.gemini.projects import is_hash, match_hash
@@ -90,7 +90,7 @@ class GeminiReader(LineReader):
             for index, update in enumerate(messages_in(record)):
                 if node := self.history.nodes.get(as_text(update.get("id"))):
                     self._patch(node, update, (*locator, index, node.type))
-            self.history.remove(_ids(patch.get("removeIds")))
+            self._remove(_ids(patch.get("removeIds")), record)
             self.history.move_to_end(_ids(patch.get("orderIds")))
         elif "$set" in record or "sessionId" in record or "messages" in record:
             self._take_header(record, locator)
@@ -120,8 +120,16 @@ class GeminiReader(LineReader):
         # Gemini also sets a list without any conversation as it starts, just before it restores the real one.
         if "$set" in record and any(node.sent for node in listed):
             ids = dict.fromkeys(node.id for node in listed)
-            self.history.remove([id for id in self.history.context if id not in ids])
+            self._remove([id for id in self.history.context if id not in ids], record)
             self.history.move_to_end(list(ids))
+
+    def _remove(self, ids: list[str], record: Json) -> None:
+        """A message that this record joins to its neighbour was not taken back."""
+        joined, context = joined_texts(messages_in(record)) if ids else set(), self.history.context
+        for id in ids:
+            if id in context and context[id].slots.get(TEXT, (0, None))[1] in joined:
+                del context[id]
+        self.history.remove(ids)
 
     def _take_message(
         self, message: Json, locator: tuple[int, int], index: int, *, whole: bool

@@ -139,6 +139,9 @@ def _nodes_before(reader: GeminiReader, turns: int) -> list[Node]:
         if any(entry == cut for entry, _ in node.slots.values()):
             break
         needless = node.is_copy and not any(node.number in batch for batch in summaries)
+        # Gemini makes this message anew from the results in the call's own.
+        call = history.nodes.get(node.id.removesuffix("_response"))
+        needless |= bool(call and call is not node and call.answered_live)
         # Gemini describes the folder anew, and an import's notice would claim the wrong parent.
         stale = not node.sent and not any(entry in layout.openings for entry, _ in node.slots.values())
         if not (node.rewound or needless or (stale and node.type in ("user", "info"))):
