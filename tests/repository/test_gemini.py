@@ -197,7 +197,7 @@ def test_a_session_whose_only_turn_was_taken_back_keeps_its_title(store):
         (user("u", "A long template", displayContent="/review a.py"), Kind.COMMAND, "/review a.py"),
         (user("u", "System: Please continue."), Kind.NOTICE, "System: Please continue."),
         (user("u", "429", type="error"), Kind.ERROR, "429"),
-        (user("u", "x", type="hologram"), Kind.UNKNOWN, "hologram\nx"),
+        (user("u", "x", type="hologram"), Kind.UNKNOWN, "[hologram] x"),
     ],
 )
 def test_only_what_was_typed_is_a_prompt(store, message, kind, text):

@@ -193,7 +193,7 @@ def test_unknown_records_and_blocks_are_reported_and_the_rest_loads(store):
         entry("c", "b", "assistant", [{"type": "smell"}], stopReason="error", errorMessage="429"),
     )
     assert [m.kind for m in read.transcript.messages()] == [Kind.PROMPT, Kind.UNKNOWN, Kind.ERROR]
-    assert read.reader.unknown == {("hologram", "format 3"): 1}
+    assert read.reader.unknown == {("hologram", "format 3"): 1, ("block:smell", "format 3"): 1}
 
 
 def test_the_session_folder_can_be_replaced(home):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from sessionbrowser.model import Kind, Message
+from sessionbrowser.repository.blocks import output_text
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.text import one_line
 
 _KNOWN = frozenset(
     ("text", "thought", "thoughtSignature", "functionCall", "functionResponse", "inlineData", "fileData")
@@ -20,10 +20,6 @@ def parts_of(content: Any) -> list[Json]:
 
 
 def unknown_parts(parts: list[Json]) -> list[Message]:
-    return [
-        Message(
-            Kind.UNKNOWN, "\n".join(f"{key}\n{one_line(str(value), 2_000)}" for key, value in part.items())
-        )
-        for part in parts
-        if part and _KNOWN.isdisjoint(part)
-    ]
+    """A part has no type: its first field says what it is."""
+    unknown = (part for part in parts if part and _KNOWN.isdisjoint(part))
+    return [Message(Kind.UNKNOWN, output_text(part | {"type": next(iter(part))})) for part in unknown]

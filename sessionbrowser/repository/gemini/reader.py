@@ -13,10 +13,11 @@ from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Problem
 from sessionbrowser.repository import files
 from sessionbrowser.repository.activity import first_record
+from sessionbrowser.repository.blocks import unknown_block_type
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.gemini.history import History, Node
 from sessionbrowser.repository.gemini.merging import TEXT, Merger, joined_texts, likeness
-from sessionbrowser.repository.gemini.parts import parts_of
+from sessionbrowser.repository.gemini.parts import parts_of, unknown_parts
 from sessionbrowser.repository.gemini.places import Place, messages_in
 from sessionbrowser.repository.gemini.projects import is_hash, match_hash
 from sessionbrowser.repository.gemini.records import SUMMARY_ANSWER, TYPES, is_left_out_on_resume, text_of
@@ -165,7 +166,10 @@ class GeminiReader(LineReader):
             node.patches += (place,)
 
     def _notice_first_version(self, node: Node, message: Json) -> None:
-        text = text_of(parts_of(message.get("content")))
+        parts = parts_of(message.get("content"))
+        for unknown in unknown_parts(parts):
+            self.note_unknown(unknown_block_type(unknown), None)
+        text = text_of(parts)
         if node.type not in TYPES:
             self.note_unknown(node.type, None)
         elif node.type == "info" and text.startswith(_IMPORTED):

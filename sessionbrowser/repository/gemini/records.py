@@ -53,7 +53,7 @@ def decode(message: Json) -> list[Message]:
         return _from_model(message, parts) + unknown_parts(parts)
     if kind in TYPES:
         return _said(Kind.ERROR if kind == "error" else Kind.NOTICE, text_of(parts))
-    return [Message(Kind.UNKNOWN, f"{kind}\n{text_of(parts)}".strip())]
+    return [Message(Kind.UNKNOWN, f"[{kind}] {text_of(parts)}".strip())]
 
 
 def text_of(parts: list[Json], separator: str = "\n") -> str:

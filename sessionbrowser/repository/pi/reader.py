@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import orjson
 
-from sessionbrowser.model import Request
+from sessionbrowser.model import Kind, Request
+from sessionbrowser.repository.blocks import unknown_block_type
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.pi.records import ENTRY_TYPES, ROLES, decode, time_of
@@ -51,6 +52,8 @@ class PiReader(LineReader):
         self.nodes.append(Node(parent, locator, len(self.outline.entries.ids)))
         for part, message in enumerate(decode(record)):
             self.outline.add(message, locator, part)
+            if message.kind is Kind.UNKNOWN:
+                self.note_unknown(unknown_block_type(message), self._format)
         self._take_facts(as_text(kind), record)
 
     def _take_header(self, header: Json) -> None:

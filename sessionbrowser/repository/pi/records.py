@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Todo, ToolCall
+from sessionbrowser.repository.blocks import output_text, stamp
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.lenient_json import parse
-from sessionbrowser.text import one_line
 
 IMPORTED = "imported"  # The provider and model of a reply that was carried over from another client.
 
@@ -33,9 +33,7 @@ def decode(record: Json) -> list[Message]:
     body = as_object(record.get("message"))
     kind = record.get("type")
     messages = _messages(body.get("role"), body) if kind == "message" else _messages(kind, record)
-    id, time = as_text(record.get("id")), time_of(record)
-    for number, message in enumerate(messages):
-        message.id, message.time = f"{id}.{number}" if id and number else id, time
+    stamp(messages, as_text(record.get("id")), time_of(record))
     return messages
 
 
@@ -89,8 +87,7 @@ def _text(content: Any) -> str:
 
 
 def _unknown(part: Json) -> Message:
-    fields = ", ".join(f"{key}: {one_line(str(value), 200)}" for key, value in part.items() if key != "type")
-    return Message(Kind.UNKNOWN, f"{part.get('type')}\n{fields}".strip())
+    return Message(Kind.UNKNOWN, output_text(part))
 
 
 def _prompt(content: Any) -> list[Message]:
