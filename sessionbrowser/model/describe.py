@@ -21,7 +21,7 @@ COMMAND_KEYS = ("command", "cmd")
 PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path", "file")
 _CHANGE_KEYS = ("old_string", "oldString", "oldText", "old_str", "edits", "new_source")
 _AGENT_KEYS = ("subagent_type", "agent_name", "agent_type", "task_name", "agent")
-_TELLING_KEYS = ("subject", "title", "summary", "description", "query", "question", "skill", "name")
+_TELLING_KEYS = ("subject", "title", "summary", "description", "query", "question", "plan", "skill", "name")
 _PATH_VERBS = {
     "read": "Read",
     "view": "Read",

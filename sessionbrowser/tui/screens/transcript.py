@@ -1,0 +1,374 @@
+"""Reading one session."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from sessionbrowser.errors import StoreError
+from sessionbrowser.model import Session
+from sessionbrowser.text import clean, one_line, plural
+from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.theme import theme_colors
+from sessionbrowser.tui.transcript import relatives
+from sessionbrowser.tui.transcript.calls import call_as_text
+from sessionbrowser.tui.transcript.facts import Facts
+from sessionbrowser.tui.transcript.find_bar import FindBar
+from sessionbrowser.tui.transcript.layout import EVERYTHING, FILTERS
+from sessionbrowser.tui.transcript.matches import Matches, literal_spans
+from sessionbrowser.tui.transcript.opening import Opening, Update, catch_up, open_transcript
+from sessionbrowser.tui.transcript.side_panel import SidePanel, todo_progress
+from sessionbrowser.tui.transcript.view import TranscriptView
+from sessionbrowser.tui.widgets.key_bar import KeyBar
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.finding import Results
+    from sessionbrowser.tui.app import BrowserApp
+
+_ROOM_FOR_PANEL = 116
+_MOST_SEARCH_MATCHES = 1_000
+
+
+def _key(name: str, keys: str, action: str, label: str, tooltip: str, show: bool = False) -> Binding:
+    return Binding(keys, action, label, tooltip=tooltip, id=f"transcript.{name}", show=show)
+
+
+class TranscriptScreen(LibraryScreen):
+    AUTO_FOCUS = "TranscriptView"
+    DEFAULT_CSS = """
+    TranscriptScreen {
+        & > Facts { padding: 0 1; }
+        & #reading { width: 1fr; }
+        & #notice { display: none; padding: 1 2; color: $muted; }
+        & #todo-line { display: none; height: 1; padding: 0 2; color: $muted; text-wrap: nowrap; text-overflow: ellipsis; }
+    }
+    """
+    BINDINGS = [
+        _key("fold", "enter", "fold", "Fold", "Unfold or fold the message under the cursor", True),
+        _key("find", "slash", "find", "Find", "Find text in this session", True),
+        _key("next_match", "n", "match(False)", "Next", "Go to the next match", True),
+        _key("previous_match", "N", "match(True)", "Previous match", "Go to the previous match"),
+        _key("next_turn", "right_square_bracket,right", "turn(1)", "Turn", "Go to the next turn", True),
+        _key(
+            "previous_turn",
+            "left_square_bracket,left",
+            "turn(-1)",
+            "Previous turn",
+            "Go to the previous turn",
+        ),
+        _key("filter", "v", "filter", "Filter", "Show only prompts, edits, failures or another type", True),
+        _key("fold_all", "z", "fold_all", "Fold all", "Fold every message, or unfold them all"),
+        _key("copy", "Y", "copy", "Copy message", "Copy the message under the cursor"),
+        _key("subagent", "a", "subagent", "Subagent", "Open the subagent under the cursor, or choose one"),
+        _key("parent", "u", "parent", "Parent", "Open the session that this one came from"),
+        _key("outline", "o", "outline", "Outline", "Show or hide the side panel"),
+    ]
+
+    def __init__(
+        self, session: Session, *, position: int | None = None, results: Results | None = None
+    ) -> None:
+        super().__init__()
+        self._session, self._wanted_position, self._results = session, position, results
+        self.view, self.panel, self._find_bar = TranscriptView(), SidePanel(), FindBar()
+        self._pane, self._notice = Vertical(id="reading", classes="pane"), Static(id="notice")
+        self._todo_line = Static(id="todo-line")
+        self._search_matches = self._matches = Matches()
+        self._panel_wanted: bool | None = None  # Until it is toggled, the width decides.
+        self._is_running_session = False
+        self.panel.display = False
+
+    def compose(self) -> ComposeResult:
+        self._facts = Facts(self.library)
+        yield self._facts
+        yield self._find_bar
+        with Horizontal():
+            with self._pane:
+                yield self._notice
+                yield self.view
+                yield self._todo_line
+            yield self.panel
+        yield KeyBar()
+
+    @property
+    def current_session(self) -> Session:
+        return self._session
+
+    @property
+    def current_position(self) -> int | None:
+        return self.view.position
+
+    @property
+    def current_turn(self) -> int | None:
+        position = self.view.position
+        return None if position is None else self.view.messages.transcript.peek(position).turn
+
+    def go_to(self, position: int) -> None:
+        """Show the message at a position, unfolded."""
+        self._wanted_position = position
+        if self._opened:
+            self.view.go_to(position)
+            self.view.focus()
+
+    @property
+    def _opened(self) -> bool:
+        return self.view.blocks is not None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "match":
+            return bool(self._matches.positions)
+        return self._opened or all(action != binding.action.partition("(")[0] for binding in self.BINDINGS)
+
+    # Loading and following
+
+    def on_mount(self) -> None:
+        self._show_session()
+        self._open()
+        self.app.history_changed.subscribe(self, self._catch_up)
+
+    def _open(self) -> None:
+        library, session, colors = self.library, self._session, lambda: theme_colors(self)
+        in_background(
+            self,
+            lambda: open_transcript(library, session, self._results, self._wanted_position, colors),
+            self._begin,
+            failed=self._say,
+            latest="open",
+        )
+
+    def _begin(self, opening: Opening) -> None:
+        view, library, session = self.view, self.library, self._session
+        opening.messages.painter.subagent_key = self.key_of("subagent")
+        self._search_matches = self._matches = opening.matches
+        view.begin(opening.messages)
+        self._show_session()
+        if self._wanted_position is not None:
+            self.go_to(self._wanted_position)
+        elif opening.matches.current is not None:
+            view.go_to_match(opening.matches.current)
+        self.refresh_bindings()
+
+        def read_the_rest() -> tuple[Matches, bool]:
+            return Matches.of_search(
+                self._results, session, _MOST_SEARCH_MATCHES
+            ), session.key in library.running()
+
+        self.call_after_refresh(in_background, self, read_the_rest, self._take_the_rest)
+
+    def _take_the_rest(self, rest: tuple[Matches, bool]) -> None:
+        matches, self._is_running_session = rest
+        first = self._search_matches
+        first.positions, first.more = sorted({*first.positions, *matches.positions}), matches.more
+        self._show_status()
+
+    def _catch_up(self, _: object = None) -> None:
+        if not self._opened:
+            self._open()
+            return
+        library, transcript, shown, held = (
+            self.library,
+            self.view.messages.transcript,
+            self.view.shown,
+            self.view.held(),
+        )
+        in_background(
+            self,
+            lambda: catch_up(library, transcript, shown, held),
+            lambda update: self._follow(update) if shown == self.view.shown else self._catch_up(),
+            failed=lambda why: self._say(f"{why} What was read already is still shown."),
+            latest="follow",
+        )
+
+    def _follow(self, update: Update | None) -> None:
+        if update is not None:
+            self._is_running_session |= len(update.transcript) > len(self.view.messages.transcript)
+            self._session = update.transcript.session
+            self.view.follow(update.transcript, update.layout, update.loaded)
+            self._find(move=False)
+        self._show_session(update is not None)
+
+    # What surrounds the text
+
+    def _say(self, notice: str) -> None:
+        self._notice.display = bool(notice)
+        self._notice.update(Content(notice))
+
+    def _show_session(self, changed: bool = True) -> None:
+        self._facts.show(self._session)
+        self._pane.border_title = Content(one_line(self._session.title, 200))
+        if self._opened:
+            self._say("" if self.view.count else "There is nothing to show here.")
+            if changed:
+                self.panel.show(self.view.messages.transcript)
+            self.on_resize()
+
+    def on_resize(self) -> None:
+        if not self._opened:
+            return
+        transcript, wanted = self.view.messages.transcript, self._panel_wanted
+        todos = transcript.todos
+        useful = self.app.size.width >= _ROOM_FOR_PANEL and bool(todos or len(transcript.turns) > 1)
+        self.panel.display = useful if wanted is None else wanted
+        self._todo_line.display = bool(todos) and not self.panel.display
+        waiting = [todo for status in ("in_progress", "pending") for todo in todos if todo.status == status]
+        line = [
+            ("Todos ", "$speaker-tool"),
+            todo_progress(todos),
+            *(f" · {one_line(t.text, 200)}" for t in waiting[:1]),
+        ]
+        self._todo_line.update(Content.assemble(*line))
+
+    def on_block_view_moved(self) -> None:
+        self._show_status()
+
+    def _show_status(self) -> None:
+        if not self._opened:
+            return
+        view, turn = self.view, self.current_turn
+        parts = [
+            f"{view.shown.lower()} only" if view.shown != EVERYTHING else "",
+            str(self._matches),
+            f"turn {turn:,} of {len(view.messages.transcript.turns):,}" if turn else "",
+            ("following" if view.following else "running") if self._is_running_session else "",
+        ]
+        if (status := " · ".join(filter(None, parts))) != self._pane.border_subtitle:
+            self._pane.border_subtitle = Content(status)
+        self.panel.mark_turn(turn or 1)
+
+    def on_side_panel_chosen(self, event: SidePanel.Chosen) -> None:
+        self.view.go_to_turn(event.position)
+        if event.focus:
+            self.view.focus()
+
+    # Finding
+
+    def action_find(self) -> None:
+        self._facts.display = False
+        self._find_bar.open()
+
+    def on_input_changed(self, _: Input.Changed) -> None:
+        self._find(move=True)
+
+    def on_input_submitted(self, _: Input.Submitted) -> None:
+        if self._find_bar.text:
+            self.view.focus()
+        else:
+            self._close_find()
+
+    def _find(self, move: bool) -> None:
+        def found(positions: list[int] | None) -> None:
+            view, current = self.view, self._matches.current
+            if positions is None:
+                self._matches = self._search_matches
+                view.seek(self._results.spans if self._results and self._results.has_terms else None)
+            else:
+                shown = [n for n in positions if view.shown == EVERYTHING or view.messages.layout.shows(n)]
+                self._matches = Matches(shown, current if current in shown else None)
+                self._find_bar.say(f"in {plural(len(shown), 'message')}" if shown else "not found", not shown)
+                view.seek(partial(literal_spans, self._find_bar.text))
+                if move and shown:
+                    view.go_to_match(self._matches.step((view.position or 0) - 1, False))
+            self.refresh_bindings()
+
+        if self._opened and (move or self._find_bar.text):
+            self._find_bar.find(self.library, self.view.messages.transcript, found)
+
+    def _close_find(self) -> None:
+        self._find_bar.close()
+        self._facts.display = True
+        self.view.focus()
+
+    def action_match(self, backwards: bool) -> None:
+        view = self.view
+        if view.position != self._matches.current or not view.go_to_unseen_match(backwards):
+            view.go_to_match(self._matches.step(view.position or 0, backwards), backwards)
+
+    def on_find_bar_step(self, event: FindBar.Step) -> None:
+        if self._matches.positions:
+            self.action_match(event.backwards)
+
+    # Other keys
+
+    def action_back(self) -> None:
+        if self._find_bar.display:
+            self._close_find()
+        elif self.panel.has_focus_within:
+            self.view.focus()
+        elif self.view.shown != EVERYTHING:
+            self._filter(EVERYTHING)
+        else:
+            super().action_back()
+
+    def action_fold(self) -> None:
+        self.view.toggle()
+
+    def action_fold_all(self) -> None:
+        self.view.toggle_all()
+
+    def action_turn(self, direction: int) -> None:
+        self.view.step_turn(direction)
+
+    def action_outline(self) -> None:
+        self._panel_wanted = not self.panel.display
+        self.on_resize()
+        (self.panel.turn_list if self._panel_wanted else self.view).focus()
+
+    def action_filter(self) -> None:
+        transcript = self.view.messages.transcript
+
+        def ask(counts: dict[str, int]) -> None:
+            choices = [Choice(name, f"{name} ({count:,})") for name, count in counts.items() if count]
+            if choices:
+                self.app.push_screen(ChoiceDialog("Show", "", choices), self._filter)
+
+        in_background(
+            self,
+            lambda: {name: len(pick(transcript)) for name, pick in FILTERS.items()},
+            ask,
+            latest="filter",
+        )
+
+    def _filter(self, shown: str | None) -> None:
+        if shown is not None:
+            self.view.filter(shown)
+            self._show_session(False)
+            self._find(move=False)
+
+    def action_copy(self) -> None:
+        from sessionbrowser.tui.clipboard import copy
+
+        try:
+            message = self.view.message
+        except StoreError as error:
+            self.refuse(str(error), "Copy")
+            return
+        if message is None:
+            self.refuse("Put the cursor on a message first.", "Copy")
+        else:
+            copy(self, clean(call_as_text(message.tool) if message.tool else message.text), "the message")
+
+    def action_subagent(self) -> None:
+        position = self.view.position
+        tool = None if position is None else self.view.messages.transcript.peek(position).tool
+        relatives.open_subagent(self, tool.child_id if tool else None)
+
+    def action_parent(self) -> None:
+        relatives.open_parent(self)
+
+
+def show_transcript(app: BrowserApp, session: Session, position: int | None = None) -> None:
+    """Go back to the session's transcript if it is the screen just below, and otherwise open it."""
+    below = app.screen_stack[-2] if len(app.screen_stack) > 1 else None
+    if isinstance(below, TranscriptScreen) and below.session.key == session.key:
+        app.pop_screen()
+        if position is not None:
+            below.go_to(position)
+    else:
+        app.push_screen(TranscriptScreen(session, position=position))

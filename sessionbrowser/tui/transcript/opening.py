@@ -1,0 +1,89 @@
+"""Getting a transcript ready to show, and catching up with it. All of this reads the store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sessionbrowser.model import Kind, Message, Session, Transcript
+from sessionbrowser.tui.theme import Colors
+from sessionbrowser.tui.transcript.facts import speaker_name
+from sessionbrowser.tui.transcript.layout import ASKING, Layout, Row
+from sessionbrowser.tui.transcript.matches import Matches
+from sessionbrowser.tui.transcript.message_blocks import MessageBlocks
+
+if TYPE_CHECKING:
+    from sessionbrowser.library import Library
+    from sessionbrowser.library.finding import Results
+
+_SCREENFUL = 50
+_PREVIEW_MATCHES = 30
+_PREVIEW_PROMPT_LINES = 4
+
+
+@dataclass(frozen=True)
+class Opening:
+    messages: MessageBlocks
+    matches: Matches
+
+
+def open_transcript(
+    library: Library,
+    session: Session,
+    results: Results | None,
+    position: int | None,
+    colors: Callable[[], Colors],
+) -> Opening:
+    """With only the first match: the others can wait until the screen is up."""
+    transcript, matches = library.transcript(session), Matches.of_search(results, session, 1)
+    messages = MessageBlocks(transcript, Layout.of(transcript), speaker_name(library, session), colors)
+    return _prepared(messages, matches, results, position if position is not None else matches.current)
+
+
+def open_preview(
+    library: Library, session: Session, results: Results | None, colors: Callable[[], Colors]
+) -> Opening:
+    """The whole transcript if something in it matched; otherwise its opening prompt and latest exchange."""
+    transcript, matches = library.transcript(session), Matches.of_search(results, session, _PREVIEW_MATCHES)
+    layout = Layout.of(transcript) if matches.positions else Layout(_excerpt(transcript))
+    messages = MessageBlocks(transcript, layout, speaker_name(library, session), colors)
+    messages.excerpt, messages.painter.prompt_lines = not matches.positions, _PREVIEW_PROMPT_LINES
+    return _prepared(messages, matches, results, matches.current)
+
+
+def _prepared(
+    messages: MessageBlocks, matches: Matches, results: Results | None, position: int | None
+) -> Opening:
+    if results is not None and results.has_terms:
+        messages.seek(results.spans)
+    if messages:
+        messages.prepare(messages.layout.block_of(Row(position or 0)), _SCREENFUL)
+    return Opening(messages, matches)
+
+
+def _excerpt(transcript: Transcript) -> list[int]:
+    starts = {turn.start for turn in transcript.turns}
+    asked = transcript.positions((Kind.PROMPT, Kind.TASK))
+    asked = sorted({*asked, *starts.intersection(transcript.positions((Kind.COMMAND,)))})
+    asked = asked or transcript.positions(ASKING)
+    answers = transcript.positions((Kind.REPLY, Kind.ERROR))[-1:]
+    answered = [position for position in asked if answers and position < answers[0]][-1:]
+    return sorted({*asked[:1], *answered, *answers, *asked[-1:]}) or transcript.positions()[:_SCREENFUL]
+
+
+@dataclass(frozen=True)
+class Update:
+    transcript: Transcript
+    layout: Layout
+    loaded: dict[int, Message]
+
+
+def catch_up(library: Library, old: Transcript, shown: str, held: dict[int, Message]) -> Update | None:
+    """None if nothing that was read has changed. `held` are the messages on screen or still unfinished."""
+    new = library.transcript(old.session.key)
+    positions: Collection[int] = sorted(position for position in held if position < len(new))
+    loaded = dict(zip(positions, new.load(positions), strict=True))
+    if len(new) == len(old) and loaded == held and new.session == old.session and new.todos == old.todos:
+        return None
+    return Update(new, Layout.of(new, shown), loaded)

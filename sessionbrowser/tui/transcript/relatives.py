@@ -1,0 +1,68 @@
+"""From a transcript to its subagents, and to the session that it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sessionbrowser.model import Kind, Session
+from sessionbrowser.text import plural
+from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.screens.base import LibraryScreen
+
+
+def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
+    """The one that is named. Without a name the only one, or one that the reader chooses."""
+    library, session = screen.library, screen.session
+
+    def look_up() -> list[Session]:
+        own = [child for child in library.children(session) if child.relation == "subagent"]
+        if child_id is None:
+            return own
+        # A fork inherits the call, while the subagent stays with the session that made it.
+        return [child for child in own if child.id == child_id] or [library.session(child_id)]
+
+    def choose(subagents: Sequence[Session]) -> None:
+        if not subagents:
+            screen.refuse("This session started no subagents.", "Subagent")
+        elif len(subagents) == 1:
+            _show(screen, subagents[0])
+        else:
+            choices = [
+                Choice(
+                    child,
+                    child.title,
+                    " · ".join(filter(None, (child.agent, plural(child.messages, "message")))),
+                )
+                for child in subagents
+            ]
+            screen.app.push_screen(ChoiceDialog("Subagents", "", choices), lambda child: _show(screen, child))
+
+    in_background(screen, look_up, choose, title="Subagent", latest="relative")
+
+
+def open_parent(screen: LibraryScreen) -> None:
+    """At the call that started this session, if there is one."""
+    library, session = screen.library, screen.session
+
+    def look_up() -> tuple[Session | None, int | None]:
+        if (parent := library.parent(session)) is None:
+            return None, None
+        transcript = library.transcript(parent)
+        calls = ((n, transcript.peek(n).tool) for n in transcript.positions((Kind.TOOL,), rewound=True))
+        return parent, next((n for n, tool in calls if tool and tool.child_id == session.id), None)
+
+    def go(found: tuple[Session | None, int | None]) -> None:
+        if found[0] is None:
+            gone = "The session that this one came from is gone."
+            screen.refuse(gone if session.parent_id else "This session came from no other.", "Parent")
+        _show(screen, *found)
+
+    in_background(screen, look_up, go, title="Parent", latest="relative")
+
+
+def _show(screen: LibraryScreen, session: Session | None, position: int | None = None) -> None:
+    from sessionbrowser.tui.screens.transcript import show_transcript
+
+    if session is not None:
+        show_transcript(screen.app, session, position)

@@ -1,0 +1,120 @@
+"""What stands beside a transcript: its todos, and its turns as a table of contents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.message import Message
+from textual.strip import Strip
+
+from sessionbrowser.model import Todo, Transcript, Turn
+from sessionbrowser.tui.theme import Colors, theme_colors
+from sessionbrowser.tui.transcript.calls import todo_list
+from sessionbrowser.tui.transcript.look import Look
+from sessionbrowser.tui.transcript.paragraph import Page, shortened
+from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, Lines
+
+PANEL_WIDTH = 38
+
+
+def todo_progress(todos: Sequence[Todo]) -> str:
+    return f"{sum(todo.status == 'completed' for todo in todos)} of {len(todos)} done"
+
+
+@dataclass
+class _Todos(Blocks):
+    todos: Sequence[Todo]
+    colors: Callable[[], Colors]
+
+    def __len__(self) -> int:
+        return len(self.todos)
+
+    def draw(self, block: int, width: int) -> Lines:
+        return Page(todo_list([self.todos[block]], Look(self.colors())), width)
+
+
+@dataclass
+class _Turns(Blocks):
+    turns: Sequence[Turn]
+    colors: Callable[[], Colors]
+
+    def __len__(self) -> int:
+        return len(self.turns)
+
+    def draw(self, block: int, width: int) -> Lines:
+        turn, style = self.turns[block], self.colors().style
+        number = f"{turn.number:>{len(str(len(self.turns)))}} "
+        opening = shortened(turn.opening or "(no prompt)", width - len(number))
+        return [Strip([Segment(number, style("muted")), Segment(opening, style("foreground"))])]
+
+
+class SidePanel(Vertical):
+    """A column of panes. Any of them can post `SidePanel.Chosen` to move the transcript."""
+
+    DEFAULT_CSS = f"""
+    SidePanel {{
+        width: {PANEL_WIDTH};
+        max-width: 45%;
+        & > #todos {{ max-height: 50%; padding-left: 1; }}
+    }}
+    """
+    BINDINGS = [Binding("enter", "choose", "Go to turn", tooltip="Read this turn", id="outline.choose")]
+
+    @dataclass
+    class Chosen(Message):
+        position: int
+        focus: bool = True  # False while someone is only moving through the list.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.turn_list = BlockView(id="turns", classes="pane")
+        self.turn_list.border_title = Content("Turns")
+        self.todo_list = BlockView(id="todos", classes="pane", show_cursor=False)
+        self.todo_list.border_title = Content("Todos")
+        self.todo_list.can_focus = self.todo_list.display = False
+        self._turns: Sequence[Turn] = ()
+        self._current = 0
+
+    def compose(self) -> ComposeResult:
+        yield self.todo_list
+        yield self.turn_list
+
+    def show(self, transcript: Transcript) -> None:
+        todos, self._turns = _Todos(transcript.todos, lambda: theme_colors(self)), transcript.turns
+        self.turn_list.show(_Turns(self._turns, todos.colors), self.turn_list.place)
+        self.todo_list.show(todos, self.todo_list.place)
+        self.todo_list.display = bool(todos)
+        self.todo_list.border_subtitle = Content(todo_progress(transcript.todos))
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        if todos := self.todo_list.blocks:
+            width = (self.size.width or PANEL_WIDTH) - 5  # Border, padding and scrollbar.
+            self.todo_list.styles.height = 2 + sum(
+                len(todos.draw(n, width)) for n in range(min(len(todos), 50))
+            )
+
+    def mark_turn(self, number: int) -> None:
+        if not self.turn_list.has_focus and number - 1 != self.turn_list.cursor:
+            self._current = number - 1
+            self.turn_list.jump(self._current)
+
+    def on_block_view_moved(self, event: BlockView.Moved) -> None:
+        event.stop()
+        if self.turn_list.has_focus and self.turn_list.cursor != self._current:
+            self.action_choose(focus=False)
+
+    def on_block_view_clicked(self, event: BlockView.Clicked) -> None:
+        if event.view is self.turn_list:
+            self.action_choose()
+
+    def action_choose(self, focus: bool = True) -> None:
+        if self._turns:
+            self._current = self.turn_list.cursor
+            self.post_message(self.Chosen(self._turns[self._current].start, focus))
