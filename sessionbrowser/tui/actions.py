@@ -14,12 +14,11 @@ A screen's own bindings must leave these keys and letters alone.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from textual.binding import Binding
 
-LETTER_SUFFIX = ":letter"
+from sessionbrowser.tui.keys import paired
 
 
 class Action(NamedTuple):
@@ -32,27 +31,11 @@ class Action(NamedTuple):
     needs_session: bool = True
     in_footer: bool = False
 
-    @property
-    def id(self) -> str:
-        return f"app.{self.name}"
-
-    def bindings(self) -> Iterator[Binding]:
-        # Two bindings, because only the one that cannot be typed may take priority over an input.
-        for key, suffix in ((self.key, ""), (self.letter, LETTER_SUFFIX)):
-            yield Binding(
-                key or unbound(self.id + suffix),
-                f"shared('{self.name}')",
-                self.label,
-                tooltip=self.help,
-                id=self.id + suffix,
-                show=self.in_footer,
-                priority=not suffix,
-            )
-
-
-def unbound(binding_id: str) -> str:
-    """A key that no keyboard has. It keeps a binding in being, so that config.toml can give it one."""
-    return f"unbound:{binding_id}"
+    def bindings(self) -> list[Binding]:
+        action = f"shared('{self.name}')"
+        return paired(
+            f"app.{self.name}", self.key, self.letter, action, self.label, self.help, self.in_footer
+        )
 
 
 # In the order of the footer, which drops the last ones first.
@@ -70,6 +53,8 @@ ACTIONS = (
            "navigation:open_compare"),
     Action("copy_command", "ctrl+y", "y", "Copy command", "Copy the command that resumes the session",
            "dialogs.resume:copy_command"),
+    Action("theme", "", "", "Theme", "Choose a theme: dark, light, high contrast, colour-blind, your own",
+           "dialogs.theme:choose_theme", needs_session=False),
     Action("help", "f1", "question_mark", "Help", "Every key, symbol and search filter",
            "dialogs.help:open_help", needs_session=False),
 )

@@ -1,48 +1,113 @@
-"""The browser."""
+"""The browser: the list screen, and what all screens share."""
 
 from __future__ import annotations
 
+import gc
+import os
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 from textual.binding import Binding
+from textual.command import CommandPalette, Provider
 from textual.signal import Signal
+from textual.widgets import Input
 
+from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Launch, Session
-from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.indexer import Crashed, Indexed, Indexer
+from sessionbrowser.tui.keys import Keymap, paired
+from sessionbrowser.tui.screens.sessions import SessionsScreen
+from sessionbrowser.tui.searcher import Searcher
 from sessionbrowser.tui.theme import Colors
-from sessionbrowser.tui.theme_files import Themes
+from sessionbrowser.tui.theme_files import DEFAULT_THEME, Themes
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
 
-DEMO = "demo"
+
+def _binding_commands() -> type[Provider]:
+    from sessionbrowser.tui.palette import BindingCommands
+
+    return BindingCommands
 
 
-class BrowserApp(App[Launch | str]):
-    """`run()` returns a Launch to start, DEMO if the person asked for the demo, or None."""
+class BrowserApp(App[Launch | str], inherit_bindings=False):
+    """`run()` returns a Launch to start, `launch.DEMO` if the person asked for the demo, or None.
+
+    The command line starts it through `launch.run_browser`, which is quicker.
+    """
 
     TITLE = "sessionbrowser"
     CSS_PATH = "app.tcss"
+    COMMANDS = {_binding_commands}
+    BINDINGS = [
+        *paired(
+            "app.palette", "ctrl+p", "colon", "command_palette", "Commands", "Find a command by name", True
+        ),
+        *paired("app.quit", "ctrl+q,ctrl+c", "", "quit", "Quit", "Leave at once, from any screen"),
+    ]
 
-    def __init__(self, library: Library, query: str = "", picker: bool = False) -> None:
-        super().__init__()
+    def __init__(
+        self, library: Library, query: str = "", picker: bool = False, *, searcher: Searcher | None = None
+    ) -> None:
+        # With native ANSI colours, Textual answers NO_COLOR with no colour at all rather than with greys.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.library = library
         self.stopping = threading.Event()  # Set when the app is closing.
         self.history_changed: Signal[None] = Signal(self, "history-changed")
+        self.indexed: Signal[Indexed] = Signal(self, "indexed")
+        self.indexer = Indexer(self)
+        self.keys = Keymap(library.settings)
         self.themes = Themes(library.environment, library.settings)
-        self.use_theme(self.themes.get(self.themes.chosen()))
-        self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
-        self.sessions_screen = LibraryScreen()
+        self._picker = picker
+        self._problems = list(self.keys.problems)
+        try:
+            self.use_theme(self.themes.get(self.themes.chosen()))
+        except ConfigError as error:
+            self._problems.append(str(error))
+            self.use_theme(self.themes.bundled(DEFAULT_THEME))
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.sessions_screen = SessionsScreen(
+            searcher or Searcher(library),
+            query,
+            picker=picker,
+            label="Resume a session" if picker else "Sessions",
+        )
 
-    def get_default_screen(self) -> LibraryScreen:
+    def get_default_screen(self) -> SessionsScreen:
         return self.sessions_screen
 
-    def on_unmount(self) -> None:
+    def on_load(self) -> None:
+        self._keymap = self.keys.for_textual()
+
+    def on_ready(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()  # What start-up made lives until the end, so no collection need look at it.
+            gc.enable()
+        self.indexer.start()
+        in_background(self, self._setting_problems, self._report)
+
+    def exit(self, *arguments: Any, **options: Any) -> None:
         self.stopping.set()
+        super().exit(*arguments, **options)
+
+    def on_unmount(self) -> None:
+        self.indexer.stop()
+
+    @property
+    def busy(self) -> bool:
+        """Whether indexing or a search is under way."""
+        return self.indexer.busy or any(screen.results.busy for screen in self._list_screens)
+
+    @property
+    def _list_screens(self) -> list[SessionsScreen]:
+        return [
+            screen for screen in self.screen_stack if isinstance(screen, SessionsScreen) and screen.is_mounted
+        ]
 
     def use_theme(self, colors: Colors) -> None:
         self.theme_colors = colors
@@ -51,13 +116,68 @@ class BrowserApp(App[Launch | str]):
 
     def key_for(self, binding: Binding) -> str:
         """The key that a binding really has, as the footer writes it."""
-        return self.get_key_display(binding)
+        keys = self.keys.keys_of(binding)
+        return self.get_key_display(binding.with_key(keys[0])) if keys else ""
+
+    def get_key_display(self, binding: Binding) -> str:
+        return super().get_key_display(binding).replace("⏎", "enter").replace("^@", "^space")
 
     def reload(self) -> None:
         """Call it after changing something (a tag, a fork): it refreshes and publishes `history_changed`."""
+        in_background(self, lambda: self.indexer.refresh(announce=True))
 
     def show_sessions(self, sessions: Sequence[Session], label: str) -> None:
         """List just these sessions. Escape comes back to the screen that asked."""
+        keys = frozenset(session.key for session in sessions)
+        if keys:
+            self.push_screen(
+                SessionsScreen(Searcher(self.library), picker=self._picker, only=keys, label=label)
+            )
+        else:
+            tell(self, "There are no sessions behind this.", title=label)
 
     def select_session(self, session: Session | str) -> None:
         """Put the list's cursor on a session (or a key), as soon as it is listed."""
+        self._list_screens[-1].results.select(session if isinstance(session, str) else session.key)
+
+    def return_to_list(self) -> SessionsScreen:
+        """Close the screens above the nearest list."""
+        screen = self._list_screens[-1]
+        while self.screen is not screen:
+            self.pop_screen()
+        return screen
+
+    def on_indexed(self, event: Indexed) -> None:
+        if event.changed and event.stage == "sessions":
+            self.history_changed.publish(None)
+        self.indexed.publish(event)
+
+    def on_crashed(self, event: Crashed) -> None:
+        raise event.error
+
+    def on_app_focus(self) -> None:
+        # No timer runs while the app is idle, so ages and running marks catch up when the person returns.
+        for screen in self._list_screens:
+            screen.results.look_for_running()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or not self.screen.is_modal
+
+    def action_command_palette(self) -> None:
+        self.push_screen(CommandPalette(placeholder="Find a command", id="--command-palette"))
+
+    def on_command_palette_opened(self) -> None:
+        for box in self.screen.query(Input):
+            box.cursor_blink = False
+
+    def _setting_problems(self) -> list[str]:
+        problems = self._problems + self.themes.own_problems()
+        if self.keys.chosen:
+            from sessionbrowser.tui.key_reference import keymap_problems
+
+            problems += keymap_problems(self.keys)
+        return list(dict.fromkeys(problems))
+
+    def _report(self, problems: list[str]) -> None:
+        for problem in problems:
+            tell(self, self.library.environment.tilde(problem), title="Settings", problem=True)

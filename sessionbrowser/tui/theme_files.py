@@ -52,6 +52,9 @@ class Themes:
                 problems.append(str(error))
         return good, problems
 
+    def own_problems(self) -> list[str]:
+        return self.load_all()[1] if self._own else []
+
     def chosen(self) -> str:
         """The palette's last choice, unless `theme` in config.toml has changed since."""
         configured = self._settings.get("theme", DEFAULT_THEME)

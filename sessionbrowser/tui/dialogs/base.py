@@ -27,7 +27,7 @@ class Dialog(ModalScreen[T | None]):
     """A titled box over the screen. Escape, or a click outside it, dismisses it with None.
 
     Subclass it, pass the title to `__init__` and write `compose_body`. The bottom border shows `HINT`,
-    then each binding with `show=True` under its real key. For another size: `MyDialog > #dialog { width: 90; }`.
+    then each binding with `show=True` under its real key. Resize it with `MyDialog > #dialog {...}`.
     Inputs and option lists come out compact, and the classes `muted`, `problem` and `heading` style text.
     """
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -41,7 +41,7 @@ class LibraryScreen(Screen[None]):
 
     BINDINGS = [
         *(binding for action in ACTIONS for binding in action.bindings()),
-        Binding("escape", "back", "Back", tooltip="Go back one step", id="app.back", show=False),
+        Binding("escape,q", "back", "Back", tooltip="Go back one step", id="app.back", show=False),
     ]
 
     @property
@@ -84,6 +84,19 @@ class LibraryScreen(Screen[None]):
     def back_label(self) -> str:
         """What the footer says that Escape does."""
         return "Back"
+
+    def footer_label(self, action: str, label: str) -> str:
+        """Override it for a key whose meaning depends on the screen's state."""
+        return self.back_label if action == "back" else label
+
+    def extra_commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
+        """Entries for the palette that have no key: label, help, and what to call."""
+        yield from ()
+
+    def key_of(self, action: str) -> str:
+        """The real key of one of this screen's actions, for a hint."""
+        keys = (self.app.key_for(binding) for _, binding in self._bindings if binding.action == action)
+        return next(filter(None, keys), "")
 
     def refuse(self, reason: str, title: str = "") -> None:
         """Say why something cannot be done."""

@@ -11,7 +11,7 @@ from textual.keys import key_to_character
 from textual.strip import Strip
 from textual.widget import Widget
 
-from sessionbrowser.tui.actions import LETTER_SUFFIX
+from sessionbrowser.tui.keys import is_bound, public_id
 from sessionbrowser.tui.theme import theme_colors
 
 if TYPE_CHECKING:
@@ -51,12 +51,12 @@ class KeyBar(Widget):
         items: dict[str, _Item] = {}
         for key, active in screen.active_bindings.items():
             binding = active.binding
-            name = (binding.id or binding.action).removesuffix(LETTER_SUFFIX)
+            name = public_id(binding) or binding.action
             typed = screen.focused is not None and screen.focused.check_consume_key(
                 key, key_to_character(key)
             )
-            if (binding.show or name in ALWAYS) and not typed and not key.startswith("unbound:"):
-                label = screen.back_label if name == "app.back" else binding.description
+            if (binding.show or name in ALWAYS) and not typed and is_bound(key):
+                label = screen.footer_label(binding.action, binding.description)
                 item = _Item(self.app.get_key_display(binding), label, active)
                 if name not in items or binding.priority > items[name].active.binding.priority:
                     items[name] = item

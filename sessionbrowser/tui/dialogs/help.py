@@ -1,0 +1,119 @@
+"""Every key as it is really bound, the query syntax and the symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from sessionbrowser.tui import key_reference, legend
+from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.dialogs.base import Dialog
+from sessionbrowser.tui.key_reference import Entry
+from sessionbrowser.tui.keys import public_id
+
+if TYPE_CHECKING:
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+KEY_WIDTH = 19
+ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}
+
+
+def open_help(screen: LibraryScreen) -> None:
+    here = {public_id(active.binding) for active in screen.active_bindings.values()}
+
+    def show(sections: dict[str, list[Entry]]) -> None:
+        if screen.is_active:
+            screen.app.push_screen(HelpDialog(sections, here))
+
+    in_background(screen, lambda: key_reference.sections(screen.app.keys), show, latest="help")
+
+
+class HelpDialog(Dialog[None]):
+    """What applies to the screen behind it comes first."""
+
+    HINT = [("↑↓", "Scroll")]
+    BINDINGS = [
+        Binding(
+            "f1,question_mark,q",
+            "cancel",
+            "Close",
+            tooltip="Close the help",
+            id="dialog.close_help",
+            show=False,
+        )
+    ]
+    DEFAULT_CSS = """
+    HelpDialog > #dialog { width: 112; height: 92%; padding: 0 0 0 2; overflow-y: hidden; }
+    HelpDialog VerticalScroll { padding-right: 0; }
+    HelpDialog Static { padding-right: 1; }
+    HelpDialog .heading { margin-top: 1; }
+    """
+
+    def __init__(self, sections: Mapping[str, Sequence[Entry]], here: set[str]) -> None:
+        super().__init__("Help")
+        self._sections = sections
+        shared = key_reference.SECTIONS["app"]
+        own = [
+            name
+            for name, entries in sections.items()
+            if name != shared and any(e.id in here for e in entries)
+        ]
+        self._order = list(dict.fromkeys([*own, shared, *sections]))
+        self._first = len(own) + 1
+
+    def compose_body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield from self._keys(self._order[: self._first])
+            yield from self._symbols(self._order[: self._first])
+            yield from self._part(
+                "Search syntax", [(example, "bright", text, "") for example, text in legend.QUERY_SYNTAX]
+            )
+            for name in self._order[self._first :]:
+                yield from self._keys([name])
+                yield from self._symbols([name])
+            file = self.library.environment.tilde(self.library.settings.file)
+            yield Static("Your own keys", classes="heading")
+            yield Static(
+                Text(
+                    f'In {file}, under [keys]:  app.resume = "f5, r"\nThe ids are in docs/keys.md, and here on a wide screen.'
+                )
+            )
+
+    def _keys(self, names: Sequence[str]) -> Iterator[Static]:
+        for name in names:
+            rows = [
+                (
+                    " ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry))
+                    or "in the palette",
+                    "bright" if entry.keys else "muted",
+                    entry.help,
+                    entry.id,
+                )
+                for entry in self._sections[name]
+            ]
+            yield from self._part(name, rows)
+
+    def _symbols(self, names: Sequence[str]) -> Iterator[Static]:
+        for name in names:
+            if name in legend.SYMBOLS:
+                yield from self._part(f"{name}: symbols", [(*symbol, "") for symbol in legend.SYMBOLS[name]])
+
+    def _part(self, heading: str, rows: Sequence[tuple[str, str, str, str]]) -> Iterator[Static]:
+        style, wide = self.app.theme_colors.style, self.app.size.width >= 110
+        table = Table.grid(padding=(0, 1), expand=True)
+        table.add_column(width=KEY_WIDTH)
+        table.add_column(ratio=1)
+        table.add_column(justify="right", no_wrap=True)
+        for first, color, text, binding_id in rows:
+            table.add_row(
+                Text(first, style(color)), Text(text), Text(binding_id if wide else "", style("muted"))
+            )
+        yield Static(Text(heading), classes="heading")
+        yield Static(table)

@@ -1,0 +1,155 @@
+"""Resuming a session: a clear choice for each thing in the way, never a silent wrong start."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from sessionbrowser.errors import SessionBrowserError, UsageError
+from sessionbrowser.model import Session
+from sessionbrowser.text import one_line
+from sessionbrowser.tui import clipboard
+from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.resuming import Obstacle
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+Step = Callable[[], object]
+CANNOT = "Can't resume"
+TITLES = {"folder": "The folder is gone", "archived": "Archived session", "running": "Already running"}
+# What no answer can clear comes first, and what changes something comes last.
+ORDER = ("impossible", "no_command", "no_client", "running", "folder", "archived")
+
+
+def resume(screen: LibraryScreen, session: Session | None = None) -> None:
+    """Leave the browser for the client. `session` is for one that is not under the cursor, such as a new fork."""
+    _Resumption(screen, session or screen.session).start()
+
+
+def copy_command(screen: LibraryScreen) -> None:
+    _Resumption(screen, screen.session).copy_command()
+
+
+class _Resumption:
+    def __init__(self, screen: LibraryScreen, session: Session) -> None:
+        self._screen, self._session, self._library = screen, session, screen.library
+        self._obstacles: list[Obstacle] = []
+        self._parent: Session | None = None
+        self._command = ""
+        self._folder: Path | None = None
+
+    def start(self) -> None:
+        in_background(self._screen, self._inspect, lambda _: self._go_on(), title=CANNOT, latest="resume")
+
+    def copy_command(self) -> None:
+        copy = partial(clipboard.copy, self._screen, what="the resume command", show=True)
+        in_background(self._screen, self._command_line, copy, title="No command to copy")
+
+    def _command_line(self) -> str:
+        return self._library.plan_resume(self._session).command_line()
+
+    def _inspect(self) -> None:
+        found = self._library.resume_obstacles(self._session)
+        self._obstacles = sorted(found, key=lambda obstacle: ORDER.index(obstacle.kind))
+        if found and self._session.relation == "subagent":
+            self._parent = self._library.parent(self._session)
+        if any(obstacle.kind == "no_client" for obstacle in found):
+            with suppress(SessionBrowserError):  # Something else is in the way too.
+                self._command = self._command_line()
+
+    def _go_on(self) -> None:
+        app = self._screen.app
+        if not self._obstacles:
+            plan = partial(self._library.plan_resume, self._session, folder=self._folder)
+            in_background(self._screen, plan, app.exit, title=CANNOT)
+            return
+        obstacle = self._obstacles.pop(0)
+        message = obstacle.message.replace(f" {self._library.environment.home}{os.sep}", f" ~{os.sep}")
+        if obstacle.kind == "no_client" and self._command and self._command not in obstacle.message:
+            message += f"\n\n{self._command}"
+        choices: Sequence[Choice[Step]] = [*self._choices(obstacle.kind), Choice(lambda: None, "Cancel")]
+        dialog = ChoiceDialog(TITLES.get(obstacle.kind, CANNOT), message, choices)
+        app.push_screen(dialog, lambda step: step and self._screen.call_later(step))
+
+    def _choices(self, kind: str) -> Iterator[Choice[Step]]:
+        environment = self._library.environment
+        if kind == "running":
+            yield from self._fork("Fork it instead", "A copy of its own, which leaves the running one alone")
+            yield Choice(self._go_on, "Resume anyway", "Both terminals will write to the same session")
+        elif kind == "folder":
+            yield Choice(self._ask_for_folder, "Resume in another folder…", "Where the project is now")
+            here = partial(self._use_folder, environment.cwd)
+            yield Choice(here, "Resume in this folder", environment.tilde(environment.cwd))
+            yield from self._fork("Fork it instead", "A copy that belongs to another folder")
+        elif kind == "archived":
+            yield Choice(
+                self._unarchive, "Unarchive and resume", "Its client moves it back among the live ones"
+            )
+            yield from self._fork("Fork it instead", "A new session; this one stays archived")
+        elif self._parent:
+            yield Choice(partial(resume, self._screen, self._parent), "Resume its parent", self._parent.title)
+        else:
+            if self._command:
+                yield Choice(self.copy_command, "Copy the command", "To run where the client is installed")
+            yield from self._fork("Fork it instead", "Carry on in another client")
+
+    def _fork(self, label: str, detail: str) -> Iterator[Choice[Step]]:
+        current = self._screen.current_session
+        if current and current.key == self._session.key:  # The fork dialog takes the one under the cursor.
+            yield Choice(partial(self._screen.action_shared, "fork"), label, detail)
+
+    def _ask_for_folder(self) -> None:
+        self._screen.app.push_screen(
+            FolderDialog(self._session), lambda folder: folder and self._use_folder(folder)
+        )
+
+    def _use_folder(self, folder: Path) -> None:
+        self._folder = folder
+        self._go_on()
+
+    def _unarchive(self) -> None:
+        unarchive = partial(self._library.unarchive, self._session)
+        in_background(self._screen, unarchive, lambda _: self._go_on(), title="Can't unarchive")
+
+
+class FolderDialog(Dialog[Path]):
+    HINT = [("enter", "Resume")]
+    DEFAULT_CSS = (
+        "FolderDialog > #dialog { padding-bottom: 0; } FolderDialog #dialog Input { margin-top: 1; }"
+    )
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Resume in another folder")
+        self._old = session.project or ""
+
+    def compose_body(self) -> ComposeResult:
+        yield Static("Where is the project now?")
+        yield Input(one_line(self.library.environment.tilde(self._old)), select_on_focus=False)
+        yield Static(classes="problem")
+
+    def on_input_changed(self) -> None:
+        self._complain("")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        def find() -> Path:
+            if not event.value.strip():
+                raise UsageError("Type the path of a folder.")
+            folder = self.library.environment.path(event.value.strip())
+            if not folder.is_dir():
+                raise UsageError(f"{self.library.environment.tilde(folder)} is not a folder.")
+            return folder
+
+        in_background(self, find, self.dismiss, failed=self._complain, latest="folder")
+
+    def _complain(self, message: str) -> None:
+        self.query_one(".problem", Static).update(Content(message))

@@ -1,0 +1,44 @@
+"""Choosing a theme, with the screen behind the dialog as the preview."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual.widgets import OptionList
+
+from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.theme import Colors
+
+if TYPE_CHECKING:
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+
+class ThemeDialog(ChoiceDialog[Colors]):
+    DEFAULT_CSS = """
+    ThemeDialog { background: transparent; }
+    ThemeDialog > #dialog { width: 42; }
+    """
+
+    def __init__(self, themes: Sequence[Colors]) -> None:
+        super().__init__("Theme", "", [Choice(colors, colors.name) for colors in themes])
+        self._themes = themes
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if self.is_active:
+            self.app.use_theme(self._themes[event.option_index])
+
+
+def choose_theme(screen: LibraryScreen) -> None:
+    app, before = screen.app, screen.app.theme_colors
+
+    def chosen(colors: Colors | None) -> None:
+        app.use_theme(colors or before)
+        if colors:
+            in_background(app, lambda: app.themes.remember(colors.name), title="The theme was not saved")
+
+    themes, problems = app.themes.load_all()
+    for problem in problems:
+        tell(app, problem, title="Theme", problem=True)
+    app.push_screen(ThemeDialog(sorted(themes, key=lambda colors: colors.name != before.name)), chosen)

@@ -1,0 +1,127 @@
+"""Keeping the index up to date while the browser runs."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from textual.message import Message
+
+from sessionbrowser.errors import SessionBrowserError, cause
+from sessionbrowser.model.search import Progress
+from sessionbrowser.tui.background import tell
+
+if TYPE_CHECKING:
+    from sessionbrowser.tui.app import BrowserApp
+
+# Background work that waits until all is indexed: `module:function` below `sessionbrowser.tui`.
+# Each is called with the app, off the UI thread, after start-up and again after each change in the
+# stores. It should return soon once `app.stopping` is set. A SessionBrowserError becomes a notice.
+CHORES: tuple[str, ...] = ()
+
+PROGRESS_INTERVAL = 0.2
+LISTING_INTERVAL = 0.6
+GRACE = 0.4  # How long quitting waits for a thread. What it leaves half done, SQLite rolls back.
+
+
+class Indexed(Message):
+    """`progress` is None at the end of a stage. `changed` says that the stage has added something."""
+
+    def __init__(self, stage: str, progress: Progress | None, changed: bool) -> None:
+        super().__init__()
+        self.stage, self.progress, self.changed = stage, progress, changed
+
+
+class Crashed(Message):
+    """Carries a bug from a thread to the app, which restores the terminal and prints it."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__()
+        self.error = error
+
+
+class Indexer:
+    """One thread refreshes and then watches. Another adds tool text, so that new sessions never wait for it."""
+
+    def __init__(self, app: BrowserApp) -> None:
+        self.refreshed = False  # The stores have been read once.
+        self._app, self._library, self._stopping = app, app.library, app.stopping
+        self._text_wanted = threading.Event()
+        self._text_done = False
+        self._threads: list[threading.Thread] = []
+        self._reported: set[str] = set()
+
+    @property
+    def busy(self) -> bool:
+        return self._text_wanted.is_set() or not self._text_done
+
+    def start(self) -> None:
+        for job in (self._follow_stores, self._follow_up):
+            thread = threading.Thread(target=self._attempt, args=(job,), name="index", daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._text_wanted.set()
+        deadline = time.monotonic() + GRACE
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def refresh(self, *, announce: bool = False) -> None:
+        """Read what changed. It blocks, so call it off the UI thread."""
+        changed = self._attempt(lambda: self._library.refresh(self._reporter(), self._stopping.is_set))
+        first, self.refreshed = not self.refreshed, True
+        self._app.post_message(Indexed("sessions", None, changed or announce))
+        if changed or first:
+            self._text_wanted.set()
+
+    def _follow_stores(self) -> None:
+        self.refresh()
+        for _ in self._library.watch(self._stopping):
+            self.refresh()
+
+    def _follow_up(self) -> None:
+        while self._text_wanted.wait() and not self._stopping.is_set():
+            self._text_done = False
+            self._text_wanted.clear()
+            added = self._attempt(
+                lambda: self._library.index_tool_text(self._reporter(), self._stopping.is_set)
+            )
+            self._app.post_message(Indexed("tools", None, added))
+            for chore in CHORES:
+                if not self._stopping.is_set():
+                    self._run_chore(chore)
+            self._text_done = True
+
+    def _run_chore(self, chore: str) -> None:
+        module, _, function = chore.partition(":")
+        self._attempt(lambda: getattr(import_module(f"sessionbrowser.tui.{module}"), function)(self._app))
+
+    def _reporter(self) -> Callable[[Progress], None]:
+        # Work that ends within the first interval shows no bar, so a live session causes no flicker.
+        shown = listed = time.monotonic()
+
+        def report(progress: Progress) -> None:
+            nonlocal shown, listed
+            now = time.monotonic()
+            if now - shown >= PROGRESS_INTERVAL:
+                relist = progress.stage == "sessions" and now - listed >= LISTING_INTERVAL
+                shown, listed = now, now if relist else listed
+                self._app.post_message(Indexed(progress.stage, progress, relist))
+
+        return report
+
+    def _attempt(self, job: Callable[[], object]) -> bool:
+        try:
+            return bool(job())
+        except (SessionBrowserError, OSError) as error:
+            if cause(error) not in self._reported:
+                self._reported.add(cause(error))
+                tell(self._app, cause(error), problem=True)
+        except Exception as error:
+            self._app.post_message(Crashed(error))
+        return False

@@ -1,0 +1,95 @@
+"""What the list says around its rows, and instead of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from sessionbrowser.model.search import Progress
+from sessionbrowser.text import clean, one_line, plural
+from sessionbrowser.tui.searcher import Answer
+
+if TYPE_CHECKING:
+    from sessionbrowser.library import Library
+
+SORT_NAMES = {
+    "best": "best match",
+    "recent": "newest",
+    "oldest": "oldest",
+    "cost": "costliest",
+    "tokens": "most tokens",
+    "messages": "most messages",
+}
+BAR_WIDTH = 12
+
+
+def title(label: str, answer: Answer | None) -> Content:
+    corrections = answer.results.corrections if answer and answer.results else {}
+    parts: list[str | tuple[str, str]] = [one_line(label)]
+    for typed, found in corrections.items():
+        parts += [(f" · {one_line(typed)} → ", "not bold $muted"), (one_line(found), "bold $warning")]
+    return Content.assemble(*parts)
+
+
+def status(answer: Answer | None, marked: int, progress: Progress | None) -> Content:
+    parts = []
+    if progress and progress.total:
+        share = min(1, progress.done / progress.total)
+        done = round(share * BAR_WIDTH)
+        label = "Reading sessions " if progress.stage == "sessions" else "Indexing tool output "
+        bar = (("━" * done, "$accent"), ("┄" * (BAR_WIDTH - done), "$border"))
+        parts.append(Content.assemble(label, *bar, f" {share:.0%}"))
+    if marked:
+        parts.append(Content.styled(f"{marked:,} marked", "bold $secondary"))
+    if answer and answer.total:
+        count, question = answer.listing.count, answer.question
+        narrowed = question.text.strip() or question.filters
+        text = f"{count:,} of {max(count, answer.total):,}" if narrowed else plural(count, "session")
+        parts.append(Content(text if answer.complete else f"{text} so far"))
+    return Content(" · ").join(parts)
+
+
+def instead_of_rows(
+    answer: Answer | None, library: Library, refreshed: bool, key: Callable[[str], str]
+) -> Content:
+    """`key` names the real key of one of the list's actions."""
+
+    def advice(action: str, text: str) -> Content:
+        return Content.assemble((f"{key(action):>5}", "bold $accent"), f"  {text}")
+
+    if answer and answer.problem:
+        return _paragraphs("The sessions cannot be listed", [Content(clean(answer.problem))])
+    if answer is None or (not answer.total and not refreshed):
+        return _paragraphs(
+            "Reading your sessions…", [Content.styled("Rows appear as they are found.", "$muted")]
+        )
+    if not answer.total:
+        return _paragraphs(
+            "No sessions found", [advice("open", "Try the demo, on sample sessions")], _places(library)
+        )
+    text, lines = one_line(answer.question.text, 40), []
+    if answer.question.filters:
+        lines.append(advice("scope", "Look in all projects"))
+    if text:
+        lines += [advice("back", "Clear the search"), advice("shared('help')", "See the search syntax")]
+    where = " in this repository" if answer.question.filters else ""
+    return _paragraphs(f"Nothing{where} matches “{text}”" if text else f"No sessions{where}", lines)
+
+
+def _places(library: Library) -> list[Content]:
+    tilde = library.environment.tilde
+    places = [(library.clients[client].label, one_line(tilde(path))) for client, path in library.locations()]
+    width = max((len(label) for label, _ in places), default=0)
+    return [
+        Content.styled("Looked in", "$muted"),
+        *(Content.assemble((f"  {label:<{width}}  ", "$muted"), path) for label, path in places),
+        Content(""),
+        Content.styled(f"Add other folders in {one_line(tilde(library.settings.file))}", "$muted"),
+    ]
+
+
+def _paragraphs(heading: str, *paragraphs: list[Content]) -> Content:
+    blocks = [Content("\n").join(lines) for lines in paragraphs if lines]
+    return Content("\n\n").join([Content.styled(heading, "bold $bright"), *blocks])

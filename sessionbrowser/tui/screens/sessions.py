@@ -1,0 +1,309 @@
+"""The list screen: type to search, move with the arrows, act on the session under the cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import SORTS, Filters
+from sessionbrowser.text import one_line
+from sessionbrowser.tui import list_texts
+from sessionbrowser.tui.keys import paired
+from sessionbrowser.tui.launch import DEMO
+from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.searcher import Question, Searcher
+from sessionbrowser.tui.widgets.key_bar import KeyBar
+from sessionbrowser.tui.widgets.preview_pane import PreviewPane
+from sessionbrowser.tui.widgets.search_bar import SearchBar
+from sessionbrowser.tui.widgets.search_results import SearchResults
+from sessionbrowser.tui.widgets.session_list import SessionList
+
+THIS_REPOSITORY = Filters(project=".")
+
+
+class SessionsScreen(LibraryScreen):
+    """With `only`, it lists just those keys, over the screen that asked for them."""
+
+    AUTO_FOCUS = "SearchBox"
+    # A terminal turns an Enter that was typed before the app started into ctrl+j.
+    # fmt: off
+    BINDINGS = [
+        *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read the session (in the picker: resume it)", True),
+        *paired("list.up", "up", "k", "move(-1)", "Up", "Move up"),
+        *paired("list.down", "down", "j", "move(1)", "Down", "Move down"),
+        *paired("list.page_up", "pageup", "", "page(-1)", "Page up", "Move up a page"),
+        *paired("list.page_down", "pagedown", "", "page(1)", "Page down", "Move down a page"),
+        *paired("list.top", "ctrl+home", "home,g", "edge(-1)", "Top", "Go to the first session"),
+        *paired("list.bottom", "ctrl+end", "end,G", "edge(1)", "Bottom", "Go to the last session"),
+        *paired("list.unfold", "", "right,l", "unfold", "Subagents", "Show or hide the session's subagents"),
+        *paired("list.fold", "", "left,h", "fold", "Fold", "Hide the subagents again"),
+        *paired("list.focus", "tab,shift+tab", "", "switch_focus", "Switch focus", "Leave or enter the search box"),
+        *paired("list.search", "", "slash", "search", "Search", "Go to the search box", True),
+        *paired("list.scope", "ctrl+g", "full_stop", "scope", "Scope", "This repository, or all projects"),
+        *paired("list.sort", "ctrl+o", "o", "sort", "Sort", "Change the order"),
+        *paired("list.mark", "ctrl+x", "space", "mark", "Mark", "Mark the session, to tag or compare several"),
+        *paired("list.mark_all", "", "a", "mark_all", "Mark all", "Mark every listed session, or none"),
+        *paired("list.preview", "f4", "v", "preview", "Preview", "Show or hide the preview"),
+    ]
+    # fmt: on
+    DEFAULT_CSS = """
+    SessionsScreen > #note { display: none; height: auto; padding: 0 2; color: $warning; }
+    SessionsScreen > #panes > SearchResults { height: 3fr; }
+    SessionsScreen > #panes > PreviewPane { height: 2fr; }
+    SessionsScreen > #panes.-beside { layout: horizontal; }
+    SessionsScreen > #panes.-beside > SearchResults { width: 3fr; height: 1fr; }
+    SessionsScreen > #panes.-beside > PreviewPane { width: 2fr; height: 1fr; }
+    """
+
+    def __init__(
+        self,
+        searcher: Searcher,
+        text: str = "",
+        *,
+        picker: bool = False,
+        only: frozenset[str] | None = None,
+        label: str = "Sessions",
+    ) -> None:
+        super().__init__()
+        self.filters: Filters | None = None
+        self._searcher, self._picker, self._only, self._label = searcher, picker, only, label
+        self._sort = "best"
+        self._unfolded: dict[str, bool] = {}
+        self._comparing: Session | None = None
+        self._preview_wanted: bool | None = None  # None: where there is room.
+        self._bar = SearchBar(text)
+        self._note = Static(id="note")
+        self._panes = Container(id="panes")
+
+    def compose(self) -> ComposeResult:
+        self.results = SearchResults(self._searcher, self._label)
+        self._preview = PreviewPane(self.library)
+        yield self._bar
+        yield self._note
+        with self._panes:
+            yield self.results
+            yield self._preview
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.set_focus(self._bar.box)
+        self._place_preview()
+        self._ask()
+        self._show_settings()
+
+    def on_resize(self) -> None:
+        self._place_preview()
+
+    @property
+    def search_text(self) -> str:
+        return self._bar.box.value
+
+    @property
+    def current_session(self) -> Session | None:
+        row = self.results.list.current
+        return row.session if row else None
+
+    @property
+    def marked_sessions(self) -> Sequence[Session]:
+        return list(self.results.marked.values())
+
+    def footer_label(self, action: str, label: str) -> str:
+        if action == "back":
+            cleared = "Clear" if self.search_text else "Cancel" if self._comparing else "Unmark"
+            return cleared if self.search_text or self.results.marked else "Back" if self._only else "Quit"
+        if action == "open":
+            if self.results.history_is_empty:
+                return "Demo"
+            return "Compare" if self._comparing else "Resume" if self._picker else label
+        return label
+
+    def extra_commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
+        for sort, name in list_texts.SORT_NAMES.items():
+            yield f"Sort: {name}", f"Put the {name} first", partial(self._sort_by, sort)
+
+    def choose_partner(self, session: Session) -> None:
+        """Mark `session`, and have Enter compare it with the one under the cursor."""
+        self._comparing = session
+        self.results.set_marks([session])
+        self._show_note()
+
+    def clear_marks(self) -> None:
+        self._comparing = None
+        self.results.set_marks([])
+        self._show_note()
+
+    def _ask(self) -> None:
+        self.results.ask(
+            Question(self.search_text, self.filters, self._sort, dict(self._unfolded), self._only)
+        )
+
+    def _in_turn(self, action: Callable[[], object]) -> None:
+        """Act once the letters typed before this key have reached the box, and the list has answered them."""
+
+        def after_typing() -> None:
+            self._ask()
+            self.results.when_answered(lambda: self.is_active and action())
+
+        self._bar.box.call_later(self.call_later, after_typing)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._ask()
+        self.query_one(KeyBar).refresh()
+
+    def on_search_results_changed(self) -> None:
+        answer = self.results.answer
+        self._preview.follow(self.current_session, answer.results if answer else None)
+        self._show_note()
+        if self._preview.display != self._preview_fits():
+            self._place_preview()
+        self.query_one(KeyBar).refresh()
+
+    def _show_note(self) -> None:
+        answer = self.results.answer
+        notes = list(answer.results.notes) if answer and answer.results else []
+        if self._comparing:
+            notes.append(f"Choose the session to compare with “{one_line(self._comparing.title, 30)}”")
+        if notes:
+            self._note.update(Content(one_line("  ".join(notes))))
+        self._note.display = bool(notes)
+
+    def _show_settings(self) -> None:
+        scope = "this repository" if self.filters else "all projects"
+        self._bar.scope.show(scope, self.key_of("scope"), changed=bool(self.filters))
+        order = list_texts.SORT_NAMES[self._sort]
+        self._bar.order.show(order, self.key_of("sort"), changed=self._sort != "best")
+
+    def _preview_fits(self) -> bool:
+        width, height = self.app.size
+        wanted = (width >= 110 or height >= 30) if self._preview_wanted is None else self._preview_wanted
+        return wanted and not self.results.history_is_empty
+
+    def _place_preview(self) -> None:
+        width, height = self.app.size
+        self._panes.set_class(width >= 140 or (width >= 110 and height < 30), "-beside")
+        self._preview.display = self._preview_fits()
+        self.results.post_message(SearchResults.Changed())
+
+    def on_session_list_clicked(self, event: SessionList.Clicked) -> None:
+        if event.part == "gutter":
+            self._toggle_mark()
+        elif event.twice:
+            self._open()
+
+    def on_session_list_heading_clicked(self, event: SessionList.HeadingClicked) -> None:
+        order = [*event.sorts, "best"]
+        self._sort_by(order[order.index(self._sort) + 1] if self._sort in event.sorts else order[0])
+
+    def action_shared(self, name: str) -> None:
+        act = partial(super().action_shared, name)
+        if name == "help":
+            act()
+        else:
+            self._in_turn(act)
+
+    def action_open(self) -> None:
+        self._in_turn(self._open)
+
+    def _open(self) -> None:
+        session, answer = self.current_session, self.results.answer
+        if self.results.history_is_empty:
+            self.app.exit(DEMO)
+        elif session is None or answer is None:
+            return
+        elif self._comparing and self._comparing.key == session.key:
+            self.refuse("Move to another session first.", "Compare")
+        elif self._comparing or self._picker:
+            super().action_shared("compare" if self._comparing else "resume")
+        else:
+            from sessionbrowser.tui.screens.transcript import TranscriptScreen
+
+            found = answer.results if answer.results and answer.results.has_terms else None
+            self.app.push_screen(TranscriptScreen(session, results=found))
+
+    def action_move(self, step: int) -> None:
+        self._in_turn(lambda: self.results.move(step))
+
+    def action_page(self, direction: int) -> None:
+        self._in_turn(lambda: self.results.move(direction * self.results.list.page))
+
+    def action_edge(self, direction: int) -> None:
+        self._in_turn(lambda: self.results.move(direction * len(self.results.list.rows)))
+
+    def action_unfold(self) -> None:
+        row = self.results.list.current
+        if row and row.subagents:
+            self._unfolded[row.session.key] = not row.unfolded
+            self._ask()
+
+    def action_fold(self) -> None:
+        rows, place = self.results.list.rows, self.results.list.cursor
+        if not rows:
+            return
+        if not rows[place].unfolded:  # Go up to the row that this one is under.
+            depth = len(rows[place].branches)
+            place = next(
+                (above for above in range(place, -1, -1) if len(rows[above].branches) < depth), place
+            )
+            self.results.move(place - self.results.list.cursor)
+        if rows[place].unfolded:
+            self.action_unfold()
+
+    def action_switch_focus(self) -> None:
+        self.set_focus(self.results.list if self.focused is self._bar.box else self._bar.box)
+
+    def action_search(self) -> None:
+        self.set_focus(self._bar.box)
+
+    def action_scope(self) -> None:
+        self.filters = None if self.filters else THIS_REPOSITORY
+        self._show_settings()
+        self._ask()
+
+    def action_sort(self) -> None:
+        sort = SORTS[(SORTS.index(self._sort) + 1) % len(SORTS)]
+        if sort == "recent" and not self.search_text.strip():  # With no query, it is the same as "best".
+            sort = "oldest"
+        self._sort_by(sort)
+
+    def _sort_by(self, sort: str) -> None:
+        self._sort = sort
+        self._show_settings()
+        self._ask()
+
+    def action_mark(self) -> None:
+        self._in_turn(lambda: self._toggle_mark(step=1))
+
+    def _toggle_mark(self, step: int = 0) -> None:
+        if session := self.current_session:
+            others = [other for other in self.marked_sessions if other.key != session.key]
+            self._comparing = None
+            self.results.set_marks(others if session.key in self.results.marked else [*others, session])
+            self.results.move(step)
+
+    def action_mark_all(self) -> None:
+        listed = [row.session for row in self.results.list.rows if row.found]
+        self._comparing = None
+        self.results.set_marks(
+            [] if all(session.key in self.results.marked for session in listed) else listed
+        )
+
+    def action_preview(self) -> None:
+        self._preview_wanted = not self._preview.display
+        self._place_preview()
+
+    def action_back(self) -> None:
+        if self.search_text:
+            self._bar.box.value = ""
+            self.action_search()
+        elif self.results.marked:
+            self.clear_marks()
+        elif self._only is None:
+            self.app.exit()
+        else:
+            super().action_back()

@@ -1,0 +1,125 @@
+"""Answering the list's searches on a thread of their own, the newest only.
+
+Nothing here imports Textual, so that the first answer can be worked out while Textual loads.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from sessionbrowser.errors import SessionBrowserError, cause
+from sessionbrowser.library.browsing import Listing, arrange
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Filters
+
+if TYPE_CHECKING:
+    from sessionbrowser.library import Library
+    from sessionbrowser.library.finding import Results
+
+
+class Question(NamedTuple):
+    text: str = ""
+    filters: Filters | None = None
+    sort: str = "best"
+    unfolded: Mapping[str, bool] = {}
+    only: frozenset[str] | None = None  # The keys of the sessions that may be listed.
+
+
+class Answer(NamedTuple):
+    number: int
+    question: Question
+    listing: Listing
+    total: int = 0  # What `listing.count` would be with no query and no filter.
+    results: Results | None = None
+    problem: str = ""
+
+    @property
+    def complete(self) -> bool:
+        return self.results is None or self.results.complete
+
+
+class Searcher:
+    """`listener` is called on the searching thread, with each answer or with an exception that is a bug."""
+
+    def __init__(self, library: Library) -> None:
+        self.listener: Callable[[Answer | Exception], object] = lambda answer: None
+        self.number = 0
+        self.question: Question | None = None
+        self.latest: Answer | Exception | None = None
+        self.answered = threading.Event()
+        self._library = library
+        self._unanswered: Question | None = None
+        self._asked = threading.Condition()
+        self._closed = False
+        self._total: int | None = None
+        threading.Thread(target=self._serve, name="search", daemon=True).start()
+
+    def ask(self, question: Question, *, recount: bool = False) -> None:
+        """Replace the question. `recount` says that the history has changed."""
+        with self._asked:
+            self.number += 1
+            self.question = self._unanswered = question
+            if recount:
+                self._total = None
+            self._asked.notify()
+
+    def close(self) -> None:
+        with self._asked:
+            self.number += 1
+            self._closed = True
+            self._asked.notify()
+
+    def _serve(self) -> None:
+        while True:
+            with self._asked:
+                self._asked.wait_for(lambda: self._unanswered or self._closed)
+                if self._closed or self._unanswered is None:
+                    return
+                number, question, self._unanswered = self.number, self._unanswered, None
+            try:
+                for answer in self._answers(number, question):
+                    self._deliver(answer)
+            except (SessionBrowserError, OSError) as error:
+                self._deliver(Answer(number, question, Listing((), 0, 0), problem=cause(error)))
+            except Exception as error:
+                self._deliver(error)
+
+    def _deliver(self, answer: Answer | Exception) -> None:
+        self.latest = answer
+        self.answered.set()
+        self.listener(answer)
+
+    def _answers(self, number: int, question: Question) -> Iterator[Answer]:
+        def replaced() -> bool:
+            return number != self.number
+
+        @cache
+        def everything() -> dict[tuple[str, str], Session]:
+            return {(session.client, session.id): session for session in self._library.sessions(all=True)}
+
+        only = question.only
+        for results in self._library.browse(
+            question.text, question.filters, sort=question.sort, cancelled=replaced
+        ):
+            if replaced():
+                return
+            listing = arrange(
+                results.sessions
+                if only is None
+                else [found for found in results.sessions if found.key in only],
+                sort=question.sort,
+                searching=results.has_terms,
+                unfolded=question.unfolded,
+                find_parent=lambda child: everything().get((child.client, child.parent_id or "")),
+            )
+            total = self._total
+            if not question.text.strip() and (only is not None or not question.filters):
+                total = listing.count
+            elif total is None:
+                total = arrange([s for s in everything().values() if only is None or s.key in only]).count
+            if not replaced():
+                self._total = total
+            yield Answer(number, question, listing, total, results)

@@ -1,0 +1,88 @@
+"""The top line of the list screen: the search box, and the scope and sort beside it."""
+
+from __future__ import annotations
+
+from textual import events
+from textual.actions import SkipAction
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from sessionbrowser.limits import QUERY_CHARACTERS
+from sessionbrowser.text import clean, one_line
+
+
+class SearchBox(Input):
+    def __init__(self, text: str) -> None:
+        super().__init__(
+            clean(text).replace("\n", " "),
+            placeholder="Search every session",
+            select_on_focus=False,
+            max_length=QUERY_CHARACTERS,
+        )
+        self.cursor_blink = False
+
+    def on_mount(self) -> None:
+        self.cursor_position = len(self.value)
+
+    def on_key(self, event: events.Key) -> None:
+        # As a binding it would travel to the app and back, and the next letters would overtake it.
+        if event.key == "backspace":
+            event.stop()
+            self.action_delete_left()
+
+    def on_paste(self, event: events.Paste) -> None:
+        """An error message is often pasted whole, and Textual would keep only its first line."""
+        event.text = one_line(event.text)[: QUERY_CHARACTERS - len(self.value)]
+
+    # Where these have nowhere to go, they unfold and fold subagents.
+    def action_cursor_right(self, select: bool = False) -> None:
+        if self.cursor_at_end and self.selection.is_empty and not select:
+            raise SkipAction
+        super().action_cursor_right(select)
+
+    def action_cursor_left(self, select: bool = False) -> None:
+        if not self.value:
+            raise SkipAction
+        super().action_cursor_left(select)
+
+
+class Chip(Static):
+    """A setting and its key. A click does what the key does."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, action: str) -> None:
+        super().__init__()
+        self._action = action
+
+    def show(self, text: str, key: str, *, changed: bool) -> None:
+        self.update(Content.assemble((key, "$accent"), " ", (text, "bold $bright" if changed else "$muted")))
+
+    async def on_click(self) -> None:
+        await self.screen.run_action(self._action)
+
+
+class SearchBar(Horizontal):
+    DEFAULT_CSS = """
+    SearchBar { height: 1; padding: 0 1; }
+    SearchBar > Static { width: auto; }
+    SearchBar > #prompt { color: $muted; text-style: bold; padding: 0 0 0 1; }
+    SearchBar:focus-within > #prompt { color: $accent; }
+    SearchBar > Chip { margin-left: 2; }
+    SearchBar > SearchBox, SearchBar > SearchBox:focus {
+        width: 1fr; height: 1; border: none; padding: 0 1;
+        color: $bright; background: $background; background-tint: transparent;
+    }
+    """
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.box, self.scope, self.order = SearchBox(text), Chip("scope"), Chip("sort")
+
+    def compose(self) -> ComposeResult:
+        yield Static("/", id="prompt")
+        yield self.box
+        yield self.scope
+        yield self.order

@@ -1,0 +1,280 @@
+"""The pane that keeps the list in step with the question asked and with the history."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, cast
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Match, Progress
+from sessionbrowser.tui import list_texts
+from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.indexer import Indexed
+from sessionbrowser.tui.searcher import Answer, Question, Searcher
+from sessionbrowser.tui.widgets.session_list import SessionList
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.finding import Results
+    from sessionbrowser.tui.app import BrowserApp
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+FIRST_ANSWER_WAIT = 0.15  # The first frame waits this long for its rows, rather than flash empty.
+PARTIAL_WAIT = 0.03  # A partial answer waits this long after the key, as a fuller one is usually on its way.
+
+
+class SearchResults(Widget):
+    DEFAULT_CSS = """
+    SearchResults > SessionList { height: 1fr; }
+    SearchResults > #instead {
+        position: absolute; display: none; align: center middle; overflow-y: auto; background: $background;
+    }
+    SearchResults > #instead > Static { width: auto; max-width: 100%; padding: 0 2; }
+    """
+
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> BrowserApp: ...
+
+    class Changed(Message):
+        """The rows, the cursor or the marks have changed."""
+
+    class _Answered(Message, bubble=False):
+        def __init__(self, answer: Answer | Exception) -> None:
+            super().__init__()
+            self.answer = answer
+
+    def __init__(self, searcher: Searcher, label: str) -> None:
+        super().__init__(classes="pane -active")
+        self.answer: Answer | None = None  # The one on the screen.
+        self.marked: dict[str, Session] = {}
+        self.list = SessionList(
+            {name: client.short_label for name, client in self.app.library.clients.items()}
+        )
+        self._searcher, self._label = searcher, label
+        self._message = Static()
+        self._instead = Container(self._message, id="instead")
+        self._asked_at = 0.0
+        self._outdated = False  # The history changed while a question was being answered.
+        self._settled = False  # The cursor is on a session that it should stay on.
+        self._wanted_key: str | None = None
+        self._waiting: list[Callable[[], object]] = []
+        self._progress: dict[str, Progress] = {}
+        self._snippets_of: tuple[Results | None, set[str]] = (None, set())
+        self._snippet_requests = 0
+
+    def compose(self) -> ComposeResult:
+        yield self.list
+        yield self._instead
+
+    def on_mount(self) -> None:
+        self._searcher.listener = lambda answer: self.post_message(self._Answered(answer))
+        self.app.history_changed.subscribe(self, lambda _: self._ask_again())
+        self.app.indexed.subscribe(self, self._indexed)
+
+    def on_unmount(self) -> None:
+        self._searcher.close()
+
+    @property
+    def busy(self) -> bool:
+        return not (self.answer and self.answer.number == self._searcher.number and self.answer.complete)
+
+    @property
+    def history_is_empty(self) -> bool:
+        answer = self.answer
+        return bool(
+            answer
+            and not answer.total
+            and not answer.problem
+            and self.app.indexer.refreshed
+            and not self.busy
+        )
+
+    def ask(self, question: Question) -> None:
+        """Ask, unless it is the question already. The cursor goes to the best row if more than folds changed."""
+        before, first = self._searcher.question, not self._asked_at
+        if question != before:
+            if before is None or before._replace(unfolded=question.unfolded) != question:
+                self._settled, self._wanted_key = False, None
+            self._searcher.ask(question)
+        if question != before or first:
+            self._asked_at = time.monotonic()
+        if first:
+            self._searcher.answered.wait(FIRST_ANSWER_WAIT)
+            if self._searcher.latest:
+                self._receive(self._searcher.latest)
+            self._show_frame()
+
+    def when_answered(self, action: Callable[[], object]) -> None:
+        """Act on the rows for what was typed, never on those that were there before."""
+        self._waiting.append(action)
+        self._act()
+
+    def move(self, step: int) -> None:
+        self._settled, self._wanted_key = True, None
+        self.list.move_to(self.list.cursor + step)
+
+    def select(self, key: str) -> None:
+        """Go to a session as soon as it is listed."""
+        self._wanted_key = key
+        self._ask_again()
+
+    def set_marks(self, sessions: Sequence[Session]) -> None:
+        self.marked = {session.key: session for session in sessions}
+        self.list.marked = self.marked
+        self.list.refresh()
+        self._show_frame()
+        self.post_message(self.Changed())
+
+    def look_for_running(self) -> None:
+        def show(running: set[str]) -> None:
+            self.list.running = running
+            self.list.redraw()
+
+        in_background(self, self.app.library.running, show, failed=lambda _: None, latest="running")
+
+    def _ask_again(self) -> None:
+        # Replacing an unanswered question each time that a live session grows might never give an answer.
+        self._outdated = self.busy
+        if not self._outdated and self._searcher.question:
+            self._searcher.ask(self._searcher.question, recount=True)
+
+    def _indexed(self, event: Indexed) -> None:
+        if event.progress:
+            self._progress[event.stage] = event.progress
+        else:
+            self._progress.pop(event.stage, None)
+            if event.stage == "sessions":
+                self.look_for_running()
+            elif event.changed and self.answer and self.answer.results and self.answer.results.has_terms:
+                self._ask_again()
+        self._show_frame()
+        if not self.list.rows:
+            self.post_message(self.Changed())
+
+    def on_search_results__answered(self, event: _Answered) -> None:
+        self._receive(event.answer)
+
+    def _receive(self, answer: Answer | Exception) -> None:
+        if isinstance(answer, Exception):
+            raise answer
+        if (
+            answer.number != self._searcher.number
+            or answer is not self._searcher.latest
+            or answer is self.answer
+        ):
+            return
+        if not answer.complete and self.answer:
+            repeated = answer.question == self.answer.question and answer.number != self.answer.number
+            if repeated or not answer.listing.rows:
+                return  # What is on the screen is better than a list that shrinks and grows again.
+            if (wait := self._asked_at + PARTIAL_WAIT - time.monotonic()) > 0:
+                self.set_timer(wait, partial(self._receive, answer))
+                return
+        self._show(answer)
+        self._act()
+        if self._outdated:
+            self._ask_again()
+
+    def _show(self, answer: Answer) -> None:
+        listing, results, current = answer.listing, answer.results, self.list.current
+        place = listing.place_of(self._wanted_key) if self._wanted_key else None
+        if place is not None:
+            self._settled, self._wanted_key = True, None
+        elif self._settled and current:
+            place = listing.place_of(current.session.key)
+        cursor = place if place is not None else self.list.cursor if self._settled else listing.first
+        self.answer = answer
+        searching = results is not None and results.has_terms
+        spans = cache(results.spans) if results and searching else lambda text: ()
+        self.list.show(
+            listing.rows,
+            cursor,
+            steady=self._settled,
+            sort=answer.question.sort,
+            spans=spans,
+            has_snippet=lambda row: searching and row.found and not spans(row.session.title),
+        )
+        # While the first index fills the list, an untouched cursor stays with the newest session.
+        self._settled |= answer.complete and bool(listing.rows) and "sessions" not in self._progress
+        if self.marked:
+            fresh = {row.session.key: row.session for row in listing.rows}
+            self.marked.update({key: fresh[key] for key in self.marked.keys() & fresh.keys()})
+        self._show_frame()
+
+    def _act(self) -> None:
+        answer = self.answer
+        if answer and self._waiting and answer.question == self._searcher.question:
+            waiting, self._waiting = self._waiting, []
+            for action in waiting:
+                self._settled |= bool(answer.listing.rows)
+                action()
+
+    def _show_frame(self) -> None:
+        progress = self._progress.get("sessions") or self._progress.get("tools")
+        self.border_title = list_texts.title(self._label, self.answer)
+        self.border_subtitle = list_texts.status(self.answer, len(self.marked), progress)
+        if not self.list.rows:
+            ready = self.app.indexer.refreshed and (not self.busy or bool(self.answer and self.answer.total))
+            key_of = cast("LibraryScreen", self.screen).key_of
+            self._message.update(list_texts.instead_of_rows(self.answer, self.app.library, ready, key_of))
+        self._instead.display = not self.list.rows
+
+    def on_session_list_clicked(self) -> None:
+        self._settled = True
+
+    def on_session_list_moved(self) -> None:
+        self.post_message(self.Changed())
+        if self.answer and self.answer.results and self.answer.results.has_terms:
+            self.call_after_refresh(self._fetch_snippets)
+        else:
+            self.list.snippets.clear()
+
+    def _fetch_snippets(self) -> None:
+        """For the rows in sight. Until a new snippet is there, a row keeps the one that it had."""
+        results = self.answer.results if self.answer else None
+        if self._snippets_of[0] is not results:
+            self._snippets_of = (results, set())
+        fetched = self._snippets_of[1]
+        sessions = [row.session for row in self.list.rows_with_snippets if row.session.key not in fetched]
+        if results is None or not sessions:
+            return
+        self._snippet_requests += 1
+        request, number = self._snippet_requests, self._searcher.number
+
+        def fetch() -> dict[str, Match | None]:
+            found, deadline = {}, time.monotonic() + PARTIAL_WAIT
+            for session in sessions:
+                found[session.key] = _first_match(results, session)
+                if (request, number) != (
+                    self._snippet_requests,
+                    self._searcher.number,
+                ) or time.monotonic() > deadline:
+                    break
+            return found
+
+        def show(found: dict[str, Match | None]) -> None:
+            fetched.update(found)
+            self.list.snippets.update(found)
+            self.list.refresh()
+            if number == self._searcher.number:
+                self._fetch_snippets()
+
+        in_background(self, fetch, show, latest="snippets")
+
+
+def _first_match(results: Results, session: Session) -> Match | None:
+    try:
+        matches = results.hit(session, limit=1).matches
+    except (SessionBrowserError, OSError):  # Its file has just gone. The next refresh drops the row.
+        return None
+    return matches[0] if matches else None

@@ -1,0 +1,200 @@
+"""How one session looks in the list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from sessionbrowser import dates
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Match
+from sessionbrowser.text import one_line, short_age, short_cost, short_count
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.browsing import Row
+    from sessionbrowser.tui.theme import Colors
+
+Spans = Sequence[tuple[int, int]]
+
+CURSOR, MARKED, RUNNING, PINNED, FOLDED, UNFOLDED = "❯", "✓", "●", "★", "▸", "▾"
+GUTTER = 3
+DEEPEST = 5
+NARROWEST_TITLE = 30
+PLACE_NAMES = {"prompt": "you", "assistant": "reply", "tool_input": "tool", "tool_output": "output"}
+RELATION_NAMES = {"fork": "fork", "continuation": "continued"}
+
+
+class Column(NamedTuple):
+    heading: str
+    width: int
+    value: Callable[[Session], str]
+    sorts: tuple[str, ...] = ()  # What a click on its heading sorts by, in turn.
+    on_right: bool = True
+
+
+def _cost(session: Session) -> str:
+    partial = session.cost_usd is not None and session.unpriced_models
+    return short_cost(session.cost_usd, session.cost_estimated) + ("+" if partial else "")
+
+
+PROJECT = Column("Project", 12, lambda session: one_line(session.folder_name, 60) or "–", on_right=False)
+BRANCH = Column("Branch", 16, lambda session: one_line(session.branch or "", 60), on_right=False)
+AGE = Column("Age", 4, lambda session: short_age(dates.now() - session.updated), ("recent", "oldest"))
+MESSAGES = Column("Msgs", 5, lambda session: short_count(session.messages), ("messages",))
+TOKENS = Column(
+    "Tokens", 7, lambda session: short_count(session.tokens and session.tokens.total), ("tokens",)
+)
+COST = Column("Cost", 8, _cost, ("cost",))
+
+
+def fit(text: str, width: int) -> str:
+    """Exactly `width` cells, ending in an ellipsis if the text was cut."""
+    if width <= 0:
+        return ""
+    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
+class RowPainter:
+    """Draws rows for one width, theme and sort."""
+
+    def __init__(self, width: int, colors: Colors, client_names: Mapping[str, str], sort: str) -> None:
+        self.width, self._colors, self._client_names, self._sort = width, colors, client_names, sort
+        self._client_width = max(map(cell_len, ["Client", *client_names.values()]))
+        self._title_start = GUTTER + self._client_width + 1
+        self._columns = [PROJECT._replace(width=max(12, min(22, width // 8))), AGE, MESSAGES, TOKENS, COST]
+        if width >= 135:
+            self._columns.insert(1, BRANCH)
+        for heading in ("Msgs", "Tokens", "Cost", "Project"):
+            if self._title_width < NARROWEST_TITLE:
+                self._columns = [c for c in self._columns if c.heading != heading or sort in c.sorts]
+
+    @property
+    def _title_width(self) -> int:
+        return self.width - self._title_start - sum(column.width + 1 for column in self._columns) - 1
+
+    def column_at(self, x: int) -> Column | None:
+        edge = self._title_start + self._title_width + 1
+        for column in self._columns:
+            if edge <= x <= edge + column.width:
+                return column
+            edge += column.width + 1
+        return None
+
+    def heading(self) -> Strip:
+        muted = self._colors.style("muted", bold=True)
+        start = " " * GUTTER + fit("Client", self._client_width + 1) + fit("Title", self._title_width + 1)
+        segments = [Segment(start, muted)]
+        for column in self._columns:
+            if self._sort in column.sorts:
+                text = ("↑" if self._sort == "oldest" else "↓") + column.heading
+                segments.append(Segment(_cell(column, text), self._colors.style("accent", bold=True)))
+            else:
+                segments.append(Segment(_cell(column, column.heading), muted))
+        return self._finish(segments, False)
+
+    def row(
+        self, row: Row, spans: Callable[[str], Spans], *, current: bool, marked: bool, running: bool
+    ) -> Strip:
+        session, style = row.session, self._colors.style
+        client = self._client_names.get(session.client, session.client)
+        segments = [
+            Segment(CURSOR if current else " ", style("accent", bold=True)),
+            Segment(MARKED if marked else " ", style("secondary", bold=True)),
+            Segment(" "),
+            Segment(fit(client, self._client_width) + " ", style(self._colors.client(session.client))),
+            *self._title(row, spans, current, running),
+            Segment(" "),
+        ]
+        quiet = style("foreground" if current else "muted")
+        segments += [Segment(_cell(column, column.value(session)), quiet) for column in self._columns]
+        return self._finish(segments, current)
+
+    def snippet(self, row: Row, match: Match | None, *, current: bool) -> Strip:
+        style = self._colors.style
+        guide = "".join("│  " if more else "   " for more in row.branches[-DEEPEST:])
+        segments = [Segment(" " * self._title_start + guide, style("border"))]
+        if match:
+            place = PLACE_NAMES.get(match.kind, match.kind) + ": "
+            room = self.width - self._title_start - len(guide) - len(place)
+            text, spans = _around_first(match.snippet, match.spans, room)
+            segments.append(Segment(place, style("muted", italic=True)))
+            segments += self._highlighted(fit(text, room), spans, style("foreground" if current else "muted"))
+        return self._finish(segments, current)
+
+    def _title(self, row: Row, spans: Callable[[str], Spans], current: bool, running: bool) -> list[Segment]:
+        session, style = row.session, self._colors.style
+        before = [Segment(_guide(row.branches), style("muted"))]
+        if running:
+            before.append(Segment(f"{RUNNING} ", style("success")))
+        if session.pinned:
+            before.append(Segment(f"{PINNED} ", style("warning")))
+        room = self._title_width - sum(segment.cell_length for segment in before)
+        title = one_line(session.title, 300)
+        # Badges give way once they would leave the title under half of its room.
+        after: list[Segment] = []
+        for text, color in _badges(row):
+            if room - cell_len(text) - 1 >= min(cell_len(title), self._title_width // 2):
+                after.append(Segment(f" {text}", style(color)))
+                room -= cell_len(text) + 1
+        shown = min(room, cell_len(title))
+        faded = session.archived or not row.found
+        color = "bright" if current else "muted" if faded else "foreground"
+        text, found = _around_first(title, spans(title), shown)
+        middle = self._highlighted(fit(text, shown), found, style(color, bold=current))
+        line = Strip([*before, *middle, *after]).adjust_cell_length(max(0, self._title_width), Style())
+        return list(line)
+
+    def _highlighted(self, text: str, spans: Spans, plain: Style) -> Iterator[Segment]:
+        done = 0
+        for start, end in sorted(spans):
+            if end > done:
+                yield Segment(text[done:start], plain)
+                yield Segment(text[max(start, done) : end], self._colors.match())
+                done = end
+        yield Segment(text[done:], plain)
+
+    def _finish(self, segments: list[Segment], current: bool) -> Strip:
+        base = self._colors.style("foreground", on="cursor" if current else "background")
+        return Strip(Segment.apply_style(segments, base)).adjust_cell_length(self.width, base)
+
+
+def _cell(column: Column, text: str) -> str:
+    return " " + (text.rjust(column.width) if column.on_right else fit(text, column.width))
+
+
+def _guide(branches: tuple[bool, ...]) -> str:
+    if not branches:
+        return ""
+    *above, more = branches[-DEEPEST:]
+    return "".join("│  " if line else "   " for line in above) + ("├─ " if more else "└─ ")
+
+
+def _badges(row: Row) -> Iterator[tuple[str, str]]:
+    session = row.session
+    if row.subagents:
+        yield f"{UNFOLDED if row.unfolded else FOLDED}{row.subagents}", "accent"
+    if session.kept:
+        yield "kept", "warning"
+    if session.archived:
+        yield "archived", "warning"
+    if session.relation:
+        yield RELATION_NAMES.get(session.relation, session.relation), "secondary"
+    for tag in session.tags:
+        yield f"#{one_line(tag, 20)}", "speaker-tool"
+
+
+def _around_first(text: str, spans: Spans, room: int) -> tuple[str, Spans]:
+    """Drop the start of a text whose first match would be cut off."""
+    if not spans or cell_len(text) <= room or cell_len(text[: spans[0][1]]) < room - 4:
+        return text, spans
+    start = spans[0][0]
+    while start and (cell_len(text[start : spans[0][0]]) < room // 3 or cell_len(text[start:]) < room - 2):
+        start -= 1
+    if not start:
+        return text, spans
+    return "…" + text[start:], [(low - start + 1, high - start + 1) for low, high in spans if low >= start]
