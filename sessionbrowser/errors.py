@@ -21,6 +21,10 @@ class StoreError(SessionBrowserError):
     """A client's file or database cannot be read, or a new session cannot be written."""
 
 
+class BadFileError(StoreError):
+    """A file is damaged or past a limit, so there is no use in trying again until it changes."""
+
+
 def cause(error: BaseException) -> str:
     """What went wrong in a few words, without Python's `[Errno 13]` framing."""
     if isinstance(error, OSError) and error.strerror:

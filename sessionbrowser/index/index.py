@@ -16,6 +16,7 @@ from sessionbrowser.index import scanning
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
 from sessionbrowser.index.lookup import Catalog, stored_transcript
+from sessionbrowser.index.schema import QUARTER
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
@@ -129,7 +130,8 @@ class Index:
 
         known = scanning.known_stamps(database)
         found = scan()
-        sql = "SELECT value = ? AND NOT EXISTS (SELECT 1 FROM sessions WHERE NOT settled) FROM meta WHERE name = ?"
+        sql = """SELECT value = ? AND NOT EXISTS (SELECT 1 FROM sessions WHERE NOT settled)
+            FROM meta WHERE name = ?"""
         if found.changes or found.gone or not database.rows(sql, self.pricing.fingerprint, "prices")[0][0]:
             from sessionbrowser.index.refreshing import apply
 
@@ -174,6 +176,16 @@ class Index:
             raise NotFoundError(f"Session {session.id} is no longer there.")
         transcript.session = session
         return transcript
+
+    def sessions_with_requests(self, since: float | None, until: float | None) -> set[int]:
+        """The numbers of the sessions that made a request in this period."""
+        sql = f"""SELECT session FROM (
+                SELECT DISTINCT session FROM usage WHERE quarter BETWEEN ?1 / {QUARTER} - 1 AND ?2 / {QUARTER}
+            ) u WHERE EXISTS (
+                SELECT 1 FROM requests WHERE session = u.session AND counted AND time BETWEEN ?1 AND ?2
+            )"""
+        period = (since or 0, 1e12 if until is None else until)
+        return {number for (number,) in self.use(lambda database: database.rows(sql, *period))}
 
     def discard(self) -> None:
         """The next refresh builds it anew."""

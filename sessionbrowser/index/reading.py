@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.index import rows, schema
 from sessionbrowser.index.database import Database
 from sessionbrowser.index.packing import Unreadable, fingerprint, pack, pack_plain, pack_session, unpack
@@ -43,6 +43,7 @@ class Read:
     change: Change
     continued: bool = False  # What the index holds of it still stands.
     failed: bool = False  # Nothing could be read now, so the index keeps what it has.
+    retry: bool = False  # The failure may pass without the source changing.
     reader: bytes | None = None
     problems: list[Problem] = field(default_factory=list)
     unknown: dict[tuple[str, str], int] = field(default_factory=dict)
@@ -70,10 +71,10 @@ def read_source(database: Database, change: Change, excluded: Sequence[str]) -> 
         except Rewritten:
             return _read(change, None, excluded)
     except (OSError, StoreError) as error:
-        why = f"cannot be read: {cause(error)}"
+        why, retry = f"cannot be read: {cause(error)}", not isinstance(error, BadFileError)
     except Exception as error:  # Whatever one session does to its store, the others must load.
-        why = f"cannot be read ({type(error).__name__})"
-    return Read(change, failed=True, problems=[Problem(change.source.path, None, why)])
+        why, retry = f"cannot be read ({type(error).__name__})", False
+    return Read(change, failed=True, retry=retry, problems=[Problem(change.source.path, None, why)])
 
 
 def stored_reader(connection: sqlite3.Connection, source: int) -> Reader | None:
@@ -132,7 +133,12 @@ def _is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
 
 def _prepare(slot: int, outline: Outline, session: Session, requests_before: dict[str, Any]) -> ReadSession:
     place_of = rows.PLACE_OF_KIND
-    texts = [(piece, place_of[kind], text) for piece, kind, text in outline.fresh_text if kind in place_of]
+    owners = outline.entries.owners
+    texts = [
+        (p, place_of[kind], text)
+        for p, kind, text in outline.fresh_text
+        if kind in place_of and owners[p] >= 0
+    ]
     requests = [
         (fingerprint(key), *request)
         for key, request in outline.requests.items()

@@ -9,10 +9,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from sessionbrowser.model import Kind, Message
+from sessionbrowser.repository.entries import Entries
 
 TITLE, PROMPT, ASSISTANT, THINKING, TOOL_INPUT, TOOL_OUTPUT = range(6)  # As in model.search.PLACES.
 TOOL_PLACES = (TOOL_INPUT, TOOL_OUTPUT)
@@ -25,6 +26,10 @@ PLACE_OF_KIND: dict[int, int] = {
     Kind.COMPACTION: ASSISTANT,
     Kind.ERROR: ASSISTANT,
     Kind.THINKING: THINKING,
+}
+KINDS_IN_PLACE: dict[int, Collection[int]] = {
+    place: {kind for kind, own in PLACE_OF_KIND.items() if own == place} or TOOL_KINDS
+    for place in range(PROMPT, TOOL_OUTPUT + 1)
 }
 
 SESSION_SHIFT = 26
@@ -86,6 +91,16 @@ def pieces_of(rowid: int) -> range:
     """The pieces that a row may have taken text from."""
     first = (rowid & ((1 << SESSION_SHIFT) - 1)) >> 3
     return range(first, (first // BLOCK + 1) * BLOCK)
+
+
+def pieces_in(entries: Entries, pieces: range, kinds: Collection[int]) -> list[int]:
+    """Those of `pieces` that still belong to a message of one of these kinds."""
+    owners, kind_of = entries.owners, entries.kinds
+    return [
+        piece
+        for piece in range(pieces.start, min(pieces.stop, len(owners)))
+        if owners[piece] >= 0 and kind_of[owners[piece]] in kinds
+    ]
 
 
 def text_in(place: int, piece: Message) -> str:

@@ -54,7 +54,7 @@ CREATE TABLE requests (
     cost REAL,                           -- The client's own figure.
     agent TEXT,                          -- Null: the session's.
     inherited INTEGER,
-    counted INTEGER NOT NULL DEFAULT 1,  -- Set in exactly one of the sessions that hold the request.
+    counted INTEGER,                     -- Set in exactly one of the sessions that hold the request.
     PRIMARY KEY (session, key)
 ) WITHOUT ROWID;
 CREATE INDEX requests_by_key ON requests (key);

@@ -195,7 +195,8 @@ class _Settling:
             for (title,) in self.run(sql, (number,)).fetchall():
                 facts.session.title = one_line(title, 300) or facts.session.title
         self.run(
-            "UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?, summary = ? WHERE number = ?",
+            """UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?, summary = ?
+            WHERE number = ?""",
             (facts.shown, facts.parent_key, revision, pack_session(facts.session), number),
         )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -141,7 +141,7 @@ def _insert(
 
     def texts() -> Iterator[tuple[int, int, str]]:
         nonlocal end
-        wanted = pieces_in(transcript, pieces, rows.TOOL_KINDS if tools else rows.PLACE_OF_KIND)
+        wanted = rows.pieces_in(transcript.entries, pieces, rows.TOOL_KINDS if tools else rows.PLACE_OF_KIND)
         contents = transcript.pieces(wanted)
         entries = transcript.entries
         for piece in wanted:
@@ -157,16 +157,6 @@ def _insert(
 
     connection.executemany("INSERT INTO text (rowid, body) VALUES (?, ?)", rows.make_rows(number, texts()))
     return end
-
-
-def pieces_in(transcript: StoredTranscript, pieces: range, kinds: Collection[int]) -> list[int]:
-    """Those of `pieces` that still belong to a message of one of these kinds."""
-    owners, kind_of = transcript.entries.owners, transcript.entries.kinds
-    return [
-        piece
-        for piece in range(pieces.start, min(pieces.stop, len(owners)))
-        if owners[piece] >= 0 and kind_of[owners[piece]] in kinds
-    ]
 
 
 def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amount: bool = False) -> None:

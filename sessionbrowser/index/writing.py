@@ -19,7 +19,7 @@ def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
     run, place = connection.execute, (store, source.key)
     run("INSERT OR IGNORE INTO sources (store, key, stamp) VALUES (?, ?, '')", place)
     (number,) = run("SELECT number FROM sources WHERE store = ? AND key = ?", place).fetchone()
-    run("UPDATE sources SET stamp = ? WHERE number = ?", (RETRY if read.failed else source.stamp, number))
+    run("UPDATE sources SET stamp = ? WHERE number = ?", (RETRY if read.retry else source.stamp, number))
     if read.failed:
         run("INSERT OR IGNORE INTO reads (source, found) VALUES (?, ?)", (number, pack_source(source)))
         run("UPDATE reads SET remarks = ? WHERE source = ?", (read.remarks(), number))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,20 +14,32 @@ class Launch:
     cwd: str
     argv: tuple[str, ...]
     env: dict[str, str] = field(default_factory=dict)
+    first: tuple[str, ...] = ()  # A command that must succeed before it, such as unarchiving.
 
     def command_line(self) -> str:
         """The same as one line to paste into a shell (PowerShell on Windows)."""
+        commands = [argv for argv in (self.first, self.argv) if argv]
         if os.name == "nt":
             steps = [f"cd -LiteralPath {_powershell(self.cwd)}"]
             steps += [f"$env:{name} = {_powershell(value)}" for name, value in self.env.items()]
-            return "; ".join([*steps, "& " + " ".join(map(_powershell, self.argv))])
+            return "; ".join([*steps, *("& " + " ".join(map(_powershell, argv)) for argv in commands)])
         import shlex
 
         variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
-        return f"cd {shlex.quote(self.cwd)} && " + " ".join([*variables, shlex.join(self.argv)])
+        steps = [" ".join([*variables, shlex.join(argv)]) for argv in commands]
+        return " && ".join([f"cd {shlex.quote(self.cwd)}", *steps])
 
     def to_json(self) -> dict[str, Any]:
-        return {"cwd": self.cwd, "argv": list(self.argv), "env": self.env}
+        first = {"first": list(self.first)} if self.first else {}
+        return {"cwd": self.cwd, "argv": list(self.argv), "env": self.env, **first}
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """A reason to ask before resuming, or not to resume at all."""
+
+    kind: Literal["impossible", "no_command", "no_client", "folder", "archived", "running"]
+    message: str
 
 
 def _powershell(word: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sessionbrowser.dates import iso
 from sessionbrowser.model.usage import Tokens, tokens_json
@@ -84,6 +84,14 @@ class Session:
             "kept": self.kept,
             "path": self.path,
         }
+
+
+class Client(NamedTuple):
+    """A program that writes sessions."""
+
+    name: str  # claude-code
+    label: str  # Claude Code
+    short_label: str  # claude
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 import zstandard
 
 from sessionbrowser import limits
-from sessionbrowser.errors import StoreError
+from sessionbrowser.errors import BadFileError
 from sessionbrowser.text import short_size
 
 # Real sessions compress about tenfold. Far beyond that the file is refused before it fills the disk.
@@ -48,9 +48,9 @@ def _unpack(path: str, layers: int, size: int, _changed: int) -> _Unpacked:
             while chunk := stream.read(1 << 20):
                 unpacked.size += unpacked.file.write(chunk)
                 if unpacked.size > limit:
-                    raise StoreError(f"{path} decompresses to over the limit of {short_size(limit)}")
+                    raise BadFileError(f"{path} decompresses to over the limit of {short_size(limit)}")
         except zstandard.ZstdError as error:
-            raise StoreError(f"{path} is not valid zstd: {error}") from error
+            raise BadFileError(f"{path} is not valid zstd: {error}") from error
     return unpacked
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from sessionbrowser import limits
-from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.errors import BadFileError, cause
 from sessionbrowser.model import Problem
 from sessionbrowser.text import short_size
 
@@ -102,6 +102,8 @@ def read_bytes(path: str) -> bytes:
     """All of a file that is one document. Raises OSError or StoreError."""
     with open_bytes(path) as file:
         if file.seek(0, os.SEEK_END) > limits.LINE_BYTES:
-            raise StoreError(f"{path} is over the limit of {short_size(limits.LINE_BYTES)} for one document")
+            raise BadFileError(
+                f"{path} is over the limit of {short_size(limits.LINE_BYTES)} for one document"
+            )
         file.seek(0)
         return file.read()

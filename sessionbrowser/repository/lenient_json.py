@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import codecs
-import re
 from typing import Any
 
 import orjson
 
 from sessionbrowser import limits
+from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.fields import Json
 
 _PADDING = b" \t\r\n\0\x1a"
@@ -37,21 +37,6 @@ def parse(data: bytes | str) -> Any:
 
 def _integer(digits: str) -> int | float:
     return int(digits) if len(digits) < 19 else float(digits)
-
-
-def mend(value: Any, depth: int = 0) -> Any:
-    """The value with nothing left that cannot be written as JSON again."""
-    if isinstance(value, str):
-        return value if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value)
-    if isinstance(value, float):
-        return value if value - value == 0 else None  # Not NaN or an infinity.
-    if isinstance(value, list | dict) and depth >= limits.NESTING_DEPTH:
-        return f"[nested deeper than the limit of {limits.NESTING_DEPTH}]"
-    if isinstance(value, list):
-        return [mend(item, depth + 1) for item in value]
-    if isinstance(value, dict):
-        return {mend(key): mend(item, depth + 1) for key, item in value.items()}
-    return value
 
 
 def salvage(line: bytes) -> tuple[list[tuple[int, int, Json]], str | None]:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from sys import intern
 
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
+from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.entries import (
@@ -18,7 +19,6 @@ from sessionbrowser.repository.entries import (
     Entries,
     Locator,
 )
-from sessionbrowser.repository.lenient_json import mend
 from sessionbrowser.text import one_line
 
 TITLE_LENGTH = 100

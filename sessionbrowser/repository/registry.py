@@ -21,13 +21,7 @@ BUILT_IN = (
 
 def store_types() -> dict[str, type[Store]]:
     """Every kind of store, by the name of its client."""
-    found = []
-    for reference in BUILT_IN:
-        try:
-            found.append(load_store_type(reference))
-        except (ImportError, AttributeError):  # TEMPORARY until all six exist
-            continue
-    return {store_type.client: store_type for store_type in found}
+    return {store_type.client: store_type for store_type in map(load_store_type, BUILT_IN)}
 
 
 def load_store_type(reference: str) -> type[Store]:

@@ -80,6 +80,10 @@ class Store(ABC):
         """The folders below which a change may mean a new or changed session. They need not exist."""
         return [self.root]
 
+    def watched_files(self) -> list[Path]:
+        """Single files outside those folders that bear on a scan, such as an index of titles."""
+        return []
+
     def concerns(self, path: str) -> bool:
         """Whether a change to this file or folder, below a watched one, calls for a scan."""
         return True

@@ -16,11 +16,11 @@ from sessionbrowser.atomic import make_private_folder
 from sessionbrowser.config import Environment
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError, cause
 from sessionbrowser.model import Session
+from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.agent_cli import AgentCliStore
 from sessionbrowser.repository.agent_cli.records import message_line, metadata_line
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.jsonl import read_records
-from sessionbrowser.repository.lenient_json import mend
 from sessionbrowser.repository.transcript import read_transcripts
 
 Folder = str | os.PathLike[str]

@@ -1,0 +1,3 @@
+from sessionbrowser.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""Opening the browser, on a person's own history or on the demo."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.library import Library
+from sessionbrowser.model import Launch
+
+
+def browse(query: str = "", *, picker: bool = False) -> None:
+    outcome = _run(Library(auto_refresh=False), query, picker)
+    if isinstance(outcome, Launch):
+        from sessionbrowser.cli.resuming import start
+
+        start(outcome)
+    elif outcome is not None:
+        _browse_demo("")
+
+
+@click.command()
+@click.option("-q", "--query", default="", help="Open it with this search.")
+def demo(query: str) -> None:
+    """Open the browser on a made-up history. It touches none of your own."""
+    _browse_demo(query)
+
+
+def _browse_demo(query: str) -> None:
+    with Library.demo(auto_refresh=False) as library:
+        outcome = _run(library, query, picker=False)
+    if isinstance(outcome, Launch):
+        from sessionbrowser.cli.common import say
+
+        say(f"That session is made up. With a real one, this would now run: {' '.join(outcome.argv)}")
+
+
+def _run(library: Library, query: str, picker: bool) -> Launch | str | None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise SessionBrowserError("The browser needs a terminal. In a script, use `list` or `search`.")
+    from sessionbrowser.tui.launch import run_browser
+
+    return run_browser(library, query, picker=picker)

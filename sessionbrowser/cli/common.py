@@ -1,0 +1,107 @@
+"""What commands share: the library, the usual options, and ways to print."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sessionbrowser.library import Library
+from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.model.search import Filters
+from sessionbrowser.text import one_line
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+    from rich.console import Console
+
+Command = Callable[..., None]
+
+
+def open_library() -> Library:
+    """On a terminal, it shows the progress of any indexing that a command has to wait for."""
+    library = Library()
+    if sys.stderr.isatty():
+        from sessionbrowser.cli.progress import show_progress
+
+        library.on_progress = show_progress
+    return library
+
+
+def complete_session(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    from sessionbrowser.cli.completion import sessions
+
+    return sessions(typed)
+
+
+def complete_tag(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    from sessionbrowser.cli.completion import tags
+
+    return tags(typed)
+
+
+def complete_client(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in Library().clients if name.startswith(typed)]
+
+
+session_argument = click.argument("id", shell_complete=complete_session)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+limit_option = click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Show at most N.")
+
+_FILTER_OPTIONS = (
+    click.option("--project", metavar="PATH", help="Only this folder; . is this repository."),
+    click.option("--client", metavar="NAME", shell_complete=complete_client, help="Only this client."),
+    click.option("--agent", metavar="NAME", help="Only this agent."),
+    click.option("--model", metavar="NAME", help="Only models with this in their name."),
+    click.option("--tag", metavar="TAG", shell_complete=complete_tag, help="Only sessions with this tag."),
+    click.option("--file", metavar="PATH", help="Only sessions that changed this file."),
+    click.option("--from", "from_date", metavar="DATE", help="From 2026-01-24, an ISO time, today, 3d, 2w…"),
+    click.option("--to", "to_date", metavar="DATE", help="Up to and including this date."),
+)
+
+
+def filter_options(command: Command) -> Command:
+    """Adds the filter options, and hands them to the command as one argument, `filters`."""
+
+    @wraps(command)
+    def with_filters(**arguments: Any) -> None:
+        filters = Filters(**{name: arguments.pop(name) for name in Filters.__dataclass_fields__})
+        command(filters=filters, **arguments)
+
+    decorated: Command = with_filters
+    for option in reversed(_FILTER_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def print_json(value: object) -> None:
+    print_bytes(encode_json(value, indent=sys.stdout.isatty()) + b"\n")
+
+
+def print_bytes(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+
+
+def say(text: str) -> None:
+    """One line of the answer. Transcript text in it stays text."""
+    click.echo(one_line(text))
+
+
+def warn(text: str) -> None:
+    """One line on standard error, so that it never mixes with the answer."""
+    click.echo(one_line(text), err=True)
+
+
+def console() -> Console:
+    """A Rich console that reads no markup. Clean transcript text before it goes in."""
+    from rich.console import Console
+
+    class Quiet(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    return Quiet(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)

@@ -1,0 +1,110 @@
+"""The `sessionbrowser` command: finds a subcommand, and turns failures into one line and a status."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from sessionbrowser import __version__
+from sessionbrowser.errors import SessionBrowserError, UsageError, cause
+from sessionbrowser.text import one_line
+
+# Each command, and the module and function that hold it. Only the one that is run is imported.
+COMMANDS = {
+    "list": "finding:list_sessions",
+    "search": "finding:search",
+    "show": "finding:show",
+    "info": "counting:info",
+    "stats": "counting:stats",
+    "timeline": "counting:timeline",
+    "resume": "resuming:resume",
+    "demo": "browsing:demo",
+    "index": "upkeep:index",
+    "doctor": "upkeep:doctor",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"sessionbrowser.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Caught here, or click would make it a failure.
+            return _leave_unflushed(0)
+
+
+@click.group(
+    "sessionbrowser",
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option("-q", "--query", default="", help="Open the browser with this search.")
+@click.option(
+    "-r",
+    "--resume",
+    "resume_id",
+    is_flag=False,
+    flag_value="",
+    metavar="[ID]",
+    help="Resume ID, or pick a session with the arrow keys and Enter.",
+)
+@click.version_option(__version__, message="sessionbrowser %(version)s")
+@click.pass_context
+def program(context: click.Context, query: str, resume_id: str | None) -> None:
+    """Find, review and carry on the saved sessions of every AI coding agent.
+
+    With no command it opens the browser. An ID is a session's id, a unique prefix of one, or client:id.
+    """
+    if context.invoked_subcommand:
+        if query or resume_id is not None:
+            raise click.UsageError("--query and --resume open the browser, so they take no command.")
+    elif resume_id:
+        from sessionbrowser.cli.resuming import resume
+
+        context.invoke(resume, id=resume_id)
+    else:
+        from sessionbrowser.cli.browsing import browse
+
+        browse(query, picker=resume_id is not None)
+
+
+def main() -> None:
+    gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
+    try:
+        try:
+            program(prog_name="sessionbrowser")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # Piped to `head`, which has all that it wants.
+        _leave_unflushed(0)
+    except SessionBrowserError as error:
+        click.echo(f"sessionbrowser: {one_line(str(error))}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        click.echo(f"sessionbrowser: {one_line(where + cause(error))}", err=True)
+        _leave_unflushed(1)
+
+
+def _leave_unflushed(status: int) -> NoReturn:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

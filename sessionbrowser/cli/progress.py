@@ -1,0 +1,21 @@
+"""A one-line progress bar on standard error."""
+
+from __future__ import annotations
+
+import sys
+
+from sessionbrowser.model.search import Progress
+
+_LABELS = {"sessions": "Reading sessions", "tools": "Indexing tool output"}
+_CELLS = 24
+
+
+def show_progress(progress: Progress) -> None:
+    """It erases itself at the end."""
+    line = ""
+    if progress.done < progress.total:
+        share = progress.done / progress.total
+        filled = int(share * _CELLS)
+        line = f"{_LABELS.get(progress.stage, progress.stage)} {'━' * filled}{'·' * (_CELLS - filled)} {share:4.0%}"
+    sys.stderr.write(f"\r{line:60}\r")
+    sys.stderr.flush()

@@ -1,0 +1,72 @@
+"""A transcript, laid out for people."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from rich.text import Text
+
+from sessionbrowser.cli.common import console
+from sessionbrowser.library import Library
+from sessionbrowser.model import Kind, Message, Session, Todo
+from sessionbrowser.model.describe import describe_call
+from sessionbrowser.text import clean, one_line
+
+_OPENERS = {Kind.PROMPT: "You", Kind.COMMAND: "Command", Kind.TASK: "Task"}
+_FOLDED = {Kind.THINKING: "Thinking", Kind.NOTICE: "Injected", Kind.UNKNOWN: "Unknown"}
+_MARKED = {Kind.COMPACTION: ("Summary of the conversation so far", "magenta"), Kind.ERROR: ("Error", "red")}
+_TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
+
+
+def print_transcript(
+    library: Library, session: Session, messages: Iterable[Message], todos: Sequence[Todo], *, full: bool
+) -> None:
+    out, speaker = console(), library.clients[session.client].label
+
+    def write(text: str, style: str = "", indent: str = "") -> None:
+        lines = clean(text).rstrip().replace("\n", "\n" + indent)
+        out.print(Text(indent + lines, style), soft_wrap=True)
+
+    write(session.title, "bold")
+    facts = (
+        speaker,
+        library.environment.tilde(session.project or ""),
+        session.branch,
+        *session.models,
+        session.id,
+    )
+    write(one_line(" · ".join(filter(None, facts))), "dim")
+    answering = False
+    for message in messages:
+        kind, rewound = message.kind, " (rewound)" * message.rewound
+        if kind in _OPENERS:
+            time = f" · {datetime.fromtimestamp(message.time):%Y-%m-%d %H:%M}" if message.time else ""
+            write(f"\n{_OPENERS[kind]} · turn {message.turn}{time}{rewound}", "bold cyan")
+            write(message.text)
+            answering = False
+            continue
+        if not answering and kind in (Kind.REPLY, Kind.THINKING, Kind.TOOL):
+            write(f"\n{speaker}{rewound}", "bold green")
+            answering = True
+        if tool := message.tool:
+            write(
+                f"▸ {one_line(str(describe_call(tool, session.project)))}",
+                "red" if tool.failed else "dim",
+                "  ",
+            )
+            for text in filter(None, (tool.input_text(), tool.output) if full else ()):
+                write(text, "dim", "    │ ")
+        elif kind in _FOLDED:
+            write(f"▸ {_FOLDED[kind]}: {message.text if full else one_line(message.text, 70)}", "dim", "  ")
+        elif kind in _MARKED:
+            label, colour = _MARKED[kind]
+            write(f"\n{label}", f"bold {colour}")
+            write(message.text)
+            answering = False
+        else:
+            write(message.text)
+    if todos:
+        write("\nTodos", "bold")
+        for todo in todos:
+            write(f"{_TODO_MARKS.get(todo.status, '[ ]')} {one_line(todo.text)}")

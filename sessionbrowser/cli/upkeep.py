@@ -1,0 +1,98 @@
+"""`index` and `doctor`."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from sessionbrowser import __version__
+from sessionbrowser.cli.common import console, json_option, open_library, print_json, say
+from sessionbrowser.library import Library
+from sessionbrowser.text import one_line, plural, short_size
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.diagnosis import Diagnosis
+
+
+@click.command()
+@click.option("--rebuild", is_flag=True, help="Throw the index away first.")
+@json_option
+def index(rebuild: bool, as_json: bool) -> None:
+    """Bring the whole index up to date, tool output included."""
+    library, started = open_library(), time.monotonic()
+    library.update_index(rebuild=rebuild)
+    sessions, seconds = len(library.every_session()), time.monotonic() - started
+    if as_json:
+        print_json({"sessions": sessions, "seconds": round(seconds, 3)})
+    else:
+        say(f"The index is up to date: {plural(sessions, 'session')}, in {seconds:.1f} s.")
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Say what was found, what was skipped and why. It prints no transcript text."""
+    library = open_library()
+    diagnosis = library.doctor()
+    if as_json:
+        print_json(diagnosis.to_json() | _versions())
+    else:
+        _print_diagnosis(library, diagnosis)
+
+
+def _versions() -> dict[str, str]:
+    from sqlite3 import sqlite_version
+
+    return {
+        "version": __version__,
+        "python": sys.version.split()[0],
+        "sqlite": sqlite_version,
+        "platform": sys.platform,
+    }
+
+
+def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
+    from rich.table import Table
+
+    out = console()
+
+    def short(path: str) -> str:
+        return one_line(library.environment.tilde(path))
+
+    out.print(
+        "sessionbrowser {version} · Python {python} · SQLite {sqlite} · {platform}\n".format(**_versions())
+    )
+    table = Table("Client", "Root", box=None, pad_edge=False)
+    table.columns[1].overflow = "fold"
+    for heading in ("Sessions", "Skipped"):
+        table.add_column(heading, justify="right")
+    for store in diagnosis.stores:
+        counts = (f"{store.sessions:,}", f"{len(store.problems):,}") if store.exists else ("not there", "")
+        table.add_row(store.client, short(store.root), *counts, style=None if store.exists else "dim")
+    out.print(table)
+    for store in diagnosis.stores:
+        lines = [f"{short(p.path)}{f':{p.line}' if p.line else ''}: {p.cause}" for p in store.problems]
+        lines += [
+            f"unknown record type {records.type}: {records.count:,}, written by version {records.version or '?'}"
+            for records in store.unknown_records
+        ]
+        if store.second_copies:
+            lines.append(f"{plural(store.second_copies, 'session')} listed from another copy")
+        if lines:
+            out.print(f"\n{store.client} in {short(store.root)}", style="bold", soft_wrap=True)
+            out.print("\n".join(f"  {one_line(line)}" for line in lines), soft_wrap=True)
+    report = diagnosis.index
+    out.print(f"\nIndex: healthy, {short_size(report.bytes)} in {short(report.path)}", soft_wrap=True)
+    if report.sessions_waiting:
+        waiting = plural(report.sessions_waiting, "session")
+        out.print(
+            f"  The tool text of {waiting} will be indexed by the next search, or by `sessionbrowser index`."
+        )
+    if report.temporary_because:
+        why = one_line(report.temporary_because)
+        out.print(
+            f"  It is temporary, and so built anew by every command. Cannot write to {why}.", style="yellow"
+        )

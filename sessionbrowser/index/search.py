@@ -1,0 +1,250 @@
+"""One search: which sessions hold every word, in what order, and where in each."""
+
+from __future__ import annotations
+
+import heapq
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+
+from sessionbrowser.errors import NotFoundError, StoreError
+from sessionbrowser.index import rows
+from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
+from sessionbrowser.index.evidence import (
+    PREFIX_SHARE,
+    WEIGHTS,
+    Evidence,
+    best_weights,
+    matching_rows,
+    raise_to,
+)
+from sessionbrowser.index.index import Index
+from sessionbrowser.index.query import Query, Word
+from sessionbrowser.index.snippets import Passage, every_row, passages
+from sessionbrowser.index.terms import Term
+from sessionbrowser.model import Session
+from sessionbrowser.text import fold
+
+_NAME_WEIGHT = 10.0  # The word is only in the folder's name, or begins the session's id.
+_TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each other, or in the order typed.
+_CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below every exact match.
+_RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.
+
+
+class Search:
+    """It starts knowing nothing. Each `look_in_...` adds to it, from the quickest to the slowest."""
+
+    def __init__(
+        self,
+        index: Index,
+        sessions: Sequence[Session],
+        query: Query,
+        case_sensitive: bool = False,
+        cancelled: Cancelled = lambda: False,
+    ) -> None:
+        self.index, self.places, self._cancelled = index, query.places, cancelled
+        self.sessions = {session.number: session for session in sessions}
+        self._only = sessions[0].number if len(sessions) == 1 else None
+        self.wanted = [Evidence(Term(word, case_sensitive), self.places, self._only) for word in query.words]
+        self.unwanted = [
+            Evidence(Term(word, case_sensitive, whole=True), self.places, self._only)
+            for word in query.unwanted
+        ]
+        self._in_a_row = None
+        if len(query.words) > 1:
+            self._in_a_row = Term(Word(" ".join(word.text for word in query.words)), case_sensitive)
+        self._bonus: dict[int, float] = {}
+        self._unindexed: dict[int, range] = {}  # By session: the pieces whose tool text is not indexed.
+        self._reading = False  # Whether to read what the index knows nothing of.
+        self._checked: dict[tuple[int, int], float] = {}
+
+    def look_in_titles(self) -> None:
+        if rows.TITLE not in self.places:
+            return
+        for evidence in chain(self.wanted, self.unwanted):
+            self._look_in_titles(evidence)
+        if len(self.places) > rows.TOOL_OUTPUT:
+            for evidence in self.wanted:
+                raise_to(evidence.sure, dict.fromkeys(self._named_by(evidence.term), _NAME_WEIGHT))
+        if self._in_a_row:
+            for number, session in self.sessions.items():
+                if all(evidence.sure.get(number, 0) > WEIGHTS[rows.PROMPT] for evidence in self.wanted):
+                    bonus = _IN_A_ROW if self._in_a_row.occurs_in(session.title) else _TOGETHER
+                    self._bonus[number] = WEIGHTS[rows.TITLE] + bonus
+
+    def _look_in_titles(self, evidence: Evidence) -> None:
+        term = evidence.term
+        for number, session in self.sessions.items():
+            title = " ".join((session.title, *session.tags)) if session.tags else session.title
+            for _, end in term.spans(title):
+                is_whole = not title[end : end + 1].isalnum()
+                evidence.sure[number] = WEIGHTS[rows.TITLE] * (1 if is_whole else PREFIX_SHARE)
+                if is_whole:
+                    evidence.has_whole_word = True
+                    break
+
+    def _named_by(self, term: Term) -> Iterator[int]:
+        folders = {session.project: session for session in self.sessions.values()}
+        named = {project for project, session in folders.items() if term.occurs_in(session.folder_name)}
+        may_be_id = len(term.text) >= 8
+        for number, session in self.sessions.items():
+            if session.project in named or (may_be_id and session.id.startswith(term.text)):
+                yield number
+
+    def look_in_conversation(self) -> None:
+        if any(rows.PROMPT <= place <= rows.THINKING for place in self.places):
+            self.index.use(lambda database: self._look_in(database, SESSIONS))
+
+    def look_in_tool_text(self) -> None:
+        from sessionbrowser.index.tool_text import backlog
+
+        def look(database: Database) -> None:
+            # Noted first: text that is indexed while we look is then read twice rather than never.
+            waiting = backlog(database)
+            self._unindexed = {item.session: range(item.start, item.end) for item in waiting}
+            for shard in database.shards:
+                self._look_in(database, shard)
+
+        if any(place in rows.TOOL_PLACES for place in self.places):
+            self.index.use(look)
+        self._checked = {}
+
+    def _look_in(self, database: Database, name: str) -> None:
+        for evidence in chain(self.wanted, self.unwanted):
+            self._stop_if_cancelled()
+            evidence.look_in(database, name)
+        if self._in_a_row and all(evidence.term.is_indexed for evidence in self.wanted):
+            together = set.intersection(*(evidence.all_rows() for evidence in self.wanted))
+            in_a_row = matching_rows(database, name, self._in_a_row.phrase, self._only) if together else []
+            for found, bonus in ((together, _TOGETHER), (in_a_row, _IN_A_ROW)):
+                weights = best_weights(found, self.places)
+                raise_to(self._bonus, {number: weight + bonus for number, weight in weights.items()})
+
+    def look_for_typos(self) -> None:
+        """Call it after the other places, as it depends on what they hold."""
+        for evidence in self.wanted:
+            term, found = evidence.term, len(evidence.sure) + len(evidence.likely)
+            is_word = term.text.isalpha() and not term.quoted and not term.case_sensitive
+            if is_word and term.last_token_length == len(term.text):
+                missing = not found and len(term.text) >= 4
+                rare = (
+                    found <= _RARE and evidence.has_whole_word and len(term.text) >= 5 and self._only is None
+                )
+                if missing or rare:
+                    self.index.use(partial(self._correct, evidence, missing))
+
+    def _correct(self, evidence: Evidence, far: bool, database: Database) -> None:
+        from sessionbrowser.index.typos import corrections
+
+        self._stop_if_cancelled()
+        titles = fold(" ".join(session.title for session in self.sessions.values()))
+        found = []
+        for word in corrections(database, fold(evidence.term.text), re.findall(r"[^\W_]+", titles), far=far):
+            other = Evidence(Term(Word(word), whole=True), self.places, self._only)
+            for name in (SESSIONS, *database.shards):
+                other.look_in(database, name)
+            if rows.TITLE in self.places and word in titles:
+                self._look_in_titles(other)
+            found.append(other)
+        evidence.corrections = found
+
+    @property
+    def needs_reading(self) -> bool:
+        """Whether some text that may match is known only to the stores."""
+        unindexed = any(not evidence.term.is_indexed for evidence in chain(self.wanted, self.unwanted))
+        return unindexed or not self._unindexed.keys().isdisjoint(self.sessions)
+
+    def look_in_the_rest(self) -> None:
+        """Have `ranked` read what the index lacks: tool text still waiting, and bare punctuation."""
+        self._reading, self._checked = True, {}
+
+    def ranked(self) -> Iterator[Session]:
+        """Best first, then most recent. Text is checked only as far as the caller goes."""
+        candidates = set(self.sessions)
+        for evidence in self.wanted:
+            if not (self._reading and not evidence.term.is_indexed):
+                known = [evidence.sure, evidence.likely, *(other.sure for other in evidence.corrections)]
+                candidates &= set().union(*known, self._unindexed if self._reading else ())
+        for evidence in self.unwanted:
+            candidates -= evidence.sure.keys()
+        doubts = self._reading or any(evidence.likely for evidence in chain(self.wanted, self.unwanted))
+        queue = [(-self._score(n, check=False), -self.sessions[n].updated, n, not doubts) for n in candidates]
+        heapq.heapify(queue)
+        while queue:
+            _, age, number, checked = heapq.heappop(queue)
+            if checked:
+                yield self.sessions[number]
+            elif all(
+                self._weight(e, number, True) or e.correction_in(number) for e in self.wanted
+            ) and not any(self._weight(evidence, number, True) for evidence in self.unwanted):
+                heapq.heappush(queue, (-self._score(number, check=True), age, number, True))
+
+    def _score(self, number: int, check: bool) -> float:
+        """Without `check`, the most that it can turn out to be."""
+        total, penalty = 0.0, 0.0
+        for evidence in self.wanted:
+            weight = self._weight(evidence, number, check)
+            if not weight and (other := evidence.correction_in(number)):
+                weight, penalty = other.sure[number], penalty + _CORRECTED
+            total += weight
+        return max(total / (len(self.wanted) or 1), self._bonus.get(number, 0)) - penalty
+
+    def _weight(self, evidence: Evidence, number: int, check: bool) -> float:
+        sure, likely = evidence.sure.get(number, 0), evidence.likely.get(number, 0)
+        if self._reading and not evidence.term.is_indexed:
+            likely = WEIGHTS[rows.PROMPT]
+        elif self._reading and not sure and number in self._unindexed:
+            likely = likely or WEIGHTS[rows.TOOL_INPUT]
+        if likely <= sure or not check:
+            return max(sure, likely)
+        if (id(evidence), number) not in self._checked:
+            best = sorted(self.rows_in(number, evidence), key=lambda row: row & rows.PLACE_MASK)
+            texts = self.passages(number, best)
+            place = next((text.place for text in texts if evidence.term.occurs_in(text.text)), None)
+            self._checked[id(evidence), number] = 0 if place is None else min(likely, WEIGHTS[place])
+        return max(sure, self._checked[id(evidence), number])
+
+    def rows_in(self, number: int, evidence: Evidence) -> set[int]:
+        """The rows of a session that may hold a term."""
+        found = evidence.rows_in(number)
+        if self._reading and not evidence.term.is_indexed:
+            try:
+                pieces = range(len(self.index.transcript(self.sessions[number]).entries.owners))
+            except NotFoundError:
+                return set()
+            found.update(every_row(number, pieces, self.places))
+        elif self._reading and number in self._unindexed:
+            found.update(every_row(number, self._unindexed[number], rows.TOOL_PLACES))
+        return {row for row in found if row & rows.PLACE_MASK in self.places}
+
+    def passages(self, number: int, rowids: Iterable[int]) -> Iterator[Passage]:
+        try:
+            transcript = self.index.transcript(self.sessions[number])
+            for row in rowids:
+                self._stop_if_cancelled()
+                yield from passages(transcript, row)
+        except (NotFoundError, StoreError):  # It went or changed since the refresh, and so holds nothing.
+            return
+
+    def positions(self, number: int) -> list[int]:
+        """Where in one session's transcript the first word is."""
+        self.look_in_conversation()
+        self.look_in_tool_text()
+        self.look_in_the_rest()
+        evidence = self.wanted[0]
+        texts = self.passages(number, sorted(self.rows_in(number, evidence)))
+        return sorted({text.position for text in texts if evidence.term.occurs_in(text.text)})
+
+    def terms_in(self, number: int) -> list[Evidence]:
+        """What was found in a session for each word: the word itself, or a correction of it."""
+        return [
+            evidence
+            if number in evidence.sure or not evidence.corrections or self._weight(evidence, number, True)
+            else evidence.correction_in(number) or evidence
+            for evidence in self.wanted
+        ]
+
+    def _stop_if_cancelled(self) -> None:
+        if self._cancelled():
+            raise Interrupted

@@ -1,0 +1,98 @@
+"""One word or phrase of a query: how to ask the index for it, and how to find it in text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from sessionbrowser.index.query import Word
+from sessionbrowser.index.rows import spaced
+from sessionbrowser.text import fold
+
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_TOKEN = re.compile(r"[^\W_]+")
+
+
+class Term:
+    def __init__(self, word: Word, case_sensitive: bool = False, *, whole: bool = False) -> None:
+        """A word also matches the words that begin with it, unless it is quoted or `whole`."""
+        self.text = text = unicodedata.normalize("NFC", word.text)
+        self.quoted, self.case_sensitive = word.quoted, case_sensitive
+        self._tokens = _TOKEN.findall(spaced(text))
+        self._parts = [part for token in self._tokens for part in _HUMP.split(token)]
+        self.takes_prefix = not (whole or word.quoted) and text[-1].isalnum()
+        self.is_indexed = bool(self._tokens)  # Bare punctuation is not, so every session must be read.
+        self.is_plain = all(character.isalnum() or character == " " for character in text)
+        # The index knows neither case nor punctuation, so it can only say where to look.
+        self.needs_check = case_sensitive or not self.is_plain
+        self._probe = max((fold(token) for token in self._tokens), key=len, default="")
+
+    @property
+    def last_token_length(self) -> int:
+        return len(self._tokens[-1])
+
+    @property
+    def phrase(self) -> str:
+        """As an FTS5 string, which leaves the splitting into words to the same code that indexed them."""
+        return _quoted(spaced(self.text))
+
+    def inside_identifier(self) -> str | None:
+        """An FTS5 query for where this may be the later parts of a camelCase name. Its rows need a check."""
+        if len(self._parts) > len(self._tokens) or (not self.is_plain and self.text[0].isupper()):
+            return " AND ".join(_quoted(part) + "*" * (len(part) > 2) for part in self._parts)
+        return None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        gap = r"[\W_]+" if self.is_plain else r"\s+"
+        if self.case_sensitive:
+            return re.compile(gap.join(map(re.escape, self.text.split())))
+        return re.compile(
+            gap.join("".join(map(_any_accent, fold(w))) for w in self.text.split()), re.IGNORECASE
+        )
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where it occurs at the start of a word, or of a part of an identifier."""
+        if text.isascii() and self._probe not in text.lower():
+            return
+        position = 0
+        while found := self._pattern.search(text, position):
+            start, end = found.span()
+            if _is_boundary(text, start) and (self.takes_prefix or _is_boundary(text, end)):
+                yield start, end
+                position = max(end, start + 1)
+            else:
+                position = start + 1
+
+    def occurs_in(self, text: str) -> bool:
+        return next(self.spans(text), None) is not None
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _is_boundary(text: str, at: int) -> bool:
+    if at == 0 or at == len(text):
+        return True
+    pair = text[at - 1 : at + 1]
+    return not pair.isalnum() or bool(_HUMP.match(text, at)) or spaced(pair) != pair
+
+
+def _any_accent(letter: str) -> str:
+    if accented := _accented().get(letter):
+        return f"[{letter}{accented}][\u0300-\u036f]*"
+    return re.escape(letter)
+
+
+@cache
+def _accented() -> dict[str, str]:
+    """For each bare letter, its accented forms in the Latin, Greek and Cyrillic alphabets."""
+    forms: dict[str, str] = {}
+    for letter in map(chr, (*range(0xE0, 0x234), *range(0x386, 0x460), *range(0x1E00, 0x1EFA))):
+        bare, *marks = unicodedata.normalize("NFD", letter)
+        if marks and letter.islower():
+            forms[bare] = forms.get(bare, "") + letter
+    return forms

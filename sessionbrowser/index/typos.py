@@ -1,0 +1,52 @@
+"""The words in the index that a mistyped word may have been meant as."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+import orjson
+
+from sessionbrowser.index.database import SESSIONS, Database
+
+_MOST_CORRECTIONS = 6
+_TWO_EDITS_FROM = 8  # Letters. In a shorter word two edits make another word.
+
+
+def corrections(database: Database, word: str, title_words: Iterable[str], *, far: bool) -> list[str]:
+    """Those one edit from `word`, the commonest first. With `far`, failing those, two edits from it.
+
+    Looking up each variant takes a sixth of the time of comparing with every word, so it comes first.
+    """
+    variants = _one_edit(word)
+    counts = Counter(variants.intersection(title_words))
+    listed = orjson.dumps(sorted(variants)).decode()
+    for name in (SESSIONS, *database.shards):
+        sql = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value"
+        counts.update(dict(database.rows(sql, listed, name=name)))
+    if counts or not far:
+        return sorted(counts, key=lambda found: (-counts[found], found))[:_MOST_CORRECTIONS]
+    edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
+    return _nearest(database, word, edits) if edits > 1 or not word.isascii() else []
+
+
+def _one_edit(word: str) -> set[str]:
+    letters = {*"abcdefghijklmnopqrstuvwxyz", *word}
+    variants = set()
+    for at in range(len(word) + 1):
+        head, tail = word[:at], word[at:]
+        variants.add(head + tail[1:])
+        variants.add(head + tail[1:2] + tail[:1] + tail[2:])
+        variants.update(head + letter + rest for letter in letters for rest in (tail, tail[1:]))
+    return variants - {word}
+
+
+def _nearest(database: Database, word: str, edits: int) -> list[str]:
+    """Among the conversation's words with the same first letter, in any alphabet."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+    words = [term for (term,) in database.rows(sql, word[0], chr(ord(word[0]) + 1))]
+    found = process.extract(word, words, scorer=OSA.distance, score_cutoff=edits, limit=_MOST_CORRECTIONS)
+    return [term for term, distance, _ in found if distance]

@@ -1,0 +1,19 @@
+"""The one facade. Commands, screens and MCP tools are thin callers of `Library`."""
+
+from sessionbrowser.library.counting import Counting
+from sessionbrowser.library.finding import Finding
+from sessionbrowser.library.resuming import Resuming
+from sessionbrowser.library.watching import Watching
+
+
+class Library(
+    Counting,
+    Finding,
+    Resuming,
+    Watching,
+):
+    """Every saved session of every client, and all that can be done with one.
+
+    Wherever a session is wanted, its id, a unique prefix of that, `client:id` or a `Session` will do.
+    Failures raise `SessionBrowserError`. One library may be used from several threads.
+    """

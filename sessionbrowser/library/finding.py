@@ -1,0 +1,233 @@
+"""Listing, searching and reading sessions."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import UsageError
+from sessionbrowser.index.database import Interrupted
+from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.results import Results
+from sessionbrowser.model import Kind, Message, Session, Transcript
+from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.query import Query
+    from sessionbrowser.index.search import Search
+    from sessionbrowser.model.diagnosis import Diagnosis
+
+MESSAGE_TYPES = ("user", "assistant", "tool", "all")
+MATCHES_SHOWN = 3
+
+_MANY_SESSIONS = 5_000  # From here on, titles are worth showing before the conversation is searched.
+_UPDATE_SECONDS = 0.25
+_ORDERS: dict[str, Callable[[Session], float]] = {
+    "recent": lambda session: -session.updated,
+    "oldest": lambda session: session.updated,
+    "cost": lambda session: -(session.cost_usd if session.cost_usd is not None else -1),
+    "tokens": lambda session: -(session.tokens.total if session.tokens else -1),
+    "messages": lambda session: -session.messages,
+}
+
+
+class Finding(LibraryCore):
+    def sessions(
+        self, filters: Filters | None = None, *, all: bool = False, limit: int | None = None
+    ) -> list[Session]:
+        """Last real message first. `all` adds subagents and archived sessions."""
+        self._catch_up()
+        found = [s for s in self.every_session() if all or not (s.archived or s.relation == "subagent")]
+        if filters and filters != Filters():
+            from sessionbrowser.library.filtering import Chooser
+
+            found = Chooser(self, filters).choose(found)
+        return found[:limit]
+
+    def search(
+        self,
+        query: str,
+        filters: Filters | None = None,
+        *,
+        session: str | Session | None = None,
+        case_sensitive: bool = False,
+        context: int = 0,
+        limit: int | None = None,
+    ) -> list[Hit]:
+        """Best first, with three matches each. Within one `session`, all its matches in order."""
+        from sessionbrowser.index.matches import make_hit
+
+        if session is None:
+            self._catch_up()
+        among = self.every_session() if session is None else [self.session(session)]
+        parsed, chosen = self._choose(query, filters, among)
+        search = self._full_search(parsed, chosen, case_sensitive)
+        shown = MATCHES_SHOWN if session is None else None
+        return [make_hit(search, found, shown, context) for found in islice(search.ranked(), limit)]
+
+    def query_notes(self, query: str) -> list[str]:
+        """How a query is read, where that may surprise: a date that is none, say."""
+        from sessionbrowser.index.query import parse_query
+
+        return parse_query(query).notes
+
+    def select(self, query: str = "", filters: Filters | None = None) -> Selection:
+        """Every session that a query and filters choose, subagents and archived ones included."""
+        self._catch_up()
+        if not query and filters in (None, Filters()):
+            return Selection(self.every_session())
+        from sessionbrowser.index.query import parse_query
+        from sessionbrowser.library.filtering import Chooser
+
+        parsed = parse_query(query)
+        chooser = Chooser(self, filters, parsed.conditions)
+        chosen = chooser.choose(self.every_session())
+        if chooser.since is not None or chooser.until is not None:
+            # A request can fall in the range when no message does: a rewound one, or one past midnight.
+            numbers = {s.number for s in chosen} | self.index.sessions_with_requests(
+                chooser.since, chooser.until
+            )
+            chosen = chooser.choose((s for s in self.every_session() if s.number in numbers), by_date=False)
+        if parsed.words or parsed.unwanted:
+            chosen = list(self._full_search(parsed, chosen).ranked())
+        return Selection(chosen, chooser.since, chooser.until, chooser.models)
+
+    def _choose(
+        self, query: str, filters: Filters | None, among: Iterable[Session]
+    ) -> tuple[Query, list[Session]]:
+        from sessionbrowser.index.query import parse_query
+        from sessionbrowser.library.filtering import Chooser
+
+        parsed = parse_query(query)
+        return parsed, Chooser(self, filters, parsed.conditions).choose(among)
+
+    def _full_search(self, query: Query, sessions: Sequence[Session], case_sensitive: bool = False) -> Search:
+        from sessionbrowser.index.search import Search
+
+        search = Search(self.index, sessions, query, case_sensitive)
+        if query.words or query.unwanted:
+            if self.auto_refresh:
+                self.index_tool_text()
+            search.look_in_titles()
+            search.look_in_conversation()
+            search.look_in_tool_text()
+            search.look_for_typos()
+            if search.needs_reading:
+                search.look_in_the_rest()
+        return search
+
+    def browse(
+        self,
+        query: str,
+        filters: Filters | None = None,
+        *,
+        sort: str = "best",
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Iterator[Results]:
+        """Search as a person types: the quick places first, each answer replacing the one before.
+
+        It does not refresh or wait for indexing. Tool text that is not indexed yet is read from the stores.
+        """
+        if sort not in SORTS:
+            raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
+        parsed, chosen = (None, self.every_session())
+        if query.strip() or filters not in (None, Filters()):
+            parsed, chosen = self._choose(query, filters, chosen)
+
+        def results(found: Iterable[Session], search: Search | None, complete: bool = False) -> Results:
+            ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else list(found)
+            return Results(query, ordered, parsed.notes if parsed else (), search, complete)
+
+        if not parsed or not (parsed.words or parsed.unwanted):
+            yield results(chosen, None, complete=True)
+            return
+        from sessionbrowser.index.search import Search
+
+        search = Search(self.index, chosen, parsed, cancelled=cancelled or (lambda: False))
+        shown: list[Session] = []
+        try:
+            for last in _stages(search):
+                found, due = [], time.monotonic() + _UPDATE_SECONDS / 5
+                for session in search.ranked():
+                    found.append(session)
+                    if time.monotonic() > due:  # Checking text is slow: show the best, above the older hits.
+                        numbers = {session.number for session in found}
+                        yield results([*found, *(s for s in shown if s.number not in numbers)], search)
+                        due = time.monotonic() + _UPDATE_SECONDS
+                shown = found
+                if found or last:  # An empty list that is about to fill would only flicker.
+                    yield results(found, search, complete=last)
+        except Interrupted:
+            return
+
+    def find(
+        self, transcript: Transcript, text: str, cancelled: Callable[[], bool] | None = None
+    ) -> Iterator[int]:
+        """The positions of the messages that hold `text` at the start of a word, in order."""
+        from sessionbrowser.index.query import Query, Word
+        from sessionbrowser.index.search import Search
+
+        if not (wanted := " ".join(text.split())):
+            return
+        session = self.session_by_key(transcript.session.key) or transcript.session
+        search = Search(self.index, [session], Query([Word(wanted)]), cancelled=cancelled or (lambda: False))
+        try:
+            yield from (
+                position for position in search.positions(session.number) if position < len(transcript)
+            )
+        except Interrupted:
+            return
+
+    def messages(
+        self,
+        session: str | Session,
+        type: str = "all",
+        *,
+        offset: int = 0,
+        limit: int | None = None,
+        rewound: bool = False,
+    ) -> Iterator[Message]:
+        """A session's messages of one role. `rewound` adds those of abandoned branches."""
+        if type not in MESSAGE_TYPES:
+            raise UsageError(f"{type!r} is not a type of message. Choose from {', '.join(MESSAGE_TYPES)}.")
+        transcript = self.transcript(session)
+        positions = transcript.positions(
+            [kind for kind in Kind if type in ("all", kind.role)], rewound=rewound
+        )
+        return transcript.load(positions[offset:][:limit])
+
+    def short_ids(self) -> dict[str, str]:
+        """For each id, a prefix that no other has, of at least eight characters that tell it apart."""
+        from os.path import commonprefix
+
+        ids = ["", *sorted({session.id for session in self.every_session()}), ""]
+        short = {}
+        for before, id, after in zip(ids, ids[1:], ids[2:], strict=False):
+            shared = max(len(commonprefix((before, id))), len(commonprefix((id, after))))
+            least = 8 + max(id.find("_", 0, 6), id.find("-", 0, 6)) + 1  # Past `ses_` or `agent-`.
+            short[id] = id[: max(least, shared + 1)]
+        return short
+
+    def doctor(self) -> Diagnosis:
+        """What was found in each root, what was skipped and why, and the state of the index."""
+        from sessionbrowser.index.health import diagnose
+
+        self.refresh()
+        return self.index.use(lambda database: diagnose(self.index, database))
+
+
+def _stages(search: Search) -> Iterator[bool]:
+    """Widen the search step by step. Yields whether that was the last step."""
+    search.look_in_titles()
+    if len(search.sessions) > _MANY_SESSIONS:
+        yield False
+    search.look_in_conversation()
+    yield False
+    search.look_in_tool_text()
+    search.look_for_typos()
+    yield not search.needs_reading
+    if search.needs_reading:
+        search.look_in_the_rest()
+        yield True

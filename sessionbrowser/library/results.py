@@ -1,0 +1,50 @@
+"""What the search box has found so far."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Hit
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.search import Search
+
+
+class Results:
+    def __init__(
+        self,
+        query: str,
+        sessions: Sequence[Session],
+        notes: Sequence[str],
+        search: Search | None,
+        complete: bool,
+    ) -> None:
+        self.query = query
+        self.sessions = sessions  # Subagents and archived sessions included.
+        self.notes = notes  # How the query was read, where that may surprise.
+        self.complete = complete  # False while more places are being looked in.
+        self.has_terms = bool(search and search.wanted)  # Whether there are words, not only filters.
+        self.corrections: dict[str, str] = {}  # Typed word: the word that was found instead or as well.
+        self._search = search
+        for evidence in search.wanted if search else ():
+            by_typo = (s.number for s in sessions if evidence.corrections and s.number not in evidence.sure)
+            if other := next(filter(None, map(evidence.correction_in, by_typo)), None):
+                self.corrections[evidence.term.text] = other.term.text
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where the query's words are in `text`, which should be clean."""
+        if not self._search:
+            return []
+        from sessionbrowser.index.snippets import merged_spans
+
+        return merged_spans((e.term for own in self._search.wanted for e in (own, *own.corrections)), text)
+
+    def hit(self, session: Session, limit: int | None = 3, context: int = 0) -> Hit:
+        """A session's best matches or, with no limit, all of them in order. It reads the store."""
+        if not self._search:
+            return Hit(session)
+        from sessionbrowser.index.matches import make_hit
+
+        return make_hit(self._search, session, limit, context)

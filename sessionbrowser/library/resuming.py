@@ -1,0 +1,107 @@
+"""Working out how to open a session in its client, and what stands in the way."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.model import Launch, Obstacle, Session
+from sessionbrowser.repository.store import Source, Store
+
+_PLACEHOLDERS = ("{id}", "{path}")
+
+
+class Resuming(LibraryCore):
+    def configured_command(self, client: str) -> list[str]:
+        """`clients.NAME.command`: a list of words, or one string that is split as a shell would."""
+        table = self.settings.table("clients").table(client)
+        words = table.strings("command")
+        if isinstance(table.values.get("command"), str):
+            import shlex
+
+            try:
+                words = shlex.split(words[0], posix=os.name != "nt")
+            except ValueError:
+                raise table.error("command", "a command with its quotes closed") from None
+        return [str(self.environment.path(word)) if word.startswith("~/") else word for word in words]
+
+    def resume_obstacles(self, session: str | Session, *, folder: str | None = None) -> list[Obstacle]:
+        """What a person should hear before the client starts, the gravest first."""
+        session = self.session(session)
+        store, source = self._home_of(session)
+        if reason := self._why_not_resume(session, store, source):
+            return [reason]
+        obstacles = []
+        launch = self._launch(session, store, source, folder, ())
+        if not self._is_installed(launch):
+            hint = f"Install it, or set clients.{store.client}.command in {self._settings_path()}."
+            message = f"{store.label} is not installed: there is no {launch.argv[0]} on the PATH. {hint}"
+            obstacles.append(Obstacle("no_client", message))
+        if not launch.cwd:
+            obstacles.append(Obstacle("folder", "The session does not say which folder it worked in."))
+        elif not os.path.isdir(launch.cwd):
+            obstacles.append(Obstacle("folder", f"The folder {self.environment.tilde(launch.cwd)} is gone."))
+        if launch.first:
+            message = f"The session is archived, and {store.label} resumes it only once it is unarchived."
+            obstacles.append(Obstacle("archived", message))
+        if session.key in self.running():
+            obstacles.append(Obstacle("running", f"The session is open in {store.label} somewhere else."))
+        return obstacles
+
+    def plan_resume(
+        self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
+    ) -> Launch:
+        """How to start the client. It starts nothing, and heeds only obstacles that leave no command."""
+        session = self.session(session)
+        store, source = self._home_of(session)
+        if reason := self._why_not_resume(session, store, source):
+            raise SessionBrowserError(reason.message)
+        return self._launch(session, store, source, folder, arguments)
+
+    def _home_of(self, session: Session) -> tuple[Store, Source]:
+        """The store in which the client looks for the session."""
+        transcript = self.index.transcript(session)
+        return transcript.store, transcript.source
+
+    def _why_not_resume(self, session: Session, store: Store, source: Source) -> Obstacle | None:
+        if reason := store.why_not_resume(session, source):
+            return Obstacle("impossible", reason)
+        if session.id.startswith("-"):
+            return Obstacle("impossible", f"{store.label} would take the id {session.id} for an option.")
+        if not self.configured_command(store.client) and not store.resume_program(session, source):
+            example = f'[clients.{store.client}] command = "my-agent --resume {{id}}"'
+            message = f"{store.label} has no usual command. Add yours to {self._settings_path()}: {example}"
+            return Obstacle("no_command", message)
+        return None
+
+    def _launch(
+        self, session: Session, store: Store, source: Source, folder: str | None, arguments: Sequence[str]
+    ) -> Launch:
+        command = self.configured_command(store.client) or [store.resume_program(session, source) or ""]
+        if any(mark in word for word in command for mark in _PLACEHOLDERS):
+            program = command[:1]
+            argv = [
+                session.path.join(p.replace("{id}", session.id) for p in w.split("{path}")) for w in command
+            ]
+        else:
+            program, argv = command, [*command, *store.resume_arguments(session, source)]
+        unarchive = store.unarchive_arguments(session) if session.archived else None
+        return Launch(
+            cwd=str(self.environment.path(folder)) if folder else session.project or "",
+            argv=(*argv, *arguments),
+            env=store.root_variables(source),
+            first=(*program, *unarchive) if unarchive else (),
+        )
+
+    def _is_installed(self, launch: Launch) -> bool:
+        from shutil import which
+
+        program = launch.argv[0]
+        if os.path.dirname(program):
+            program = os.path.join(launch.cwd, program)
+        return which(program, path=self.environment.variables.get("PATH", os.defpath)) is not None
+
+    def _settings_path(self) -> str:
+        return self.environment.tilde(self.settings.file)

@@ -1,0 +1,45 @@
+"""What `doctor` reports. None of it holds transcript text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sessionbrowser.model.session import Problem
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownRecords:
+    type: str
+    version: str  # Of the client that wrote them. Empty if it does not say.
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoreReport:
+    client: str
+    root: str
+    exists: bool
+    sessions: int
+    second_copies: int  # Sessions here that are listed from another file or root.
+    problems: Sequence[Problem]
+    unknown_records: Sequence[UnknownRecords]
+
+
+@dataclass(frozen=True, slots=True)
+class IndexReport:
+    path: str
+    bytes: int
+    sessions_waiting: int  # Whose tool text is not indexed yet.
+    temporary_because: str | None  # Why the cache folder cannot be used, if it cannot.
+    healthy: bool = True  # One that fails SQLite's check is rebuilt before it is reported on.
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    stores: Sequence[StoreReport]
+    index: IndexReport
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
