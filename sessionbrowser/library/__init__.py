@@ -2,6 +2,7 @@
 
 from sessionbrowser.library.counting import Counting
 from sessionbrowser.library.finding import Finding
+from sessionbrowser.library.highlighting import Highlighting
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.watching import Watching
 
@@ -9,6 +10,7 @@ from sessionbrowser.library.watching import Watching
 class Library(
     Counting,
     Finding,
+    Highlighting,
     Resuming,
     Watching,
 ):

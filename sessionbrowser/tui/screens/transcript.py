@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -23,18 +22,17 @@ from sessionbrowser.tui.transcript.calls import call_as_text
 from sessionbrowser.tui.transcript.facts import Facts
 from sessionbrowser.tui.transcript.find_bar import FindBar
 from sessionbrowser.tui.transcript.layout import EVERYTHING, FILTERS
-from sessionbrowser.tui.transcript.matches import Matches, literal_spans
-from sessionbrowser.tui.transcript.opening import Opening, Update, catch_up, open_transcript
+from sessionbrowser.tui.transcript.matches import Matches
+from sessionbrowser.tui.transcript.opening import Opening, Update, all_matches, catch_up, open_transcript
 from sessionbrowser.tui.transcript.side_panel import SidePanel, todo_progress
 from sessionbrowser.tui.transcript.view import TranscriptView
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
-    from sessionbrowser.library.finding import Results
+    from sessionbrowser.library.results import Results
     from sessionbrowser.tui.app import BrowserApp
 
 _ROOM_FOR_PANEL = 116
-_MOST_SEARCH_MATCHES = 1_000
 
 
 def _key(name: str, keys: str, action: str, label: str, tooltip: str, show: bool = False) -> Binding:
@@ -48,7 +46,8 @@ class TranscriptScreen(LibraryScreen):
         & > Facts { padding: 0 1; }
         & #reading { width: 1fr; }
         & #notice { display: none; padding: 1 2; color: $muted; }
-        & #todo-line { display: none; height: 1; padding: 0 2; color: $muted; text-wrap: nowrap; text-overflow: ellipsis; }
+        & #todo-line { display: none; height: 1; padding: 0 2; color: $muted; }
+        & #todo-line { text-wrap: nowrap; text-overflow: ellipsis; }
     }
     """
     BINDINGS = [
@@ -156,9 +155,7 @@ class TranscriptScreen(LibraryScreen):
         self.refresh_bindings()
 
         def read_the_rest() -> tuple[Matches, bool]:
-            return Matches.of_search(
-                self._results, session, _MOST_SEARCH_MATCHES
-            ), session.key in library.running()
+            return all_matches(self._results, session), session.key in library.running()
 
         self.call_after_refresh(in_background, self, read_the_rest, self._take_the_rest)
 
@@ -172,15 +169,11 @@ class TranscriptScreen(LibraryScreen):
         if not self._opened:
             self._open()
             return
-        library, transcript, shown, held = (
-            self.library,
-            self.view.messages.transcript,
-            self.view.shown,
-            self.view.held(),
-        )
+        library, view = self.library, self.view
+        transcript, shown, visible = view.messages.transcript, view.shown, view.visible_positions()
         in_background(
             self,
-            lambda: catch_up(library, transcript, shown, held),
+            lambda: catch_up(library, transcript, shown, visible),
             lambda update: self._follow(update) if shown == self.view.shown else self._catch_up(),
             failed=lambda why: self._say(f"{why} What was read already is still shown."),
             latest="follow",
@@ -189,9 +182,9 @@ class TranscriptScreen(LibraryScreen):
     def _follow(self, update: Update | None) -> None:
         if update is not None:
             self._is_running_session |= len(update.transcript) > len(self.view.messages.transcript)
-            self._session = update.transcript.session
             self.view.follow(update.transcript, update.layout, update.loaded)
             self._find(move=False)
+        self._session = self.view.messages.transcript.session
         self._show_session(update is not None)
 
     # What surrounds the text
@@ -272,7 +265,7 @@ class TranscriptScreen(LibraryScreen):
                 shown = [n for n in positions if view.shown == EVERYTHING or view.messages.layout.shows(n)]
                 self._matches = Matches(shown, current if current in shown else None)
                 self._find_bar.say(f"in {plural(len(shown), 'message')}" if shown else "not found", not shown)
-                view.seek(partial(literal_spans, self._find_bar.text))
+                view.seek(self.library.find_spans(self._find_bar.text))
                 if move and shown:
                     view.go_to_match(self._matches.step((view.position or 0) - 1, False))
             self.refresh_bindings()

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sessionbrowser.model import Session
-from sessionbrowser.text import fold
 
 if TYPE_CHECKING:
-    from sessionbrowser.library.finding import Results
+    from sessionbrowser.library.results import Results
 
 
 @dataclass
@@ -22,7 +20,7 @@ class Matches:
     more: bool = False  # Others have not been counted.
 
     @classmethod
-    def of_search(cls, results: Results | None, session: Session, limit: int) -> Matches:
+    def of_search(cls, results: Results | None, session: Session, limit: int | None) -> Matches:
         """At the match that the list shows. It reads the store."""
         if results is None or not results.has_terms:
             return cls()
@@ -41,14 +39,5 @@ class Matches:
     def __str__(self) -> str:
         if self.current is None:
             return ""
-        return f"match {bisect_left(self.positions, self.current) + 1:,} of {len(self.positions):,}{'+' * self.more}"
-
-
-def literal_spans(sought: str, text: str) -> list[tuple[int, int]]:
-    """Where `sought` stands in `text`, whatever the case, the accents and the spaces between its words."""
-    pattern = r"\s+".join(map(re.escape, fold(sought).split()))
-    if not pattern or text.isascii():
-        return [found.span() for found in re.finditer(pattern, text.lower()) if pattern]
-    pieces = [fold(character) for character in text]
-    origins = [*(n for n, piece in enumerate(pieces) for _ in piece), len(text)]
-    return [(origins[found.start()], origins[found.end()]) for found in re.finditer(pattern, "".join(pieces))]
+        number = bisect_left(self.positions, self.current) + 1
+        return f"match {number:,} of {len(self.positions):,}{'+' * self.more}"

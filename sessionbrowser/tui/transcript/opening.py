@@ -15,9 +15,11 @@ from sessionbrowser.tui.transcript.message_blocks import MessageBlocks
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
-    from sessionbrowser.library.finding import Results
+    from sessionbrowser.library.results import Results
 
 _SCREENFUL = 50
+_LONG_SESSION = 5_000
+_BEST_MATCHES = 200
 _PREVIEW_MATCHES = 30
 _PREVIEW_PROMPT_LINES = 4
 
@@ -79,11 +81,15 @@ class Update:
     loaded: dict[int, Message]
 
 
-def catch_up(library: Library, old: Transcript, shown: str, held: dict[int, Message]) -> Update | None:
-    """None if nothing that was read has changed. `held` are the messages on screen or still unfinished."""
-    new = library.transcript(old.session.key)
-    positions: Collection[int] = sorted(position for position in held if position < len(new))
-    loaded = dict(zip(positions, new.load(positions), strict=True))
-    if len(new) == len(old) and loaded == held and new.session == old.session and new.todos == old.todos:
+def catch_up(library: Library, old: Transcript, shown: str, visible: Collection[int]) -> Update | None:
+    """The latest snapshot, with the messages on screen read afresh. None if it is the one we have."""
+    new = library.transcript(old.session)
+    if new is old:
         return None
-    return Update(new, Layout.of(new, shown), loaded)
+    positions = [position for position in visible if position < len(new)]
+    return Update(new, Layout.of(new, shown), dict(zip(positions, new.load(positions), strict=True)))
+
+
+def all_matches(results: Results | None, session: Session) -> Matches:
+    """In a very long session only the best, as a common word would have all of it read."""
+    return Matches.of_search(results, session, None if session.messages <= _LONG_SESSION else _BEST_MATCHES)

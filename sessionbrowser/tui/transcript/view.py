@@ -48,12 +48,8 @@ class TranscriptView(BlockView):
         """Whether new messages will be scrolled to: the reader is on the last one, and sees its end."""
         return not self.count or (self.cursor == self.count - 1 and self.at_end)
 
-    def held(self) -> dict[int, Message]:
-        """The messages that were read and are on screen, or may yet change."""
-        messages, last = self.messages.messages, len(self.messages.transcript) - 1
-        shown = {self.messages.layout[block].position for block, _ in self.visible_lines()}
-        read = [(position, messages[position]) for position in list(messages.keys())]
-        return {n: m for n, m in read if n in shown or n == last or (m.tool and m.tool.output is None)}
+    def visible_positions(self) -> list[int]:
+        return sorted({self.messages.layout[block].position for block, _ in self.visible_lines()})
 
     def go_to(self, position: int) -> None:
         """Unfold a message and bring it into view."""

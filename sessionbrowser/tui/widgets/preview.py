@@ -19,7 +19,7 @@ from sessionbrowser.tui.transcript.facts import Facts
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
-    from sessionbrowser.library.finding import Results
+    from sessionbrowser.library.results import Results
     from sessionbrowser.tui.transcript.opening import Opening
     from sessionbrowser.tui.transcript.view import TranscriptView
 

@@ -1,6 +1,6 @@
 """Text on its way to rows, without an app."""
 
-from functools import partial
+import re
 
 import pytest
 from hypothesis import given
@@ -15,7 +15,6 @@ from sessionbrowser.text import clean
 from sessionbrowser.tui.syntax import coloured, language_of
 from sessionbrowser.tui.theme_files import Themes
 from sessionbrowser.tui.transcript.look import Look
-from sessionbrowser.tui.transcript.matches import literal_spans
 from sessionbrowser.tui.transcript.messages import Painter
 from sessionbrowser.tui.transcript.paragraph import Highlight, Page, Paragraph
 
@@ -23,7 +22,7 @@ MARK = Style(reverse=True)
 
 
 def seeking(text):
-    return Highlight(partial(literal_spans, text), MARK)
+    return Highlight(lambda shown: [found.span() for found in re.finditer(f"(?i){text}", shown)], MARK)
 
 
 def texts(page):
