@@ -1,0 +1,109 @@
+"""The tables that the numbers are shown in."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from sessionbrowser.charts.chart import Mark, Palette
+from sessionbrowser.charts.figures import TOKEN_LABELS, Measure, cost_text, group_name, percent, tokens_text
+from sessionbrowser.charts.table import BarTable, Column, Row
+from sessionbrowser.model import Session
+from sessionbrowser.model.stats import Group, Stats, ToolUse, duration
+from sessionbrowser.text import one_line, short_count, short_duration
+
+_LENGTHS = {
+    "Under 1 min": 60,
+    "1 to 10 min": 600,
+    "10 to 60 min": 3_600,
+    "1 to 4 hours": 14_400,
+    "4 to 24 hours": 86_400,
+    "Over a day": float("inf"),
+}
+
+
+def breakdown_table(groups: Sequence[Group], by: str, measure: Measure, palette: Palette) -> BarTable:
+    """Times keep the order given; anything else is sorted by its bar."""
+    if groups and groups[0].time is None:
+        groups = sorted(groups, key=measure.of, reverse=True)
+    names = _project_names(groups) if by == "project" else [group_name(group, by) for group in groups]
+    whole = sum(map(measure.of, groups))
+    ranks = {"Cost": 1, "Tokens": 2, "Sessions": 3} | {measure.name: 0}
+    columns = [Column("Cost", ranks["Cost"]), Column("Share", 4), Column("Tokens", ranks["Tokens"])]
+    columns += [Column(label, 6) for label in TOKEN_LABELS.values()]
+    columns += [Column("Cached", 5), Column("Sessions", ranks["Sessions"])]
+    rows = []
+    for name, group in zip(names, groups, strict=True):
+        value = measure.of(group)
+        cells = [cost_text(group), percent(value / whole if value else None), tokens_text(group)]
+        cells += [short_count(getattr(group.tokens, kind, None)) for kind in TOKEN_LABELS]
+        cells += [percent(group.cache_hit_rate), f"{len(group.sessions):,}"]
+        colour = palette.clients.get(group.key or "", "") if by == "client" else ""
+        rows.append(Row(Mark(name, group.sessions), value, cells, colour))
+    return BarTable(f"{measure.name} by {by}", by.capitalize(), columns, rows, palette)
+
+
+def _project_names(groups: Sequence[Group]) -> list[str]:
+    """Each folder's name, with as many of its parents as it takes to tell it from the others."""
+    paths = [group_name(group, "project").replace("\\", "/").rstrip("/").split("/") for group in groups]
+    endings = Counter(tuple(path[start:]) for path in paths for start in range(len(path)))
+    names = []
+    for path in paths:
+        start = next((at for at in reversed(range(len(path))) if endings[tuple(path[at:])] == 1), 0)
+        names.append("/".join(path[start:]) or "/")
+    return names
+
+
+def tool_table(tools: Sequence[ToolUse], palette: Palette, *, sessions: bool = True) -> BarTable:
+    columns = [Column("Calls"), Column("Failed", 2), Column("Fail rate", 1), Column("Sessions", 3)]
+    rows = [
+        Row(
+            Mark(one_line(tool.name) or "(unnamed)", tool.sessions),
+            tool.calls,
+            [f"{tool.calls:,}", f"{tool.failed:,}", percent(tool.failure_rate), f"{len(tool.sessions):,}"],
+            bad=tool.failed,
+        )
+        for tool in tools
+    ]
+    return BarTable("Tool use", "Tool", columns if sessions else columns[:-1], rows, palette)
+
+
+def session_table(groups: Sequence[Group], measure: Measure, palette: Palette) -> BarTable:
+    """`groups` hold one session each."""
+    by_cost = measure.name == "Cost"
+    columns = [
+        Column("Cost", 0 if by_cost else 1),
+        Column("Tokens", 1 if by_cost else 0),
+        Column("Length", 5),
+    ]
+    columns += [Column("Client", 3, left=True), Column("Project", 2, left=True), Column("Last active", 4)]
+    rows = []
+    for group in sorted(groups, key=measure.of, reverse=True):
+        session = group.sessions[0]
+        cells = [cost_text(group), tokens_text(group), short_duration(duration(session)), session.client]
+        cells += [one_line(session.folder_name, 16), date.fromtimestamp(session.updated).isoformat()]
+        name = ("↳ " if session.relation == "subagent" else "") + one_line(session.title, 80)
+        rows.append(
+            Row(Mark(name, [session]), measure.of(group), cells, palette.clients.get(session.client, ""))
+        )
+    return BarTable(
+        "Costliest sessions" if by_cost else "Largest sessions", "Session", columns, rows, palette
+    )
+
+
+def length_table(stats: Stats, palette: Palette) -> BarTable:
+    """How many sessions lasted how long."""
+    sessions = stats.total.sessions
+    found: dict[str, list[Session]] = {name: [] for name in _LENGTHS}
+    for session in sessions:
+        seconds = duration(session)
+        found[next(name for name, limit in _LENGTHS.items() if seconds < limit)].append(session)
+    rows = [
+        Row(Mark(name, some), len(some), [f"{len(some):,}", percent(len(some) / max(len(sessions), 1))])
+        for name, some in found.items()
+    ]
+    table = BarTable("Session length", "Length", [Column("Sessions"), Column("Share", 1)], rows, palette)
+    figures = stats.durations._asdict().items()
+    table.note = " · ".join(f"{name} {short_duration(time)}" for name, time in figures if time is not None)
+    return table

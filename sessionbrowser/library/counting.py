@@ -1,0 +1,106 @@
+"""What sessions used and cost."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import UsageError
+from sessionbrowser.library.finding import Finding
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Filters, Selection
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.tally import Tally
+    from sessionbrowser.model.stats import Group, SessionInfo, Stats
+
+
+class Counting(Finding):
+    def stats(
+        self,
+        filters: Filters | None = None,
+        *,
+        query: str = "",
+        session: str | Session | None = None,
+        by: str = "day",
+        also: Collection[str] = (),
+    ) -> Stats:
+        """Totals over every selected session, subagents and archived ones included, or over one alone.
+
+        `by` is one of `model.stats.BREAKDOWNS`, and `also` names more of them for `Stats.breakdowns`.
+        With dates, or a model, only those requests count.
+        """
+        from sessionbrowser.analysis.totals import durations
+        from sessionbrowser.model.stats import Stats
+
+        wanted = _checked([by, "model", *also])
+        tally = self._tally(self._selection(query, filters, session))
+        ledger = tally.ledger()
+        total = ledger.total()
+        breakdowns = {name: ledger.grouped(name) for name in wanted}
+        return Stats(
+            total, by, breakdowns, tally.tools(), durations(total.sessions), tally.since, tally.until
+        )
+
+    def timeline(self, filters: Filters | None = None, *, query: str = "", by: str = "day") -> list[Group]:
+        """The groups of `stats` alone: each hour, day or week in which something happened, oldest first."""
+        _checked([by])
+        return self._tally(self.select(query, filters)).ledger().grouped(by)
+
+    def info(self, session: str | Session) -> SessionInfo:
+        from sessionbrowser.library.tally import transcript_tools
+        from sessionbrowser.model.stats import SessionInfo
+
+        session = self.session(session)
+        session = self.session_by_key(session.key) or session  # Its number may have changed since.
+        transcript = self.transcript(session)
+        children = self.children(session)
+        own = self._tally(Selection([session])).ledger()
+        team = self._tally(Selection(self._with_subagents(session, children))).ledger()
+        return SessionInfo(
+            session,
+            own.total(),
+            team.total(),
+            own.grouped("model"),
+            transcript_tools(transcript),
+            self._ancestors(session),
+            children,
+            transcript.todos,
+        )
+
+    def _tally(self, selection: Selection) -> Tally:
+        from sessionbrowser.library.tally import Tally
+
+        return Tally(self.index, selection)
+
+    def _selection(self, query: str, filters: Filters | None, session: str | Session | None) -> Selection:
+        chosen = self.select(query, filters)
+        if session is None:
+            return chosen
+        key = self.session(session).key
+        alone = [other for other in chosen.sessions if other.key == key]
+        return Selection(alone, chosen.since, chosen.until, chosen.models)
+
+    def _with_subagents(self, session: Session, children: Sequence[Session]) -> list[Session]:
+        found, waiting = {session.key: session}, list(children)
+        while waiting:
+            child = waiting.pop()
+            if child.relation == "subagent" and child.key not in found:
+                found[child.key] = child
+                waiting += self.children(child)
+        return list(found.values())
+
+    def _ancestors(self, session: Session) -> list[Session]:
+        line = {session.key: session}
+        while (parent := self.parent(session)) and parent.key not in line:
+            line[parent.key] = session = parent
+        return list(line.values())[1:]
+
+
+def _checked(groupings: Sequence[str]) -> list[str]:
+    from sessionbrowser.model.stats import BREAKDOWNS
+
+    for name in groupings:
+        if name not in BREAKDOWNS:
+            raise UsageError(f"Cannot group by {name!r}. Use one of: {', '.join(BREAKDOWNS)}.")
+    return list(dict.fromkeys(groupings))

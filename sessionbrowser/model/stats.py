@@ -1,0 +1,142 @@
+"""What sessions used, summed up. Every number that a chart, a command or a tool shows is one of these."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sessionbrowser.dates import iso
+from sessionbrowser.model.message import Todo
+from sessionbrowser.model.session import Session
+from sessionbrowser.model.usage import Tokens, tokens_json
+
+GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project")
+BREAKDOWNS = ("hour", *GROUPINGS, "session")  # All that the library can group by.
+TIMELINE_UNITS = ("hour", "day", "week")
+
+# Some requests of one session: its number, their time, model and agent (empty: the session's), how many
+# they are, the five token counts, their cost, and how many were priced from tokens and how many not at all.
+UsageRow = tuple[int, float, str, str, int, int, int, int, int, int, float | None, int, int]
+
+
+class Group(NamedTuple):
+    """The requests of one day, model, project or the like, and the sessions that made them."""
+
+    key: str | None  # None gathers those with no model, agent or project.
+    sessions: Sequence[Session] = ()
+    requests: int = 0
+    tokens: Tokens | None = None  # None if none of the sessions records its usage.
+    cost_usd: float | None = None
+    cost_estimated: bool = False  # Some of the cost was priced from tokens.
+    unpriced_models: Sequence[str] = ()  # Left out of `cost_usd`.
+    time: float | None = None  # When it starts, if it is an hour, day, week or month.
+
+    @property
+    def cache_hit_rate(self) -> float | None:
+        """The share of all that was sent to the models which came from their caches."""
+        tokens = self.tokens or Tokens()
+        sent = tokens.input + tokens.cache_read + tokens.cache_write
+        return tokens.cache_read / sent if sent else None
+
+    def figures_json(self) -> dict[str, Any]:
+        return {
+            "sessions": len(self.sessions),
+            "requests": self.requests,
+            "tokens": tokens_json(self.tokens),
+            "cost_usd": self.cost_usd,
+            "cost_estimated": self.cost_estimated,
+            "unpriced_models": list(self.unpriced_models),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        when = {} if self.time is None else {"time": iso(self.time)}
+        return {"key": self.key, **when, **self.figures_json()}
+
+
+class ToolUse(NamedTuple):
+    name: str
+    calls: int
+    failed: int
+    sessions: Sequence[Session] = ()
+
+    @property
+    def failure_rate(self) -> float:
+        return self.failed / self.calls if self.calls else 0.0
+
+
+class Durations(NamedTuple):
+    """Seconds from a session's start to its last message."""
+
+    min: float | None = None
+    mean: float | None = None
+    max: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    total: Group
+    by: str
+    breakdowns: Mapping[
+        str, Sequence[Group]
+    ]  # Always `by` and `model`. Times in order, others largest first.
+    tools: Sequence[ToolUse]  # The most used first.
+    durations: Durations
+    since: float | None = None
+    until: float | None = None
+
+    @property
+    def groups(self) -> Sequence[Group]:
+        return self.breakdowns[self.by]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.total.figures_json(),
+            "cache_hit_rate": self.total.cache_hit_rate,
+            **_tools_json(self.tools),
+            "models": {group.key: group.figures_json() for group in self.breakdowns["model"] if group.key},
+            "duration_s": self.durations._asdict(),
+            "from": iso(self.since),
+            "to": iso(self.until),
+            "by": self.by,
+            "groups": [group.to_json() for group in self.groups],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class SessionInfo:
+    session: Session
+    own: Group
+    with_subagents: Group  # Its subagents' subagents too.
+    models: Sequence[Group]
+    tools: Sequence[ToolUse]  # As in the transcript, so with a fork's inherited calls.
+    ancestors: Sequence[Session]  # The parent first.
+    children: Sequence[Session]  # Subagents, forks and continuations.
+    todos: Sequence[Todo]
+
+    def to_json(self) -> dict[str, Any]:
+        session = self.session
+        return {
+            **session.to_json(),
+            **_tools_json(self.tools),
+            "children": [child.to_json() for child in self.children],
+            "ancestors": [ancestor.id for ancestor in self.ancestors],
+            "todos": [todo.to_json() for todo in self.todos],
+            "share_url": session.share_url,
+            "version": session.version,
+            "duration_s": duration(session),
+            "requests": self.own.requests,
+            "cache_hit_rate": self.own.cache_hit_rate,
+            "with_subagents": self.with_subagents.figures_json(),
+        }
+
+
+def duration(session: Session) -> float:
+    return round(max(session.updated - session.created, 0.0), 3)
+
+
+def _tools_json(tools: Sequence[ToolUse]) -> dict[str, dict[str, int]]:
+    return {
+        "tools": {tool.name: tool.calls for tool in tools},
+        "tool_failures": {tool.name: tool.failed for tool in tools if tool.failed},
+    }

@@ -1,0 +1,228 @@
+"""Tokens, cost and activity of the sessions that the list selects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from sessionbrowser.charts.figures import MEASURES, Measure, best_measure
+from sessionbrowser.charts.totals import caveats, range_text, totals
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Filters
+from sessionbrowser.model.stats import BREAKDOWNS, Stats
+from sessionbrowser.tui.analytics.heading import Heading
+from sessionbrowser.tui.analytics.period import Period
+from sessionbrowser.tui.analytics.views import MOST_BANDS, MOST_CHARTS, VIEWS, Band, Page
+from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.widgets.chart_view import ChartView, theme_palette
+from sessionbrowser.tui.widgets.key_bar import KeyBar
+
+_HEADING_AND_FOOTER = 2
+
+
+class _Drawing(NamedTuple):
+    page: Page
+    summary: Sequence[Text]
+    bands: Sequence[Band]
+
+
+class AnalyticsScreen(LibraryScreen):
+    BINDINGS = [
+        Binding("p", "period", "Period", id="analytics.period",
+                tooltip="All time, this month, this week, today, the last 30 days or this year"),
+        Binding("left_square_bracket", "shift(1)", "Earlier", id="analytics.earlier",
+                tooltip="The period before this one"),
+        Binding("right_square_bracket", "shift(-1)", "Later", id="analytics.later", show=False,
+                tooltip="The period after this one"),
+        Binding("g", "group", "Group", id="analytics.group",
+                tooltip="Group by hour, day, week, month, project, model, client or agent"),
+        Binding("m", "measure", "Measure", id="analytics.measure",
+                tooltip="Draw cost, tokens or the number of sessions"),
+        *(
+            Binding(str(index + 1), f"view({index})", view.name, id=f"analytics.{view.name.lower()}",
+                    show=False, tooltip=f"Show the {view.name} view")
+            for index, view in enumerate(VIEWS)
+        ),
+    ]  # fmt: skip
+    DEFAULT_CSS = """
+    AnalyticsScreen { overflow: hidden; }
+    AnalyticsScreen #summary { height: auto; padding: 0 1; text-wrap: nowrap; }
+    AnalyticsScreen #bands { height: 1fr; display: none; }
+    AnalyticsScreen ChartView { width: 1fr; height: 100%; }
+    AnalyticsScreen #notice { height: 1fr; content-align: center middle; text-align: center; color: $muted; }
+    """
+
+    def __init__(self, query: str = "", filters: Filters | None = None) -> None:
+        super().__init__()
+        self._query, self._filters = query, filters or Filters()
+        self._period = Period()
+        self._view = VIEWS[0]
+        self._groupings: dict[str, str] = {}  # By the view's name, once the person has chosen one.
+        self._measure: Measure | None = None
+        self._stats: Stats | None = None
+        self._stale = False
+        self._rows = [[ChartView() for _ in range(MOST_CHARTS)] for _ in range(MOST_BANDS)]
+
+    def compose(self) -> ComposeResult:
+        yield Heading()
+        yield Static(id="summary")
+        with Vertical(id="bands"):
+            for row in self._rows:
+                yield Horizontal(*row)
+        yield Static("Counting…", id="notice")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.app.history_changed.subscribe(self, self._history_changed)
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._draw())
+        self._show_heading()
+        self._count()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def on_screen_resume(self) -> None:
+        if self._stale:
+            self._count()
+
+    def _history_changed(self, _: None) -> None:
+        self._stale = True
+        if self.is_active and not any(
+            worker.group == "count" and worker.is_running for worker in self.workers
+        ):
+            self._count()
+
+    @property
+    def current_session(self) -> Session | None:
+        mark = self.focused.mark if isinstance(self.focused, ChartView) else None
+        return mark.sessions[0] if mark and len(mark.sessions) == 1 else None
+
+    def _count(self) -> None:
+        library, query, filters = self.library, self._query, self._period.narrow(self._filters)
+        self._stale = False
+
+        def counted(stats: Stats) -> None:
+            self._stats = stats
+            self._draw()
+            if self._stale and self.is_active:
+                self._count()
+
+        def count() -> Stats:
+            return library.stats(filters, query=query, also=BREAKDOWNS)
+
+        in_background(self, count, counted, failed=self._show_notice, latest="count")
+
+    def _grouping(self, stats: Stats) -> str:
+        return self._groupings.get(self._view.name) or self._view.first_grouping(stats, self.app.size.width)
+
+    def _draw(self) -> None:
+        stats, view, palette, (width, height) = self._stats, self._view, theme_palette(self), self.app.size
+        if stats is None:
+            return
+        by, measure = self._grouping(stats), self._measure or best_measure([stats.total])
+
+        def draw() -> _Drawing:
+            summary = totals(stats, palette).draw(width - 2)
+            if notes := caveats(stats.total, palette):
+                summary += notes.wrap(self.app.console, max(width - 2, 1))[:3]
+            page = Page(stats, by, measure, palette, width, height - len(summary) - _HEADING_AND_FOOTER)
+            return _Drawing(page, summary, view.bands(page))
+
+        in_background(self, draw, self._show, latest="draw")
+
+    def _show(self, drawing: _Drawing) -> None:
+        self._show_heading()
+        if not drawing.page.stats.total.sessions:
+            self._show_notice(self._why_empty())
+            return
+        self._reveal(charts=True)
+        self.query_one("#summary", Static).update(Text("\n").join(drawing.summary))
+        for index, (holder, row) in enumerate(zip(self.query(Horizontal), self._rows, strict=True)):
+            band = drawing.bands[index] if index < len(drawing.bands) else Band(())
+            holder.display, holder.styles.height = bool(band.charts), band.height or "1fr"
+            for place, view in enumerate(row):
+                view.display = place < len(band.charts)
+                if view.display:
+                    view.show(band.charts[place])
+        if self.focused is None or not self.focused.display:
+            self.set_focus(self._rows[0][0])
+
+    def _show_notice(self, message: str) -> None:
+        self._reveal(charts=False)
+        self.query_one("#notice", Static).update(Content(message))
+        self.set_focus(None)
+
+    def _reveal(self, *, charts: bool) -> None:
+        for selector, shown in (("#summary", charts), ("#bands", charts), ("#notice", not charts)):
+            self.query_one(selector).display = shown
+
+    def _why_empty(self) -> str:
+        if self._period.unit:
+            period, earlier = self._key("period"), self._key("earlier")
+            return f"Nothing happened in this period.\n\nPress {earlier} for the one before, or {period} for another."
+        if self._query or self._filters != Filters():
+            return "No session matches, so there is nothing to count.\n\nGo back and widen the search."
+        return "There are no sessions to count yet."
+
+    def _key(self, name: str) -> str:
+        return next(
+            self.app.key_for(binding) for _, binding in self._bindings if binding.id == f"analytics.{name}"
+        )
+
+    def _show_heading(self) -> None:
+        stats = self._stats
+        when = self._period.name or (range_text(stats.since, stats.until) if stats else "all time")
+        project = self._filters.project
+        scope = [self._query, "this repository" if project == "." else project, self._filters.client]
+        tabs = [(self._key(view.name.lower()), view.name) for view in VIEWS]
+        self.query_one(Heading).show(tabs, VIEWS.index(self._view), " · ".join(filter(None, scope)), when)
+
+    def action_view(self, index: int) -> None:
+        self._view = VIEWS[index]
+        self.set_focus(None)
+        self._draw()
+
+    def action_period(self) -> None:
+        self._period = self._period.cycled()
+        self._count()
+
+    def action_shift(self, back: int) -> None:
+        self._period = self._period.shifted(back)
+        self._count()
+
+    def action_group(self) -> None:
+        choices = self._view.groupings
+        if not choices:
+            self.refuse(f"The {self._view.name} view has no groupings. Try Breakdown.", "Group")
+        elif self._stats:
+            at = choices.index(self._grouping(self._stats))
+            self._groupings[self._view.name] = choices[(at + 1) % len(choices)]
+            self._draw()
+
+    def action_measure(self) -> None:
+        if self._stats:
+            at = MEASURES.index(self._measure or best_measure([self._stats.total]))
+            self._measure = MEASURES[(at + 1) % len(MEASURES)]
+            self._draw()
+
+    def on_chart_view_chosen(self, event: ChartView.Chosen) -> None:
+        if event.mark.sessions:
+            self.app.show_sessions(event.mark.sessions, event.mark.name)
+        else:
+            self.refuse(f"No session is behind “{event.mark.name}”.")
+
+    def on_chart_view_left(self, event: ChartView.Left) -> None:
+        """Carry an arrow key on to the chart next door."""
+        rows = [shown for row in self._rows if (shown := [view for view in row if view.display])]
+        for y, row in enumerate(rows):
+            if event.view in row and 0 <= y + event.down < len(rows):
+                there = rows[y + event.down]
+                there[max(0, min(row.index(event.view) + event.right, len(there) - 1))].focus()
