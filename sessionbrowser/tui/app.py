@@ -63,7 +63,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.keys = Keymap(library.settings)
         self.themes = Themes(library.environment, library.settings)
         self.animation_level = "none"
-        self._picker = picker
+        self._first_query, self._picker, self._searcher = query, picker, searcher or Searcher(library)
         self._problems = list(self.keys.problems)
         try:
             self.use_theme(self.themes.get(self.themes.chosen()))
@@ -71,14 +71,12 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
             self._problems.append(str(error))
             self.use_theme(self.themes.bundled(DEFAULT_THEME))
         self.stylesheet.set_variables(self.get_css_variables())
-        self.sessions_screen = SessionsScreen(
-            searcher or Searcher(library),
-            query,
-            picker=picker,
-            label="Resume a session" if picker else "Sessions",
-        )
 
     def get_default_screen(self) -> SessionsScreen:
+        label = "Resume a session" if self._picker else "Sessions"
+        self.sessions_screen = SessionsScreen(
+            self._searcher, self._first_query, picker=self._picker, label=label
+        )
         return self.sessions_screen
 
     def on_load(self) -> None:

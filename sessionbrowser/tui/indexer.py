@@ -44,7 +44,7 @@ class Crashed(Message):
 
 
 class Indexer:
-    """One thread refreshes and then watches. Another adds tool text, so that new sessions never wait for it."""
+    """One thread refreshes, then watches. Another adds tool text, so new sessions never wait for it."""
 
     def __init__(self, app: BrowserApp) -> None:
         self.refreshed = False  # The stores have been read once.

@@ -17,7 +17,7 @@ from sessionbrowser.model.search import Filters
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
-    from sessionbrowser.library.finding import Results
+    from sessionbrowser.library.results import Results
 
 
 class Question(NamedTuple):
@@ -98,7 +98,7 @@ class Searcher:
 
         @cache
         def everything() -> dict[tuple[str, str], Session]:
-            return {(session.client, session.id): session for session in self._library.sessions(all=True)}
+            return {(session.client, session.id): session for session in self._library.every_session()}
 
         only = question.only
         for results in self._library.browse(

@@ -17,13 +17,14 @@ def test_its_picture(home, picture, look):      # Not async. `--snapshot-update`
 """
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
 from sessionbrowser.tui.app import BrowserApp
 from tests.support.home import START
 
-DEADLINE = 60
+DEADLINE = int(os.environ.get("SESSIONBROWSER_TEST_DEADLINE", "60"))  # Seconds.
 NOW = START + 3 * 86_400  # The clock in pictures.
 LOOKS = ("80x24", "160x45", "120x35-light")
 

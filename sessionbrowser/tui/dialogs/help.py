@@ -80,10 +80,9 @@ class HelpDialog(Dialog[None]):
                 yield from self._symbols([name])
             file = self.library.environment.tilde(self.library.settings.file)
             yield Static("Your own keys", classes="heading")
+            yield Static(Text(f'In {file}, under [keys]:  app.resume = "f5, r"'))
             yield Static(
-                Text(
-                    f'In {file}, under [keys]:  app.resume = "f5, r"\nThe ids are in docs/keys.md, and here on a wide screen.'
-                )
+                "The ids are in docs/keys.md, and on the right here if the window is wide.", classes="muted"
             )
 
     def _keys(self, names: Sequence[str]) -> Iterator[Static]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,26 +11,23 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from sessionbrowser.errors import SessionBrowserError, UsageError
-from sessionbrowser.model import Session
+from sessionbrowser.errors import UsageError
+from sessionbrowser.model import Obstacle, Session
 from sessionbrowser.text import one_line
 from sessionbrowser.tui import clipboard
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
 
 if TYPE_CHECKING:
-    from sessionbrowser.library.resuming import Obstacle
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 Step = Callable[[], object]
 CANNOT = "Can't resume"
 TITLES = {"folder": "The folder is gone", "archived": "Archived session", "running": "Already running"}
-# What no answer can clear comes first, and what changes something comes last.
-ORDER = ("impossible", "no_command", "no_client", "running", "folder", "archived")
 
 
 def resume(screen: LibraryScreen, session: Session | None = None) -> None:
-    """Leave the browser for the client. `session` is for one that is not under the cursor, such as a new fork."""
+    """Leave the browser for the client. Pass `session` if it is not under the cursor, as with a new fork."""
     _Resumption(screen, session or screen.session).start()
 
 
@@ -46,7 +41,7 @@ class _Resumption:
         self._obstacles: list[Obstacle] = []
         self._parent: Session | None = None
         self._command = ""
-        self._folder: Path | None = None
+        self._folder: str | None = None
 
     def start(self) -> None:
         in_background(self._screen, self._inspect, lambda _: self._go_on(), title=CANNOT, latest="resume")
@@ -59,13 +54,11 @@ class _Resumption:
         return self._library.plan_resume(self._session).command_line()
 
     def _inspect(self) -> None:
-        found = self._library.resume_obstacles(self._session)
-        self._obstacles = sorted(found, key=lambda obstacle: ORDER.index(obstacle.kind))
+        found = self._obstacles = self._library.resume_obstacles(self._session)
         if found and self._session.relation == "subagent":
             self._parent = self._library.parent(self._session)
         if any(obstacle.kind == "no_client" for obstacle in found):
-            with suppress(SessionBrowserError):  # Something else is in the way too.
-                self._command = self._command_line()
+            self._command = self._command_line()
 
     def _go_on(self) -> None:
         app = self._screen.app
@@ -74,9 +67,7 @@ class _Resumption:
             in_background(self._screen, plan, app.exit, title=CANNOT)
             return
         obstacle = self._obstacles.pop(0)
-        message = obstacle.message.replace(f" {self._library.environment.home}{os.sep}", f" ~{os.sep}")
-        if obstacle.kind == "no_client" and self._command and self._command not in obstacle.message:
-            message += f"\n\n{self._command}"
+        message = obstacle.message + (f"\n\n{self._command}" if self._command else "")
         choices: Sequence[Choice[Step]] = [*self._choices(obstacle.kind), Choice(lambda: None, "Cancel")]
         dialog = ChoiceDialog(TITLES.get(obstacle.kind, CANNOT), message, choices)
         app.push_screen(dialog, lambda step: step and self._screen.call_later(step))
@@ -92,9 +83,7 @@ class _Resumption:
             yield Choice(here, "Resume in this folder", environment.tilde(environment.cwd))
             yield from self._fork("Fork it instead", "A copy that belongs to another folder")
         elif kind == "archived":
-            yield Choice(
-                self._unarchive, "Unarchive and resume", "Its client moves it back among the live ones"
-            )
+            yield Choice(self._go_on, "Unarchive and resume", "Its client moves it back among the live ones")
             yield from self._fork("Fork it instead", "A new session; this one stays archived")
         elif self._parent:
             yield Choice(partial(resume, self._screen, self._parent), "Resume its parent", self._parent.title)
@@ -114,12 +103,8 @@ class _Resumption:
         )
 
     def _use_folder(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder = str(folder)
         self._go_on()
-
-    def _unarchive(self) -> None:
-        unarchive = partial(self._library.unarchive, self._session)
-        in_background(self._screen, unarchive, lambda _: self._go_on(), title="Can't unarchive")
 
 
 class FolderDialog(Dialog[Path]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -19,12 +20,13 @@ from sessionbrowser.tui.launch import DEMO
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.searcher import Question, Searcher
 from sessionbrowser.tui.widgets.key_bar import KeyBar
-from sessionbrowser.tui.widgets.preview_pane import PreviewPane
+from sessionbrowser.tui.widgets.preview import Preview
 from sessionbrowser.tui.widgets.search_bar import SearchBar
 from sessionbrowser.tui.widgets.search_results import SearchResults
 from sessionbrowser.tui.widgets.session_list import SessionList
 
 THIS_REPOSITORY = Filters(project=".")
+PREVIEW_PAUSE = 0.05  # A preview takes longer to draw than the list, so it waits for a gap in the keys.
 
 
 class SessionsScreen(LibraryScreen):
@@ -34,7 +36,7 @@ class SessionsScreen(LibraryScreen):
     # A terminal turns an Enter that was typed before the app started into ctrl+j.
     # fmt: off
     BINDINGS = [
-        *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read the session (in the picker: resume it)", True),
+        *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read the session (picker: resume it)", True),
         *paired("list.up", "up", "k", "move(-1)", "Up", "Move up"),
         *paired("list.down", "down", "j", "move(1)", "Down", "Move down"),
         *paired("list.page_up", "pageup", "", "page(-1)", "Page up", "Move up a page"),
@@ -43,22 +45,24 @@ class SessionsScreen(LibraryScreen):
         *paired("list.bottom", "ctrl+end", "end,G", "edge(1)", "Bottom", "Go to the last session"),
         *paired("list.unfold", "", "right,l", "unfold", "Subagents", "Show or hide the session's subagents"),
         *paired("list.fold", "", "left,h", "fold", "Fold", "Hide the subagents again"),
-        *paired("list.focus", "tab,shift+tab", "", "switch_focus", "Switch focus", "Leave or enter the search box"),
+        *paired("list.focus", "tab,shift+tab", "", "switch_focus", "Focus", "Leave or enter the search box"),
         *paired("list.search", "", "slash", "search", "Search", "Go to the search box", True),
         *paired("list.scope", "ctrl+g", "full_stop", "scope", "Scope", "This repository, or all projects"),
         *paired("list.sort", "ctrl+o", "o", "sort", "Sort", "Change the order"),
-        *paired("list.mark", "ctrl+x", "space", "mark", "Mark", "Mark the session, to tag or compare several"),
+        *paired("list.mark", "ctrl+x", "space", "mark", "Mark", "Mark it, to tag or compare several"),
         *paired("list.mark_all", "", "a", "mark_all", "Mark all", "Mark every listed session, or none"),
         *paired("list.preview", "f4", "v", "preview", "Preview", "Show or hide the preview"),
+        *paired("list.preview_up", "shift+up", "K", "read(-1)", "Preview up", "Scroll the preview up"),
+        *paired("list.preview_down", "shift+down", "J", "read(1)", "Preview down", "Scroll the preview down"),
     ]
     # fmt: on
     DEFAULT_CSS = """
     SessionsScreen > #note { display: none; height: auto; padding: 0 2; color: $warning; }
     SessionsScreen > #panes > SearchResults { height: 3fr; }
-    SessionsScreen > #panes > PreviewPane { height: 2fr; }
+    SessionsScreen > #panes > Preview { height: 2fr; }
     SessionsScreen > #panes.-beside { layout: horizontal; }
     SessionsScreen > #panes.-beside > SearchResults { width: 3fr; height: 1fr; }
-    SessionsScreen > #panes.-beside > PreviewPane { width: 2fr; height: 1fr; }
+    SessionsScreen > #panes.-beside > Preview { width: 2fr; height: 1fr; }
     """
 
     def __init__(
@@ -83,7 +87,7 @@ class SessionsScreen(LibraryScreen):
 
     def compose(self) -> ComposeResult:
         self.results = SearchResults(self._searcher, self._label)
-        self._preview = PreviewPane(self.library)
+        self._preview = Preview(self.library)
         yield self._bar
         yield self._note
         with self._panes:
@@ -157,12 +161,16 @@ class SessionsScreen(LibraryScreen):
         self.query_one(KeyBar).refresh()
 
     def on_search_results_changed(self) -> None:
-        answer = self.results.answer
-        self._preview.follow(self.current_session, answer.results if answer else None)
+        self.run_worker(self._preview_after_pause, group="preview", exclusive=True)  # type: ignore[arg-type]
         self._show_note()
         if self._preview.display != self._preview_fits():
             self._place_preview()
         self.query_one(KeyBar).refresh()
+
+    async def _preview_after_pause(self) -> None:
+        await asyncio.sleep(PREVIEW_PAUSE)
+        if self._preview.display and self.results.answer:
+            self._preview.show(self.current_session, self.results.answer.results)
 
     def _show_note(self) -> None:
         answer = self.results.answer
@@ -296,6 +304,9 @@ class SessionsScreen(LibraryScreen):
     def action_preview(self) -> None:
         self._preview_wanted = not self._preview.display
         self._place_preview()
+
+    def action_read(self, pages: int) -> None:
+        self._preview.scroll_text(pages)
 
     def action_back(self) -> None:
         if self.search_text:

@@ -23,7 +23,7 @@ from sessionbrowser.tui.searcher import Answer, Question, Searcher
 from sessionbrowser.tui.widgets.session_list import SessionList
 
 if TYPE_CHECKING:
-    from sessionbrowser.library.finding import Results
+    from sessionbrowser.library.results import Results
     from sessionbrowser.tui.app import BrowserApp
     from sessionbrowser.tui.screens.base import LibraryScreen
 
@@ -100,7 +100,7 @@ class SearchResults(Widget):
         )
 
     def ask(self, question: Question) -> None:
-        """Ask, unless it is the question already. The cursor goes to the best row if more than folds changed."""
+        """Ask, unless it was asked last. The cursor goes to the best row unless only folds changed."""
         before, first = self._searcher.question, not self._asked_at
         if question != before:
             if before is None or before._replace(unfolded=question.unfolded) != question:
