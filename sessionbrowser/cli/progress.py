@@ -16,6 +16,6 @@ def show_progress(progress: Progress) -> None:
     if progress.done < progress.total:
         share = progress.done / progress.total
         filled = int(share * _CELLS)
-        line = f"{_LABELS.get(progress.stage, progress.stage)} {'━' * filled}{'·' * (_CELLS - filled)} {share:4.0%}"
+        line = f"{_LABELS.get(progress.stage, progress.stage)} {'━' * filled:·<{_CELLS}} {share:4.0%}"
     sys.stderr.write(f"\r{line:60}\r")
     sys.stderr.flush()

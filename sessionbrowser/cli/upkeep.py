@@ -76,8 +76,8 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
     for store in diagnosis.stores:
         lines = [f"{short(p.path)}{f':{p.line}' if p.line else ''}: {p.cause}" for p in store.problems]
         lines += [
-            f"unknown record type {records.type}: {records.count:,}, written by version {records.version or '?'}"
-            for records in store.unknown_records
+            f"unknown record type {odd.type}: {odd.count:,}, written by version {odd.version or '?'}"
+            for odd in store.unknown_records
         ]
         if store.second_copies:
             lines.append(f"{plural(store.second_copies, 'session')} listed from another copy")

@@ -25,7 +25,7 @@ CREATE TABLE sources (
 );
 -- Apart from `sources`, which every command reads whole.
 CREATE TABLE reads (source INTEGER PRIMARY KEY, found BLOB NOT NULL, remarks BLOB, reader BLOB);
-CREATE TABLE dependencies (store TEXT, key TEXT, source INTEGER, PRIMARY KEY (source, key)) WITHOUT ROWID;
+CREATE TABLE dependencies (source INTEGER, key TEXT, store TEXT, PRIMARY KEY (source, key)) WITHOUT ROWID;
 
 CREATE TABLE sessions (
     number INTEGER PRIMARY KEY AUTOINCREMENT,  -- Never reused: text rows under an old one are dead.

@@ -92,7 +92,7 @@ def _accented() -> dict[str, str]:
     """For each bare letter, its accented forms in the Latin, Greek and Cyrillic alphabets."""
     forms: dict[str, str] = {}
     for letter in map(chr, (*range(0xE0, 0x234), *range(0x386, 0x460), *range(0x1E00, 0x1EFA))):
-        bare, *marks = unicodedata.normalize("NFD", letter)
-        if marks and letter.islower():
+        bare = unicodedata.normalize("NFD", letter)[0]
+        if bare != letter and letter.islower():
             forms[bare] = forms.get(bare, "") + letter
     return forms

@@ -27,7 +27,7 @@ def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
     run("REPLACE INTO reads VALUES (?, ?, ?, ?)", (number, pack_source(source), read.remarks(), read.reader))
     run("DELETE FROM dependencies WHERE source = ?", (number,))
     connection.executemany(
-        "INSERT INTO dependencies VALUES (?, ?, ?)", [(store, k, number) for k in read.depends_on]
+        "INSERT INTO dependencies VALUES (?, ?, ?)", [(number, k, store) for k in read.depends_on]
     )
     _set_titles(connection, number, read.titles)
     earlier = dict(run("SELECT slot, number FROM sessions WHERE source = ?", (number,)).fetchall())

@@ -200,12 +200,10 @@ class Finding(LibraryCore):
 
     def short_ids(self) -> dict[str, str]:
         """For each id, a prefix that no other has, of at least eight characters that tell it apart."""
-        from os.path import commonprefix
-
         ids = ["", *sorted({session.id for session in self.every_session()}), ""]
         short = {}
         for before, id, after in zip(ids, ids[1:], ids[2:], strict=False):
-            shared = max(len(commonprefix((before, id))), len(commonprefix((id, after))))
+            shared = max(_shared_start(before, id), _shared_start(id, after))
             least = 8 + max(id.find("_", 0, 6), id.find("-", 0, 6)) + 1  # Past `ses_` or `agent-`.
             short[id] = id[: max(least, shared + 1)]
         return short
@@ -231,3 +229,8 @@ def _stages(search: Search) -> Iterator[bool]:
     if search.needs_reading:
         search.look_in_the_rest()
         yield True
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
