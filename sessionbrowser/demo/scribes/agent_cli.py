@@ -15,7 +15,7 @@ from sessionbrowser.repository.fields import Json
 class AgentCliScribe(Scribe):
     client = "agent-cli"
     default_model = ""
-    can = frozenset()
+    can = frozenset({"edit"})
 
     def __init__(self, home: Path, project: str, start: float, **options: Any) -> None:
         super().__init__(home, project, start, **options)
@@ -62,10 +62,12 @@ class AgentCliScribe(Scribe):
         self.tool("file_read", {"path": path}, text)
 
     def edit(self, path: str, before: str | None, after: str | None, failed: bool = False) -> None:
+        output = f"Cannot write {path}" if failed else f"Wrote {path}"
         if after is None:
             self.shell(f"rm {path}", "", failed)
+        elif before:
+            self.tool("file_edit", {"path": path, "old_string": before, "new_string": after}, output, failed)
         else:
-            output = f"Cannot write {path}" if failed else f"Wrote {path}"
             self.tool("file_write", {"path": path, "content": after}, output, failed)
 
     def title(self, text: str) -> None:

@@ -61,6 +61,8 @@ class ClaudeCodeReader(LineReader):
         self._backups: dict[str, str] = {}  # By the uuid of the call that was about to edit the file.
         self._custom_title = self._ai_title = ""
         self._first_version: str | None = None
+        self._has_own_record = False  # A file that was merely renamed has none, and is no fork.
+        self._copied_from: str | None = None
         self._inherited_until: float | None = None
         self._own_since: float | None = None
 
@@ -142,8 +144,9 @@ class ClaudeCodeReader(LineReader):
         copied = origin != outline.id and bool(as_text(origin))
         if inline:
             return copied
+        self._has_own_record |= stated == outline.id
         if copied:
-            outline.parent_id, outline.relation = origin, "fork"
+            self._copied_from = origin
             self._inherited_until, self._own_since = as_time(record.get("timestamp")), None
         elif self._inherited_until and not self._own_since and messages and messages[0].kind is _PROMPT:
             self._own_since = messages[0].time
@@ -176,7 +179,9 @@ class ClaudeCodeReader(LineReader):
         for thread in (self.main, *self.sidechains):
             thread.finish()
         outline = self.main.outline
-        outline.created = self._own_since or self._inherited_until
+        if self._copied_from and self._has_own_record:
+            outline.parent_id, outline.relation = self._copied_from, "fork"
+            outline.created = self._own_since or self._inherited_until
         if self.is_subagent:
             self._read_meta(meta_path(source.path))
         else:
