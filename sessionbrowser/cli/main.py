@@ -21,6 +21,8 @@ COMMANDS = {
     "search": "finding:search",
     "show": "finding:show",
     "info": "counting:info",
+    "diff": "reviewing:diff",
+    "compare": "reviewing:compare",
     "stats": "counting:stats",
     "timeline": "counting:timeline",
     "resume": "resuming:resume",

@@ -4,6 +4,7 @@ from sessionbrowser.library.counting import Counting
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.highlighting import Highlighting
 from sessionbrowser.library.resuming import Resuming
+from sessionbrowser.library.reviewing import Reviewing
 from sessionbrowser.library.watching import Watching
 
 
@@ -12,6 +13,7 @@ class Library(
     Finding,
     Highlighting,
     Resuming,
+    Reviewing,
     Watching,
 ):
     """Every saved session of every client, and all that can be done with one.

@@ -1,0 +1,130 @@
+"""Where two sessions part, and how their results differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sessionbrowser.analysis.changes.composing import compare_texts
+from sessionbrowser.analysis.changes.gathering import edit_calls, net_changes, related_edits
+from sessionbrowser.analysis.changes.lines import differences, hunk_lines, neighbourhoods
+from sessionbrowser.model import Kind, Transcript, Turn
+from sessionbrowser.model.changes import FileChange, Hunk, Status
+from sessionbrowser.model.comparison import ComparedFile, Comparison, Side
+
+_OPENINGS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)
+
+
+def compare(a: Transcript, b: Transcript) -> Comparison:
+    common = _common_turns(a, b)
+    paths_a, paths_b = set(a.session.files_changed), set(b.session.files_changed)
+    changes_a, changes_b = _changes(a), _changes(b)
+    files = []
+    for path in sorted(paths_a | paths_b):
+        in_a, in_b = changes_a.get(path), changes_b.get(path)
+        if path in paths_a and path in paths_b:
+            files.append(_compare_results(path, in_a, in_b))
+        else:
+            files.append(ComparedFile(path, "only_a" if path in paths_a else "only_b", in_a, in_b))
+    return Comparison(_side(a, common), _side(b, common), common, files)
+
+
+def _side(transcript: Transcript, common: int) -> Side:
+    calls = (transcript.peek(position).tool for position in transcript.positions([Kind.TOOL]))
+    tools = Counter(call.name for call in calls if call)
+    parting = transcript.turns[common] if common < len(transcript.turns) else None
+    return Side(transcript.session, parting, dict(tools.most_common()))
+
+
+def _common_turns(a: Transcript, b: Transcript) -> int:
+    edited_a, edited_b = a.edited_paths(), b.edited_paths()
+    same_client = a.session.client == b.session.client
+    for count, (turn_a, turn_b) in enumerate(zip(a.turns, b.turns, strict=False)):
+        if not _Reading(a, turn_a, edited_a).matches(_Reading(b, turn_b, edited_b), same_client):
+            return count
+    return min(len(a.turns), len(b.turns))
+
+
+class _Reading:
+    """What was said and done in one turn, loaded only as far as it takes to tell it from another."""
+
+    def __init__(self, transcript: Transcript, turn: Turn, edited: Mapping[int, object]) -> None:
+        self._transcript = transcript
+        messages = ((position, transcript.peek(position)) for position in range(turn.start, turn.end))
+        live = [(position, message) for position, message in messages if not message.rewound]
+        # A command that follows the answer, such as /exit, is no part of what was asked.
+        asked = [position for position, message in live if message.kind in _OPENINGS]
+        prompts = [position for position, message in live if message.kind in (Kind.PROMPT, Kind.TASK)]
+        self._opening = prompts[:1] or asked[:1]
+        self._replies = [position for position, message in live if message.kind is Kind.REPLY]
+        self._edits = [position for position, _ in live if position in edited]
+        self._tools = [m.tool.name for _, m in live if m.kind is Kind.TOOL and m.tool]
+
+    def matches(self, other: _Reading, same_client: bool) -> bool:
+        """A fork into another client may hold tool calls as text, so replies need only be contained."""
+        if self._texts(self._opening) != other._texts(other._opening):
+            return False
+        ours, theirs = self._texts(self._replies), other._texts(other._replies)
+        if self._tools and other._tools:
+            if same_client and self._tools != other._tools:
+                return False
+            if self._edits and other._edits and self._edit_inputs() != other._edit_inputs():
+                return False
+        return (
+            "".join(ours) == "".join(theirs)
+            or (bool(self._tools) and not other._tools and _within(ours, theirs))
+            or (bool(other._tools) and not self._tools and _within(theirs, ours))
+        )
+
+    def _texts(self, positions: Sequence[int]) -> list[str]:
+        return ["".join(message.text.split()) for message in self._transcript.load(positions)]
+
+    def _edit_inputs(self) -> list[Any]:
+        return [message.tool.input for message in self._transcript.load(self._edits) if message.tool]
+
+
+def _within(parts: Sequence[str], whole: Sequence[str]) -> bool:
+    joined = "".join(whole)
+    return all(part in joined for part in parts)
+
+
+def _changes(transcript: Transcript) -> dict[str, FileChange]:
+    groups = related_edits(edit_calls(transcript), transcript.session.project, None)
+    files = net_changes(groups, keep_results=True).files
+    return {file.old_path: file for file in files if file.old_path} | {file.path: file for file in files}
+
+
+def _compare_results(path: str, a: FileChange | None, b: FileChange | None) -> ComparedFile:
+    if a is None or b is None:  # One of them put the file back as it was, so the other's change is all.
+        difference = b or (a and _undone(a))
+        return ComparedFile(path, "different" if difference else "same", a, b, difference)
+    gone_a, gone_b = (change.status == "deleted" or change.path != path for change in (a, b))
+    if gone_a and gone_b:
+        return ComparedFile(path, "same", a, b)
+    whole = (gone_a or a.result is not None) and (gone_b or b.result is not None)
+    text_a, text_b = ("" if gone else _known_result(each, whole) for each, gone in ((a, gone_a), (b, gone_b)))
+    hunks = compare_texts(text_a, text_b, numbered=whole)
+    if not (hunks or gone_a or gone_b):
+        return ComparedFile(path, "same" if whole or (a.hunks and a.patch == b.patch) else "unknown", a, b)
+    status: Status = "created" if gone_a else "deleted" if gone_b else "modified"
+    return ComparedFile(path, "different", a, b, FileChange(path, status, hunks, partial=not whole))
+
+
+def _undone(change: FileChange) -> FileChange:
+    opposite: dict[Status, Status] = {"created": "deleted", "written": "deleted", "deleted": "created"}
+    hunks = []
+    for hunk in change.hunks:
+        old, new = ([line.text for line in hunk.lines if line.mark != mark] for mark in "-+")
+        for group in neighbourhoods(differences(old, new)):
+            hunks.append(Hunk(*hunk_lines(group, old, new, hunk.new_start, hunk.old_start)))
+    path, old_path = (change.old_path, change.path) if change.old_path else (change.path, None)
+    status = opposite.get(change.status, change.status)
+    return FileChange(path, status, hunks, old_path, partial=change.partial)
+
+
+def _known_result(change: FileChange, whole: bool) -> str:
+    if whole:
+        return change.result or ""
+    parts = ("".join(line.text for line in hunk.lines if line.mark != "-") for hunk in change.hunks)
+    return "".join(parts)

@@ -1,0 +1,103 @@
+"""What a session changed, and how two sessions differ."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import UsageError
+from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.model import Kind, Session, Transcript
+from sessionbrowser.model.transcript import project_path
+from sessionbrowser.text import plural
+
+if TYPE_CHECKING:
+    from sessionbrowser.analysis.changes.gathering import Edits
+    from sessionbrowser.model.changes import Diff
+    from sessionbrowser.model.comparison import Comparison
+
+
+class Reviewing(LibraryCore):
+    def diff(
+        self,
+        session: str | Session,
+        *,
+        file: str | None = None,
+        subagents: bool = False,
+        turn: int | None = None,
+    ) -> Diff:
+        """The net change of each file, over the whole session or one turn.
+
+        `file` is a file or a folder: absolute, or relative to the project or the working folder.
+        """
+        from sessionbrowser.analysis.changes.gathering import net_changes
+
+        return net_changes(*self._edits(session, file, subagents, turn), turn)
+
+    def edits(
+        self,
+        session: str | Session,
+        *,
+        file: str | None = None,
+        subagents: bool = False,
+        turn: int | None = None,
+    ) -> Diff:
+        """Like `diff`, with one change for each edit, in the order that they were made."""
+        from sessionbrowser.analysis.changes.gathering import single_edits
+
+        return single_edits(*self._edits(session, file, subagents, turn), turn)
+
+    def subagents_edited(self, session: str | Session) -> bool:
+        """Whether `subagents=True` has any edits to add."""
+        return any(self._live_subagents(self.transcript(session)))
+
+    def compare(self, a: str | Session, b: str | Session) -> Comparison:
+        """Where two sessions part, and their files, tokens and tools."""
+        from sessionbrowser.analysis.comparing import compare
+
+        return compare(self.transcript(a), self.transcript(b))
+
+    def _edits(
+        self, session: str | Session, file: str | None, subagents: bool, turn: int | None
+    ) -> tuple[Iterator[Edits], Callable[[str], bool] | None]:
+        from sessionbrowser.analysis.changes.gathering import edit_calls, related_edits
+
+        transcript = self.transcript(session)
+        if turn is not None and not 1 <= turn <= len(transcript.turns):
+            raise UsageError(
+                f"There is no turn {turn}: the session has {plural(len(transcript.turns), 'turn')}."
+            )
+        project = transcript.session.project
+        calls = edit_calls(transcript, list(self._live_subagents(transcript)) if subagents else ())
+        wanted = self._path_test(file, project, {p for call in calls for p in call.paths}) if file else None
+        return related_edits(calls, project, wanted), wanted
+
+    def _path_test(self, typed: str, project: str | None, edited: set[str]) -> Callable[[str], bool]:
+        def below(root: str) -> Callable[[str], bool]:
+            if root == project_path(".", project):
+                return lambda path: not path.startswith("/")
+            return lambda path: path == root or path.startswith(root.rstrip("/") + "/")
+
+        in_project = below(project_path(typed, project))
+        if any(map(in_project, edited)):
+            return in_project
+        return below(project_path(str(self.environment.path(typed)), project))
+
+    def _live_subagents(
+        self, transcript: Transcript, turn: int | None = None, seen: frozenset[str] = frozenset()
+    ) -> Iterator[tuple[Transcript, int | None]]:
+        """Those that changed files, at any depth, each with the turn that started it. Not rewound ones."""
+        seen |= {transcript.session.key}
+        children = [each for each in self.children(transcript.session) if each.relation == "subagent"]
+        calls = map(transcript.peek, transcript.positions([Kind.TOOL], rewound=True)) if children else ()
+        # A subagent can be called again, so the call that counts is its first live one.
+        latest_first = sorted(calls, key=lambda call: (call.rewound, call.turn), reverse=True)
+        starts = {call.tool.child_id: call for call in latest_first if call.tool}
+        for child in children:
+            start = starts.get(child.id)
+            if child.key in seen or (start and start.rewound):
+                continue
+            own, started = self.transcript(child), turn or (start.turn if start and len(seen) == 1 else None)
+            if child.files_changed:
+                yield own, started
+            yield from self._live_subagents(own, started, seen)

@@ -1,0 +1,174 @@
+import itertools
+
+import pytest
+from hypothesis import given, settings
+
+from sessionbrowser.errors import UsageError
+from tests.support.home import CLIENTS, FakeHome
+from tests.support.patching import git_apply, histories, needs_git
+from tests.support.recordings import PUBLIC_SOURCES, needs_public, recording_names
+from tests.support.reviewed import CART, CHECKED, EXACT, ROUNDED, cart_session, first_turn, two_attempts
+
+EDITING = [client for client in CLIENTS if client != "agent-cli"]
+homes = itertools.count()
+
+
+def paths(diff):
+    return [file.path for file in diff.files]
+
+
+@needs_git
+@pytest.mark.parametrize("client", CLIENTS)
+def test_git_reproduces_the_result_of_any_session(tmp_path, client):
+    # agent-cli records no text before an edit, and only two clients have a tool that deletes.
+    sessions = histories(
+        renames=False, deletes=client in ("codex", "opencode"), from_nothing=client in ("agent-cli", "pi")
+    )
+
+    @settings(max_examples=12)
+    @given(sessions)
+    def check(history):
+        first, edits, last = history
+        home = FakeHome(tmp_path / f"home{next(homes)}")
+        scribe = home.add_session("Start", client=client)
+        for path, before, after, _ in edits:
+            scribe.prompt(f"Change {path}")
+            scribe.edit(path, before, "refused\n", failed=True)
+            scribe.edit(path, before, after)
+        assert git_apply(first, home.library().diff(scribe.id).patch) == last
+
+    check()
+
+
+def check_every_session(library):
+    for session in library.sessions(all=True):
+        diff = library.diff(session).to_json()
+        assert (
+            sorted({file["path"] for file in diff["files"]} | set(diff["unchanged"])) == session.files_changed
+        )
+        edited = library.transcript(session).edited_paths()
+        assert all(edit.origins[0].position in edited for edit in library.edits(session).files)
+        assert library.compare(session, session).common_turns == session.turns
+
+
+@pytest.mark.parametrize("name", recording_names())
+def test_a_recording_s_diff_has_the_files_that_it_changed(home, name):
+    home.add_recording(name)
+    check_every_session(home.library())
+
+
+@needs_public
+@pytest.mark.parametrize("source", PUBLIC_SOURCES)
+def test_a_public_session_s_diff_has_the_files_that_it_changed(home, source):
+    home.add_public(source)
+    check_every_session(home.library())
+
+
+@pytest.mark.parametrize("client", EDITING)
+def test_rewound_edits_are_left_out(home, client):
+    scribe = first_turn(home, client)
+    scribe.prompt("Try something")
+    scribe.edit("wrong.py", None, "no\n")
+    scribe.rewind()
+    scribe.prompt("Never mind")
+    scribe.reply("Fine.")
+    assert paths(home.library().diff(scribe.id)) == ["shop/cart.py"]
+
+
+def test_one_turn(home):
+    scribe, library = cart_session(home), home.library()
+    assert [(f.path, f.added, f.removed) for f in library.diff(scribe.id, turn=1).files] == [
+        ("shop/cart.py", 2, 0)
+    ]
+    assert [(f.turns, f.path) for f in library.edits(scribe.id).files] == [
+        ([1], "shop/cart.py"),
+        ([2], "shop/cart.py"),
+        ([2], "docs/cart notes.md"),
+    ]
+    with pytest.raises(UsageError, match="no turn 3: the session has 2 turns"):
+        library.diff(scribe.id, turn=3)
+
+
+def test_a_file_is_named_from_the_project_or_from_here(home):
+    scribe = cart_session(home)
+    library = home.library(cwd=home.project() / "shop")
+    for typed in (
+        "shop/cart.py",
+        "./shop/",
+        "cart.py",
+        str(home.project() / "shop/cart.py"),
+        "~/code/shop/shop",
+    ):
+        assert paths(library.diff(scribe.id, file=typed)) == ["shop/cart.py"], typed
+    assert len(library.diff(scribe.id, file=str(home.project())).files) == 2
+    assert paths(library.diff(scribe.id, file="shop/cart")) == []
+
+
+@pytest.mark.parametrize("client", [client for client in EDITING if client != "pi"])
+def test_a_subagent_s_edits_fall_between_its_parent_s(home, client):
+    scribe = first_turn(home, client)
+    scribe.prompt("Have the prices rounded")
+    helper = scribe.subagent("Round prices", "Round them", "Rounded.")
+    helper.edit("shop/cart.py", CHECKED, ROUNDED)
+    scribe.wait(600)
+    scribe.prompt("Rename it")
+    scribe.edit("shop/cart.py", ROUNDED, ROUNDED.replace("The shopping cart", "The basket"))
+    library = home.library()
+    assert library.subagents_edited(scribe.id)
+    whole = client != "codex"  # Its patches alone cannot show what happened elsewhere in the file.
+    assert library.diff(scribe.id).files[0].changed_outside == whole
+    [file] = library.diff(scribe.id, subagents=True).files
+    assert (file.changed_outside, file.partial, file.turns) == (False, not whole, [1, 2, 3])
+    assert file.hunks[-1].source.endswith("2 (subagent)")
+    assert file.origins[1].subagent.relation == "subagent"
+
+
+def test_a_rewound_subagent_is_left_out(home):
+    scribe = first_turn(home)
+    scribe.prompt("Delegate")
+    scribe.subagent("Try", "Try it", "Tried.").edit("wrong.py", None, "no\n")
+    scribe.rewind()
+    scribe.prompt("Never mind")
+    assert paths(home.library().diff(scribe.id, subagents=True)) == ["shop/cart.py"]
+
+
+@pytest.mark.parametrize("client", EDITING)
+def test_a_fork_parts_from_its_parent_where_it_was_made(home, client):
+    parent, fork = two_attempts(home, client)
+    comparison = home.library().compare(parent.id, fork.id)
+    assert comparison.summary == "They share 1 turn and part at turn 2."
+    assert comparison.b.parting.opening == "Use decimals for prices"
+    assert comparison.to_json()["files"] == {
+        "both": ["shop/cart.py"],
+        "only_a": ["docs/cart notes.md"],
+        "only_b": ["tests/test_cart.py"],
+    }
+    difference = comparison.files[1].difference
+    changed = [line for hunk in difference.hunks for line in hunk.lines if line.mark != " "]
+    assert [(line.mark, line.text) for line in changed] == [
+        ("-", ROUNDED.splitlines(True)[-1]),
+        ("+", EXACT.splitlines(True)[-1]),
+    ]
+
+
+def test_two_attempts_at_one_prompt_share_no_turn(home):
+    scribes = [home.scribe(), home.scribe()]
+    for scribe, result in zip(scribes, (ROUNDED, EXACT), strict=True):
+        scribe.prompt("Fix the prices")
+        scribe.edit("cart.py", CART, result)
+        scribe.edit("same.txt", None, "alike\n")
+        scribe.reply("Done.")
+    comparison = home.library().compare(*(scribe.id for scribe in scribes))
+    assert comparison.common_turns == 0
+    assert [file.outcome for file in comparison.files] == ["different", "same"]
+
+
+@needs_git
+def test_the_difference_leads_from_one_result_to_the_other(home):
+    kept, undone = first_turn(home), first_turn(home)
+    undone.prompt("Undo that")
+    undone.edit("shop/cart.py", CHECKED, CART)
+    library = home.library()
+    for a, b, start, end in ((kept, undone, CHECKED, CART), (undone, kept, CART, CHECKED)):
+        patch = library.compare(a.id, b.id).files[0].difference.patch
+        assert git_apply({"shop/cart.py": start}, patch) == {"shop/cart.py": end}
