@@ -36,7 +36,7 @@ class ClaudeCodeScribe(Scribe):
 
     def record(self, record_type: str, **fields: Any) -> str:
         """Add any record to the live branch. Returns its uuid."""
-        record = {
+        record: Json = {
             "parentUuid": self._chain[-1] if self._chain else None,
             "isSidechain": self._agent_id is not None,
             **({"agentId": self._agent_id} if self._agent_id else {}),
