@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from textual.binding import Binding
-from textual.keys import Keys, key_to_character
+from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
 from sessionbrowser.config import Settings
 
@@ -49,8 +49,9 @@ def _unbound(binding_id: str) -> str:
     return f"unbound:{binding_id}"
 
 
-def _is_typed(key: str) -> bool:
-    character = key_to_character(key)
+def is_typed(key: str) -> bool:
+    """Whether a text input takes this key as text."""
+    character = key_to_character(REPLACED_KEYS.get(key, key))
     return character is not None and character.isprintable()
 
 
@@ -79,7 +80,7 @@ class Keymap:
     def for_textual(self) -> dict[str, str]:
         keymap = {}
         for binding_id, keys in self.chosen.items():
-            letters = [key for key in keys if _is_typed(key)]
+            letters = [key for key in keys if is_typed(key)]
             others = [key for key in keys if key not in letters]
             for name, wanted in (
                 (binding_id, keys),
@@ -114,7 +115,7 @@ def _parse_key(typed: str) -> str:
     if modifiers == ["shift"] and len(name) == 1 and name.isalpha():
         return name.upper()
     name = _SPELLINGS.get(name, name)
-    known = len(name) == 1 or name in set(Keys) or key_to_character(name) is not None
+    known = len(name) == 1 or name in set(Keys) or is_typed(name)
     if not known or not set(modifiers) <= set(_MODIFIERS):
         raise ValueError(f'{typed!r} is not a key. Write it like "x", "ctrl+x", "f5" or "pagedown".')
     key = "+".join([*sorted(modifiers), name])

@@ -6,6 +6,7 @@ import gc
 from typing import TYPE_CHECKING
 
 from sessionbrowser.model import Launch
+from sessionbrowser.text import one_line
 from sessionbrowser.tui.searcher import Question, Searcher
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ def run_browser(library: Library, query: str = "", *, picker: bool = False) -> L
     gc.disable()  # Start-up makes many objects and no garbage. The app turns it on after its first frame.
     try:
         searcher = Searcher(library)
-        searcher.ask(Question(query))
+        searcher.ask(Question(one_line(query)))
         from sessionbrowser.tui.app import BrowserApp
 
         app = BrowserApp(library, query, picker, searcher=searcher)

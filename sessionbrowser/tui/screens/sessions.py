@@ -36,7 +36,7 @@ class SessionsScreen(LibraryScreen):
     # A terminal turns an Enter that was typed before the app started into ctrl+j.
     # fmt: off
     BINDINGS = [
-        *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read the session (picker: resume it)", True),
+        *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read it; in the picker, resume it", True),
         *paired("list.up", "up", "k", "move(-1)", "Up", "Move up"),
         *paired("list.down", "down", "j", "move(1)", "Down", "Move down"),
         *paired("list.page_up", "pageup", "", "page(-1)", "Page up", "Move up a page"),
@@ -143,6 +143,9 @@ class SessionsScreen(LibraryScreen):
         self._show_note()
 
     def _ask(self) -> None:
+        asked = self._searcher.question
+        if asked and asked.text != self.search_text:
+            self._unfolded.clear()  # Or an old fold could hide a new hit.
         self.results.ask(
             Question(self.search_text, self.filters, self._sort, dict(self._unfolded), self._only)
         )

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual.events import Click
-from textual.keys import key_to_character
 from textual.strip import Strip
 from textual.widget import Widget
+from textual.widgets import Input
 
-from sessionbrowser.tui.keys import is_bound, public_id
+from sessionbrowser.tui.actions import ACTIONS
+from sessionbrowser.tui.keys import is_bound, is_typed, public_id
 from sessionbrowser.tui.theme import theme_colors
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 GAP = 2
+SHARED = (*(f"app.{action.name}" for action in ACTIONS), "app.palette")
 ALWAYS = ("app.help", "app.back")
 
 
@@ -52,9 +54,7 @@ class KeyBar(Widget):
         for key, active in screen.active_bindings.items():
             binding = active.binding
             name = public_id(binding) or binding.action
-            typed = screen.focused is not None and screen.focused.check_consume_key(
-                key, key_to_character(key)
-            )
+            typed = isinstance(screen.focused, Input) and is_typed(key)
             if (binding.show or name in ALWAYS) and not typed and is_bound(key):
                 label = screen.footer_label(binding.action, binding.description)
                 item = _Item(self.app.get_key_display(binding), label, active)
@@ -67,7 +67,7 @@ class KeyBar(Widget):
         right = [items.pop(name) for name in ALWAYS if name in items]
         edge = self.size.width - sum(item.width for item in right) + GAP - 1
         own = [item for name, item in items.items() if not name.startswith("app.")]
-        shared = [item for name, item in items.items() if name.startswith("app.")]
+        shared = [items[name] for name in SHARED if name in items]
         places, x = [], 1
         for item in own + shared:
             if x + item.width > edge:

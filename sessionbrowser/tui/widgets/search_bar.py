@@ -10,18 +10,18 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
-from sessionbrowser.text import clean, one_line
+from sessionbrowser.text import one_line
 
 
 class SearchBox(Input):
     def __init__(self, text: str) -> None:
         super().__init__(
-            clean(text).replace("\n", " "),
             placeholder="Search every session",
             select_on_focus=False,
             max_length=QUERY_CHARACTERS,
         )
         self.cursor_blink = False
+        self.set_reactive(Input.value, one_line(text))  # Its watcher needs a screen, and there is none yet.
 
     def on_mount(self) -> None:
         self.cursor_position = len(self.value)
