@@ -170,9 +170,12 @@ def _scripted_commands(script: str) -> list[str]:
 
 
 def _without_cd(command: str, project: str | None) -> str:
-    for quote in ("", '"', "'"):
-        command = command.removeprefix(f"cd {quote}{project}{quote} && ")
-    return command
+    """A long `cd` in front would be all that a short line shows, so the folder goes last."""
+    found = re.match(r"""cd (?:"(/[^"]*)"|'(/[^']*)'|(/[^\s;&|]*)) && """, command)
+    if not found:
+        return command
+    folder, rest = _relative(found[1] or found[2] or found[3], project), command[found.end() :]
+    return rest if folder == "." else f"{rest} (in {folder})"
 
 
 def _gist(value: Any, project: str | None) -> str:

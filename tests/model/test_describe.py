@@ -19,6 +19,7 @@ def line(name, input, output="ok", **more):
     [
         ("Bash", {"command": "cd /code/shop && pytest -q", "description": "Test"}, "Run pytest -q"),
         ("shell", {"command": ["/bin/bash", "-lc", "cat a.py"]}, "Run cat a.py"),
+        ("Bash", {"command": "cd '/code/shop/my api' && make"}, "Run make (in my api)"),
         ("shell", {"command": ["grep", "-c", "a b"]}, "Run grep -c 'a b'"),
         ("shell", {"command": ["apply_patch", PATCH]}, "Edit a.py"),
         ("exec_command", {"cmd": "ls\n-l"}, "Run ls -l"),

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Input, Static
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session
-from sessionbrowser.text import clean, one_line, plural
+from sessionbrowser.text import clean, one_line
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.screens.base import LibraryScreen
@@ -24,15 +23,14 @@ from sessionbrowser.tui.transcript.find_bar import FindBar
 from sessionbrowser.tui.transcript.layout import EVERYTHING, FILTERS
 from sessionbrowser.tui.transcript.matches import Matches
 from sessionbrowser.tui.transcript.opening import Opening, Update, all_matches, catch_up, open_transcript
-from sessionbrowser.tui.transcript.side_panel import SidePanel, todo_progress
+from sessionbrowser.tui.transcript.reading_pane import ReadingPane
+from sessionbrowser.tui.transcript.side_panel import SidePanel, earns_its_room
 from sessionbrowser.tui.transcript.view import TranscriptView
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
     from sessionbrowser.tui.app import BrowserApp
-
-_ROOM_FOR_PANEL = 116
 
 
 def _key(name: str, keys: str, action: str, label: str, tooltip: str, show: bool = False) -> Binding:
@@ -41,15 +39,7 @@ def _key(name: str, keys: str, action: str, label: str, tooltip: str, show: bool
 
 class TranscriptScreen(LibraryScreen):
     AUTO_FOCUS = "TranscriptView"
-    DEFAULT_CSS = """
-    TranscriptScreen {
-        & > Facts { padding: 0 1; }
-        & #reading { width: 1fr; }
-        & #notice { display: none; padding: 1 2; color: $muted; }
-        & #todo-line { display: none; height: 1; padding: 0 2; color: $muted; }
-        & #todo-line { text-wrap: nowrap; text-overflow: ellipsis; }
-    }
-    """
+    DEFAULT_CSS = "TranscriptScreen > Facts { padding: 0 1; }"
     BINDINGS = [
         _key("fold", "enter", "fold", "Fold", "Unfold or fold the message under the cursor", True),
         _key("find", "slash", "find", "Find", "Find text in this session", True),
@@ -76,24 +66,17 @@ class TranscriptScreen(LibraryScreen):
     ) -> None:
         super().__init__()
         self._session, self._wanted_position, self._results = session, position, results
-        self.view, self.panel, self._find_bar = TranscriptView(), SidePanel(), FindBar()
-        self._pane, self._notice = Vertical(id="reading", classes="pane"), Static(id="notice")
-        self._todo_line = Static(id="todo-line")
-        self._search_matches = self._matches = Matches()
+        self.view, self.panel = TranscriptView(), SidePanel()
+        self._pane, self._facts = ReadingPane(self.view), Facts(self.library)
+        self._find_bar = FindBar(self.library, self.view, results.spans if results else None)
         self._panel_wanted: bool | None = None  # Until it is toggled, the width decides.
-        self._is_running_session = False
+        self._live = False  # Its client is running, or it has grown since it was opened.
         self.panel.display = False
 
     def compose(self) -> ComposeResult:
-        self._facts = Facts(self.library)
         yield self._facts
         yield self._find_bar
-        with Horizontal():
-            with self._pane:
-                yield self._notice
-                yield self.view
-                yield self._todo_line
-            yield self.panel
+        yield Horizontal(self._pane, self.panel)
         yield KeyBar()
 
     @property
@@ -106,8 +89,7 @@ class TranscriptScreen(LibraryScreen):
 
     @property
     def current_turn(self) -> int | None:
-        position = self.view.position
-        return None if position is None else self.view.messages.transcript.peek(position).turn
+        return self.view.turn
 
     def go_to(self, position: int) -> None:
         """Show the message at a position, unfolded."""
@@ -122,7 +104,7 @@ class TranscriptScreen(LibraryScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "match":
-            return bool(self._matches.positions)
+            return bool(self._find_bar.matches.positions)
         return self._opened or all(action != binding.action.partition("(")[0] for binding in self.BINDINGS)
 
     # Loading and following
@@ -138,32 +120,30 @@ class TranscriptScreen(LibraryScreen):
             self,
             lambda: open_transcript(library, session, self._results, self._wanted_position, colors),
             self._begin,
-            failed=self._say,
+            failed=self._pane.say,
             latest="open",
         )
 
     def _begin(self, opening: Opening) -> None:
-        view, library, session = self.view, self.library, self._session
+        view, session, matches = self.view, self._session, opening.matches
         opening.messages.painter.subagent_key = self.key_of("subagent")
-        self._search_matches = self._matches = opening.matches
+        self._find_bar.search_matches, self._live = matches, opening.running
         view.begin(opening.messages)
         self._show_session()
-        if self._wanted_position is not None:
-            self.go_to(self._wanted_position)
-        elif opening.matches.current is not None:
-            view.go_to_match(opening.matches.current)
         self.refresh_bindings()
+        if self._wanted_position is not None:
+            view.go_to(self._wanted_position)
+        elif matches.current is not None:
+            view.go_to_match(matches.current)
+        elif opening.running:
+            view.action_bottom()
 
-        def read_the_rest() -> tuple[Matches, bool]:
-            return all_matches(self._results, session), session.key in library.running()
+        def count(others: Matches) -> None:
+            matches.include(others)
+            self._show_status()
 
-        self.call_after_refresh(in_background, self, read_the_rest, self._take_the_rest)
-
-    def _take_the_rest(self, rest: tuple[Matches, bool]) -> None:
-        matches, self._is_running_session = rest
-        first = self._search_matches
-        first.positions, first.more = sorted({*first.positions, *matches.positions}), matches.more
-        self._show_status()
+        if matches.positions:
+            self.call_after_refresh(in_background, self, lambda: all_matches(self._results, session), count)
 
     def _catch_up(self, _: object = None) -> None:
         if not self._opened:
@@ -175,119 +155,67 @@ class TranscriptScreen(LibraryScreen):
             self,
             lambda: catch_up(library, transcript, shown, visible),
             lambda update: self._follow(update) if shown == self.view.shown else self._catch_up(),
-            failed=lambda why: self._say(f"{why} What was read already is still shown."),
+            failed=lambda why: self._pane.say(f"{why} What was read already is still shown."),
             latest="follow",
         )
 
     def _follow(self, update: Update | None) -> None:
         if update is not None:
-            self._is_running_session |= len(update.transcript) > len(self.view.messages.transcript)
+            self._live |= len(update.transcript) > len(self.view.messages.transcript)
             self.view.follow(update.transcript, update.layout, update.loaded)
-            self._find(move=False)
+            self._find_bar.look_again()
         self._session = self.view.messages.transcript.session
         self._show_session(update is not None)
 
     # What surrounds the text
 
-    def _say(self, notice: str) -> None:
-        self._notice.display = bool(notice)
-        self._notice.update(Content(notice))
-
     def _show_session(self, changed: bool = True) -> None:
         self._facts.show(self._session)
         self._pane.border_title = Content(one_line(self._session.title, 200))
         if self._opened:
-            self._say("" if self.view.count else "There is nothing to show here.")
+            self._pane.say("" if self.view.count else "There is nothing to show here.")
             if changed:
                 self.panel.show(self.view.messages.transcript)
             self.on_resize()
 
     def on_resize(self) -> None:
-        if not self._opened:
-            return
-        transcript, wanted = self.view.messages.transcript, self._panel_wanted
-        todos = transcript.todos
-        useful = self.app.size.width >= _ROOM_FOR_PANEL and bool(todos or len(transcript.turns) > 1)
-        self.panel.display = useful if wanted is None else wanted
-        self._todo_line.display = bool(todos) and not self.panel.display
-        waiting = [todo for status in ("in_progress", "pending") for todo in todos if todo.status == status]
-        line = [
-            ("Todos ", "$speaker-tool"),
-            todo_progress(todos),
-            *(f" · {one_line(t.text, 200)}" for t in waiting[:1]),
-        ]
-        self._todo_line.update(Content.assemble(*line))
+        if self._opened:
+            transcript, wanted = self.view.messages.transcript, self._panel_wanted
+            self.panel.display = earns_its_room(transcript, self.app.size.width) if wanted is None else wanted
+            self._pane.show_todos(() if self.panel.display else transcript.todos)
 
     def on_block_view_moved(self) -> None:
         self._show_status()
 
     def _show_status(self) -> None:
-        if not self._opened:
-            return
-        view, turn = self.view, self.current_turn
-        parts = [
-            f"{view.shown.lower()} only" if view.shown != EVERYTHING else "",
-            str(self._matches),
-            f"turn {turn:,} of {len(view.messages.transcript.turns):,}" if turn else "",
-            ("following" if view.following else "running") if self._is_running_session else "",
-        ]
-        if (status := " · ".join(filter(None, parts))) != self._pane.border_subtitle:
-            self._pane.border_subtitle = Content(status)
-        self.panel.mark_turn(turn or 1)
+        if self._opened:
+            self._pane.show_status(self._find_bar.matches, self._live)
+            self.panel.mark_turn(self.view.turn or 1)
 
     def on_side_panel_chosen(self, event: SidePanel.Chosen) -> None:
         self.view.go_to_turn(event.position)
         if event.focus:
             self.view.focus()
 
-    # Finding
+    # Keys
 
     def action_find(self) -> None:
         self._facts.display = False
         self._find_bar.open()
 
-    def on_input_changed(self, _: Input.Changed) -> None:
-        self._find(move=True)
-
-    def on_input_submitted(self, _: Input.Submitted) -> None:
+    def on_input_submitted(self) -> None:
         if self._find_bar.text:
-            self.view.focus()
+            self.set_focus(self.view)
         else:
             self._close_find()
-
-    def _find(self, move: bool) -> None:
-        def found(positions: list[int] | None) -> None:
-            view, current = self.view, self._matches.current
-            if positions is None:
-                self._matches = self._search_matches
-                view.seek(self._results.spans if self._results and self._results.has_terms else None)
-            else:
-                shown = [n for n in positions if view.shown == EVERYTHING or view.messages.layout.shows(n)]
-                self._matches = Matches(shown, current if current in shown else None)
-                self._find_bar.say(f"in {plural(len(shown), 'message')}" if shown else "not found", not shown)
-                view.seek(self.library.find_spans(self._find_bar.text))
-                if move and shown:
-                    view.go_to_match(self._matches.step((view.position or 0) - 1, False))
-            self.refresh_bindings()
-
-        if self._opened and (move or self._find_bar.text):
-            self._find_bar.find(self.library, self.view.messages.transcript, found)
 
     def _close_find(self) -> None:
         self._find_bar.close()
         self._facts.display = True
-        self.view.focus()
+        self.set_focus(self.view)
 
     def action_match(self, backwards: bool) -> None:
-        view = self.view
-        if view.position != self._matches.current or not view.go_to_unseen_match(backwards):
-            view.go_to_match(self._matches.step(view.position or 0, backwards), backwards)
-
-    def on_find_bar_step(self, event: FindBar.Step) -> None:
-        if self._matches.positions:
-            self.action_match(event.backwards)
-
-    # Other keys
+        self._find_bar.action_step(backwards)
 
     def action_back(self) -> None:
         if self._find_bar.display:
@@ -332,7 +260,7 @@ class TranscriptScreen(LibraryScreen):
         if shown is not None:
             self.view.filter(shown)
             self._show_session(False)
-            self._find(move=False)
+            self._find_bar.look_again()
 
     def action_copy(self) -> None:
         from sessionbrowser.tui.clipboard import copy

@@ -1,28 +1,31 @@
-"""The line in which text to find in a transcript is typed."""
+"""Finding in a transcript: the line where the text is typed, and moving from match to match."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Input, Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
-from sessionbrowser.model import Transcript
+from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.transcript.layout import EVERYTHING
+from sessionbrowser.tui.transcript.matches import Matches
+from sessionbrowser.tui.transcript.paragraph import Spans
+from sessionbrowser.tui.transcript.view import TranscriptView
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
 
 
 class FindBar(Horizontal):
+    """While nothing is typed, the matches are those of the search that the session was opened from."""
+
     DEFAULT_CSS = """
     FindBar {
         display: none;
@@ -47,16 +50,16 @@ class FindBar(Horizontal):
         ),
     ]
 
-    @dataclass
-    class Step(Message):
-        backwards: bool
-
-    def __init__(self) -> None:
+    def __init__(self, library: Library, view: TranscriptView, search_spans: Spans | None) -> None:
         super().__init__()
+        self._library, self._view, self._search_spans = library, view, search_spans
+        self.search_matches = Matches()
+        self._found: Matches | None = None
         self._input = Input(placeholder="Find in this session", max_length=QUERY_CHARACTERS)
         self._input.cursor_blink = False
         self._status = Static()
         self._outdated = threading.Event()
+        self._owes_a_move = False  # What was typed has not been gone to yet.
 
     def compose(self) -> ComposeResult:
         yield Static("/", id="find-sign")
@@ -64,8 +67,12 @@ class FindBar(Horizontal):
         yield self._status
 
     @property
+    def matches(self) -> Matches:
+        return self._found or self.search_matches
+
+    @property
     def text(self) -> str:
-        return self._input.value if self._input.value.strip() else ""
+        return self._input.value.strip()
 
     def open(self) -> None:
         self.display = True
@@ -74,30 +81,55 @@ class FindBar(Horizontal):
     def close(self) -> None:
         self.display, self._input.value = False, ""
 
-    def say(self, status: str, problem: bool = False) -> None:
-        self._status.update(Content.styled(status, "$error" if problem else ""))
-
-    def find(
-        self, library: Library, transcript: Transcript, then: Callable[[list[int] | None], None]
-    ) -> None:
-        """`then` gets the positions that hold the text, or None if there is no text."""
+    def on_input_changed(self) -> None:
         self._outdated.set()
-        text, outdated = self.text, threading.Event()
-        self._outdated = outdated
-        if not text:
-            self.say("")
-            then(None)
+        self._owes_a_move = True
+        if self.text:
+            self.look_again()
+        elif self._found is not None:
+            self._found = None
+            self._show(self._search_spans, Content())
+
+    def look_again(self) -> None:
+        """Call it when the transcript or its filter has changed."""
+        if not (text := self.text):
             return
+        self._outdated.set()
+        library, transcript = self._library, self._view.messages.transcript
+        outdated = self._outdated = threading.Event()
         in_background(
             self,
             lambda: list(library.find(transcript, text, outdated.is_set)),
-            lambda positions: outdated.is_set() or then(positions),
+            lambda positions: None if outdated.is_set() else self._take(text, positions),
             title="Find",
             latest="find",
         )
 
+    def _take(self, text: str, positions: list[int]) -> None:
+        view, current = self._view, self.matches.current
+        shown = [n for n in positions if view.shown == EVERYTHING or view.messages.layout.shows(n)]
+        self._found = Matches(shown, current if current in shown else None)
+        status = Content(f"in {plural(len(shown), 'message')}")
+        if not shown:
+            status = Content.styled(
+                "only in messages that the filter hides" if positions else "not found", "$error"
+            )
+        self._show(self._library.find_spans(text), status)
+        if shown and self._owes_a_move:
+            view.go_to_match(self._found.step((view.position or 0) - 1, backwards=False))
+        self._owes_a_move = False
+
+    def _show(self, spans: Spans | None, status: Content) -> None:
+        self._status.update(status)
+        self._view.seek(spans)
+        self.screen.refresh_bindings()
+
     def action_step(self, backwards: bool) -> None:
-        self.post_message(self.Step(backwards))
+        view, matches = self._view, self.matches
+        if matches.positions and not (
+            view.position == matches.current and view.go_to_unseen_match(backwards)
+        ):
+            view.go_to_match(matches.step(view.position or 0, backwards), backwards)
 
     def on_unmount(self) -> None:
         self._outdated.set()

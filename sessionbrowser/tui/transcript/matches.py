@@ -28,6 +28,9 @@ class Matches:
         found = [match.position for match in hit.matches if match.position is not None]
         return cls(sorted(set(found)), found[0] if found else None, bool(found and hit.more_matches))
 
+    def include(self, others: Matches) -> None:
+        self.positions, self.more = sorted({*self.positions, *others.positions}), others.more
+
     def step(self, position: int, backwards: bool) -> int:
         """Go to the match after a position, or before it, round the ends."""
         index = (

@@ -33,6 +33,7 @@ class MessageBlocks(Blocks):
         self.transcript, self.layout, self._colors = transcript, layout, colors
         self.painter = Painter(Look(colors()), transcript.session, speaker)
         self.excerpt = False  # Say how many messages were left out between two blocks.
+        self.current_match: int | None = None
         self.all_unfolded = False
         self.flipped: set[int] = set()  # Positions that are the opposite of `all_unfolded`.
         self.messages: LRUCache[int, Message] = LRUCache(_CACHED_MESSAGES)
@@ -97,7 +98,10 @@ class MessageBlocks(Blocks):
         paragraphs = [*lead, *heading, *body]
         if message.rewound:
             paragraphs = [paragraph.behind(Segment("┆ ", painter.look.warning)) for paragraph in paragraphs]
-        return Page(paragraphs, width, painter.sought, headings)
+        sought = painter.sought
+        if sought and row.position == self.current_match:
+            sought = Highlight(sought.spans, painter.look.colors.match(current=True))
+        return Page(paragraphs, width, sought, headings)
 
     def _lead(self, block: int, width: int) -> list[Paragraph]:
         """The space above a block, and the agent's name where it begins to speak."""

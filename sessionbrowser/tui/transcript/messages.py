@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from sessionbrowser import dates
 from sessionbrowser.model import Kind, Message, Session, ToolCall
 from sessionbrowser.model.describe import CallSummary, describe_call
 from sessionbrowser.text import one_line, plural
@@ -29,11 +30,14 @@ _ASIDES = {
 _LINE_CHARACTERS = 80  # When judging whether a prompt is long, whatever the width.
 
 
-def clock(moment: float | None, form: str = "%H:%M") -> str:
+def _when(moment: float | None) -> str:
+    """With the year, unless it is this one."""
     try:
-        return time.strftime(form, time.localtime(moment)) if moment else ""
+        then = time.localtime(moment or 0)
     except (OverflowError, OSError, ValueError):
         return ""
+    year = "" if then.tm_year == time.localtime(dates.now()).tm_year else " %Y"
+    return time.strftime(f"{then.tm_mday} %b{year} %H:%M", then) if moment else ""
 
 
 @dataclass
@@ -100,7 +104,8 @@ class Painter:
             more = plural(n + 1, "more line") if (n := hidden.count("\n")) else "the rest"
             body.append(Paragraph([Segment(f"▸ {more}", look.muted)]))
         name = "Task" if message.kind is Kind.TASK else "You"
-        facts = ["rewound" if message.rewound else f"turn {message.turn}", clock(message.time, "%b %d %H:%M")]
+        place = "rewound" if message.rewound else f"turn {message.turn}"
+        facts = ["command" if message.kind is Kind.COMMAND else place, _when(message.time)]
         right = shortened(" · ".join(filter(None, facts)), width - len(name) - 4)
         heading = Paragraph(
             [Segment(name, look.user), Segment(right.rjust(width - len(name) - 2), look.muted)]
@@ -134,10 +139,10 @@ class Painter:
             after.append(Segment(f" · {summary.outcome}", look.error if tool.failed else look.muted))
         if tool.child_id and self.subagent_key:
             after += [
-                Segment(" · ", look.muted),
+                Segment(" · press ", look.muted),
                 Segment(self.subagent_key, look.colors.style("accent", bold=True)),
             ]
-            after.append(Segment(" opens it", look.muted))
+            after.append(Segment(" to open", look.muted))
         return _line([label], Segment(target, look.text if tool.edits else look.muted), after, width)
 
     def _aside_line(self, message: Message, unfolded: bool, width: int) -> Paragraph:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sessionbrowser import dates
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.tui.theme import Colors
 from sessionbrowser.tui.transcript.facts import speaker_name
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
 
 _SCREENFUL = 50
+_IDLE_SECONDS = 86_400  # A session that has been silent for longer is not worth following.
 _LONG_SESSION = 5_000
 _BEST_MATCHES = 200
+_FIRST_MATCHES = 3
 _PREVIEW_MATCHES = 30
 _PREVIEW_PROMPT_LINES = 4
 
@@ -28,6 +31,7 @@ _PREVIEW_PROMPT_LINES = 4
 class Opening:
     messages: MessageBlocks
     matches: Matches
+    running: bool = False
 
 
 def open_transcript(
@@ -37,31 +41,34 @@ def open_transcript(
     position: int | None,
     colors: Callable[[], Colors],
 ) -> Opening:
-    """With only the first match: the others can wait until the screen is up."""
-    transcript, matches = library.transcript(session), Matches.of_search(results, session, 1)
+    """With only the best matches: the others can wait until the screen is up."""
+    transcript, matches = library.transcript(session), Matches.of_search(results, session, _FIRST_MATCHES)
+    running = dates.now() - session.updated < _IDLE_SECONDS and session.key in library.running()
     messages = MessageBlocks(transcript, Layout.of(transcript), speaker_name(library, session), colors)
-    return _prepared(messages, matches, results, position if position is not None else matches.current)
+    starts = (position, matches.current, len(transcript) if running else 0)
+    _prepare(messages, results, next(start for start in starts if start is not None))
+    return Opening(messages, matches, running)
 
 
 def open_preview(
     library: Library, session: Session, results: Results | None, colors: Callable[[], Colors]
 ) -> Opening:
     """The whole transcript if something in it matched; otherwise its opening prompt and latest exchange."""
-    transcript, matches = library.transcript(session), Matches.of_search(results, session, _PREVIEW_MATCHES)
+    transcript, matches = library.transcript(session), Matches.of_search(results, session, _FIRST_MATCHES)
+    if matches.more:
+        matches.include(Matches.of_search(results, session, _PREVIEW_MATCHES))
     layout = Layout.of(transcript) if matches.positions else Layout(_excerpt(transcript))
     messages = MessageBlocks(transcript, layout, speaker_name(library, session), colors)
     messages.excerpt, messages.painter.prompt_lines = not matches.positions, _PREVIEW_PROMPT_LINES
-    return _prepared(messages, matches, results, matches.current)
+    _prepare(messages, results, matches.current or 0)
+    return Opening(messages, matches)
 
 
-def _prepared(
-    messages: MessageBlocks, matches: Matches, results: Results | None, position: int | None
-) -> Opening:
+def _prepare(messages: MessageBlocks, results: Results | None, position: int) -> None:
     if results is not None and results.has_terms:
         messages.seek(results.spans)
     if messages:
-        messages.prepare(messages.layout.block_of(Row(position or 0)), _SCREENFUL)
-    return Opening(messages, matches)
+        messages.prepare(messages.layout.block_of(Row(position)), _SCREENFUL)
 
 
 def _excerpt(transcript: Transcript) -> list[int]:

@@ -21,6 +21,14 @@ from sessionbrowser.tui.transcript.paragraph import Page, shortened
 from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, Lines
 
 PANEL_WIDTH = 38
+_WIDE, _VERY_WIDE = 116, 150
+_MANY_TURNS = 8
+
+
+def earns_its_room(transcript: Transcript, screen_width: int) -> bool:
+    """Whether the panel shows without being asked for."""
+    enough_turns = 2 if screen_width >= _VERY_WIDE else _MANY_TURNS
+    return screen_width >= _WIDE and (bool(transcript.todos) or len(transcript.turns) >= enough_turns)
 
 
 def todo_progress(todos: Sequence[Todo]) -> str:

@@ -27,7 +27,7 @@ class TranscriptView(BlockView):
     _unfolded_for_match: int | None = None
 
     def begin(self, messages: MessageBlocks) -> None:
-        self.messages, self.shown = messages, EVERYTHING
+        self.messages, self.shown, self._unfolded_for_match = messages, EVERYTHING, None
         self.show(messages)
 
     @property
@@ -37,6 +37,10 @@ class TranscriptView(BlockView):
     @property
     def position(self) -> int | None:
         return self.row.position if self.row else None
+
+    @property
+    def turn(self) -> int | None:
+        return self.messages.transcript.peek(self.row.position).turn if self.row else None
 
     @property
     def message(self) -> Message | None:
@@ -58,6 +62,7 @@ class TranscriptView(BlockView):
             self.messages.unfold(position)
             self.redraw(block)
             self.jump(block, self.messages.margin(block))
+            self.reveal(self.size.height * 2 // 3)
 
     def go_to_match(self, position: int, backwards: bool = False) -> None:
         """Unfold the message for as long as it holds the current match."""
@@ -65,6 +70,9 @@ class TranscriptView(BlockView):
         if (earlier := self._unfolded_for_match) is not None and messages.unfolded(earlier):
             messages.flipped ^= {earlier}
             self.redraw(messages.layout.block_of(Row(earlier)))
+        if messages.current_match is not None:
+            self.redraw(messages.layout.block_of(Row(messages.current_match)))
+        messages.current_match = position if self.show_cursor else None
         self._unfolded_for_match = None if messages.unfolded(position) else position
         messages.unfold(position)
         self.redraw(block)

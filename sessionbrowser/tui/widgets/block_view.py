@@ -15,6 +15,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 from textual.cache import LRUCache
+from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -97,7 +98,8 @@ class BlockView(Widget, can_focus=True):
         self._drawn: LRUCache[tuple[int, int], Lines] = LRUCache(_CACHED_BLOCKS)
         self._heights: dict[int, int] = {}  # At `_measured_width`, for the scrollbar.
         self._measured_width = 0
-        self._when_sized: Callable[[], None] | None = None
+        self._arrive: Callable[[], None] | None = None  # The last jump, until the reader moves on.
+        self._laid_out = Size()
         self._frame: list[Strip] | None = None
         self._dragging = False
 
@@ -105,7 +107,7 @@ class BlockView(Widget, can_focus=True):
 
     def show(self, blocks: Blocks | None, place: Place | None = None) -> None:
         """Show other blocks, or the same ones after their number changed. By default from the top."""
-        self.blocks, self._when_sized = blocks, None
+        self.blocks, self._arrive = blocks, None
         block, line, cursor = place or Place()
         self._top, self._cursor = (self._clamp(block), line), self._clamp(cursor)
         self.redraw()
@@ -179,11 +181,13 @@ class BlockView(Widget, can_focus=True):
             if top or goal not in self.visible_lines()[:-_STEP]:
                 self._top = self._walk(goal, 0 if top else -(self.size.height // 3))
 
-        self._once_sized(arrive)
+        self._arrive, self._laid_out = arrive, Size()
+        self._ready()
+        self._changed()
 
     def scroll_lines(self, distance: int) -> None:
         if self._ready():
-            self._top = self._walk(self.visible_lines()[0], distance)
+            self._top, self._arrive = self._walk(self.visible_lines()[0], distance), None
             self._pull_cursor()
 
     def reveal(self, most: int | None = None) -> None:
@@ -198,6 +202,7 @@ class BlockView(Widget, can_focus=True):
         """To the next block, but only after the rest of this one has been scrolled into view."""
         if not (rows := self.visible_lines()):
             return
+        self._arrive = None
         edge = rows[-1] if direction > 0 else rows[0]
         unseen = len(self.lines(edge[0])) - 1 - edge[1] if direction > 0 else edge[1]
         if not self.show_cursor:
@@ -260,13 +265,8 @@ class BlockView(Widget, can_focus=True):
             self._cursor = max(shown[0], min(self._cursor, shown[-1]))
         self._changed()
 
-    def _once_sized(self, move: Callable[[], None]) -> None:
-        self._when_sized = move
-        self._ready()
-        self._changed()
-
     def _ready(self) -> bool:
-        """Whether there is anything to lay out. Catches up with a new width and a move that had to wait."""
+        """Whether there is anything to lay out. At a new size, the goal of the last jump stays in view."""
         if not (self.count and self.size.width and self.size.height):
             return False
         if self._measured_width != self.text_width:
@@ -274,9 +274,10 @@ class BlockView(Widget, can_focus=True):
             self._measured_width, self._heights = self.text_width, {}
             if old_height:
                 self._top = (block, line * len(self.lines(block)) // old_height)
-        if move := self._when_sized:
-            self._when_sized = None
-            move()
+        if self._laid_out != self.size:
+            self._laid_out = self.size
+            if self._arrive:
+                self._arrive()
         return True
 
     def _changed(self) -> None:
@@ -339,7 +340,7 @@ class BlockView(Widget, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         spot, rows = event.get_content_offset(self), self.visible_lines()
         if spot is not None and spot.y < len(rows) and spot.x < self.size.width - 2:
-            self._cursor, line = rows[spot.y]
+            (self._cursor, line), self._arrive = rows[spot.y], None
             self._changed()
             self.post_message(self.Clicked(self, self._cursor, line, event.chain == 2))
 
@@ -356,7 +357,7 @@ class BlockView(Widget, can_focus=True):
         share = event.get_content_offset_capture(self).y / max(self.size.height - 1, 1)
         extent = Extent(self.count, self._heights)
         offset = max(share * (extent.total - self.size.height), 0)
-        self._top = self._last_line() if share >= 1 else extent.locate(offset)
+        self._top, self._arrive = self._last_line() if share >= 1 else extent.locate(offset), None
         self._pull_cursor()
 
     def on_mouse_up(self) -> None:

@@ -130,6 +130,12 @@ def test_a_folded_call_gives_up_its_target_before_its_outcome(draw):
     assert texts(draw(message, 24, unfolded=False)) == ["▸ Run xxxxxxxx… · failed"]
 
 
+def test_a_long_prompt_folds(draw):
+    message = Message(Kind.PROMPT, "pasted\n" * 100)
+    assert texts(draw(message, unfolded=False))[-2:] == [" pasted", " ▸ 88 more lines"]
+    assert len(draw(message)) == 101
+
+
 def test_an_unknown_block_is_a_folded_row(draw):
     message = Message(Kind.UNKNOWN, "hologram\ndepth: 3")
     assert texts(draw(message, unfolded=False)) == ["▸ Unknown block hologram depth: 3"]
