@@ -78,6 +78,9 @@ def settle(connection: Connection, pricing: Pricing) -> None:
         set_meta(connection, "prices", pricing.fingerprint)
     waiting = {number for (number,) in connection.execute("SELECT number FROM sessions WHERE NOT settled")}
     if waiting:
+        # SQLite redefines no function while FTS5 has a blob open, and a savepoint makes it close that.
+        connection.execute("SAVEPOINT flush")
+        connection.execute("RELEASE flush")
         connection.create_function("price", 8, pricing.price, deterministic=True)
         _Settling(connection).settle(waiting)
 
