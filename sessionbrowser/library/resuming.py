@@ -72,7 +72,8 @@ class Resuming(LibraryCore):
             return Obstacle("impossible", f"{store.label} would take the id {session.id} for an option.")
         if not self.configured_command(store.client) and not store.resume_program(session, source):
             example = f'[clients.{store.client}] command = "my-agent --resume {{id}}"'
-            message = f"{store.label} has no usual command. Add yours to {self._settings_path()}: {example}"
+            why = store.no_program or f"{store.label} has no usual command."
+            message = f"{why} Add yours to {self._settings_path()}: {example}"
             return Obstacle("no_command", message)
         return None
 

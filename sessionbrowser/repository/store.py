@@ -41,6 +41,7 @@ class Store(ABC):
     label: ClassVar[str]  # As people write it: "Claude Code".
     short_label: ClassVar[str]  # For a narrow column: "claude".
     program: ClassVar[str | None] = None  # The command that starts the client, if there is a usual one.
+    no_program: ClassVar[str] = ""  # Why `resume_program` can be None although there is a usual command.
     home_folder: ClassVar[str]  # The usual root, relative to a home folder.
     context_tokens: ClassVar[int] = 200_000  # What its usual models can be given.
     expires: ClassVar[bool] = False  # Whether the client deletes old sessions, so that we keep them.

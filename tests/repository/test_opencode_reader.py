@@ -5,6 +5,7 @@ import pytest
 from sessionbrowser.model import FileEdit, Kind, Replacement, Todo
 from sessionbrowser.repository.jsonl import Rewritten
 from tests.support.opencode import (
+    UPGRADED,
     V2,
     add_message,
     add_row,
@@ -64,7 +65,7 @@ def test_everything_that_the_scribe_writes_reads_back(home, scribe, now):
         ("x\n", None),
     ]
     assert (transcript.session.user_prompts, transcript.todos) == (1, [Todo("Ship", "pending")])
-    assert [found[each.id].session.parent_id for each in (child, fork)] == [scribe.id] * 2
+    assert found[child.id].session.parent_id == scribe.id
     for each in (scribe, fork):
         assert sum(sum(request[2:7]) for request in found[each.id].requests) == each.spent.total
 
@@ -147,9 +148,7 @@ def test_reasoning_is_never_counted_as_output(scribe, now, version, total, outpu
 
 
 def turn_with_diff(scribe, *steps):
-    whole = (
-        "Index: a.py\n--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n if x:\n-  a\n+  c\n\\ No newline at end of file\n"
-    )
+    whole = "--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n if x:\n-  a\n+  c\n\\ No newline at end of file\n"
     summary = {"diffs": [{"file": "src/a.py", "patch": whole, "status": "modified"}]}
     prompt = add_message(scribe, USER | {"summary": summary}, text("Edit"))
     place = {"parentID": prompt, "path": {"cwd": "/repo/src", "root": "/repo"}}
@@ -213,3 +212,15 @@ def test_the_rows_of_version_2(home):
         (Kind.ERROR, "No such model"),
     ]
     assert after[-1].kind == Kind.UNKNOWN
+
+
+def test_a_compaction_copied_from_version_1_keeps_its_request(home):
+    home.add_recording(UPGRADED)
+    store, title = store_in(home), "Body text contrast"
+    before = titled(store, title)
+    id = add_row(before, "compaction", status="completed", summary="So far")
+    old = ASSISTANT | {"parentID": id, "summary": True, "cost": 0.5, "tokens": {"input": 7}}
+    sql(before.source.path, "INSERT INTO message VALUES ('msg_old', ?, 0, 0, ?)", before.session.id, old)
+    sql(before.source.path, "UPDATE session_v2 SET cost = cost + 0.5, tokens_input = tokens_input + 7")
+    [request] = titled(store, title).requests[len(before.requests) :]
+    assert (request.model, request.input, request.cost, request.agent) == ("m", 7, 0.5, "compaction")

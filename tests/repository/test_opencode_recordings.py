@@ -28,13 +28,13 @@ def test_sessions_are_as_expected(home, recording):
 
 
 @pytest.mark.parametrize("recording", recording_names("opencode"))
-def test_a_fork_names_its_source_and_shares_the_keys_of_copied_requests(home, recording):
+def test_a_fork_shares_the_keys_of_its_copied_requests_with_its_source(home, recording):
     home.add_recording(recording)
-    found = read_all(store_in(home))
-    [fork] = [transcript for transcript in found.values() if transcript.session.relation == "fork"]
-    copied = {key for key, request in fork.reader.outlines[0].requests.items() if request.inherited}
-    assert copied
-    assert copied <= found[fork.session.parent_id].reader.outlines[0].requests.keys()
+    outlines = [transcript.reader.outlines[0] for transcript in read_all(store_in(home)).values()]
+    [fork] = [each for each in outlines if any(request.inherited for request in each.requests.values())]
+    copied = {key for key, request in fork.requests.items() if request.inherited}
+    [source] = [each for each in outlines if each is not fork and copied <= each.requests.keys()]
+    assert fork.parent_id == (source.id if recording == V2 else "")
 
 
 @every_generation

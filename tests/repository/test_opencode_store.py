@@ -8,6 +8,7 @@ import pytest
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.opencode import OpenCodeStore, database
+from sessionbrowser.repository.opencode.reader import OpenCodeReader
 from tests.support.opencode import UPGRADED, V2, add_message, read_all, sql, store_in, titled
 
 
@@ -200,3 +201,18 @@ def test_the_client_is_pointed_at_other_roots_and_databases(home):
     beta = shutil.copy(other.root / "opencode.db", store.root / "opencode-beta.db")
     scribe.path.unlink()
     assert store.root_variables(store.scan([])[0]) == {"OPENCODE_DB": str(beta)}
+
+
+def test_a_refresh_reads_only_the_session_that_changed(home, monkeypatch):
+    changed, _, _ = (add(home, prompt) for prompt in ("One", "Two", "Three"))
+    library, read = home.library(), []
+    library.refresh()
+    original = OpenCodeReader.read
+    monkeypatch.setattr(
+        OpenCodeReader,
+        "read",
+        lambda self, store, source: (read.append(source), original(self, store, source)),
+    )
+    changed.prompt("Again")
+    assert sorted(session.user_prompts for session in library.sessions()) == [1, 1, 2]
+    assert [source.details[1] for source in read] == [changed.id]

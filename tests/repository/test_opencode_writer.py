@@ -22,14 +22,15 @@ info, v2 = export["info"], VERSION.startswith("2")
 assert sys.argv[1:-1] == (["session", "import", "--standalone"] if v2 else ["import"])
 database = sqlite3.connect(os.path.expanduser("~/.local/share/opencode/opencode.db"))
 database.execute(
-    f"INSERT INTO {'session_v2' if v2 else 'session'} (id, project_id, slug, directory, title, version, agent,"
-    "metadata, time_created, time_updated) VALUES (?, '', '', ?, ?, ?, ?, ?, ?, ?)",
+    f"INSERT INTO {'session_v2' if v2 else 'session'} (id, project_id, slug, directory, title, version,"
+    "agent, metadata, time_created, time_updated) VALUES (?, '', '', ?, ?, ?, ?, ?, ?, ?)",
     (info["id"], os.getcwd(), info["title"], VERSION, info.get("agent"), json.dumps(info.get("metadata")),
      *info["time"].values()))
 for seq, message in enumerate(export["messages"] if KEEPS_MESSAGES else []):
     data = message.get("info", message)
-    row = (data["id"], info["id"], *([data["type"], seq] if v2 else []), data["time"]["created"], 0, json.dumps(data))
-    database.execute(f"INSERT INTO {'session_message' if v2 else 'message'} VALUES ({','.join('?' * len(row))})", row)
+    row = (data["id"], info["id"], *([data["type"], seq] if v2 else []), data["time"]["created"], 0)
+    table, row = "session_message" if v2 else "message", (*row, json.dumps(data))
+    database.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
     for part in message.get("parts", []):
         row = (part["id"], part["messageID"], part["sessionID"], json.dumps(part))
         database.execute("INSERT INTO part VALUES (?, ?, ?, 0, 0, ?)", row)

@@ -165,7 +165,7 @@ def _error_text(error: Any) -> str:
 
 def _exit_failed(fields: Json) -> bool:
     """A command that was killed has a null exit status. Old releases record none."""
-    return fields.get("exit", 0) != 0
+    return bool(fields.get("exit", 0) != 0)
 
 
 def _is_image(file: Json) -> bool:

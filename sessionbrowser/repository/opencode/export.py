@@ -70,7 +70,7 @@ class Export:
             self._add(renamed[record.id], record.type, info, parts)
 
     def say(self, conversation: Sequence[Said], model: tuple[str, str] | None) -> None:
-        """Add plain text. Version 1 goes on with the model of the last prompt, so `model` should be usable."""
+        """Add plain text. Version 1 goes on with the last prompt's model, so `model` should be usable."""
         agent, prompt_id = self._new.agent or _DEFAULT_AGENT, ""
         start = self._now - len(conversation)  # So that the next prompt comes later, however soon.
         self.info["time"]["created"] = start

@@ -25,12 +25,12 @@ class FileRecords(SessionRecords):
         if info is not None:
             return info
         # The conversation is in other files, and its messages name the project.
-        places = (as_object(_peek(path).get("path")) for path in self._message_files(self.id))
+        places = (as_object(_peek(path).get("path")) for path in self._message_files())
         return {"directory": next((place.get("cwd") for place in places if place), None)}
 
     def message_ids(self) -> list[str]:
         times, previous = {}, 0.0
-        for path in self._message_files(self.id):
+        for path in self._message_files():
             # Ids wrap round, so they only place a message whose own time is lost.
             previous = times[stem(path)] = _created(_peek(path)) or previous
         return sorted(times, key=times.__getitem__)
@@ -47,20 +47,8 @@ class FileRecords(SessionRecords):
             return as_objects(parse(read_bytes(os.path.join(self.storage, "todo", f"{self.id}.json"))))
         return []
 
-    def maker_of(self, created: int) -> str | None:
-        moment = as_time(created) or 0.0
-        for path in json_files(os.path.dirname(self.path)):
-            info = _peek(path)
-            updated = as_time(as_object(info.get("time")).get("updated")) or 0.0
-            # A step's message is made a little after the session's file is touched.
-            if (_created(info) or moment + 1) <= moment <= updated + 60 and any(
-                _created(_peek(message)) == moment for message in self._message_files(stem(path))
-            ):
-                return stem(path)
-        return None
-
-    def _message_files(self, session_id: str) -> list[str]:
-        return json_files(os.path.join(self.storage, "message", session_id))
+    def _message_files(self) -> list[str]:
+        return json_files(os.path.join(self.storage, "message", self.id))
 
     def _row(self, path: str) -> Row | None:
         try:

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 _TIMEOUT_SECONDS = 180
 _FIRST_WITH_A_DATABASE = (1, 2)
 _V2_PACKAGE = f"{os.sep}@opencode{os.sep}"
-# Writing a session needs no network.
-_OFFLINE = {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1", "NO_COLOR": "1"}
+# An import needs no network, but by default the client goes out for these first.
+_OFFLINE = {f"OPENCODE_DISABLE_{name}": "1" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")}
 
 
 def installed(name: str, environment: Environment) -> list[str]:

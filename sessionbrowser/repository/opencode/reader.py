@@ -14,7 +14,7 @@ from zlib import crc32
 from sessionbrowser.model import Kind, Message, Problem, Request
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.jsonl import Rewritten
-from sessionbrowser.repository.opencode.decode import SHELL_TOOLS, decode, todo_list
+from sessionbrowser.repository.opencode.decode import decode, todo_list
 from sessionbrowser.repository.opencode.generation import V2
 from sessionbrowser.repository.opencode.records import Record, SessionRecords, StoredMessage
 from sessionbrowser.repository.opencode.table_records import open_records
@@ -35,7 +35,6 @@ class _Taken:
     """What one stored message came to."""
 
     checksum: int = -1
-    created: Any = None
     agent: str = ""
     entries: list[int] = field(default_factory=list)
     fingerprints: list[int] = field(default_factory=list)  # One for each entry.
@@ -60,7 +59,7 @@ class OpenCodeReader(Reader):
                 raise Rewritten
             self.basis = basis
             self._take_messages(records, info)
-            self._take_facts(records, info, source)
+            self._take_facts(records, info)
             self._take_requests(records, info)
             self._arrange(as_object(info.get("revert")))
         self.problems[:] = records.problems + [p for taken in self.taken.values() for p in taken.problems]
@@ -99,7 +98,6 @@ class OpenCodeReader(Reader):
             self._place(message, record.id, part, taken)
         found = request_of(record, info, generation)
         taken.usage = found and (*found, stored_counts(record.info))
-        taken.created = record.created
         taken.unknown = [
             message.text.partition("\n")[0] for message in messages if message.kind == Kind.UNKNOWN
         ]
@@ -138,7 +136,7 @@ class OpenCodeReader(Reader):
             taken.fingerprints[part] = fingerprint
             outline.replace(entry, message, locator, part)
 
-    def _take_facts(self, records: SessionRecords, info: Json, source: Source) -> None:
+    def _take_facts(self, records: SessionRecords, info: Json) -> None:
         outline, times = self.outlines[0], as_object(info.get("time"))
         title, tags = as_text(info.get("title")), as_object(info.get("metadata")).get("rolebox_tags")
         agents = (taken.agent for taken in reversed(self.taken.values()) if taken.agent)
@@ -154,20 +152,12 @@ class OpenCodeReader(Reader):
         # An undo leaves the stored list as it was, and a fork starts with none.
         outline.todos = None if info.get("revert") else list(todo_list(records.todos())) or None
         outline.relation = _relation(info)
+        # Version 1 does not mark its own forks. The index tells them by their copied requests.
         outline.parent_id = as_text(
             info.get("parentID")
             or as_object(info.get("fork")).get("sessionID")
             or as_object(info.get("metadata")).get(FORKED_FROM)
-        ) or self._maker_of_copies(records, source)
-
-    def _maker_of_copies(self, records: SessionRecords, source: Source) -> str | None:
-        """Before version 2, a fork is known only by messages that are older than itself."""
-        began = self.outlines[0].created or 0.0
-        times = (taken.created for taken in reversed(self.taken.values()))
-        last_copy = next((created for created in times if (as_time(created) or began) < began), None)
-        maker = records.maker_of(last_copy) if last_copy else None
-        self.depends_on = {source.key.removesuffix(records.id) + maker} if maker else set()
-        return maker
+        )
 
     def _take_requests(self, records: SessionRecords, info: Json) -> None:
         requests: dict[str, Request] = {}
@@ -203,7 +193,7 @@ def _relation(info: Json) -> str:
 def _is_typed_command(record: Record) -> bool:
     """Before version 2, a `!command` is a notice, then an answer that no model gave."""
     tools = [part.get("tool") or part.get("name") for part in record.parts]
-    return len(tools) == 1 and tools[0] in SHELL_TOOLS and not record.info.get("finish")
+    return tools == ["bash"] and not record.info.get("finish")
 
 
 def _fingerprint(message: Message) -> int:

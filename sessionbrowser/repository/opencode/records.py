@@ -103,10 +103,6 @@ class SessionRecords(ABC):
     @abstractmethod
     def todos(self) -> list[Json]: ...
 
-    @abstractmethod
-    def maker_of(self, created: int) -> str | None:
-        """The id of the other session that made the message of this time, which this one has a copy of."""
-
     def messages(self) -> Iterator[StoredMessage]:
         for id in self.message_ids():
             try:

@@ -34,6 +34,7 @@ class OpenCodeStore(Store):
     short_label = "opencode"
     program = "opencode"
     home_folder = ".local/share/opencode"
+    no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
 
     def __init__(self, root: Path, environment: Environment) -> None:
         super().__init__(root, environment)

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
+import orjson
+
 from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.lenient_json import parse
@@ -69,28 +71,35 @@ class TableRecords(SessionRecords):
             kind, data = self._rows(f"SELECT type, {_DATA} FROM session_message WHERE id = ?", id)[0]
             query = f"SELECT message_id, {_DATA} FROM session_part WHERE message_id = ? ORDER BY ordinal"
             parts = self._rows(query, id) if self._has_session_parts else []
+            if kind == b"compaction" and b'"tokens":' not in data:
+                data = self._with_usage_from_v1(id, data)
         else:
             kind, data = self._rows(f"SELECT NULL, {_DATA} FROM message WHERE id = ?", id)[0]
             parts = self._rows(f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id", id)
         rows = [Row(text(part_id), part, self.path) for part_id, part in parts]
         return StoredMessage(Row(id, data, self.path), rows, text(kind))
 
+    def _with_usage_from_v1(self, id: str, compaction: bytes) -> bytes:
+        """The copy to version 2 drops a compaction's usage, which would then count again in each fork."""
+        query = f"SELECT {_DATA} FROM message WHERE session_id = ? AND instr(data, ?) ORDER BY time_created"
+        for (data,) in self._rows(query, self.id, id) if columns(self._connection, "message") else ():
+            old, new = _object(text(data)), _object(text(compaction))
+            if new and old.get("parentID") == id and old.get("summary") is True:
+                model = {"providerID": old.get("providerID"), "id": old.get("modelID")}
+                return orjson.dumps(
+                    new | {"model": model, "tokens": old.get("tokens"), "cost": old.get("cost")}
+                )
+        return compaction
+
     @cached_property
     def _has_session_parts(self) -> bool:
         return bool(columns(self._connection, "session_part"))
 
     def todos(self) -> list[Json]:
-        # Version 2 keeps no list, and leaves that of a session from version 1 where it was.
         if not columns(self._connection, "todo"):
             return []
         rows = self._rows("SELECT content, status FROM todo WHERE session_id = ? ORDER BY position", self.id)
         return [{"content": text(content), "status": text(status)} for content, status in rows]
-
-    def maker_of(self, created: int) -> str | None:
-        query = f"""SELECT id FROM {self._sessions} s WHERE time_created <= ? AND EXISTS (
-            SELECT 1 FROM {self._messages} WHERE session_id = s.id AND time_created = ?)
-            ORDER BY parent_id IS NOT NULL, time_created DESC LIMIT 1"""
-        return next((text(id) for (id,) in self._rows(query, created, created)), None)
 
 
 def _object(column: Any) -> Json:
