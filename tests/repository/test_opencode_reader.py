@@ -178,8 +178,8 @@ def test_a_turn_diff_is_not_trusted_past_a_command_that_changed_the_file(scribe,
 
 def test_a_patch_keeps_its_indentation_and_gains_line_numbers_where_it_can(scribe, now):
     request = (
-        "*** Begin Patch\n*** Update File: a\n@@\n-  x\n+  y\n*** Update File: b\n*** Move to: c\n@@\n-x\n+y\n"
-        "*** Delete File: d\n*** End Patch"
+        "*** Begin Patch\n*** Update File: a\n@@\n-  x\n+  y\n*** Update File: b\n*** Move to: c\n"
+        "@@\n-x\n+y\n*** Delete File: d\n*** End Patch"
     )
     stored = "@@ -3,1 +3,1 @@\n-x\n+y\n"
     files = [{"patch": stored}, {"patch": stored}, {"patch": "@@ -1,1 +0,0 @@\n-gone\n"}]
