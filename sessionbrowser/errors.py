@@ -25,6 +25,10 @@ class BadFileError(StoreError):
     """A file is damaged or past a limit, so there is no use in trying again until it changes."""
 
 
+class UserDataError(SessionBrowserError):
+    """What a person made (tags, links, kept copies) cannot be read or saved. It is left as it was."""
+
+
 def cause(error: BaseException) -> str:
     """What went wrong in a few words, without Python's `[Errno 13]` framing."""
     if isinstance(error, OSError) and error.strerror:

@@ -3,6 +3,8 @@
 from sessionbrowser.library.counting import Counting
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.highlighting import Highlighting
+from sessionbrowser.library.linking import Linking
+from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.reviewing import Reviewing
 from sessionbrowser.library.watching import Watching
@@ -12,6 +14,8 @@ class Library(
     Counting,
     Finding,
     Highlighting,
+    Linking,
+    Organising,
     Resuming,
     Reviewing,
     Watching,

@@ -1,0 +1,88 @@
+"""Links between tasks and sessions, which each project holds in a file of its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
+from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.projects import repository_root
+from sessionbrowser.model import Session
+from sessionbrowser.text import clean
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.link import Link
+
+_STATE_FOLDER = ".rolebox"
+
+
+class Linking(LibraryCore):
+    def link(self, task: str, session: str | Session, *, project: str | None = None) -> Link:
+        """Link them in the session's project or, if that folder is gone, in the current one."""
+        from sessionbrowser.userdata.links import LinksFile
+
+        task = checked_task(task)
+        found = self.session(session)
+        return LinksFile(self._link_folders([found], project)[0]).add(task, found.id)
+
+    def unlink(self, task: str, session: str | Session, *, project: str | None = None) -> list[Link]:
+        """Returns the links that were removed. A session that is gone can be named by its whole id."""
+        from sessionbrowser.userdata.links import LinksFile
+
+        found = self.links(task=checked_task(task), session=session, project=project)
+        for link in found:
+            LinksFile(Path(link.file).parents[2]).remove(link.task_id, link.session_id)
+        return found
+
+    def links(
+        self,
+        *,
+        task: str | None = None,
+        session: str | Session | None = None,
+        project: str | None = None,
+        on_problem: Callable[[str], object] | None = None,
+    ) -> list[Link]:
+        """The links in every project, or in one. A broken file raises, unless `on_problem` takes the message."""
+        from sessionbrowser.userdata.links import LinksFile
+
+        missing: NotFoundError | None = None
+        try:
+            named = None if session is None else self.session(session)
+        except NotFoundError as error:
+            named, missing = None, error
+        if session is None:
+            self._catch_up()
+        session_id = named.id if named else session
+        links: list[Link] = []
+        for folder in self._link_folders([named] if named else self.every_session(), project):
+            try:
+                links += [link for link in LinksFile(folder).read() if session_id in (None, link.session_id)]
+            except UserDataError as error:
+                if on_problem is None:
+                    raise
+                on_problem(str(error))
+        if missing and not links:
+            raise missing
+        return [link for link in links if task is None or link.task_id == task.strip()]
+
+    def _link_folders(self, sessions: Iterable[Session], project: str | None) -> list[Path]:
+        """The folder that was named, else the sessions' own that are still there, then the current project."""
+        if project is not None:
+            if not (folder := self.environment.path(project)).is_dir():
+                raise SessionBrowserError(f"{folder} is not a folder.")
+            return [folder]
+        here = self.environment.cwd
+        here = here if os.path.isdir(here / _STATE_FOLDER) else repository_root(here) or here
+        projects = dict.fromkeys(session.project or "" for session in sessions)
+        folders = [Path(path) for path in projects if os.path.isabs(path) and os.path.isdir(path)]
+        return list({os.path.realpath(folder): folder for folder in (*folders, here)}.values())
+
+
+def checked_task(typed: str) -> str:
+    task = typed.strip()
+    if not task or clean(task) != task or "\n" in task:
+        raise SessionBrowserError(f"A task's id is one line of text, not {typed[:40]!a}.")
+    return task

@@ -1,0 +1,151 @@
+"""Tags, pins and a person's own titles, and the lineage of the sessions that we made."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from sessionbrowser import limits
+from sessionbrowser.errors import SessionBrowserError, UserDataError
+from sessionbrowser.library.watching import Watching
+from sessionbrowser.model import Session
+from sessionbrowser.text import clean, fold, one_line
+from sessionbrowser.userdata import notes
+from sessionbrowser.userdata.database import UserDatabase
+
+Sessions = str | Session | Iterable[str | Session]
+
+
+class Organising(Watching):
+    _annotated: tuple[list[Session], Mapping[str, notes.Note], Sequence[Session]] | None = None
+
+    @cached_property
+    def _user_database(self) -> UserDatabase:
+        return UserDatabase(self.environment.data_dir)
+
+    @cached_property
+    def _notes(self) -> notes.Notes:
+        return notes.Notes(self._user_database)
+
+    def _annotate(self, sessions: list[Session]) -> Sequence[Session]:
+        current, last = self._notes.current(), self._annotated
+        if not current:
+            return sessions
+        if last is None or last[0] is not sessions or last[1] is not current:
+            noted = [note.applied_to(s) if (note := current.get(s.key)) else s for s in sessions]
+            last = self._annotated = (sessions, current, noted)
+        return last[2]
+
+    def _watched_files(self) -> list[Path]:
+        return [*super()._watched_files(), self._user_database.path]
+
+    def user_data_problem(self) -> str | None:
+        """Why sessions were last listed without their tags, pins and titles, if they were."""
+        return self._notes.problem
+
+    def organise(
+        self,
+        sessions: Sessions,
+        *,
+        add_tags: Iterable[str] = (),
+        remove_tags: Iterable[str] = (),
+        pinned: bool | None = None,
+        title: str | None = None,
+    ) -> list[Session]:
+        """Change one session or several, all or nothing, and return them as they now are.
+
+        None leaves a thing as it is. An empty title goes back to the client's.
+        """
+        added = [checked_tag(tag) for tag in _listed(add_tags)]
+        removed = _listed(remove_tags)
+        title = None if title is None else checked_title(title)
+        named = [sessions] if isinstance(sessions, str | Session) else sessions
+        chosen = {session.key: self._as_listed(session) for session in map(self.session, named)}
+        clients_tags = {session.key: session.tags for session in self.index.sessions() if session.tags}
+        with self._user_database.writing() as connection:
+            for key, session in chosen.items():
+                unwanted = [tag for typed in removed for tag in _meant_by(typed, session.tags)]
+                notes.remove_tags(connection, key, unwanted, clients_tags.get(key, ()))
+                notes.add_tags(connection, key, added)
+                if pinned is not None:
+                    notes.set_pinned(connection, key, pinned)
+                if title is not None:
+                    notes.set_title(connection, key, title)
+        listed = {session.key: session for session in self.every_session()}
+        return [listed.get(key, session) for key, session in chosen.items()]
+
+    def add_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
+        """Returns all its tags. If one is empty or too long, none is added."""
+        return list(self.organise(session, add_tags=tags)[0].tags)
+
+    def remove_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
+        """Returns the tags that are left. One that it does not have is passed over."""
+        return list(self.organise(session, remove_tags=tags)[0].tags)
+
+    def tags(self, session: str | Session | None = None) -> list[str]:
+        """A session's tags in the order they were added, or all that are in use in alphabetical order."""
+        if session is None:
+            self._catch_up()
+            found = sorted({tag for s in self.every_session() for tag in s.tags}, key=lambda t: (fold(t), t))
+        else:
+            found = list(self._as_listed(self.session(session)).tags)
+        if problem := self.user_data_problem():
+            raise UserDataError(problem)
+        return found
+
+    def rename(self, session: str | Session, title: str) -> Session:
+        """Give it a title of your own. An empty one goes back to the client's."""
+        return self.organise(session, title=title)[0]
+
+    def pin(self, sessions: Sessions) -> list[Session]:
+        return self.organise(sessions, pinned=True)
+
+    def unpin(self, sessions: Sessions) -> list[Session]:
+        return self.organise(sessions, pinned=False)
+
+    def _record_lineage(self, child_key: str, parent: Session, relation: str, title: str | None) -> None:
+        """Remember where a fork or continuation came from. The child need not be indexed yet."""
+        shown = one_line(title or "", limits.TITLE_CHARACTERS) or None
+        with self._user_database.writing() as connection:
+            notes.set_lineage(connection, child_key, parent, relation, shown)
+
+    def _as_listed(self, session: Session) -> Session:
+        return self.session_by_key(session.key) or session
+
+
+def checked_tag(typed: str) -> str:
+    """The tag as it is stored: trimmed, and in one Unicode form whichever keyboard typed it."""
+    tag = unicodedata.normalize("NFC", typed.strip())
+    if not tag:
+        raise SessionBrowserError("A tag cannot be empty.")
+    if min(len(tag), len(typed.strip())) > limits.TAG_CHARACTERS:
+        raise SessionBrowserError(
+            f"A tag has at most {limits.TAG_CHARACTERS} characters, and “{one_line(tag, 20)}” has {len(tag):,}."
+        )
+    if clean(tag) != tag or "\n" in tag or "\t" in tag:
+        raise SessionBrowserError(f"A tag is one line of text, and {tag!a} has a control character in it.")
+    return tag
+
+
+def checked_title(typed: str) -> str:
+    title = one_line(typed)
+    if len(title) > limits.TITLE_CHARACTERS:
+        raise SessionBrowserError(
+            f"A title has at most {limits.TITLE_CHARACTERS:,} characters, and this one has {len(title):,}."
+        )
+    return title
+
+
+def _listed(tags: Iterable[str]) -> list[str]:
+    return [tags] if isinstance(tags, str) else list(tags)
+
+
+def _meant_by(typed: str, tags: Sequence[str]) -> list[str]:
+    """The tag that is spelled so, else those that differ only in case or Unicode form."""
+
+    def plain(tag: str) -> str:
+        return unicodedata.normalize("NFC", tag.strip()).casefold()
+
+    return [typed] if typed in tags else [tag for tag in tags if plain(tag) == plain(typed)]
