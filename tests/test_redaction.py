@@ -1,0 +1,189 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sessionbrowser.redaction import MARK, Redactor
+from sessionbrowser.text import clean, one_line
+from tests.support.secrets import ANTHROPIC, GITHUB, KEY_LINES, KEYS, PASSWORD, PRIVATE_KEY, armour, noise
+
+
+def redact(text):
+    return Redactor().text(text)
+
+
+@pytest.mark.parametrize("key", KEYS, ids=lambda key: key[:6])
+@pytest.mark.parametrize("form", ["@", "Use @.", '"@"', "x\\n@", "a%3D@&b", "密钥@。"])
+def test_a_key_goes_wherever_it_stands(key, form):
+    redactor = Redactor()
+    assert redactor.text(form.replace("@", key)) == form.replace("@", MARK)
+    assert redactor.count == 1
+
+
+PLACES = [
+    "DB_PASSWORD=§",
+    "export PGPASSWORD='§' && psql",
+    'password = "§"',
+    "password = §",
+    "  password: §\n  user: app",
+    '{"password": "§", "user": "app"}',
+    '"{\\"client_secret\\": \\"§\\"}"',
+    "connect(user='app', password='§')",
+    'const apiKey: string = "§";',
+    "'password' => '§',",
+    'os.environ["API_KEY"] = "§"',
+    "define('DB_PASSWORD', '§');",
+    "<password>§</password>",
+    "deploy --password § --verbose",
+    "deploy --api-key=§",
+    "ENV API_TOKEN §",
+    "aws_secret_access_key = §",
+    "SECRET_KEY_BASE=§",
+    "Server=db;User Id=app;Password=§;Pooling=true",
+    "postgres://app:§@db.example.com:5432/shop",
+    "redis://:§@localhost",
+    "https://example.com/hook?access_token=§&page=2",
+    "curl -H 'Authorization: Bearer §' https://example.com",
+    "Authorization: Basic §",
+    'curl -H "X-Api-Key: §"',
+    "curl -s -u admin:§ https://example.com",
+    "mysql -u root -p§ shop",
+    "sshpass -p '§' ssh host",
+    "CREATE USER app WITH PASSWORD '§';",
+    "machine example.com login app password §\n",
+    "**Password:** §",
+    "+STRIPE_SECRET=§\r\n",
+]
+
+
+@pytest.mark.parametrize("secret", [PASSWORD, noise(40), "swordfish"])
+@pytest.mark.parametrize("form", PLACES)
+def test_a_value_goes_and_its_name_stays(form, secret):
+    assert redact(form.replace("§", secret)) == form.replace("§", MARK)
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ('password = "§"', "correct horse battery staple"),
+        ("DB_PASSWORD=§", "p@ss&w0rd;#(x)!"),
+        ("DB_PASSWORD=§", "123456"),
+        ("DB_PASSWORD=§", "my.pass.word"),
+        ("password: §", "$uper$ecret1"),
+        ("mysql://root:§@db/shop", "p@ss/w0rd"),
+        ("The password is §.", PASSWORD),
+        ("token: §", noise(24)),
+        ("https://§@github.com/a/b.git", noise(40)),
+        ("https://example.com/map?key=§&z=3", noise(30)),
+        ("Cookie: §\nHost: a", f"sid={noise(20)}; theme=dark"),
+        ("https://hooks.slack.com/services/§", f"T01/B02/{noise(24)}"),
+    ],
+)
+def test_unusual_values(form, secret):
+    assert redact(form.replace("§", secret)) == form.replace("§", MARK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def login(user: str, password: str) -> Token:",
+        "password = request.form['password']",
+        "connect(user=user, password=password)",
+        "self.password = new_password",
+        'password = input("Password: ") or ask("Again")',
+        "const token = await getToken();",
+        "apiKey: process.env.OPENAI_API_KEY,",
+        "if password == other or token != expected:",
+        "export API_KEY=$OPENAI_API_KEY",
+        'DB_PASSWORD="${DB_PASSWORD}"',
+        "API_KEY=<your key>",
+        "API_KEY=your-api-key-here",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        '{"max_tokens": 4096, "input_tokens": 123456789, "key": "ArrowDown1234"}',
+        '"password": "Password is required"',
+        'api_key_env = "OPENAI_API_KEY"',
+        "PWD=/home/dev/shop",
+        "--- PASS: TestLogin2FA (0.01s)",
+        "The password is stored in the keychain.",
+        "Enter the password: then press Enter",
+        "http://localhost:3000/users/@me and git@github.com:a/b.git",
+        "postgres://app:${PASSWORD}@db/shop",
+        'headers = {"Authorization": f"Bearer {token}"}',
+        "task-management-service-v2-deployment and sk-fading-circle-spinner",
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        f'if line.startswith("{armour("BEGIN")}"): parse(line)',
+        "\x1b[31mred\x1b[0m\r\n",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert redact(text) == text
+
+
+def numbered(text):
+    return "\n".join(f"{number:6}→{line}" for number, line in enumerate(text.split("\n"), 1))
+
+
+@pytest.mark.parametrize("shape", [str, json.dumps, numbered, lambda text: text.replace("\n", "\r\n+")])
+@pytest.mark.parametrize("part", [slice(None), slice(0, 250), slice(120, None)])
+def test_a_private_key_goes_even_if_cut_off(shape, part):
+    redactor = Redactor()
+    shown = redactor.text(f"Before it. {shape(PRIVATE_KEY[part])}\nAnd after it.")
+    assert not any(line[at : at + 10] in shown for line in KEY_LINES for at in range(54))
+    assert shown.startswith("Before it.") and shown.endswith("And after it.")
+    assert redactor.count == 1
+
+
+def test_a_colour_code_does_not_hide_a_secret():
+    coloured = f"\x1b[31mDB_PASSWORD\x1b[0m={PASSWORD} {GITHUB[:9]}\x1b[1m{GITHUB[9:]}"
+    assert clean(redact(coloured)) == f"DB_PASSWORD={MARK} {MARK}"
+
+
+@pytest.mark.parametrize("text", [f"Use {ANTHROPIC}", f"Use {GITHUB}", f"pg://a:{noise(30)}@db"])
+def test_a_title_that_was_cut_inside_a_secret(text):
+    assert redact(one_line(text, 18)) in (f"Use {MARK}…", f"pg://a:{MARK}…")
+
+
+def test_an_excerpt_that_starts_inside_a_secret():
+    whole = f"one\n\ntwo {GITHUB}\n  three {ANTHROPIC} four"
+    excerpt = f"…{GITHUB[20:]} three {ANTHROPIC[:5]}…"
+    assert Redactor().excerpt(excerpt, whole) == f"…{MARK} three {MARK}…"
+
+
+def test_data_is_redacted_by_key_and_by_content():
+    redactor = Redactor()
+    data = {
+        "env": {"DB_PASSWORD": "swordfish", "PORT": 80, "password": 123456, "max_tokens": 100_000},
+        "headers": {"Authorization": f"Basic {noise(20)}"},
+        "argv": ["deploy", "--token", noise(20), "now"],
+        "pairs": [{"name": "API_KEY", "value": noise(12)}],
+        GITHUB: [None, True, f"see {ANTHROPIC}"],
+        ANTHROPIC: 1,
+    }
+    before = json.dumps(data)
+    assert redactor.value(data) == {
+        "env": {"DB_PASSWORD": MARK, "PORT": 80, "password": MARK, "max_tokens": 100_000},
+        "headers": {"Authorization": f"Basic {MARK}"},
+        "argv": ["deploy", "--token", MARK, "now"],
+        "pairs": [{"name": "API_KEY", "value": MARK}],
+        MARK: [None, True, f"see {MARK}"],
+        f"{MARK} 6": 1,
+    }
+    assert redactor.count == 8
+    assert json.dumps(data) == before
+
+
+@given(st.lists(st.sampled_from([*PLACES, *KEYS, PRIVATE_KEY]), max_size=6))
+def test_redacting_twice_finds_nothing_more(forms):
+    once, again = redact("\n".join(forms).replace("§", PASSWORD)), Redactor()
+    assert PASSWORD not in once
+    assert (again.text(once), again.count) == (once, 0)
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["eyJ-", "sk-a-", "a://b:", "token=", 'token="', "key", "token=a.", "curl ", armour("BEGIN") + " "],
+)
+def test_a_secret_is_found_after_hostile_repetition(unit):
+    # A pattern that backtracked would not finish.
+    assert redact(f"{unit * (100_000 // len(unit))}\n\n. {GITHUB}").endswith(MARK)
