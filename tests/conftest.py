@@ -18,7 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-KEPT_VARIABLES = ("PYTEST_", "SESSIONBROWSER_TEST_", "SYSTEMROOT", "TMPDIR", "COVERAGE_")
+KEPT_VARIABLES = ("PYTEST_", "SESSIONBROWSER_TEST_", "SYSTEMROOT", "TMPDIR", "COVERAGE_", "TEXTUAL_SNAPSHOT_")
 
 
 @pytest.fixture(autouse=True)
