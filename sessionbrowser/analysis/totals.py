@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, Final
 
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.periods import UNIT_SECONDS, following, period_key, start_of
-from sessionbrowser.model.stats import Durations, Group, ToolUse, UsageRow, duration
+from sessionbrowser.model.stats import Durations, Group, ToolRow, ToolUse, UsageRow, duration
 
 UNKNOWN_MODEL = "unknown"
-_SESSION, _TIME, _MODEL, _AGENT, _REQUESTS = range(5)
+_SESSION: Final = 0
+_TIME: Final = 1
+_MODEL: Final = 2
+_AGENT: Final = 3
+_REQUESTS: Final = 4
 
 
 class Ledger:
@@ -37,12 +41,12 @@ class Ledger:
     def _key(self, by: str) -> Callable[[UsageRow], str | None]:
         sessions = self.sessions
         if by == "model":
-            return lambda row: row[2] or (UNKNOWN_MODEL if row[_REQUESTS] else None)
+            return lambda row: row[_MODEL] or (UNKNOWN_MODEL if row[_REQUESTS] else None)
         if by == "agent":
-            return lambda row: row[3] or sessions[row[0]].agent
+            return lambda row: row[_AGENT] or sessions[row[_SESSION]].agent
         field = "key" if by == "session" else by
         keys = {number: getattr(session, field) for number, session in sessions.items()}
-        return lambda row: keys[row[0]]
+        return lambda row: keys[row[_SESSION]]
 
     def _split(self, key: Callable[[UsageRow], Any]) -> dict[Any, list[UsageRow]]:
         parts = defaultdict(list)
@@ -82,15 +86,16 @@ def _period_starts(moments: Iterable[float], unit: str) -> dict[float, float]:
     return starts
 
 
-def tool_totals(rows: Iterable[tuple[int, str, int, int]], sessions: Mapping[int, Session]) -> list[ToolUse]:
-    """From rows of a session's number, a tool, its calls and its failures. The most used first."""
+def tool_totals(rows: Iterable[ToolRow], sessions: Mapping[int, Session]) -> list[ToolUse]:
+    """The most used first."""
     by_name = defaultdict(list)
     for row in rows:
-        by_name[row[1]].append(row)
+        by_name[row[0]].append(row)
     tools = []
     for name, some in by_name.items():
-        numbers, _, calls, failures = zip(*some, strict=True)
-        tools.append(ToolUse(name, sum(calls), sum(failures), [sessions[n] for n in dict.fromkeys(numbers)]))
+        _, calls, failures, numbers = zip(*some, strict=True)
+        users = [sessions[number] for number in set().union(*numbers)]
+        tools.append(ToolUse(name, sum(calls), sum(failures), users))
     return sorted(tools, key=lambda tool: (-tool.calls, tool.name))
 
 

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from datetime import date, timedelta
 
 from rich.text import Text
 
 from sessionbrowser.charts.chart import Chart, Mark, Palette, fit
 from sessionbrowser.charts.figures import Measure, caption, group_name
-from sessionbrowser.model.stats import Group
+from sessionbrowser.model.stats import Stats
 
-_SHADES = "▁▃▅▇"
+_SHADES = "▂▃▅▇"
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _LEFT, _LEGEND = 5, 10
-_MOST_WEEKS = 53
+_YEAR = 53  # Weeks.
 
 
 class HeatMap(Chart):
     """Each shade holds a quarter of the active days, so that one huge day does not flatten the rest."""
 
-    def __init__(self, days: Sequence[Group], measure: Measure, palette: Palette) -> None:
+    def __init__(self, stats: Stats, measure: Measure, palette: Palette) -> None:
+        days = stats.breakdowns["day"]
+        self._since = None if stats.since is None else date.fromtimestamp(stats.since)
         self.title, self.palette = f"{measure.name} calendar", palette
         self.marks = [Mark(group_name(day, "day"), day.sessions, caption(day)) for day in days]
         self.start = max(len(days) - 1, 0)
@@ -52,7 +53,8 @@ class HeatMap(Chart):
                 day = monday + timedelta(days=weekday)
                 mark = self._mark_of.get(day)
                 if mark is None:
-                    line.append(" " + ("·" if day < self._dates[-1] else "").ljust(thickness), palette.muted)
+                    idle = (self._since or day) <= day < self._dates[-1]
+                    line.append(" " + ("·" * idle).ljust(thickness), palette.muted)
                 elif mark == cursor:
                     line.append("❯" + cells[self._levels[mark]].plain, palette.accent)
                 else:
@@ -63,9 +65,9 @@ class HeatMap(Chart):
     def _place(self, room: int, cursor: int | None) -> None:
         """Choose the weeks: up to the last active one, unless the cursor is further back."""
         last = _monday(self._dates[-1])
-        active_weeks = (last - _monday(self._dates[0])).days // 7 + 1
-        self._pitch = 3 if min(active_weeks, _MOST_WEEKS) * 3 <= room else 2
-        count = max(1, min(room // self._pitch, max(active_weeks, _MOST_WEEKS)))
+        weeks = (last - _monday(self._since or self._dates[0])).days // 7 + 1
+        self._pitch = 3 if min(weeks, _YEAR) * 3 <= room else 2
+        count = max(1, min(room // self._pitch, weeks if self._since else max(weeks, _YEAR)))
         end = self._mondays[-1] if self._mondays else last
         if cursor is not None:
             chosen = _monday(self._dates[cursor])
@@ -76,7 +78,9 @@ class HeatMap(Chart):
         line = "  ◂" if self._mondays[0] > self._dates[0] else ""
         for index, monday in enumerate(self._mondays):
             sunday, x = monday + timedelta(days=6), _LEFT + index * self._pitch
-            if (sunday.day <= 7 or (index == 0 and sunday.day <= 14)) and x > len(line):
+            if (sunday.day <= 7 or (index == 0 and (sunday.day <= 21 or len(self._mondays) < 3))) and x > len(
+                line
+            ):
                 line = line.ljust(x) + sunday.strftime("%Y" if sunday.month == 1 else "%b")
         return line
 
@@ -92,9 +96,12 @@ class HeatMap(Chart):
         if down:
             there = self.nearest(cursor + down)
             return there if abs(down) > 1 or _monday(self._dates[there]) == _monday(here) else cursor
-        aim = here + timedelta(weeks=right)
-        beyond = [day for day in self._dates if (_monday(day) - _monday(here)).days * right > 0]
-        return self._mark_of[min(beyond, key=lambda day: abs(day - aim), default=here)]
+        beyond = [
+            (weeks, abs(day.weekday() - here.weekday()), index)
+            for index, day in enumerate(self._dates)
+            if (weeks := (_monday(day) - _monday(here)).days * right) > 0
+        ]
+        return min(beyond)[2] if beyond else cursor
 
 
 def _monday(day: date) -> date:

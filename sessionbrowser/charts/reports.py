@@ -28,18 +28,15 @@ def stats_report(stats: Stats, measure: Measure, palette: Palette, width: int) -
     for by in dict.fromkeys((stats.by, "model")):
         yield from _titled(breakdown_table(stats.breakdowns[by], by, measure, palette))
     yield from _titled(tool_table(stats.tools, palette))
-    if (count := len(stats.total.sessions)) > 1:
-        top = sorted(stats.breakdowns["session"], key=measure.of, reverse=True)[:_TOP_SESSIONS]
-        table = session_table(top, measure, palette)
-        table.note = f"the first {len(top)} of {count:,}" if len(top) < count else ""
-        yield from _titled(table)
+    if len(stats.total.sessions) > 1:
+        yield from _titled(session_table(stats.breakdowns["session"], measure, palette, _TOP_SESSIONS))
     yield from _titled(length_table(stats, palette))
 
 
 def timeline_report(stats: Stats, measure: Measure, palette: Palette) -> Iterator[RenderableType]:
     yield from _summary(stats, palette)
     yield from _titled(Trend(stats, stats.by, measure, palette))
-    yield from _titled(HeatMap(stats.breakdowns["day"], measure, palette))
+    yield from _titled(HeatMap(stats, measure, palette))
     yield from _titled(breakdown_table(stats.groups, stats.by, measure, palette))
 
 

@@ -88,10 +88,10 @@ class BarTable(Chart):
         while True:
             free = width - sum(self._widths[index] + _GAP for index in kept)
             last_rank = max(self.columns[index].rank for index in kept)
-            if free >= wanted + _GAP + max(_SHORTEST_BAR, width // 8) or not last_rank:
+            if free >= wanted + _GAP + max(_SHORTEST_BAR, width // 6) or not last_rank:
                 break
             kept = [index for index in kept if self.columns[index].rank < last_rank]
-        bar_width = min(max(free - _GAP - self._name_width, width // 8), free - _GAP - wanted, _LONGEST_BAR)
+        bar_width = min(max(free - _GAP - self._name_width, width // 6), free - _GAP - wanted, _LONGEST_BAR)
         if bar_width < _SHORTEST_BAR // 2:
             return kept, max(free, 1), 0
         return kept, min(free - _GAP - bar_width, self._name_width), bar_width

@@ -7,7 +7,16 @@ from collections.abc import Sequence
 from datetime import date
 
 from sessionbrowser.charts.chart import Mark, Palette
-from sessionbrowser.charts.figures import TOKEN_LABELS, Measure, cost_text, group_name, percent, tokens_text
+from sessionbrowser.charts.figures import (
+    COST,
+    TOKEN_LABELS,
+    TOKENS,
+    Measure,
+    cost_text,
+    group_name,
+    percent,
+    tokens_text,
+)
 from sessionbrowser.charts.table import BarTable, Column, Row
 from sessionbrowser.model import Session
 from sessionbrowser.model.stats import Group, Stats, ToolUse, duration
@@ -69,9 +78,12 @@ def tool_table(tools: Sequence[ToolUse], palette: Palette, *, sessions: bool = T
     return BarTable("Tool use", "Tool", columns if sessions else columns[:-1], rows, palette)
 
 
-def session_table(groups: Sequence[Group], measure: Measure, palette: Palette) -> BarTable:
+def session_table(
+    groups: Sequence[Group], measure: Measure, palette: Palette, most: int | None = None
+) -> BarTable:
     """`groups` hold one session each."""
-    by_cost = measure.name == "Cost"
+    by_cost = measure is COST
+    measure = COST if by_cost else TOKENS
     columns = [
         Column("Cost", 0 if by_cost else 1),
         Column("Tokens", 1 if by_cost else 0),
@@ -79,7 +91,7 @@ def session_table(groups: Sequence[Group], measure: Measure, palette: Palette) -
     ]
     columns += [Column("Client", 3, left=True), Column("Project", 2, left=True), Column("Last active", 4)]
     rows = []
-    for group in sorted(groups, key=measure.of, reverse=True):
+    for group in sorted(groups, key=measure.of, reverse=True)[:most]:
         session = group.sessions[0]
         cells = [cost_text(group), tokens_text(group), short_duration(duration(session)), session.client]
         cells += [one_line(session.folder_name, 16), date.fromtimestamp(session.updated).isoformat()]
@@ -87,9 +99,11 @@ def session_table(groups: Sequence[Group], measure: Measure, palette: Palette) -
         rows.append(
             Row(Mark(name, [session]), measure.of(group), cells, palette.clients.get(session.client, ""))
         )
-    return BarTable(
+    table = BarTable(
         "Costliest sessions" if by_cost else "Largest sessions", "Session", columns, rows, palette
     )
+    table.note = f"the top {len(rows)} of {len(groups):,}" if len(rows) < len(groups) else ""
+    return table
 
 
 def length_table(stats: Stats, palette: Palette) -> BarTable:

@@ -59,7 +59,7 @@ def token_figures(group: Group) -> list[tuple[str, str]]:
     return [*kinds, ("Cache hit rate", percent(group.cache_hit_rate))]
 
 
-def totals(stats: Stats, palette: Palette) -> Figures:
+def totals(stats: Stats, palette: Palette, *, brief: bool = False) -> Figures:
     total = stats.total
     calls, failed = sum(tool.calls for tool in stats.tools), sum(tool.failed for tool in stats.tools)
     headline = [
@@ -70,7 +70,7 @@ def totals(stats: Stats, palette: Palette) -> Figures:
         ("Tool calls", f"{calls:,}"),
         ("Failed calls", f"{failed:,} ({percent(failed / calls)})" if failed else "0"),
     ]
-    return Figures([headline, token_figures(total)], palette)
+    return Figures([headline] if brief else [headline, token_figures(total)], palette)
 
 
 def caveats(group: Group, palette: Palette) -> Text:
@@ -83,7 +83,7 @@ def caveats(group: Group, palette: Palette) -> Text:
     if group.cost_estimated:
         notes.append(Text("~ estimated from tokens", palette.muted))
     if silent := sum(session.tokens is None for session in group.sessions):
-        notes.append(Text(f"no usage recorded in {plural(silent, 'session')}", palette.muted))
+        notes.append(Text(f"{plural(silent, 'session')} without usage", palette.muted))
     return Text(" · ", palette.muted).join(notes)
 
 

@@ -15,6 +15,7 @@ from sessionbrowser.model.stats import Group, Stats
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _WIDEST_COLUMN = 9
+_TICK_SPACING = 8
 
 
 class Trend(Chart):
@@ -34,6 +35,7 @@ class Trend(Chart):
         self._times = [group.time or 0.0 for group in groups]
         self._values = [measure.of(group) for group in groups]
         self._mark_of = {time: index for index, time in enumerate(self._times)}
+        self._open_start = stats.since is None  # Then the idle time before it may fill the axis.
         self._slots: list[float] = []  # When each column that was drawn starts.
         self._left, self._pitch = 0, 1
 
@@ -68,7 +70,7 @@ class Trend(Chart):
         """What one row is worth, and the round numbers that label the top edges of some rows."""
         largest, smallest = max(self._values), self.measure.smallest_step
         choices = []
-        for spacing in range(min(2, rows), min(max(rows // 2, 4), rows) + 1):
+        for spacing in range(min(2, rows), min(max(rows // 3, 4), rows) + 1):
             least = max(largest * spacing / rows, smallest)
             power = 10 ** math.floor(math.log10(least))
             step = min(size * power for size in (1, 2, 3, 4, 5, 10) if size * power >= least)
@@ -92,20 +94,23 @@ class Trend(Chart):
         slots = [chosen] if chosen is not None and chosen < slots[-1] else slots[::-1]
         while len(slots) < count and slots[-1] < last:
             slots.append(following(slots[-1], self.unit))
+        while len(slots) < count and self._open_start:
+            slots.insert(0, preceding(slots[0], self.unit))
         self._slots = slots
 
     def _time_axis(self, zero: str, width: int, chosen: int | None) -> list[Text]:
         """The axis, with an arrow at an end that hides more, and the dates below it."""
         room, middle = max(width - self._left - 1, 1), self._pitch // 2
         rule, names = ["─"] * room, " " * (self._left - 1)
-        previous = None
+        previous, free_from = None, 0
         for index, slot in enumerate(self._slots):
             x, moment = index * self._pitch + middle, datetime.fromtimestamp(slot)
             name = self._tick_name(moment, previous)
             begin = max(self._left + x - len(name) // 2, 0)
-            clear = previous is None or begin > len(names) + 1
+            clear = previous is None or (begin > len(names) + 1 and x >= free_from)
             if name and clear and begin + len(name) <= width:
                 rule[x], names, previous = "┬", names[:begin].ljust(begin) + name, moment
+                free_from = x + _TICK_SPACING
         earlier, later = self._slots[0] > self._times[0], self._slots[-1] < self._times[-1]
         corner = f"{zero} {'◂' if earlier else '└'}".rjust(self._left)
         if chosen is not None:

@@ -6,11 +6,13 @@ from collections.abc import Collection
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
+import orjson
+
 from sessionbrowser.index.schema import QUARTER
 
 if TYPE_CHECKING:
     from sessionbrowser.index.settling import Pricing
-    from sessionbrowser.model.stats import UsageRow
+    from sessionbrowser.model.stats import ToolRow, UsageRow
 
 _FOREVER = 10**13
 
@@ -43,9 +45,11 @@ class UsageQueries:
         if self._cut:
             sql = f"""SELECT session, time, model, coalesce(agent, ''), cost,
                     input, output, reasoning, cache_read, cache_write, cache_write_1h
-                FROM requests
-                WHERE session IN (SELECT session FROM usage WHERE {self._sessions} AND quarter IN ({self._cut}))
-                    AND CAST(time / {QUARTER} AS INTEGER) IN ({self._cut}) AND time BETWEEN ? AND ? AND counted"""
+                FROM requests WHERE counted AND time BETWEEN ? AND ?
+                AND CAST(time / {QUARTER} AS INTEGER) IN ({self._cut})
+                AND session IN (
+                    SELECT session FROM usage WHERE {self._sessions} AND quarter IN ({self._cut})
+                )"""
             for session, time, model, agent, own, *counts in self._rows(sql, self._since, self._until):
                 if own or any(counts):
                     usd = pricing.price(model, time, *counts) if own is None else own
@@ -53,10 +57,11 @@ class UsageQueries:
                     rows.append((session, time, model, agent, 1, *counts[:5], usd, *flags))
         return rows
 
-    def tool_use(self) -> list[tuple[int, str, int, int]]:
-        """Session, tool, calls and failures, in the quarter hours that lie wholly in the range."""
-        sql = f"SELECT session, name, calls, failures FROM tool_use WHERE {self._sessions} AND {self._whole}"
-        return self._rows(sql)
+    def tool_use(self) -> list[ToolRow]:
+        """In the quarter hours that lie wholly in the range."""
+        sql = f"""SELECT name, sum(calls), sum(failures), '[' || group_concat(session) || ']'
+            FROM tool_use WHERE {self._sessions} AND {self._whole} GROUP BY name"""
+        return [(name, calls, failed, orjson.loads(users)) for name, calls, failed, users in self._rows(sql)]
 
     def cut_tool_use(self) -> list[tuple[int, float, float, str, int]]:
         """Session, start, end, tool and calls of each quarter hour that lies partly in the range."""

@@ -73,10 +73,10 @@ class Tally:
         for number, start, end, name, own in cut:
             # A fork's own calls come after those that it inherited.
             if failed := [failed for time, failed in calls[number, name] if start <= time < end][-own:]:
-                rows.append((number, name, len(failed), sum(failed)))
+                rows.append((name, len(failed), sum(failed), [number]))
         return tool_totals(rows, self._sessions)
 
 
 def transcript_tools(transcript: Transcript) -> list[ToolUse]:
     calls = (transcript.peek(position).tool for position in transcript.positions([Kind.TOOL]))
-    return tool_totals(((0, call.name, 1, call.failed) for call in calls if call), {0: transcript.session})
+    return tool_totals(((call.name, 1, call.failed, [0]) for call in calls if call), {0: transcript.session})

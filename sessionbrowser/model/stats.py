@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sessionbrowser.dates import iso
@@ -18,6 +17,9 @@ TIMELINE_UNITS = ("hour", "day", "week")
 # Some requests of one session: its number, their time, model and agent (empty: the session's), how many
 # they are, the five token counts, their cost, and how many were priced from tokens and how many not at all.
 UsageRow = tuple[int, float, str, str, int, int, int, int, int, int, float | None, int, int]
+
+# A tool, its calls and its failures, and the numbers of the sessions that called it.
+ToolRow = tuple[str, int, int, Sequence[int]]
 
 
 class Group(NamedTuple):
@@ -73,8 +75,7 @@ class Durations(NamedTuple):
     max: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Stats:
+class Stats(NamedTuple):
     total: Group
     by: str
     breakdowns: Mapping[
@@ -103,8 +104,7 @@ class Stats:
         }
 
 
-@dataclass(frozen=True, slots=True)
-class SessionInfo:
+class SessionInfo(NamedTuple):
     session: Session
     own: Group
     with_subagents: Group  # Its subagents' subagents too.

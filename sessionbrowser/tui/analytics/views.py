@@ -15,6 +15,7 @@ from sessionbrowser.model.stats import TIMELINE_UNITS, Stats
 
 _WIDE, _TALL = 140, 24  # The room from which more charts are shown.
 _BORDER = 2
+_TOP_SESSIONS = 50
 MOST_BANDS = MOST_CHARTS = 3
 
 
@@ -42,8 +43,8 @@ class Page(NamedTuple):
         groups = self.stats.breakdowns[by]
         return breakdown_table(groups[::-1] if by in UNIT_SECONDS else groups, by, self.measure, self.palette)
 
-    def sessions(self) -> Chart:
-        return session_table(self.stats.breakdowns["session"], self.measure, self.palette)
+    def sessions(self, most: int | None = None) -> Chart:
+        return session_table(self.stats.breakdowns["session"], self.measure, self.palette, most)
 
 
 def _snug(charts: Sequence[Chart], most: int) -> Band:
@@ -57,7 +58,9 @@ def _overview(page: Page) -> list[Band]:
     ]
     if page.height < _TALL:
         return [Band([page.trend(page.by)]), _snug(tables, page.height * 4 // 9)]
-    lists = [page.sessions(), tool_table(page.stats.tools, page.palette)][: 1 + (page.width >= 110)]
+    lists = [page.sessions(_TOP_SESSIONS), tool_table(page.stats.tools, page.palette)][
+        : 1 + (page.width >= 110)
+    ]
     most = page.height * 3 // 10
     return [Band([page.trend(page.by)]), _snug(tables, most), _snug(lists, most)]
 
@@ -67,7 +70,7 @@ def _breakdown(page: Page) -> list[Band]:
 
 
 def _timeline(page: Page) -> list[Band]:
-    calendar = HeatMap(page.stats.breakdowns["day"], page.measure, page.palette)
+    calendar = HeatMap(page.stats, page.measure, page.palette)
     bands = [Band([page.trend(page.by)]), _snug([calendar], page.height - 6)]
     return bands if page.height < _TALL + 8 else [*bands, _snug([page.table(page.by)], page.height // 3)]
 

@@ -14,6 +14,7 @@ from textual.widgets import Static
 
 from sessionbrowser.charts.figures import MEASURES, Measure, best_measure
 from sessionbrowser.charts.totals import caveats, range_text, totals
+from sessionbrowser.charts.trend import fitting_unit
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.stats import BREAKDOWNS, Stats
@@ -26,6 +27,8 @@ from sessionbrowser.tui.widgets.chart_view import ChartView, theme_palette
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 _HEADING_AND_FOOTER = 2
+_ROOMY = 40
+_LOW = 30  # On fewer rows, only the overview has room for the kinds of token.
 
 
 class _Drawing(NamedTuple):
@@ -107,6 +110,7 @@ class AnalyticsScreen(LibraryScreen):
 
     def _count(self) -> None:
         library, query, filters = self.library, self._query, self._period.narrow(self._filters)
+        hourly, width = "hour" in self._groupings.values(), self.app.size.width
         self._stale = False
 
         def counted(stats: Stats) -> None:
@@ -116,7 +120,13 @@ class AnalyticsScreen(LibraryScreen):
                 self._count()
 
         def count() -> Stats:
-            return library.stats(filters, query=query, also=BREAKDOWNS)
+            # A long history has thousands of hours, so they are left out unless a chart needs them.
+            stats = library.stats(
+                filters, query=query, also=[by for by in BREAKDOWNS if by != "hour" or hourly]
+            )
+            if not hourly and fitting_unit(stats, width) == "hour":
+                return library.stats(filters, query=query, also=BREAKDOWNS)
+            return stats
 
         in_background(self, count, counted, failed=self._show_notice, latest="count")
 
@@ -128,11 +138,16 @@ class AnalyticsScreen(LibraryScreen):
         if stats is None:
             return
         by, measure = self._grouping(stats), self._measure or best_measure([stats.total])
+        if by and by not in stats.breakdowns:
+            self._count()
+            return
 
         def draw() -> _Drawing:
-            summary = totals(stats, palette).draw(width - 2)
+            summary = totals(stats, palette, brief=height < _LOW and view is not VIEWS[0]).draw(width - 2)
             if notes := caveats(stats.total, palette):
                 summary += notes.wrap(self.app.console, max(width - 2, 1))[:3]
+            if height >= _ROOMY:
+                summary = [Text(), *summary, Text()]
             page = Page(stats, by, measure, palette, width, height - len(summary) - _HEADING_AND_FOOTER)
             return _Drawing(page, summary, view.bands(page))
 
@@ -167,7 +182,8 @@ class AnalyticsScreen(LibraryScreen):
     def _why_empty(self) -> str:
         if self._period.unit:
             period, earlier = self._key("period"), self._key("earlier")
-            return f"Nothing happened in this period.\n\nPress {earlier} for the one before, or {period} for another."
+            advice = f"Press {earlier} for the one before, or {period} for another."
+            return f"Nothing happened in this period.\n\n{advice}"
         if self._query or self._filters != Filters():
             return "No session matches, so there is nothing to count.\n\nGo back and widen the search."
         return "There are no sessions to count yet."

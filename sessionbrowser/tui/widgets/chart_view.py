@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from rich.console import Console
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -28,7 +27,9 @@ def theme_palette(node: DOMNode) -> Palette:
         good=colors["success"],
         warning=colors["warning"],
         bad=colors["error"],
-        heat=[colors[name] for name in HEAT_COLORS[1:]],
+        heat=[
+            colors[HEAT_COLORS[level]] for level in (2, 2, 3, 4)
+        ],  # The lower ones are lost in a thin block.
         clients={client: colors[colors.client(client)] for client in clients},
     )
 
@@ -37,16 +38,28 @@ class ChartView(Widget, can_focus=True):
     DEFAULT_CLASSES = "pane"
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("enter", "choose", "Sessions", tooltip="List the sessions behind this bar, row or day", id="chart.choose"),
+        Binding(
+            "enter",
+            "choose",
+            "Sessions",
+            tooltip="List the sessions behind this bar, row or day",
+            id="chart.choose",
+        ),
         Binding("up,k", "move(0, -1)", "Up", tooltip="The row or day above", id="chart.up", show=False),
         Binding("down,j", "move(0, 1)", "Down", tooltip="The row or day below", id="chart.down", show=False),
-        Binding("left,h", "move(-1, 0)", "Left", tooltip="The bar or week before", id="chart.left", show=False),
-        Binding("right,l", "move(1, 0)", "Right", tooltip="The bar or week after", id="chart.right", show=False),
+        Binding(
+            "left,h", "move(-1, 0)", "Left", tooltip="The bar or week before", id="chart.left", show=False
+        ),
+        Binding(
+            "right,l", "move(1, 0)", "Right", tooltip="The bar or week after", id="chart.right", show=False
+        ),
         Binding("pageup", "page(-1)", "Page up", tooltip="Back a page", id="chart.page_up", show=False),
         Binding("pagedown", "page(1)", "Page down", tooltip="On a page", id="chart.page_down", show=False),
-        Binding("home", "edge(-1)", "First", tooltip="The first bar, row or day", id="chart.first", show=False),
+        Binding(
+            "home", "edge(-1)", "First", tooltip="The first bar, row or day", id="chart.first", show=False
+        ),
         Binding("end", "edge(1)", "Last", tooltip="The last bar, row or day", id="chart.last", show=False),
-    ]  # fmt: skip
+    ]
 
     class Chosen(Message):
         def __init__(self, mark: Mark) -> None:
@@ -98,8 +111,8 @@ class ChartView(Widget, can_focus=True):
             self._drawn_for, self._lines = state, [Text(" None here.", theme_colors(self)["muted"])]
             if chart and chart.marks:
                 self._lines = chart.draw(width - 1, height, self._cursor if focused else None)
-        console: Console = self.app.console
-        segments = self._lines[y].render(console) if y < len(self._lines) else []
+        # Wrapped in another, as a Text without spans is rendered without its own style.
+        segments = Text.assemble(self._lines[y]).render(self.app.console) if y < len(self._lines) else []
         return Strip(segments).adjust_cell_length(width).apply_style(self.rich_style)
 
     def action_choose(self) -> None:
