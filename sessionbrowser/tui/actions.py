@@ -53,7 +53,7 @@ ACTIONS = (
            "navigation:open_compare"),
     Action("copy_command", "ctrl+y", "y", "Copy command", "Copy the command that resumes the session",
            "dialogs.resume:copy_command"),
-    Action("theme", "", "", "Theme", "Choose a theme: dark, light, high contrast, colour-blind, your own",
+    Action("theme", "", "", "Theme", "Choose a theme: dark, light, colour-blind and more",
            "dialogs.theme:choose_theme", needs_session=False),
     Action("help", "f1", "question_mark", "Help", "Every key, symbol and search filter",
            "dialogs.help:open_help", needs_session=False),

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 from textual.binding import Binding
-from textual.command import CommandPalette, Provider
 from textual.signal import Signal
-from textual.widgets import Input
 
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Launch, Session
@@ -28,12 +26,6 @@ if TYPE_CHECKING:
     from sessionbrowser.library import Library
 
 
-def _binding_commands() -> type[Provider]:
-    from sessionbrowser.tui.palette import BindingCommands
-
-    return BindingCommands
-
-
 class BrowserApp(App[Launch | str], inherit_bindings=False):
     """`run()` returns a Launch to start, `launch.DEMO` if the person asked for the demo, or None.
 
@@ -42,7 +34,6 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
 
     TITLE = "sessionbrowser"
     CSS_PATH = "app.tcss"
-    COMMANDS = {_binding_commands}
     BINDINGS = [
         *paired(
             "app.palette", "ctrl+p", "colon", "command_palette", "Commands", "Find a command by name", True
@@ -71,6 +62,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
             self._problems.append(str(error))
             self.use_theme(self.themes.bundled(DEFAULT_THEME))
         self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_with = self.theme_colors
 
     def get_default_screen(self) -> SessionsScreen:
         label = "Resume a session" if self._picker else "Sessions"
@@ -111,6 +103,12 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.theme_colors = colors
         self.register_theme(colors.textual_theme())
         self.theme = colors.name
+
+    def refresh_css(self, animate: bool = True) -> None:
+        # Textual would parse every rule again as it starts, for the theme that they were parsed with.
+        if self._styled_with is not self.theme_colors:
+            self._styled_with = self.theme_colors
+            super().refresh_css(animate)
 
     def key_for(self, binding: Binding) -> str:
         """The key that a binding really has, as the footer writes it."""
@@ -162,11 +160,9 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         return action != "command_palette" or not self.screen.is_modal
 
     def action_command_palette(self) -> None:
-        self.push_screen(CommandPalette(placeholder="Find a command", id="--command-palette"))
+        from sessionbrowser.tui.palette import Palette
 
-    def on_command_palette_opened(self) -> None:
-        for box in self.screen.query(Input):
-            box.cursor_blink = False
+        self.push_screen(Palette())
 
     def _setting_problems(self) -> list[str]:
         problems = self._problems + self.themes.own_problems()

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import gc
+import os
+import sys
 from typing import TYPE_CHECKING
 
 from sessionbrowser.model import Launch
@@ -11,6 +13,7 @@ from sessionbrowser.tui.searcher import Question, Searcher
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
+    from sessionbrowser.tui.app import BrowserApp
 
 DEMO = "demo"
 
@@ -18,15 +21,25 @@ DEMO = "demo"
 def run_browser(library: Library, query: str = "", *, picker: bool = False) -> Launch | str | None:
     """Run until the person leaves. Returns what to start, DEMO if they asked for the demo, or None."""
     gc.disable()  # Start-up makes many objects and no garbage. The app turns it on after its first frame.
+    sys.setswitchinterval(0.001)  # So that a key need not wait 5 ms for each thread that is indexing.
     try:
         searcher = Searcher(library)
         searcher.ask(Question(one_line(query)))
-        from sessionbrowser.tui.app import BrowserApp
-
-        app = BrowserApp(library, query, picker, searcher=searcher)
+        app = _import_app()(library, query, picker, searcher=searcher)
         result = app.run()
     finally:
         gc.enable()
     if app.return_code:  # Textual has printed the traceback.
         raise SystemExit(app.return_code)
     return result
+
+
+def _import_app() -> type[BrowserApp]:
+    """Textual reads its frame rate from the environment, once. At its usual 60, hits wait for the next frame."""
+    ours = "TEXTUAL_FPS" not in os.environ
+    os.environ.setdefault("TEXTUAL_FPS", "180")
+    from sessionbrowser.tui.app import BrowserApp
+
+    if ours:  # A resumed client inherits the environment.
+        del os.environ["TEXTUAL_FPS"]
+    return BrowserApp

@@ -1,4 +1,4 @@
-"""The command palette's entries: every binding in force, with its key."""
+"""The command palette: every binding in force, with its key."""
 
 from __future__ import annotations
 
@@ -6,15 +6,40 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
+from textual.widgets import Input
 
-from sessionbrowser.tui.keys import is_bound, public_id
+from sessionbrowser.tui.actions import ACTIONS
+from sessionbrowser.tui.keys import public_id
 from sessionbrowser.tui.screens.base import LibraryScreen
 
 # Nobody opens a palette to move by one line.
 _TOO_SMALL = ("up", "down", "left", "right", "page_up", "page_down", "focus", "palette")
 _LABEL_WIDTH = 21
+
+
+class Palette(CommandPalette):
+    DEFAULT_CSS = """
+    Palette > Vertical#--container { width: 96; max-width: 96%; margin-top: 1; background: $surface; }
+    Palette #--container #--input { border: round $accent; padding: 0 1; }
+    Palette #--container #--input.--list-visible { border-bottom: none; }
+    Palette #--container SearchIcon { display: none; }
+    Palette #--container CommandInput { border: none; height: 1; color: $bright; }
+    Palette #--container CommandList {
+        border: round $accent; border-top: none; padding-top: 1; max-height: 75vh;
+        background: $surface; scrollbar-background: $surface; text-wrap: nowrap; text-overflow: ellipsis;
+        & > .option-list--option { padding: 0 1; text-style: none; }
+        & > .option-list--option-highlighted { background: $cursor; color: $bright; text-style: bold; }
+        &:nocolor > .option-list--option-highlighted { text-style: reverse; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__([BindingCommands], placeholder="Find a command", id="--command-palette")
+
+    def on_mount(self) -> None:
+        self.query_one(Input).cursor_blink = False
 
 
 class _Command(NamedTuple):
@@ -26,7 +51,7 @@ class _Command(NamedTuple):
     def display(self, label: Content | None = None) -> Content:
         gap = " " * max(1, _LABEL_WIDTH - len(self.label))
         return Content.assemble(
-            label or self.label, gap, (f"{self.key:<6} ", "$accent"), (self.help, "$muted")
+            label or self.label, gap, (f"{self.key:<8} ", "$accent"), (self.help, "$muted")
         )
 
 
@@ -35,17 +60,14 @@ class BindingCommands(Provider):
         screen = self.screen
         if not isinstance(screen, LibraryScreen):
             return
-        commands: dict[str, _Command] = {}
-        for key, (node, binding, _, _) in sorted(
-            screen.active_bindings.items(), key=lambda item: not item[1].binding.priority
-        ):
-            name = public_id(binding)
-            wanted = name and binding.description and name.partition(".")[2] not in _TOO_SMALL
-            if wanted and not (name in commands and commands[name].key):
-                shown = self.app.get_key_display(binding) if is_bound(key) else ""
+        in_force = {public_id(active.binding): active for active in screen.active_bindings.values()}
+        shared = [f"app.{action.name}" for action in ACTIONS]
+        for name in dict.fromkeys([*shared, *sorted(in_force, key=lambda name: name.startswith("app."))]):
+            if name in in_force and name and name.partition(".")[2] not in _TOO_SMALL:
+                node, binding, _, _ = in_force[name]
+                key = screen.key_of(binding.action) if node is screen else screen.app.key_for(binding)
                 run = partial(self.app.run_action, binding.action, node)
-                commands[name] = _Command(binding.description, shown, binding.tooltip, run)
-        yield from commands.values()
+                yield _Command(binding.description, key, binding.tooltip, run)
         for label, help_text, callback in screen.extra_commands():
             yield _Command(label, "", help_text, callback)
 

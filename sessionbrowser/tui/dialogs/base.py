@@ -45,6 +45,18 @@ class Dialog(ModalScreen[T | None]):
         background: $surface; border: round $accent;
         border-title-color: $bright; border-title-style: bold; border-subtitle-color: $muted;
     }
+    Dialog #dialog, Dialog #dialog * {
+        scrollbar-background: $surface;
+        scrollbar-background-hover: $surface;
+        scrollbar-background-active: $surface;
+    }
+    Dialog #dialog Input {
+        height: 1; border: none; padding: 0 1; background: $panel; background-tint: transparent;
+    }
+    Dialog #dialog Input:focus { background: $cursor; color: $bright; }
+    Dialog #dialog OptionList {
+        height: auto; border: none; padding: 0; background: $surface; background-tint: transparent;
+    }
     """
 
     def __init__(self, title: str = "") -> None:

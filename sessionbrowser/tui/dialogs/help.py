@@ -21,7 +21,7 @@ from sessionbrowser.tui.keys import public_id
 if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
 
-KEY_WIDTH = 19
+KEY_WIDTH = 20
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}
 
 
@@ -51,7 +51,6 @@ class HelpDialog(Dialog[None]):
     ]
     DEFAULT_CSS = """
     HelpDialog > #dialog { width: 112; height: 92%; padding: 0 0 0 2; overflow-y: hidden; }
-    HelpDialog VerticalScroll { padding-right: 0; }
     HelpDialog Static { padding-right: 1; }
     HelpDialog .heading { margin-top: 1; }
     """
@@ -59,25 +58,21 @@ class HelpDialog(Dialog[None]):
     def __init__(self, sections: Mapping[str, Sequence[Entry]], here: set[str]) -> None:
         super().__init__("Help")
         self._sections = sections
-        shared = key_reference.SECTIONS["app"]
-        own = [
-            name
-            for name, entries in sections.items()
-            if name != shared and any(e.id in here for e in entries)
-        ]
-        self._order = list(dict.fromkeys([*own, shared, *sections]))
-        self._first = len(own) + 1
+        shared, listing = key_reference.SECTIONS["app"], key_reference.SECTIONS["list"]
+        own = [name for name, entries in sections.items() if any(entry.id in here for entry in entries)]
+        # On the list, the shared keys are the ones that people come for.
+        self._here = own if listing in own else sorted(own, key=lambda name: name == shared)
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll():
-            yield from self._keys(self._order[: self._first])
-            yield from self._symbols(self._order[: self._first])
-            yield from self._part(
-                "Search syntax", [(example, "bright", text, "") for example, text in legend.QUERY_SYNTAX]
-            )
-            for name in self._order[self._first :]:
-                yield from self._keys([name])
-                yield from self._symbols([name])
+            yield from self._keys(self._here)
+            yield from self._symbols(self._here)
+            syntax = [(example, "accent", text, "") for example, text in legend.QUERY_SYNTAX]
+            yield from self._part("Search syntax", syntax)
+            for name in self._sections:
+                if name not in self._here:
+                    yield from self._keys([name])
+                    yield from self._symbols([name])
             file = self.library.environment.tilde(self.library.settings.file)
             yield Static("Your own keys", classes="heading")
             yield Static(Text(f'In {file}, under [keys]:  app.resume = "f5, r"'))
@@ -89,9 +84,9 @@ class HelpDialog(Dialog[None]):
         for name in names:
             rows = [
                 (
-                    " ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry))
+                    "  ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry))
                     or "in the palette",
-                    "bright" if entry.keys else "muted",
+                    "accent" if entry.keys else "muted",
                     entry.help,
                     entry.id,
                 )

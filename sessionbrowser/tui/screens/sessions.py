@@ -81,6 +81,7 @@ class SessionsScreen(LibraryScreen):
         self._unfolded: dict[str, bool] = {}
         self._comparing: Session | None = None
         self._preview_wanted: bool | None = None  # None: where there is room.
+        self._footer_labels: list[str] = []
         self._bar = SearchBar(text)
         self._note = Static(id="note")
         self._panes = Container(id="panes")
@@ -161,14 +162,17 @@ class SessionsScreen(LibraryScreen):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._ask()
-        self.query_one(KeyBar).refresh()
+        self._show_settings()
 
     def on_search_results_changed(self) -> None:
         self.run_worker(self._preview_after_pause, group="preview", exclusive=True)  # type: ignore[arg-type]
         self._show_note()
         if self._preview.display != self._preview_fits():
             self._place_preview()
-        self.query_one(KeyBar).refresh()
+        labels = [self.footer_label(action, "") for action in ("open", "back")]
+        if labels != self._footer_labels:
+            self._footer_labels = labels
+            self.query_one(KeyBar).refresh()
 
     async def _preview_after_pause(self) -> None:
         await asyncio.sleep(PREVIEW_PAUSE)
@@ -184,10 +188,15 @@ class SessionsScreen(LibraryScreen):
             self._note.update(Content(one_line("  ".join(notes))))
         self._note.display = bool(notes)
 
+    @property
+    def _order(self) -> str:
+        """The sort as a person sees it: with nothing to match, the best are the newest."""
+        return "recent" if self._sort == "best" and not self.search_text.strip() else self._sort
+
     def _show_settings(self) -> None:
         scope = "this repository" if self.filters else "all projects"
         self._bar.scope.show(scope, self.key_of("scope"), changed=bool(self.filters))
-        order = list_texts.SORT_NAMES[self._sort]
+        order = list_texts.SORT_NAMES[self._order].ljust(len("best match"))
         self._bar.order.show(order, self.key_of("sort"), changed=self._sort != "best")
 
     def _preview_fits(self) -> bool:
@@ -209,7 +218,7 @@ class SessionsScreen(LibraryScreen):
 
     def on_session_list_heading_clicked(self, event: SessionList.HeadingClicked) -> None:
         order = [*event.sorts, "best"]
-        self._sort_by(order[order.index(self._sort) + 1] if self._sort in event.sorts else order[0])
+        self._sort_by(order[order.index(self._order) + 1] if self._order in event.sorts else order[0])
 
     def action_shared(self, name: str) -> None:
         act = partial(super().action_shared, name)
@@ -277,10 +286,7 @@ class SessionsScreen(LibraryScreen):
         self._ask()
 
     def action_sort(self) -> None:
-        sort = SORTS[(SORTS.index(self._sort) + 1) % len(SORTS)]
-        if sort == "recent" and not self.search_text.strip():  # With no query, it is the same as "best".
-            sort = "oldest"
-        self._sort_by(sort)
+        self._sort_by(SORTS[(SORTS.index(self._order) + 1) % len(SORTS)])
 
     def _sort_by(self, sort: str) -> None:
         self._sort = sort

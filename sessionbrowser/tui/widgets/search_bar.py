@@ -23,6 +23,11 @@ class SearchBox(Input):
         self.cursor_blink = False
         self.set_reactive(Input.value, one_line(text))  # Its watcher needs a screen, and there is none yet.
 
+    @property
+    def content_width(self) -> int:
+        """Never under the box's own, as each change of it has the whole screen laid out again."""
+        return max(super().content_width, self.size.width)
+
     def on_mount(self) -> None:
         self.cursor_position = len(self.value)
 
@@ -56,9 +61,13 @@ class Chip(Static):
     def __init__(self, action: str) -> None:
         super().__init__()
         self._action = action
+        self._shown = Content("")
 
     def show(self, text: str, key: str, *, changed: bool) -> None:
-        self.update(Content.assemble((key, "$accent"), " ", (text, "bold $bright" if changed else "$muted")))
+        content = Content.assemble((key, "$accent"), " ", (text, "bold $bright" if changed else "$muted"))
+        if not content.is_same(self._shown):
+            self.update(content, layout=content.cell_length != self._shown.cell_length)
+            self._shown = content
 
     async def on_click(self) -> None:
         await self.screen.run_action(self._action)

@@ -21,6 +21,7 @@ from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.indexer import Indexed
 from sessionbrowser.tui.searcher import Answer, Question, Searcher
 from sessionbrowser.tui.widgets.session_list import SessionList
+from sessionbrowser.tui.widgets.session_rows import NARROWEST_TITLE, Spans, title_of
 
 if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
@@ -63,6 +64,7 @@ class SearchResults(Widget):
         self._searcher, self._label = searcher, label
         self._message = Static()
         self._instead = Container(self._message, id="instead")
+        self._frame = ("", "")
         self._asked_at = 0.0
         self._outdated = False  # The history changed while a question was being answered.
         self._settled = False  # The cursor is on a session that it should stay on.
@@ -131,7 +133,7 @@ class SearchResults(Widget):
     def set_marks(self, sessions: Sequence[Session]) -> None:
         self.marked = {session.key: session for session in sessions}
         self.list.marked = self.marked
-        self.list.refresh()
+        self.list.redraw()
         self._show_frame()
         self.post_message(self.Changed())
 
@@ -200,9 +202,11 @@ class SearchResults(Widget):
             listing.rows,
             cursor,
             steady=self._settled,
-            sort=answer.question.sort,
+            sort="recent" if answer.question.sort == "best" and not searching else answer.question.sort,
             spans=spans,
-            has_snippet=lambda row: searching and row.found and not spans(row.session.title),
+            has_snippet=lambda row: (
+                searching and row.found and not _title_shows_it(spans(title_of(row.session)))
+            ),
         )
         # While the first index fills the list, an untouched cursor stays with the newest session.
         self._settled |= answer.complete and bool(listing.rows) and "sessions" not in self._progress
@@ -221,8 +225,10 @@ class SearchResults(Widget):
 
     def _show_frame(self) -> None:
         progress = self._progress.get("sessions") or self._progress.get("tools")
-        self.border_title = list_texts.title(self._label, self.answer)
-        self.border_subtitle = list_texts.status(self.answer, len(self.marked), progress)
+        title = list_texts.title(self._label, self.answer)
+        status = list_texts.status(self.answer, len(self.marked), progress)
+        if (title.plain, status.plain) != self._frame:  # Setting either repaints the whole pane.
+            self.border_title, self.border_subtitle, self._frame = title, status, (title.plain, status.plain)
         if not self.list.rows:
             ready = self.app.indexer.refreshed and (not self.busy or bool(self.answer and self.answer.total))
             key_of = cast("LibraryScreen", self.screen).key_of
@@ -265,11 +271,15 @@ class SearchResults(Widget):
         def show(found: dict[str, Match | None]) -> None:
             fetched.update(found)
             self.list.snippets.update(found)
-            self.list.refresh()
+            self.list.redraw()
             if number == self._searcher.number:
                 self._fetch_snippets()
 
         in_background(self, fetch, show, latest="snippets")
+
+
+def _title_shows_it(spans: Spans) -> bool:
+    return bool(spans) and spans[0][1] <= NARROWEST_TITLE
 
 
 def _first_match(results: Results, session: Session) -> Match | None:

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from rich.segment import Segment
 from textual import events
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from sessionbrowser import dates
 from sessionbrowser.model.search import Match
+from sessionbrowser.text import short_age
 from sessionbrowser.tui.theme import theme_colors
-from sessionbrowser.tui.widgets.session_rows import GUTTER, RowPainter, Spans
+from sessionbrowser.tui.widgets.session_rows import (
+    GUTTER,
+    Line,
+    RowLine,
+    RowPainter,
+    SnippetLine,
+    Spans,
+    title_of,
+)
 
 if TYPE_CHECKING:
     from sessionbrowser.library.browsing import Row
@@ -53,8 +64,8 @@ class SessionList(Widget, can_focus=True):
         self._spans: Callable[[str], Spans] = lambda text: ()
         self._has_snippet: Callable[[Row], bool] = lambda row: False
         self._top = 0
-        self._lines: list[tuple[int, bool]] = []  # For each line in sight: its row, and if it is the snippet.
-        self._strips: dict[object, Strip] = {}
+        self._places: list[tuple[int, bool]] = []  # For each line: its row, and whether it is the snippet.
+        self._lines: list[Line] = []
         self._painter: RowPainter | None = None
         self._dragging = False
 
@@ -64,11 +75,11 @@ class SessionList(Widget, can_focus=True):
 
     @property
     def rows_with_snippets(self) -> list[Row]:
-        return [self.rows[place] for place, snippet in self._lines if snippet]
+        return [self.rows[place] for place, snippet in self._places if snippet]
 
     @property
     def page(self) -> int:
-        return max(1, len({place for place, _ in self._lines}) - 1)
+        return max(1, len({place for place, _ in self._places}) - 1)
 
     def show(
         self,
@@ -82,8 +93,9 @@ class SessionList(Widget, can_focus=True):
     ) -> None:
         """With `steady`, the cursor keeps its line, unless the list is at its top and can stay there."""
         self._top = max(0, cursor - (self.cursor - self._top)) if steady and self._top else 0
+        if sort != self._sort:
+            self.refresh()
         self.rows, self._sort, self._spans, self._has_snippet = rows, sort, spans, has_snippet
-        self._forget_drawing()
         self.move_to(cursor)
 
     def move_to(self, place: int) -> None:
@@ -92,88 +104,76 @@ class SessionList(Widget, can_focus=True):
 
     def _scroll_rows(self, top: int) -> None:
         self._top = max(0, min(top, self._top_with_last(len(self.rows) - 1)))
-        self._lines = []
+        room, self._places = self._room, []
         for place in range(self._top, len(self.rows)):
-            if len(self._lines) >= self._room:
+            if len(self._places) >= room:
                 break
-            self._lines.append((place, False))
+            self._places.append((place, False))
             if self._has_snippet(self.rows[place]):
-                self._lines.append((place, True))
-        if len(self._strips) > 1_000:
-            self._strips.clear()
-        self.refresh()
+                self._places.append((place, True))
+        self.redraw()
         self.post_message(self.Moved())
 
     @property
     def _room(self) -> int:
-        """Lines below the heading. Before the first layout, a guess that is too big for nothing."""
+        """Lines below the heading. Before the first layout, as many as there could be."""
         return max(1, (self.size.height or self.app.size.height) - 1)
 
     def _top_with_last(self, place: int) -> int:
         """The first row in sight when `place` is the last."""
-        if place < self._room // 2 or not self.rows:
+        room = self._room
+        if place < room // 2 or not self.rows:
             return 0
         top, used = place, 1 + self._has_snippet(self.rows[place])
-        while top and (used := used + 1 + self._has_snippet(self.rows[top - 1])) <= self._room:
+        while top and (used := used + 1 + self._has_snippet(self.rows[top - 1])) <= room:
             top -= 1
         return top
 
-    def _forget_drawing(self) -> None:
-        self._painter = None
-        self._strips.clear()
-
     def redraw(self) -> None:
-        self._forget_drawing()
-        self.refresh()
+        """Repaint just the lines that now differ: most keys change a few, and a whole repaint is slow."""
+        thumb, width, before = self._thumb(), self.size.width, self._lines
+        self._lines = [
+            self._line(place, snippet, y in thumb) for y, (place, snippet) in enumerate(self._places)
+        ]
+        pairs = enumerate(zip_longest(before, self._lines), start=1)
+        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
 
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._forget_drawing()
+    def _line(self, place: int, is_snippet: bool, thumb: bool) -> Line:
+        row, current = self.rows[place], place == self.cursor
+        session, key = row.session, row.session.key
+        if is_snippet:
+            below = self.rows[place + 1].branches if place + 1 < len(self.rows) else ()
+            has_children = len(below) > len(row.branches)
+            return SnippetLine(row, self.snippets.get(key), has_children, current, thumb)
+        age, spans = short_age(dates.now() - session.updated), self._spans(title_of(session))
+        return RowLine(row, spans, age, key in self.marked, key in self.running, current, thumb)
+
+    def _thumb(self) -> range:
+        """The lines that the scroll bar's thumb is on."""
+        in_sight, room = self._places[-1][0] - self._top + 1 if self._places else 0, self._room
+        if in_sight >= len(self.rows):
+            return range(0)
+        size = max(1, room * in_sight // len(self.rows))
+        start = round((room - size) * self._top / (len(self.rows) - in_sight))
+        return range(start, start + size)
 
     def on_resize(self) -> None:
         if self.size.height:
             self.move_to(self.cursor)
 
-    def render_line(self, y: int) -> Strip:
-        colors, width = theme_colors(self), self.size.width
-        if self._painter is None or self._painter.width != width - 2:
-            self._strips.clear()
-            self._painter = RowPainter(width - 2, colors, self._client_names, self._sort)
-        blank = colors.style("border", on="background")
-        if y == 0:
-            return self._painter.heading().extend_cell_length(width, blank)
-        if y > len(self._lines):
-            return Strip.blank(width, blank)
-        place, snippet = self._lines[y - 1]
-        row, current = self.rows[place], place == self.cursor
-        key = row.session.key
-        match, marked, running = self.snippets.get(key), key in self.marked, key in self.running
-        state = (
-            place,
-            snippet,
-            current,
-            marked,
-            running,
-            snippet and match and match.snippet,
-            self._thumb(y),
-        )
-        if state not in self._strips:
-            if snippet:
-                strip = self._painter.snippet(row, match, current=current)
-            else:
-                strip = self._painter.row(row, self._spans, current=current, marked=marked, running=running)
-            edge = Segment(" ", colors.style(on="cursor" if current else "background"))
-            self._strips[state] = Strip([*strip, edge, Segment("▐" if state[-1] else " ", blank)], width)
-        return self._strips[state]
+    def render_lines(self, crop: Region) -> list[Strip]:
+        look = (self.size.width, theme_colors(self), self._sort)
+        if self._painter is None or self._painter.look != look:
+            self._painter = RowPainter(*look, self._client_names)
+        return super().render_lines(crop)
 
-    def _thumb(self, y: int) -> bool:
-        """Whether the scroll bar's thumb is on this line."""
-        in_sight, room = self._lines[-1][0] - self._top + 1, self._room
-        if in_sight >= len(self.rows):
-            return False
-        size = max(1, room * in_sight // len(self.rows))
-        start = round((room - size) * self._top / (len(self.rows) - in_sight))
-        return start <= y - 1 < start + size
+    def render_line(self, y: int) -> Strip:
+        if self._painter is None:
+            return Strip([])
+        if y == 0:
+            return self._painter.heading()
+        return self._painter.draw(self._lines[y - 1] if y <= len(self._lines) else None)
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll_rows(self._top + WHEEL_ROWS)
@@ -207,6 +207,6 @@ class SessionList(Widget, can_focus=True):
         if at.y == 0:
             if self._painter and (column := self._painter.column_at(at.x)) and column.sorts:
                 self.post_message(self.HeadingClicked(column.sorts))
-        elif at.y <= len(self._lines):
-            self.move_to(self._lines[at.y - 1][0])
+        elif at.y <= len(self._places):
+            self.move_to(self._places[at.y - 1][0])
             self.post_message(self.Clicked("gutter" if at.x < GUTTER else "row", event.chain == 2))

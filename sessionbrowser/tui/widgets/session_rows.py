@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
+from textual.cache import LRUCache
 from textual.strip import Strip
 
 from sessionbrowser import dates
@@ -27,6 +29,14 @@ DEEPEST = 5
 NARROWEST_TITLE = 30
 PLACE_NAMES = {"prompt": "you", "assistant": "reply", "tool_input": "tool", "tool_output": "output"}
 RELATION_NAMES = {"fork": "fork", "continuation": "continued"}
+# Terminals disagree on the width of joined, tinted and variant emoji, but not on that of their first part.
+_EMOJI_EXTRAS = re.compile(
+    "[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]|\u200d[\u2190-\u2bff\U0001f000-\U0001faff]"
+)
+
+
+def _label(text: str, limit: int) -> str:
+    return _EMOJI_EXTRAS.sub("", one_line(text, limit))
 
 
 class Column(NamedTuple):
@@ -42,8 +52,8 @@ def _cost(session: Session) -> str:
     return short_cost(session.cost_usd, session.cost_estimated) + ("+" if partial else "")
 
 
-PROJECT = Column("Project", 12, lambda session: one_line(session.folder_name, 60) or "–", on_right=False)
-BRANCH = Column("Branch", 16, lambda session: one_line(session.branch or "", 60), on_right=False)
+PROJECT = Column("Project", 12, lambda session: _label(session.folder_name, 60) or "–", on_right=False)
+BRANCH = Column("Branch", 16, lambda session: _label(session.branch or "", 60), on_right=False)
 AGE = Column("Age", 4, lambda session: short_age(dates.now() - session.updated), ("recent", "oldest"))
 MESSAGES = Column("Msgs", 5, lambda session: short_count(session.messages), ("messages",))
 TOKENS = Column(
@@ -59,13 +69,40 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
-class RowPainter:
-    """Draws rows for one width, theme and sort."""
+def title_of(session: Session) -> str:
+    return _label(session.title, 300)
 
-    def __init__(self, width: int, colors: Colors, client_names: Mapping[str, str], sort: str) -> None:
-        self.width, self._colors, self._client_names, self._sort = width, colors, client_names, sort
+
+class RowLine(NamedTuple):
+    row: Row
+    spans: Spans  # In `title_of(row.session)`.
+    age: str  # Here so that a line differs once its age does.
+    marked: bool
+    running: bool
+    current: bool
+    thumb: bool
+
+
+class SnippetLine(NamedTuple):
+    row: Row
+    match: Match | None
+    has_children: bool
+    current: bool
+    thumb: bool
+
+
+Line = RowLine | SnippetLine
+
+
+class RowPainter:
+    """Draws lines for one width, theme and sort. The last two cells are a gap and the scroll bar."""
+
+    def __init__(self, width: int, colors: Colors, sort: str, client_names: Mapping[str, str]) -> None:
+        self.look = (width, colors, sort)
+        self.width, self._colors, self._client_names, self._sort = width - 2, colors, client_names, sort
+        self._drawn: LRUCache[tuple[int, type, bool], tuple[Line, Strip]] = LRUCache(600)
         self._client_width = max(map(cell_len, ["Client", *client_names.values()]))
-        self._title_start = GUTTER + self._client_width + 1
+        self._title_start = GUTTER + self._client_width + 2
         self._columns = [PROJECT._replace(width=max(12, min(22, width // 8))), AGE, MESSAGES, TOKENS, COST]
         if width >= 135:
             self._columns.insert(1, BRANCH)
@@ -87,7 +124,7 @@ class RowPainter:
 
     def heading(self) -> Strip:
         muted = self._colors.style("muted", bold=True)
-        start = " " * GUTTER + fit("Client", self._client_width + 1) + fit("Title", self._title_width + 1)
+        start = " " * GUTTER + fit("Client", self._client_width + 2) + fit("Title", self._title_width + 1)
         segments = [Segment(start, muted)]
         for column in self._columns:
             if self._sort in column.sorts:
@@ -95,59 +132,66 @@ class RowPainter:
                 segments.append(Segment(_cell(column, text), self._colors.style("accent", bold=True)))
             else:
                 segments.append(Segment(_cell(column, column.heading), muted))
-        return self._finish(segments, False)
+        return self._finish(segments)
 
-    def row(
-        self, row: Row, spans: Callable[[str], Spans], *, current: bool, marked: bool, running: bool
-    ) -> Strip:
-        session, style = row.session, self._colors.style
-        client = self._client_names.get(session.client, session.client)
-        segments = [
-            Segment(CURSOR if current else " ", style("accent", bold=True)),
-            Segment(MARKED if marked else " ", style("secondary", bold=True)),
-            Segment(" "),
-            Segment(fit(client, self._client_width) + " ", style(self._colors.client(session.client))),
-            *self._title(row, spans, current, running),
-            Segment(" "),
+    def draw(self, line: Line | None) -> Strip:
+        if line is None:
+            return self._finish([])
+        key = (id(line.row.session), type(line), line.current)
+        drawn = self._drawn.get(key)
+        if drawn is None or drawn[0] != line:
+            segments = self._row(line) if isinstance(line, RowLine) else self._snippet(line)
+            self._drawn.discard(key)
+            drawn = self._drawn[key] = (line, self._finish(segments, line.current, line.thumb))
+        return drawn[1]
+
+    def _row(self, line: RowLine) -> list[Segment]:
+        session, style = line.row.session, self._colors.style
+        client = fit(self._client_names.get(session.client, session.client), self._client_width)
+        cells = "".join(_cell(column, column.value(session)) for column in self._columns)
+        gutter = f"{CURSOR if line.current else ' '}{MARKED if line.marked else ' '} "
+        return [
+            Segment(gutter, style("accent", bold=True)),
+            Segment(f"{client}  ", style(self._colors.client(session.client))),
+            *self._title(line),
+            Segment(f" {cells}", style("foreground" if line.current else "muted")),
         ]
-        quiet = style("foreground" if current else "muted")
-        segments += [Segment(_cell(column, column.value(session)), quiet) for column in self._columns]
-        return self._finish(segments, current)
 
-    def snippet(self, row: Row, match: Match | None, *, current: bool) -> Strip:
-        style = self._colors.style
-        guide = "".join("│  " if more else "   " for more in row.branches[-DEEPEST:])
-        segments = [Segment(" " * self._title_start + guide, style("border"))]
-        if match:
-            place = PLACE_NAMES.get(match.kind, match.kind) + ": "
-            room = self.width - self._title_start - len(guide) - len(place)
-            text, spans = _around_first(match.snippet, match.spans, room)
-            segments.append(Segment(place, style("muted", italic=True)))
-            segments += self._highlighted(fit(text, room), spans, style("foreground" if current else "muted"))
-        return self._finish(segments, current)
+    def _snippet(self, line: SnippetLine) -> list[Segment]:
+        match, style = line.match, self._colors.style
+        guide = "".join("│  " if more else "   " for more in line.row.branches[-DEEPEST:])
+        start = " " * self._title_start + guide + ("│ " if line.has_children else "  ")
+        if match is None:
+            return [Segment(start, style("muted"))]
+        place = PLACE_NAMES.get(match.kind, match.kind) + ": "
+        room = self.width - len(start) - len(place)
+        text, spans = _around_first(match.snippet, match.spans, room)
+        parts = self._highlighted(fit(text, room), spans, style("foreground" if line.current else "muted"))
+        return [
+            Segment(start, style("muted")),
+            Segment(place, style("muted", italic=True)),
+            *(Segment(_EMOJI_EXTRAS.sub("", part.text), part.style) for part in parts),
+        ]
 
-    def _title(self, row: Row, spans: Callable[[str], Spans], current: bool, running: bool) -> list[Segment]:
-        session, style = row.session, self._colors.style
+    def _title(self, line: RowLine) -> list[Segment]:
+        row, session, style = line.row, line.row.session, self._colors.style
         before = [Segment(_guide(row.branches), style("muted"))]
-        if running:
+        if line.running:
             before.append(Segment(f"{RUNNING} ", style("success")))
         if session.pinned:
             before.append(Segment(f"{PINNED} ", style("warning")))
-        room = self._title_width - sum(segment.cell_length for segment in before)
-        title = one_line(session.title, 300)
+        width, title = max(0, self._title_width), title_of(session)
+        room = width - sum(segment.cell_length for segment in before)
         # Badges give way once they would leave the title under half of its room.
         after: list[Segment] = []
         for text, color in _badges(row):
-            if room - cell_len(text) - 1 >= min(cell_len(title), self._title_width // 2):
+            if room - cell_len(text) - 1 >= min(cell_len(title), width // 2):
                 after.append(Segment(f" {text}", style(color)))
                 room -= cell_len(text) + 1
-        shown = min(room, cell_len(title))
-        faded = session.archived or not row.found
-        color = "bright" if current else "muted" if faded else "foreground"
-        text, found = _around_first(title, spans(title), shown)
-        middle = self._highlighted(fit(text, shown), found, style(color, bold=current))
-        line = Strip([*before, *middle, *after]).adjust_cell_length(max(0, self._title_width), Style())
-        return list(line)
+        color = "bright" if line.current else "muted" if session.archived or not row.found else "foreground"
+        shown = fit(title, min(room, cell_len(title)))
+        middle = self._highlighted(shown, line.spans, style(color, bold=line.current))
+        return Segment.adjust_line_length([*before, *middle, *after], width, Style.null())
 
     def _highlighted(self, text: str, spans: Spans, plain: Style) -> Iterator[Segment]:
         done = 0
@@ -158,9 +202,11 @@ class RowPainter:
                 done = end
         yield Segment(text[done:], plain)
 
-    def _finish(self, segments: list[Segment], current: bool) -> Strip:
+    def _finish(self, segments: list[Segment], current: bool = False, thumb: bool = False) -> Strip:
         base = self._colors.style("foreground", on="cursor" if current else "background")
-        return Strip(Segment.apply_style(segments, base)).adjust_cell_length(self.width, base)
+        line = [Segment(text, base + style) for text, style, _ in segments if text]
+        bar = Segment("▐" if thumb else " ", self._colors.style("border", on="background"))
+        return Strip([*Segment.adjust_line_length(line, self.width + 1, base), bar], self.width + 2)
 
 
 def _cell(column: Column, text: str) -> str:
@@ -185,7 +231,7 @@ def _badges(row: Row) -> Iterator[tuple[str, str]]:
     if session.relation:
         yield RELATION_NAMES.get(session.relation, session.relation), "secondary"
     for tag in session.tags:
-        yield f"#{one_line(tag, 20)}", "speaker-tool"
+        yield f"#{_label(tag, 20)}", "speaker-tool"
 
 
 def _around_first(text: str, spans: Spans, room: int) -> tuple[str, Spans]:
