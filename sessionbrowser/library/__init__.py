@@ -1,8 +1,10 @@
 """The one facade. Commands, screens and MCP tools are thin callers of `Library`."""
 
+from sessionbrowser.library.carrying_on import CarryingOn
 from sessionbrowser.library.counting import Counting
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.highlighting import Highlighting
+from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.library.linking import Linking
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
@@ -11,14 +13,16 @@ from sessionbrowser.library.watching import Watching
 
 
 class Library(
+    CarryingOn,
     Counting,
     Finding,
     Highlighting,
+    Keeping,
     Linking,
     Organising,
+    Watching,
     Resuming,
     Reviewing,
-    Watching,
 ):
     """Every saved session of every client, and all that can be done with one.
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from sessionbrowser.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import StoreError, cause
@@ -18,7 +18,7 @@ from sessionbrowser.repository.transcript import StoredTranscript
 @dataclass(frozen=True, slots=True)
 class NewSession:
     title: str
-    folder: str  # The project: absolute, and it exists.
+    folder: str  # The project: absolute. It may be gone, unless the writer `needs_folder`.
     agent: str | None = None
 
 
@@ -37,9 +37,23 @@ class CannotFork(Exception):
 class Writer(ABC):
     """It only ever adds: a new file, atomically, or a call of the client's own import command.
 
-    Both methods return the new session's id and raise StoreError with the cause. What they write
+    `create` and `fork` return the new session's id and raise StoreError with the cause. What they write
     adds nothing to any token or cost total, even once the source is gone.
     """
+
+    needs_folder: ClassVar[bool] = False  # Whether it can write only for a folder that exists.
+
+    def obstacle(self) -> str | None:
+        """Why it can write nothing now, as a sentence."""
+        return None
+
+    def why_not_copy(self, transcript: StoredTranscript) -> str | None:
+        """Why `fork` would raise CannotFork, as a sentence, where that is quick to tell."""
+        return None
+
+    def agent_arguments(self, agent: str) -> list[str] | None:
+        """What starts the client with this agent, beyond `NewSession.agent`. None if it has no agents."""
+        return None
 
     @abstractmethod
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:

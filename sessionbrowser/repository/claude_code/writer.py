@@ -37,6 +37,13 @@ class ClaudeCodeWriter(Writer):
     def __init__(self, store: ClaudeCodeStore) -> None:
         self.store = store
 
+    def why_not_copy(self, transcript: StoredTranscript) -> str | None:
+        is_subagent = transcript.session.relation == "subagent"
+        return "A subagent's session works only under its parent." if is_subagent else None
+
+    def agent_arguments(self, agent: str) -> list[str]:
+        return ["--agent", agent]
+
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         path, start = self._new_path(new), dates.now() - len(conversation) / 100
         records = [
@@ -57,8 +64,8 @@ class ClaudeCodeWriter(Writer):
 
     def fork(self, new: NewSession, transcript: StoredTranscript, turns: int) -> str:
         session = transcript.session
-        if session.relation == "subagent":
-            raise CannotFork
+        if reason := self.why_not_copy(transcript):
+            raise CannotFork(reason)
         path, records = self._new_path(new), _live_records(transcript, turns)
         if new.folder != session.project:
             records = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import cast
@@ -30,6 +31,14 @@ class CodexWriter(Writer):
 
     def __init__(self, root: Path) -> None:
         self.root = root
+
+    def why_not_copy(self, transcript: StoredTranscript) -> str | None:
+        try:
+            with suppress(OSError):  # `fork` reports it.
+                _check_can_be_copied(History.of(cast(CodexStore, transcript.store), transcript.source))
+        except CannotFork as error:
+            return str(error)
+        return None
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         now = dates.now()

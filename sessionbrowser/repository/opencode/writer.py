@@ -29,8 +29,20 @@ _RECENT_SESSIONS = 5
 
 
 class OpenCodeWriter(Writer):
+    needs_folder = True  # The import takes the folder that it runs in for the session's.
+
     def __init__(self, store: Store, command: Sequence[str] = ()) -> None:
         self._store, self._command = store, command
+
+    def obstacle(self) -> str | None:
+        try:
+            self._program("opencode", "opencode2")
+        except StoreError as error:
+            return str(error)
+        return None
+
+    def agent_arguments(self, agent: str) -> list[str]:
+        return []
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         program = self._program("opencode", "opencode2")

@@ -1,0 +1,75 @@
+"""The short conversation that a continuation opens with."""
+
+from __future__ import annotations
+
+import re
+
+from sessionbrowser.analysis.retelling import clip, prompt_positions
+from sessionbrowser.model import Kind, Transcript
+from sessionbrowser.repository.writer import Said
+from sessionbrowser.text import one_line
+
+LAST_MESSAGES = 3
+_MOST_CHARACTERS = 6_000  # Of the goal, and of each message.
+_MOST_ITEMS = 60
+_OPENING = "This session continues an earlier one"
+_GOAL, _TODOS, _FILES, _UNANSWERED = "goal", "open_todos", "changed_files", "unanswered_request"
+
+
+def handover(transcript: Transcript, client_label: str, agent: str | None = None) -> list[Said]:
+    """Where the work stands, answered by the earlier session's last messages in their own words."""
+    session, replies = transcript.session, _last_replies(transcript)
+    opening = f"{_OPENING}: “{session.title}” ({client_label}, {session.id})."
+    if agent:
+        opening += f" Carry on as the {agent} agent."
+    state = [f"<{name}>\n{text}\n</{name}>" for name, text in _state(transcript).items() if text]
+    closing = ["Your last messages there follow."] if replies else []
+    return [
+        Said("user", "\n\n".join([opening, *state, *closing])),
+        Said("assistant", "\n\n---\n\n".join(replies) or "[The earlier session has no reply.]"),
+    ]
+
+
+def _state(transcript: Transcript) -> dict[str, str]:
+    """The text of each section of the opening, by its tag. Empty ones are left out."""
+    prompts = prompt_positions(transcript)
+    first = transcript[prompts[0]].text if prompts else transcript.session.title
+    earlier = _sections(first)
+    open_todos = [
+        one_line(todo.text, 500) + " (in progress)" * (todo.status == "in_progress")
+        for todo in transcript.todos
+        if todo.status not in ("completed", "cancelled")
+    ]
+    earlier_files = re.findall(r"^- (.+)$", earlier.get(_FILES, ""), re.MULTILINE)
+    answers = transcript.positions([Kind.REPLY])
+    is_unanswered = len(prompts) > 1 and prompts[-1] > max(answers, default=-1)
+    return {
+        _GOAL: earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
+        _TODOS: _bullets(open_todos) if transcript.todos else earlier.get(_TODOS, ""),
+        _FILES: _bullets(sorted({*earlier_files, *map(one_line, transcript.session.files_changed)})),
+        _UNANSWERED: clip(transcript[prompts[-1]].text.strip(), _MOST_CHARACTERS) if is_unanswered else "",
+    }
+
+
+def _sections(prompt: str) -> dict[str, str]:
+    """Those of an earlier handover, so that continuing a continuation does not nest one in another."""
+    if not prompt.startswith(_OPENING):
+        return {}
+    return dict(
+        re.findall(rf"^<({_GOAL}|{_TODOS}|{_FILES})>\n(.*?)\n</\1>$", prompt, re.MULTILINE | re.DOTALL)
+    )
+
+
+def _bullets(items: list[str]) -> str:
+    more = [f"and {len(items) - _MOST_ITEMS:,} more"] if len(items) > _MOST_ITEMS else []
+    return "\n".join([*(f"- {item}" for item in items[:_MOST_ITEMS]), *more])
+
+
+def _last_replies(transcript: Transcript) -> list[str]:
+    replies: list[str] = []
+    for message in transcript.load(reversed(transcript.positions([Kind.REPLY]))):
+        if text := message.text.strip():
+            replies.insert(0, clip(text, _MOST_CHARACTERS))
+        if len(replies) == LAST_MESSAGES:
+            break
+    return replies

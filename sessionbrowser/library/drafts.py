@@ -1,0 +1,246 @@
+"""A fork or a continuation on its way from a plan to a client's store."""
+
+from __future__ import annotations
+
+import os
+import re
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from sessionbrowser.analysis.handover import LAST_MESSAGES, handover
+from sessionbrowser.analysis.retelling import OPENERS, Retelling, retell
+from sessionbrowser.errors import SessionBrowserError, UsageError
+from sessionbrowser.model import Kind, Launch, Session
+from sessionbrowser.model.carrying_on import Child, Note, Plan
+from sessionbrowser.repository.store import Store
+from sessionbrowser.repository.writer import CannotFork, NewSession
+from sessionbrowser.text import one_line, plural, short_count
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.carrying_on import CarryingOn
+
+_TITLE_CHARACTERS = 120
+_OUR_SUFFIX = r" \((fork|fork at turn \d+|continued)\)$"
+_CHOOSE_FOLDER = "Choose another folder (--folder)."
+
+
+class Draft(ABC):
+    relation: ClassVar[Literal["fork", "continuation"]]
+
+    def __init__(
+        self, library: CarryingOn, session: str | Session, to: str | None, folder: str | None
+    ) -> None:
+        if to is not None and to not in library.clients:
+            raise UsageError(f"{to} is not a client. Choose from {', '.join(library.clients)}.")
+        self.library, found = library, library.session(session)
+        self.session = library.session_by_key(found.key) or found
+        self.transcript = library.index.transcript(self.session)
+        self.store = self._target(to or self.session.client)
+        self.writer = self.store.writer(self._program())
+        self.is_same_client = self.store.client == self.session.client
+        self.agent_arguments: list[str] = []
+        # A subagent's own agent cannot be talked to.
+        self.agent = (
+            self.session.agent if self.is_same_client and self.session.relation != "subagent" else None
+        )
+        self._chosen_folder = folder
+
+    @abstractmethod
+    def plan(self) -> Plan: ...
+
+    @abstractmethod
+    def _write(self, new: NewSession) -> str: ...
+
+    def write(self) -> Child:
+        plan = self.plan()
+        if plan.obstacle:
+            raise SessionBrowserError(plan.obstacle)
+        id = self._write(NewSession(plan.title, plan.folder, plan.agent))
+        # Asked again, as only writing shows that some sessions cannot be copied as they are.
+        plan = self.plan()
+        key, notes = f"{plan.client}:{id}", list(plan.notes)
+        # The session exists from here on, so a failure must not hide its id.
+        try:
+            self.library._record_lineage(key, self.session, self.relation, plan.title)
+        except SessionBrowserError as error:
+            notes.append(Note(f"Where it came from could not be recorded. {error}", warning=True))
+        try:
+            launch, obstacle = self._launch(key, plan)
+        except SessionBrowserError as error:
+            launch, obstacle = None, str(error)
+        if obstacle:
+            notes.append(Note(obstacle, warning=True))
+        elif plan.folder_is_gone:
+            obstacle = self._gone(plan.folder)
+        return Child(id, replace(plan, notes=tuple(notes)), launch, obstacle)
+
+    def _launch(self, key: str, plan: Plan) -> tuple[Launch | None, str | None]:
+        library = self.library
+        library.refresh()
+        child = library.session_by_key(key)
+        if child is None:
+            return (
+                None,
+                f"It is not listed here, as with a folder in exclude_projects. Open it in {self.store.label}.",
+            )
+        launch = library.plan_resume(child, folder=plan.folder, arguments=self.agent_arguments)
+        obstacles = library.resume_obstacles(child, folder=plan.folder)
+        return launch, next((found.message for found in obstacles if found.kind == "no_client"), None)
+
+    def _target(self, client: str) -> Store:
+        own, session = self.transcript.store, self.session
+        stores = [store for store in self.library.stores if store.client == client]
+        if not stores:
+            raise SessionBrowserError(
+                f"{self.library.clients[client].label} has no folder for sessions here."
+            )
+        # A copy in a root that the client cannot be pointed at would be of no more use than the session.
+        is_usable = session.relation == "subagent" or not own.why_not_resume(session, self.transcript.source)
+        return next((store for store in stores if store.root == own.root and is_usable), stores[0])
+
+    def _program(self) -> list[str]:
+        """The configured command, without the part that says which session to open."""
+        command = self.library.configured_command(self.store.client)
+        return command[:1] if any("{id}" in word or "{path}" in word for word in command) else command
+
+    def _plan(self, suffix: str, notes: list[Note]) -> Plan:
+        environment, project = self.library.environment, self.session.project or ""
+        obstacle, is_gone = self.writer.obstacle(), False
+        if self._chosen_folder:
+            folder = str(environment.path(self._chosen_folder))
+            if not os.path.isdir(folder):
+                obstacle = f"{environment.tilde(folder)} is not a folder."
+        elif not os.path.isabs(project):
+            folder = str(environment.cwd)
+            why = f"{project} is a folder of another system" if project else "The session names no folder"
+            notes.append(Note(f"{why}, so it goes to {environment.tilde(folder)}. {_CHOOSE_FOLDER}", True))
+        else:
+            folder, is_gone = project, not os.path.isdir(project)
+            if is_gone and self.writer.needs_folder:
+                obstacle = obstacle or self._gone(folder)
+            elif is_gone:
+                notes.append(Note(self._gone(folder), warning=True))
+        if not self.transcript.positions([*OPENERS, Kind.REPLY, Kind.TOOL, Kind.COMPACTION]):
+            obstacle = "The session has no conversation to carry on from."
+        title = one_line(re.sub(_OUR_SUFFIX, "", self.session.title), _TITLE_CHARACTERS)
+        return Plan(
+            self.session,
+            self.relation,
+            self.store.client,
+            folder,
+            f"{title} ({suffix})",
+            tuple(notes),
+            agent=self.agent,
+            folder_is_gone=is_gone,
+            obstacle=obstacle,
+        )
+
+    def _gone(self, folder: str) -> str:
+        shown = self.library.environment.tilde(folder)
+        return f"The folder {shown} is gone, so {self.store.label} cannot start there. {_CHOOSE_FOLDER}"
+
+
+class Fork(Draft):
+    relation = "fork"
+
+    def __init__(
+        self, library: CarryingOn, session: str | Session, to: str | None, folder: str | None, at: int | None
+    ) -> None:
+        if at is not None and at < 1:
+            raise UsageError(f"There is no turn {at}: turns are numbered from 1.")
+        super().__init__(library, session, to, folder)
+        self.total = len(self.transcript.turns)
+        self.turns = at or self.total
+        if self.turns > self.total:
+            raise SessionBrowserError(f"There is no turn {at}: the session has {plural(self.total, 'turn')}.")
+        # None while a copy with full fidelity is possible.
+        self._why_text = self.writer.why_not_copy(self.transcript) if self.is_same_client else ""
+
+    def plan(self) -> Plan:
+        suffix = "fork" if self.turns == self.total else f"fork at turn {self.turns}"
+        plan = self._plan(suffix, [*self._fidelity(), self._files()])
+        return replace(plan, turns=self.turns, as_text=self._why_text is not None)
+
+    def _write(self, new: NewSession) -> str:
+        if self._why_text is None:
+            try:
+                return self.writer.fork(new, self.transcript, self.turns)
+            except CannotFork as error:
+                self._why_text = str(error) or "It cannot be copied as it is."
+        return self.writer.create(new, self._retelling.conversation)
+
+    @cached_property
+    def _retelling(self) -> Retelling:
+        return retell(self.transcript, self.turns, self.store.context_tokens)
+
+    def _fidelity(self) -> list[Note]:
+        label = self.store.label
+        if self._why_text is None:
+            return [Note(f"{label} gets an exact copy, tool calls and thinking included.")]
+        loss = f"{label} gets tool calls as readable text. Thinking and images are dropped."
+        notes = [Note(f"{self._why_text} {loss}".lstrip(), warning=True)]
+        if cuts := self._retelling.cuts:
+            context = short_count(self.store.context_tokens)
+            notes.append(
+                Note(f"Too long for its context of {context} tokens: {'; '.join(cuts)}.", warning=True)
+            )
+        return notes
+
+    def _files(self) -> Note:
+        text = "A fork rewinds the conversation, not the files."
+        if files := self._changed_after_cut:
+            text += f" {plural(len(files), 'file')} changed after turn {self.turns}:"
+        elif self.turns < self.total:
+            text += f" No edit is recorded after turn {self.turns}."
+        return Note(text, warning=bool(files), files=files)
+
+    @cached_property
+    def _changed_after_cut(self) -> tuple[str, ...]:
+        transcript, cut = self.transcript, self.transcript.turns[self.turns - 1].end
+        paths = {path for at, own in transcript.edited_paths().items() if at >= cut for path in own}
+        later = (
+            transcript.peek(position).tool
+            for position in transcript.positions([Kind.TOOL])
+            if position >= cut
+        )
+        started = {tool.child_id for tool in later if tool}
+        for child in self.library.children(self.session):
+            if child.relation == "subagent" and child.id in started:
+                paths.update(child.files_changed)
+        return tuple(sorted(paths))
+
+
+class Continuation(Draft):
+    relation = "continuation"
+
+    def __init__(
+        self,
+        library: CarryingOn,
+        session: str | Session,
+        to: str | None,
+        folder: str | None,
+        agent: str | None,
+    ) -> None:
+        agent = (agent or "").strip()
+        if agent.startswith("-") or agent != one_line(agent, 100):
+            raise UsageError(f"“{one_line(agent, 40)}” cannot be the name of an agent.")
+        super().__init__(library, session, to, folder)
+        self._agent_in_words = None  # For a client that has no agents to choose from.
+        if agent:
+            arguments = self.writer.agent_arguments(agent)
+            self.agent, self.agent_arguments = agent, arguments or []
+            self._agent_in_words = agent if arguments is None else None
+
+    def plan(self) -> Plan:
+        opens = f"the goal, open todos, changed files and the last {LAST_MESSAGES} assistant messages"
+        notes = [Note(f"A short new session that opens with {opens}.")]
+        if self._agent_in_words:
+            text = f"{self.store.label} has no agents to choose from, so the opening only names {self.agent}."
+            notes.append(Note(text, warning=True))
+        return self._plan("continued", notes)
+
+    def _write(self, new: NewSession) -> str:
+        label = self.library.clients[self.session.client].label
+        return self.writer.create(new, handover(self.transcript, label, self._agent_in_words))
