@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sessionbrowser.analysis.changes.composing import compare_texts
 from sessionbrowser.analysis.changes.gathering import edit_calls, net_changes, related_edits
-from sessionbrowser.analysis.changes.lines import differences, hunk_lines, neighbourhoods
-from sessionbrowser.model import Kind, Transcript, Turn
-from sessionbrowser.model.changes import FileChange, Hunk, Status
+from sessionbrowser.model import FileEdit, Kind, Transcript, Turn
+from sessionbrowser.model.changes import FileChange, Hunk, Line, Origin, Status
 from sessionbrowser.model.comparison import ComparedFile, Comparison, Side
 
 _OPENINGS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)
@@ -56,6 +56,7 @@ class _Reading:
         # A command that follows the answer, such as /exit, is no part of what was asked.
         asked = [position for position, message in live if message.kind in _OPENINGS]
         prompts = [position for position, message in live if message.kind in (Kind.PROMPT, Kind.TASK)]
+        self._stamps = [(message.id, message.time) for _, message in live]
         self._opening = prompts[:1] or asked[:1]
         self._replies = [position for position, message in live if message.kind is Kind.REPLY]
         self._edits = [position for position, _ in live if position in edited]
@@ -63,6 +64,8 @@ class _Reading:
 
     def matches(self, other: _Reading, same_client: bool) -> bool:
         """A fork into another client may hold tool calls as text, so replies need only be contained."""
+        if same_client and self._stamps == other._stamps and any(time for _, time in self._stamps):
+            return True  # A client's own copy, which need not be read.
         if self._texts(self._opening) != other._texts(other._opening):
             return False
         ours, theirs = self._texts(self._replies), other._texts(other._replies)
@@ -100,31 +103,35 @@ def _compare_results(path: str, a: FileChange | None, b: FileChange | None) -> C
         difference = b or (a and _undone(a))
         return ComparedFile(path, "different" if difference else "same", a, b, difference)
     gone_a, gone_b = (change.status == "deleted" or change.path != path for change in (a, b))
-    if gone_a and gone_b:
-        return ComparedFile(path, "same", a, b)
-    whole = (gone_a or a.result is not None) and (gone_b or b.result is not None)
-    text_a, text_b = ("" if gone else _known_result(each, whole) for each, gone in ((a, gone_a), (b, gone_b)))
-    hunks = compare_texts(text_a, text_b, numbered=whole)
-    if not (hunks or gone_a or gone_b):
-        return ComparedFile(path, "same" if whole or (a.hunks and a.patch == b.patch) else "unknown", a, b)
+    text_a, text_b = "" if gone_a else a.result, "" if gone_b else b.result
+    if text_a is not None and text_b is not None:
+        hunks, whole = compare_texts(text_a, text_b), True
+    else:
+        hunks, whole = [] if gone_a or gone_b else _undo_and_redo(a.hunks, b.hunks), False
+    if not hunks and gone_a == gone_b:
+        return ComparedFile(path, "same" if whole or (a.hunks and b.hunks) else "unknown", a, b)
     status: Status = "created" if gone_a else "deleted" if gone_b else "modified"
     return ComparedFile(path, "different", a, b, FileChange(path, status, hunks, partial=not whole))
 
 
 def _undone(change: FileChange) -> FileChange:
     opposite: dict[Status, Status] = {"created": "deleted", "written": "deleted", "deleted": "created"}
-    hunks = []
-    for hunk in change.hunks:
-        old, new = ([line.text for line in hunk.lines if line.mark != mark] for mark in "-+")
-        for group in neighbourhoods(differences(old, new)):
-            hunks.append(Hunk(*hunk_lines(group, old, new, hunk.new_start, hunk.old_start)))
     path, old_path = (change.old_path, change.path) if change.old_path else (change.path, None)
     status = opposite.get(change.status, change.status)
-    return FileChange(path, status, hunks, old_path, partial=change.partial)
+    return FileChange(path, status, _undo_and_redo(change.hunks, ()), old_path, partial=change.partial)
 
 
-def _known_result(change: FileChange, whole: bool) -> str:
-    if whole:
-        return change.result or ""
-    parts = ("".join(line.text for line in hunk.lines if line.mark != "-") for hunk in change.hunks)
-    return "".join(parts)
+def _undo_and_redo(undone: Sequence[Hunk], done: Sequence[Hunk]) -> list[Hunk]:
+    """From one result to the other by way of the text that both began with. What both did cancels."""
+    opposite = {"+": "-", "-": "+", " ": " "}
+    steps = [
+        *(
+            ([Line(opposite[line.mark], line.text) for line in h.lines], h.new_start)
+            for h in reversed(undone)
+        ),
+        *((list(hunk.lines), hunk.new_start) for hunk in done),
+    ]
+    # Hunk by hunk, each meets a text in which those above it are made, so its new number is its place.
+    patches = (Hunk(lines, start, start).patch for lines, start in steps)
+    edits = ((Origin(0, 0, 0), FileEdit("file", "update", patch=patch)) for patch in patches)
+    return [replace(hunk, origins=()) for file in net_changes([edits]).files for hunk in file.hunks]

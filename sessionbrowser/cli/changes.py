@@ -81,7 +81,8 @@ def print_comparison(library: Library, comparison: Comparison) -> None:
     for file in comparison.files:
         verdict = Text(file.verdict, "yellow" if file.outcome == "different" else "")
         files.add_row(Text(visible(file.path)), _counts(file.a), _counts(file.b), verdict)
-    out.print(Text(comparison.summary, "bold"), "", sides, "", sep="\n")
+    out.print(Text.assemble((comparison.summary, "bold"), " ", (comparison.caveat, "dim")))
+    out.print("", sides, "", sep="\n")
     out.print(files if comparison.files else "Neither session changed a file.")
 
 

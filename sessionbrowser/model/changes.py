@@ -56,6 +56,12 @@ class Hunk:
         return f"@@ -{old} +{new} @@"
 
     @property
+    def patch(self) -> str:
+        unended = f"\n{NO_NEWLINE}\n"
+        lines = (mark + text + ("" if text.endswith("\n") else unended) for mark, text, _, _ in self.lines)
+        return f"{self.header}\n{''.join(lines)}"
+
+    @property
     def source(self) -> str:
         """Who made it, in a few words: `turn 2`, `turns 1, 3 (subagent)`."""
         parts = [name_turns(self.turns)] if self.origins else []
@@ -93,7 +99,7 @@ class FileChange:
     @property
     def outside_project(self) -> bool:
         paths = (self.path, self.old_path or "")
-        return any(path.startswith(("/", "../")) or path[1:3] == ":/" for path in paths)
+        return any(path.startswith(("/", "../", "~/")) or path[1:3] == ":/" for path in paths)
 
     @property
     def notes(self) -> list[str]:
@@ -132,9 +138,7 @@ class FileChange:
             for mark, name in (("---", old), ("+++", new)):
                 yield f"{mark} {name}\t\n" if " " in name else f"{mark} {name}\n"  # The tab ends the name.
         for hunk in self.hunks:
-            yield hunk.header + "\n"
-            for mark, text, _, _ in hunk.lines:
-                yield mark + text if text.endswith("\n") else f"{mark}{text}\n{NO_NEWLINE}\n"
+            yield hunk.patch
 
     def to_json(self) -> dict[str, Any]:
         return {

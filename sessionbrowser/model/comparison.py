@@ -80,6 +80,12 @@ class Comparison:
             return f"{shared}, and only {'A' if self.a.parting else 'B'} goes on."
         return f"{shared}, which is all of both."
 
+    @property
+    def caveat(self) -> str:
+        """Why a fork looks cheaper than its turns suggest. Empty if neither is one."""
+        forked = self.common_turns and "fork" in (self.a.session.relation, self.b.session.relation)
+        return "A fork's usage leaves out the turns that it inherited." if forked else ""
+
     def figures(self) -> list[tuple[str, str, str]]:
         """Rows of a label, A's figure and B's, ready to show. An indented one is part of the one above."""
         a, b = _figures(self.a), _figures(self.b)

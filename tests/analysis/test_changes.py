@@ -233,6 +233,34 @@ def test_an_edit_that_does_not_fit_is_kept_apart(edits):
     assert [line.text for line in file.hunks[-1].lines] == ["formatted\n", "b\n"]
 
 
+def test_line_numbers_that_have_shifted_betray_a_change_from_outside():
+    file = only(FileEdit("f", "create", after=TEXT), patch("@@ -25 +25 @@\n-line 20\n+twenty\n"))
+    assert (file.added, file.removed, file.partial, file.changed_outside) == (40, 0, True, True)
+    assert "+twenty\n" in file.patch
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_edits_that_make_no_sense_together_still_compose(data):
+    pieces = ["@@\n", "@@ -1,2 +1,2 @@\n", "@@ -3,0 +4 @@\n", "@@ -0,0 +1 @@\n", "@@ a\n", NO_NEWLINE + "\n"]
+    pieces += ["-a\n", "+a\n", " a\n", "+b\n", "-b\n", "\n", "-\n", "a", "*** End of File\n"]
+    text = st.text("ab \n\r", max_size=8)
+    edit = st.builds(
+        FileEdit,
+        path=st.sampled_from("ffg"),
+        action=st.sampled_from(["update", "update", "update", "create", "delete", "write"]),
+        before=st.none() | st.none() | text,
+        after=st.none() | st.none() | text,
+        patch=st.none() | st.lists(st.sampled_from(pieces), max_size=8).map("".join),
+        replacements=st.lists(st.builds(Replacement, text, text, st.booleans()), max_size=2).map(tuple),
+        moved_to=st.sampled_from([None, None, None, "h"]),
+    )
+    edits = numbered(data.draw(st.lists(edit, max_size=6)))
+    for file in (*net_changes(edits).files, *single_edits(edits).files):
+        assert file.patch.startswith("diff --git")
+        assert all(hunk.count("+") + hunk.count("-") for hunk in file.hunks)
+
+
 def test_a_write_over_an_unknown_text_is_partial():
     written, overwritten = (only(FileEdit("f", action, after="x\n")) for action in ("write", "update"))
     assert (written.status, written.partial, body(written)) == ("written", True, "@@ -0,0 +1 @@\n+x\n")
@@ -254,7 +282,8 @@ def test_renames_are_followed_and_both_ends_listed():
 
 @needs_git
 def test_git_skips_a_file_outside_the_project():
-    diff = net(FileEdit("/etc/motd", "create", after="hi\n"), FileEdit("empty", "create", after=""))
+    outside = [FileEdit(path, "create", after="hi\n") for path in ("/etc/motd", "~/.profile")]
+    diff = net(*outside, FileEdit("empty", "create", after=""))
     assert git_apply({}, diff.patch) == {"empty": ""}
     assert "# Outside the project: /etc/motd\n" in diff.patch
     assert "# +hi\n" in diff.patch

@@ -2,10 +2,11 @@ import itertools
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sessionbrowser.errors import UsageError
 from tests.support.home import CLIENTS, FakeHome
-from tests.support.patching import git_apply, histories, needs_git
+from tests.support.patching import git_apply, histories, needs_git, texts
 from tests.support.recordings import PUBLIC_SOURCES, needs_public, recording_names
 from tests.support.reviewed import CART, CHECKED, EXACT, ROUNDED, cart_session, first_turn, two_attempts
 
@@ -172,3 +173,16 @@ def test_the_difference_leads_from_one_result_to_the_other(home):
     for a, b, start, end in ((kept, undone, CHECKED, CART), (undone, kept, CART, CHECKED)):
         patch = library.compare(a.id, b.id).files[0].difference.patch
         assert git_apply({"shop/cart.py": start}, patch) == {"shop/cart.py": end}
+
+
+@needs_git
+@settings(max_examples=25)
+@given(st.data())
+def test_it_does_so_from_patches_alone(tmp_path, data):
+    home, first = FakeHome(tmp_path / f"home{next(homes)}"), data.draw(texts(CART))
+    results = [data.draw(texts(first).filter(lambda text: text and text != first)) for _ in "ab"]
+    scribes = [home.add_session("Change it", client="codex") for _ in results]
+    for scribe, result in zip(scribes, results, strict=True):
+        scribe.edit("cart.py", first, result)
+    difference = home.library().compare(*(scribe.id for scribe in scribes)).files[0].difference
+    assert git_apply({"cart.py": results[0]}, difference and difference.patch) == {"cart.py": results[1]}

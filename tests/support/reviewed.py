@@ -23,7 +23,8 @@ class Cart:
 '''
 CHECKED = CART.replace(
     "        self.items.append",
-    '        if quantity < 1:\n            raise ValueError("quantity must be at least 1")\n        self.items.append',
+    '        if quantity < 1:\n            raise ValueError("quantity must be at least 1")\n'
+    "        self.items.append",
 )
 ROUNDED = CHECKED.replace("item.price * quantity", "round(item.price, 2) * quantity")
 EXACT = CHECKED.replace("item.price * quantity", "Decimal(item.price) * quantity")

@@ -62,6 +62,7 @@ class Composition:
         self._trailing: list[Step] = []
         self._overwritten = False  # A text that was never recorded was replaced or deleted.
         self._changed_outside = False
+        self._outdated = False  # The whole text lacks a change from outside that no edit recorded.
         self._origins: dict[Origin, None] = {}
 
     def add(self, step: Step) -> None:
@@ -78,6 +79,8 @@ class Composition:
                 self._leading = []
         elif step.before is not None:
             self._blame.become(step.before, self._trailing[-1].origin if self._trailing else None)
+        recorded = step.edit.before is not None or step.edit.after is not None or not self._exists
+        self._outdated = not recorded and (self._outdated or step.changed_outside)
         self._trailing = []
         self._blame.become(step.after, step.origin)
 
@@ -97,6 +100,8 @@ class Composition:
         hunks += trailing
         loose = [step.edit for step in (*self._leading, *self._trailing)]
         unrecorded = any(not (edit.patch or edit.replacements or edit.moved_to) for edit in loose)
+        fragmentary = any(edit.patch or edit.replacements for edit in loose)
+        ends_whole = not (self._trailing or self._outdated)
         if status == "modified" and not (hunks or self._overwritten or unrecorded):
             return None
         return FileChange(
@@ -105,9 +110,9 @@ class Composition:
             hunks=hunks,
             old_path=self._first_path if status == "renamed" else None,
             origins=list(self._origins),
-            partial=self._overwritten or unrecorded or any(edit.patch or edit.replacements for edit in loose),
+            partial=self._overwritten or self._outdated or unrecorded or fragmentary,
             changed_outside=self._changed_outside or contradicted or contradicted_later,
-            result=self._blame.text if keep_result and self._blame and not self._trailing else None,
+            result=self._blame.text if keep_result and self._blame and ends_whole else None,
         )
 
     def _status(self) -> Status | None:
@@ -118,8 +123,7 @@ class Composition:
         return "modified" if self._path == self._first_path else "renamed"
 
 
-def compare_texts(old: str, new: str, numbered: bool = True) -> list[Hunk]:
-    first = 1 if numbered else None
+def compare_texts(old: str, new: str) -> list[Hunk]:
     old_lines, new_lines = split_lines(old), split_lines(new)
     groups = neighbourhoods(differences(old_lines, new_lines))
-    return [Hunk(*hunk_lines(group, old_lines, new_lines, first, first)) for group in groups]
+    return [Hunk(*hunk_lines(group, old_lines, new_lines)) for group in groups]

@@ -138,7 +138,8 @@ def _reveal(stretches: list[Stretch], candidates: Sequence[Stretch], text: str) 
     """Make a stretch that holds `text`, out of it and the candidates that it overlaps."""
     placed = [(offset, stretch) for stretch in candidates if (offset := _offset(stretch, text)) is not None]
     placed.sort(key=lambda pair: pair[0])
-    merged, done, absorbed = Stretch("", ""), 0, []
+    merged, done = Stretch("", ""), 0
+    absorbed: list[Stretch] = []
     for offset, stretch in placed:
         if absorbed and offset < done:
             continue

@@ -138,7 +138,8 @@ def _locate(chunk: Chunk, lines: list[str], first: int, only_place: bool) -> int
     last = len(lines) - len(old)
     starts = range(max(first, last) if chunk.at_end else first, last + 1)
     for loosely in (False, True):
-        places = (start for start in starts if _fits(lines, start, old, loosely))
+        likely = starts if loosely else (start for start in starts if lines[start] == old[0])
+        places = (start for start in likely if _fits(lines, start, old, loosely))
         if (place := next(places, None)) is not None:
             must_be_alone = only_place or stated is not None
             return None if must_be_alone and next(places, None) is not None else place

@@ -1,0 +1,42 @@
+"""Pieces of one-line rows that the diff and the comparison share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from textual.strip import Strip
+
+from sessionbrowser.tui.theme import Colors
+
+
+def spread(left: Sequence[Segment], right: Sequence[Segment], width: int) -> Strip:
+    """`right` at the right edge, and as much of `left` as fits."""
+    start, end = Strip(left), Strip(right)
+    room = max(width - end.cell_length - bool(end.cell_length), 1)
+    if start.cell_length > room:
+        start = Strip([*start.crop(0, room - 1), Segment("…", left[-1].style)])
+    return Strip([*start, Segment(" " * (width - start.cell_length - end.cell_length)), *end])
+
+
+def counts(added: int, removed: int, colors: Colors) -> list[Segment]:
+    plus = Segment(f"+{added:,}" if added else "", colors.style("diff-added"))
+    minus = Segment(f"-{removed:,}" if removed else "", colors.style("diff-removed"))
+    return [plus, Segment(" " if added and removed else ""), minus]
+
+
+def shorten_path(path: str, width: int) -> str:
+    """Folders give way before the name does."""
+    if cell_len(path) <= width:
+        return path
+    while "/" in path:
+        path = path.partition("/")[2]
+        if cell_len(path) + 2 <= width:
+            return f"…/{path}"
+    return path
+
+
+def path_segments(path: str, width: int, colors: Colors) -> list[Segment]:
+    folder, slash, name = shorten_path(path, width).rpartition("/")
+    return [Segment(folder + slash, colors.style("muted")), Segment(name, colors.style("bright"))]
