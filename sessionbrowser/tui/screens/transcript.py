@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
     from sessionbrowser.tui.app import BrowserApp
 
+_PATIENCE_SECONDS = 0.3
+
 
 def _key(name: str, keys: str, action: str, label: str, tooltip: str, show: bool = False) -> Binding:
     return Binding(keys, action, label, tooltip=tooltip, id=f"transcript.{name}", show=show)
@@ -42,7 +47,8 @@ class TranscriptScreen(LibraryScreen):
     DEFAULT_CSS = "TranscriptScreen > Facts { padding: 0 1; }"
     BINDINGS = [
         _key("fold", "enter", "fold", "Fold", "Unfold or fold the message under the cursor", True),
-        _key("find", "slash", "find", "Find", "Find text in this session", True),
+        # With priority it takes effect before the next key is handed out, however fast that comes.
+        replace(_key("find", "slash", "find", "Find", "Find text in this session", True), priority=True),
         _key("next_match", "n", "match(False)", "Next", "Go to the next match", True),
         _key("previous_match", "N", "match(True)", "Previous match", "Go to the previous match"),
         _key("next_turn", "right_square_bracket,right", "turn(1)", "Turn", "Go to the next turn", True),
@@ -103,26 +109,43 @@ class TranscriptScreen(LibraryScreen):
         return self.view.blocks is not None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "find":
+            return not self._find_bar.has_focus_within
         if action == "match":
             return bool(self._find_bar.matches.positions)
-        return self._opened or all(action != binding.action.partition("(")[0] for binding in self.BINDINGS)
+        return self._opened or action not in ("fold", "fold_all", "filter", "outline")
 
     # Loading and following
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._show_session()
-        self._open()
         self.app.history_changed.subscribe(self, self._catch_up)
+        # A moment's wait spares an empty first frame, and holds back keys until there is text to act on.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._open().wait(), _PATIENCE_SECONDS)
 
-    def _open(self) -> None:
-        library, session, colors = self.library, self._session, lambda: theme_colors(self)
+    def _open(self) -> asyncio.Event:
+        library, session, colors, over = (
+            self.library,
+            self._session,
+            lambda: theme_colors(self),
+            asyncio.Event(),
+        )
+
+        def answer(opening: Opening | None = None, problem: str = "") -> None:
+            self._pane.say(problem)
+            if opening:
+                self._begin(opening)
+            over.set()
+
         in_background(
             self,
             lambda: open_transcript(library, session, self._results, self._wanted_position, colors),
-            self._begin,
-            failed=self._pane.say,
+            answer,
+            failed=lambda why: answer(problem=why),
             latest="open",
         )
+        return over
 
     def _begin(self, opening: Opening) -> None:
         view, session, matches = self.view, self._session, opening.matches
@@ -137,6 +160,7 @@ class TranscriptScreen(LibraryScreen):
             view.go_to_match(matches.current)
         elif opening.running:
             view.action_bottom()
+        self._find_bar.look_again()
 
         def count(others: Matches) -> None:
             matches.include(others)

@@ -19,7 +19,8 @@ from sessionbrowser.tui.transcript.look import TODO_MARKS, Look
 from sessionbrowser.tui.transcript.markdown import markdown
 from sessionbrowser.tui.transcript.paragraph import Highlight, Paragraph, printable
 
-_COLOURED_LINES = 600  # Of one edit.
+_COLOURED_LINES = 600  # Of one edit or file.
+_LINE_NUMBER = re.compile(r" *\d+(?:[→|:]| |$)")
 _PROSE_KEYS = ("prompt", "plan", "message")
 
 
@@ -52,7 +53,7 @@ def todo_list(todos: Sequence[Todo], look: Look) -> list[Paragraph]:
     paragraphs = []
     for todo in todos:
         mark, mark_colour, colour = TODO_MARKS.get(todo.status, TODO_MARKS["pending"])
-        text = Paragraph([Segment(one_line(todo.text, 500), look.colors.style(colour))], prose=True)
+        text = Paragraph([Segment(one_line(todo.text, 500), look.colors.style(colour))])
         paragraphs.append(
             text.behind(Segment(f"{mark} ", look.colors.style(mark_colour)), Segment("  ", look.text))
         )
@@ -62,7 +63,8 @@ def todo_list(todos: Sequence[Todo], look: Look) -> list[Paragraph]:
 def _input(value: Any, look: Look, width: int) -> Iterator[Paragraph]:
     if not isinstance(value, dict):
         if text := _as_text(value):
-            yield Paragraph(look.code(text, "javascript" if re.search(r"\btools\.\w+\(", text) else ""))
+            language = "javascript" if re.search(r"\btools\.\w+\(", text) else ""
+            yield Paragraph(look.code(text, "diff" if text.startswith("*** Begin Patch") else language))
         return
     if command := command_of(value):
         runs = look.code(printable(command), "bash")
@@ -72,7 +74,7 @@ def _input(value: Any, look: Look, width: int) -> Iterator[Paragraph]:
             continue
         name = Segment(f"{one_line(str(key), 80)}: ", look.muted)
         if "\n" not in text:
-            yield Paragraph([name, Segment(text, look.text)], prose=True)
+            yield Paragraph([name, Segment(text, look.text)])
             continue
         yield Paragraph([name])
         body = [Paragraph(look.code(text, "" if isinstance(item, str) else "json"))]
@@ -102,8 +104,22 @@ def _output(tool: ToolCall, summary: CallSummary, path: str, look: Look, width: 
         ]
     if summary.verb in ("Subagent", "Fetch", "Search web") and not tool.failed:
         return markdown(text, look.text, look, width)
-    language = language_of(path) if summary.verb == "Read" and not tool.failed else ""
-    return [Paragraph(look.code(text, "diff" if text.startswith("diff --git") else language))]
+    if summary.verb == "Read" and not tool.failed:
+        return [Paragraph(_file_text(text, language_of(path), look))]
+    return [Paragraph(look.code(text, "diff" if text.startswith("diff --git") else ""))]
+
+
+def _file_text(text: str, language: str, look: Look) -> list[Segment]:
+    """Line numbers that the tool added are kept from the lexer, and muted."""
+    if not _LINE_NUMBER.match(text) or text.count("\n") > _COLOURED_LINES:
+        return look.code(text, language)
+    lines = text.split("\n")
+    numbers = [found[0] if (found := _LINE_NUMBER.match(line)) else "" for line in lines]
+    code = "".join(f"{line[len(number) :]}\n" for line, number in zip(lines, numbers, strict=True))
+    runs = []
+    for number, line in zip(numbers, Segment.split_lines(look.code(code, language)), strict=False):
+        runs += [Segment("\n", look.text), Segment(number, look.muted), *line]
+    return runs[1:]
 
 
 def _edit(edit: FileEdit, named: bool, project: str | None, look: Look) -> Iterator[Paragraph]:
@@ -121,7 +137,7 @@ def _edit(edit: FileEdit, named: bool, project: str | None, look: Look) -> Itera
         runs = look.code(clean("\n".join(line[1:] for line in run)).expandtabs(4), language)
         colour = {"+": "diff-added", "-": "diff-removed"}.get(sign)
         fill = style(on=f"{colour}-background") if colour else None
-        yield Paragraph(runs, fill=fill).behind(Segment(f"{sign} ", style(colour)))
+        yield Paragraph(runs, fill=fill, sign=Segment(f"{sign} ", style(colour)))
 
 
 def call_as_text(tool: ToolCall) -> str:

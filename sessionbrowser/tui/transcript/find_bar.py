@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
+from sessionbrowser.model import Kind
 from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.transcript.layout import EVERYTHING
@@ -21,6 +22,10 @@ from sessionbrowser.tui.transcript.view import TranscriptView
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
+
+_LONG_SESSION = 2_000
+_NEARBY = 200
+_UNSEARCHED = (Kind.NOTICE, Kind.UNKNOWN)
 
 
 class FindBar(Horizontal):
@@ -92,11 +97,13 @@ class FindBar(Horizontal):
 
     def look_again(self) -> None:
         """Call it when the transcript or its filter has changed."""
-        if not (text := self.text):
+        if not (text := self.text) or self._view.blocks is None:
             return
         self._outdated.set()
         library, transcript = self._library, self._view.messages.transcript
         outdated = self._outdated = threading.Event()
+        if self._owes_a_move and len(transcript) > _LONG_SESSION:
+            self._look_nearby(text, outdated)
         in_background(
             self,
             lambda: list(library.find(transcript, text, outdated.is_set)),
@@ -104,6 +111,30 @@ class FindBar(Horizontal):
             title="Find",
             latest="find",
         )
+
+    def _look_nearby(self, text: str, outdated: threading.Event) -> None:
+        """Counting a common word in a long session takes seconds, and its next match is not far."""
+        view, spans = self._view, self._library.find_spans(text)
+        transcript, layout = view.messages.transcript, view.messages.layout
+        rows = (layout[block] for block in range(view.cursor, min(view.cursor + _NEARBY, view.count)))
+        positions = [row.position for row in rows if row.is_message]
+
+        def look() -> int | None:
+            for position, message in zip(positions, transcript.load(positions), strict=True):
+                tool = message.tool
+                texts = (tool.input_text(), tool.output or "") if tool else (message.text,)
+                if outdated.is_set() or (message.kind not in _UNSEARCHED and any(map(spans, texts))):
+                    return position
+            return None
+
+        def go(position: int | None) -> None:
+            if position is not None and self._owes_a_move and not outdated.is_set():
+                self._found, self._owes_a_move = Matches([position], position, more=True), False
+                view.go_to_match(position)
+
+        self._found = Matches()
+        self._show(spans, Content("counting…"))
+        in_background(self, look, go, failed=lambda _: None, latest="nearby")
 
     def _take(self, text: str, positions: list[int]) -> None:
         view, current = self._view, self.matches.current

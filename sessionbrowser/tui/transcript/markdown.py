@@ -38,7 +38,7 @@ def _parser() -> MarkdownIt:
 
 
 def plain(text: str, style: Style) -> list[Paragraph]:
-    return [Paragraph([Segment(text, style)], prose=True, widest=PROSE_WIDTH)]
+    return [Paragraph([Segment(text, style)], widest=PROSE_WIDTH)]
 
 
 def markdown(text: str, style: Style, look: Look, width: int) -> list[Paragraph]:
@@ -74,7 +74,7 @@ class _Renderer:
         look = self.look
         if node.type in ("paragraph", "heading"):
             style = self.style + look.heading if node.type == "heading" else self.style
-            yield Paragraph(self._inline(node, style), prose=True, widest=PROSE_WIDTH)
+            yield Paragraph(self._inline(node, style), widest=PROSE_WIDTH)
         elif node.type in ("fence", "code_block"):
             runs = look.code(node.content.rstrip("\n"), language=node.info.strip().partition(" ")[0])
             yield Paragraph(runs, fill=look.panel).behind(Segment(" ", Style()))

@@ -43,11 +43,11 @@ class MessageBlocks(Blocks):
 
     def restyle(self) -> None:
         self.painter.look = Look(self._colors())
-        self.seek(self.painter.sought and self.painter.sought.spans)
+        self.seek(self.painter.sought.spans if self.painter.sought else None)
 
     def seek(self, spans: Spans | None) -> None:
         """Highlight what `spans` finds."""
-        self.painter.sought = spans and Highlight(spans, self.painter.look.colors.match())
+        self.painter.sought = Highlight(spans, self.painter.look.colors.match()) if spans else None
 
     def unfolded(self, position: int) -> bool:
         return self.all_unfolded != (position in self.flipped)
@@ -86,9 +86,7 @@ class MessageBlocks(Blocks):
         try:
             message = self.message(block)
         except StoreError as error:
-            return Page(
-                [*lead, Paragraph([Segment(one_line(str(error)), painter.look.error)], prose=True)], width
-            )
+            return Page([*lead, Paragraph([Segment(one_line(str(error)), painter.look.error)])], width)
         if not row.is_message:
             branch, opened = self.layout.branches[row.position], row.position in self.layout.opened
             return Page([*lead, painter.branch_line(len(branch), message.text, opened, width)], width)
@@ -96,8 +94,11 @@ class MessageBlocks(Blocks):
         # A folded line is highlighted too, but once it is unfolded the match to go to is in the body.
         headings = len(lead) + (len(heading) if body else 0)
         paragraphs = [*lead, *heading, *body]
+        if body and message.kind not in _SET_APART and block + 1 < len(self) and not self.margin(block + 1):
+            paragraphs.append(Paragraph())
         if message.rewound:
-            paragraphs = [paragraph.behind(Segment("┆ ", painter.look.warning)) for paragraph in paragraphs]
+            rail = Segment("┆ ", painter.look.colors.style("warning", on="background"))
+            paragraphs = [paragraph.behind(rail) for paragraph in paragraphs]
         sought = painter.sought
         if sought and row.position == self.current_match:
             sought = Highlight(sought.spans, painter.look.colors.match(current=True))

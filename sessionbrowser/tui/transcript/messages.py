@@ -72,8 +72,10 @@ class Painter:
         else:
             line = self._aside_line(message, unfolded, width)
             body = self._aside_body(message, width - 2) if unfolded else []
-        rail = Segment("│ ", look.error if tool and tool.failed else look.faint)
-        return [line], [*(paragraph.behind(rail) for paragraph in body), Paragraph()] if body else []
+        rail = Segment(
+            "│ ", look.colors.style("error" if tool and tool.failed else "border", on="background")
+        )
+        return [line], [paragraph.behind(rail) for paragraph in body]
 
     def speaker_line(self, model: str | None, width: int) -> Paragraph:
         colors = self.look.colors

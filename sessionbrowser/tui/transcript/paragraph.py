@@ -38,7 +38,7 @@ class Paragraph:
     first: tuple[Segment, ...] = ()  # What stands before its first row.
     rest: tuple[Segment, ...] = ()  # What stands before the others. Equally wide.
     fill: Style | None = None  # A background, out to the full width.
-    prose: bool = False  # Rows end between words.
+    sign: Segment | None = None  # Before each line, but not before the rows that a long one wraps into.
     widest: int | None = None
 
     @cached_property
@@ -79,8 +79,8 @@ class Rows:
     def __init__(self, paragraph: Paragraph, width: int, highlight: Highlight | None = None) -> None:
         self._paragraph, self._width, self._highlight = paragraph, width, highlight
         self._text = paragraph.text
-        room = min(width, paragraph.widest or width) - sum(part.cell_length for part in paragraph.first)
-        self._starts = _row_starts(self._text, max(room, 2), paragraph.prose)
+        room = min(width, paragraph.widest or width) - Segment.get_line_length(self._gutter(0, 0))
+        self._starts = _row_starts(self._text, max(room, 2))
         self._run_starts = [0, *accumulate(len(run.text) for run in paragraph.runs)]
 
     def __len__(self) -> int:
@@ -88,18 +88,26 @@ class Rows:
 
     def __getitem__(self, row: int, /) -> Strip:
         paragraph, start, end = self._paragraph, self._starts[row], self._starts[row + 1]
-        end = start + len(self._text[start:end].rstrip("\n " if paragraph.prose else "\n"))
-        body = []
+        end = start + len(self._text[start:end].rstrip("\n "))
+        body = self._gutter(row, start)
         if highlight := self._highlight:
             for low, high in highlight.within(self._text, start, end):
                 low, high = max(low, start), min(max(high, start), end)
                 body += self._runs(start, low)
                 body += Segment.apply_style(self._runs(low, high), post_style=highlight.style)
                 start = high
-        strip = Strip([*(paragraph.rest if row else paragraph.first), *body, *self._runs(start, end)])
+        strip = Strip(body + self._runs(start, end))
         if paragraph.fill is None:
             return strip
         return strip.adjust_cell_length(self._width, Style()).apply_style(paragraph.fill)
+
+    def _gutter(self, row: int, start: int) -> list[Segment]:
+        paragraph = self._paragraph
+        gutter = list(paragraph.rest if row else paragraph.first)
+        if sign := paragraph.sign:
+            wrapped = start and self._text[start - 1] != "\n"
+            gutter.append(Segment(" " * sign.cell_length, sign.style) if wrapped else sign)
+        return gutter
 
     def _runs(self, start: int, end: int) -> list[Segment]:
         starts, runs = self._run_starts, self._paragraph.runs
@@ -112,8 +120,10 @@ class Rows:
 
     def match_row(self, row: int, backwards: bool) -> int | None:
         """The first row with a match from `row` on, or the last one before it."""
+        if self._highlight is None:
+            return None
         start = self._starts[max(0, min(row, len(self)))]
-        found = self._highlight and next(self._highlight.offsets(self._text, start, backwards), None)
+        found = next(self._highlight.offsets(self._text, start, backwards), None)
         return None if found is None else bisect_right(self._starts, found) - 1
 
 
@@ -139,21 +149,21 @@ class Page(JoinedLines):
         return None
 
 
-def _row_starts(text: str, width: int, prose: bool) -> list[int]:
+def _row_starts(text: str, width: int) -> list[int]:
     """The offset of each row, and last of all the end of the text."""
     starts, offset, measured = [], 0, len(text) <= _MEASURED
     for line in text.split("\n"):
         starts.append(offset)
         if len(line) > (width if line.isascii() else width // 2):
-            starts += [offset + start for start in _breaks(line, width, prose, measured)]
+            starts += [offset + start for start in _breaks(line, width, measured)]
         offset += len(line) + 1
     return [*starts, len(text)]
 
 
-def _breaks(line: str, width: int, prose: bool, measured: bool) -> Iterator[int]:
+def _breaks(line: str, width: int, measured: bool) -> Iterator[int]:
     start = 0
     while (end := start + _fitting(line[start : start + width], width, measured)) < len(line):
-        if prose and not _MAYBE_WIDE.match(line, end):  # Chinese and Japanese may break anywhere.
+        if not _MAYBE_WIDE.match(line, end):  # Chinese and Japanese may break anywhere.
             end = line.rfind(" ", start + width // 3, end + 1) + 1 or end
         if end < len(line):
             yield end

@@ -36,7 +36,7 @@ def table(rows: Sequence[Sequence[Cell]], right: Sequence[bool], look: Look, wid
 
 
 def _row(cells: Sequence[Cell], widths: Sequence[int], right: Sequence[bool]) -> list[Paragraph]:
-    wrapped = [Rows(Paragraph(cell, prose=True), width) for cell, width in zip(cells, widths, strict=True)]
+    wrapped = [Rows(Paragraph(cell), width) for cell, width in zip(cells, widths, strict=True)]
     lines = []
     for n in range(max(map(len, wrapped))):
         runs: list[Segment] = []
@@ -54,5 +54,5 @@ def _records(rows: Sequence[Sequence[Cell]], look: Look) -> list[Paragraph]:
     for row in body or [[()] * len(heading)]:
         lines.append(Paragraph())
         for name, cell in zip(heading, row, strict=True):
-            lines.append(Paragraph([*name, Segment(": ", look.muted), *cell], prose=True))
+            lines.append(Paragraph([*name, Segment(": ", look.muted), *cell]))
     return lines[1:]

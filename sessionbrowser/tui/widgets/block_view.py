@@ -15,7 +15,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 from textual.cache import LRUCache
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -101,6 +101,7 @@ class BlockView(Widget, can_focus=True):
         self._arrive: Callable[[], None] | None = None  # The last jump, until the reader moves on.
         self._laid_out = Size()
         self._frame: list[Strip] | None = None
+        self._frame_looks: object = None
         self._dragging = False
 
     # What is shown
@@ -287,11 +288,17 @@ class BlockView(Widget, can_focus=True):
 
     # Drawing
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual restyles and repaints far more often than anything changes.
+        looks = (self.size, self.rich_style, *map(self._colour, sorted(self.COMPONENT_CLASSES)))
+        if looks != self._frame_looks:
+            self._frame, self._frame_looks = None, looks
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        frame = self._frame
-        if frame is None or len(frame) != self.size.height or frame[0].cell_length != self.size.width:
-            frame = self._frame = self._draw_frame()
-        return frame[y] if y < len(frame) else Strip.blank(self.size.width)
+        if self._frame is None:
+            self._frame = self._draw_frame()
+        return self._frame[y] if y < len(self._frame) else Strip.blank(self.size.width)
 
     def _draw_frame(self) -> list[Strip]:
         (width, height), base, rows = self.size, self.rich_style, self.visible_lines()
@@ -300,21 +307,17 @@ class BlockView(Widget, can_focus=True):
             thumb = Extent(self.count, self._heights).thumb(*rows[0], height, at_end)
         marker = Segment(f"{MARKER} ", self._colour("block-view--cursor"))
         bar, gap = Segment(" ▐", self._colour("block-view--thumb")), Segment("  ", Style())
-        frame = []
+        frame, text_width = [], self.text_width
         for y, (block, line) in enumerate(rows):
             marked = block == self._cursor and self._marked(block, line)
             gutter = [marker if marked else gap] if self.show_cursor else []
-            text = self.lines(block)[line].adjust_cell_length(self.text_width, Style())
+            text = self.lines(block)[line].adjust_cell_length(text_width, Style())
             strip = Strip([*gutter, *text, bar if y in thumb else gap])
             frame.append(strip.apply_style(base).adjust_cell_length(width, base))
         return frame + [Strip.blank(width, base)] * (height - len(frame))
 
     def _colour(self, component: str) -> Style:
         return Style(color=self.get_component_rich_style(component).color)
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._frame = None
 
     # Events
 

@@ -23,6 +23,14 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.transcript.opening import Opening
     from sessionbrowser.tui.transcript.view import TranscriptView
 
+_ROOM_FOR_ONE_LINE = 90
+_WARM_UP_DELAY = 1.0
+
+
+def _warm_up() -> None:
+    """Import the transcript screen, so that Enter waits for nothing."""
+    import_module("sessionbrowser.tui.screens.transcript")
+
 
 class Preview(Vertical):
     """It keeps what it shows until the next session is ready, so it never goes blank in between."""
@@ -48,6 +56,13 @@ class Preview(Vertical):
         yield self._facts
         yield self._problem
 
+    def on_mount(self) -> None:
+        # Where there is no room for a preview, nothing else would do it.
+        self.set_timer(_WARM_UP_DELAY, lambda: in_background(self, _warm_up))
+
+    def on_resize(self) -> None:
+        self._facts.styles.height = 1 if self.size.width >= _ROOM_FOR_ONE_LINE else 2
+
     def show(self, session: Session | None, results: Results | None = None) -> None:
         results = results if results is not None and results.has_terms else None
         if session == self._wanted[0] and results is self._wanted[1]:
@@ -70,7 +85,7 @@ class Preview(Vertical):
                     return None
                 from sessionbrowser.tui.transcript.opening import open_preview
 
-                import_module("sessionbrowser.tui.screens.transcript")  # So that Enter waits for nothing.
+                _warm_up()
                 return open_preview(self._library, session, wanted[1], lambda: theme_colors(self))
 
         def present(opening: Opening | None = None, problem: str = "") -> None:

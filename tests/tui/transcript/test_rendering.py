@@ -85,9 +85,9 @@ def test_deep_nesting_loses_nothing(draw, opening):
     assert "needle" in "".join(texts(draw(opening * 1_500 + "needle" + opening * 1_500, 4_000)))
 
 
-@given(st.text("ab 日本é😀\n", max_size=200), st.integers(2, 30), st.booleans())
-def test_wrapping_fits_the_width_and_keeps_every_character(text, width, prose):
-    rows = texts(Page([Paragraph([Segment(text)], prose=prose)], width))
+@given(st.text("ab 日本é😀\n", max_size=200), st.integers(2, 30))
+def test_wrapping_fits_the_width_and_keeps_every_character(text, width):
+    rows = texts(Page([Paragraph([Segment(text)])], width))
     assert max(map(cell_len, rows)) <= width
     assert "".join("".join(rows).split()) == "".join(text.split())
 
@@ -121,8 +121,20 @@ def test_a_match_is_marked_on_both_sides_of_a_wrap():
 def test_an_edit_unfolds_as_a_diff_unless_the_match_is_elsewhere(draw):
     edit = FileEdit("/shop/a.py", "update", replacements=(Replacement("a = 1\nb = 2", "a = 1\nb = 3"),))
     message = Message(Kind.TOOL, tool=ToolCall("", "edit", {"path": "a.py"}, "Saved", edits=(edit,)))
-    assert texts(draw(message)) == ["▾ Edit a.py +1 -1", "│   a = 1", "│ - b = 2", "│ + b = 3", ""]
+    assert texts(draw(message)) == ["▾ Edit a.py +1 -1", "│   a = 1", "│ - b = 2", "│ + b = 3"]
     assert "│ Saved" in texts(draw(message, sought=seeking("saved")))
+
+
+def test_a_wrapped_line_of_a_diff_has_one_sign(draw):
+    call = ToolCall(
+        "", "write", {"path": "a"}, "", edits=(FileEdit("a", "create", after="one two three four\nfive"),)
+    )
+    assert texts(draw(Message(Kind.TOOL, tool=call), 18))[1:] == ["│ + one two three", "│   four", "│ + five"]
+
+
+def test_a_file_that_was_read_keeps_its_numbers_and_blank_lines(draw):
+    call = ToolCall("", "read", {"path": "a.py"}, "1→import os\n2→\n\n3→x = 1")
+    assert texts(draw(Message(Kind.TOOL, tool=call)))[1:] == ["│ 1→import os", "│ 2→", "│", "│ 3→x = 1"]
 
 
 def test_a_folded_call_gives_up_its_target_before_its_outcome(draw):
