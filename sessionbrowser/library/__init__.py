@@ -2,6 +2,7 @@
 
 from sessionbrowser.library.carrying_on import CarryingOn
 from sessionbrowser.library.counting import Counting
+from sessionbrowser.library.exporting import Exporting
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.highlighting import Highlighting
 from sessionbrowser.library.keeping import Keeping
@@ -9,12 +10,14 @@ from sessionbrowser.library.linking import Linking
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.reviewing import Reviewing
+from sessionbrowser.library.state import State
 from sessionbrowser.library.watching import Watching
 
 
 class Library(
     CarryingOn,
     Counting,
+    Exporting,
     Finding,
     Highlighting,
     Keeping,
@@ -23,6 +26,7 @@ class Library(
     Watching,
     Resuming,
     Reviewing,
+    State,
 ):
     """Every saved session of every client, and all that can be done with one.
 

@@ -1,0 +1,1 @@
+"""Working out where a session's work stands."""

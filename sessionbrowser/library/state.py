@@ -1,0 +1,145 @@
+"""A session's working state: derived from its transcript, and completed by a state file or a model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import ConfigError, UserDataError, cause
+from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.model import Session, Transcript
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.state import WorkingState
+    from sessionbrowser.model.state_settings import StateSettings
+
+
+class State(LibraryCore):
+    @property
+    def state_settings(self) -> StateSettings:
+        from sessionbrowser.model.state_settings import read_state_settings
+
+        return read_state_settings(self.settings)
+
+    def state(
+        self, session: str | Session, *, refine: bool = False, cancelled: Callable[[], bool] | None = None
+    ) -> WorkingState:
+        """Goal, episodes, decisions, pending tasks, files and open errors, all redacted.
+
+        It uses what a model has said before, and sends nothing. With `refine` it first waits for the model
+        to read the new turns, if the settings switch on both `refine` and `auto_summary`.
+        Once `cancelled`, it keeps its progress and returns the state as far as it got.
+        """
+        return self._state(session, refine and self.state_settings.auto_summary, cancelled or (lambda: False))
+
+    def refine_state(self, session: str | Session) -> WorkingState:
+        """Like `state` with `refine`, even if `auto_summary` is off."""
+        if not self.state_settings.refine:
+            raise ConfigError(
+                f"No model is switched on. Set refine = true under [state] in {self.settings.file}."
+            )
+        return self._state(session, True, lambda: False)
+
+    def state_block(self, session: str | Session, *, characters: int | None = None) -> str:
+        """The escaped `<session_state>` block, within the token budget. Empty if there is nothing to say."""
+        return self.state(session).render("xml", tokens=self.state_settings.max_tokens, characters=characters)
+
+    def save_state(self, session: str | Session) -> Path:
+        """Write `.session-state/<id>.json` in the session's project, or in the configured folder."""
+        from sessionbrowser.userdata import state_files
+
+        found = self.session(session)
+        folder = self._state_folder(found.project, self.state_settings.storage_folder)
+        if folder is None:
+            where = f"The folder {found.project} is gone" if found.project else "The session has no project"
+            raise UserDataError(f"{where}, so there is nowhere to save its state.")
+        path = folder / state_files.file_name(found.id)
+        state_files.save(path, self.state(found))
+        return path
+
+    def store_state(self, session: str | Session) -> Path:
+        """What a hook does: like `save_state`, but into our data folder unless `storage_folder` is set."""
+        from sessionbrowser.userdata import state_files
+
+        if self.state_settings.storage_folder:
+            return self.save_state(session)
+        found = self.session(session)
+        path = self._own_state_folder / state_files.file_name(found.id)
+        state_files.save(path, self.state(found))
+        return path
+
+    def clean_state(self, project: str | os.PathLike[str] | None = None) -> list[Path]:
+        """Remove the state files that we wrote and have not updated for 30 days. Returns them.
+
+        It looks in our data folder, and in `project` or else every known project and the working folder.
+        """
+        from sessionbrowser.userdata.state_files import stale_files
+
+        self._catch_up()
+        known = {session.project for session in self.every_session()} | {str(self.environment.cwd)}
+        projects = known if project is None else {str(self.environment.path(project))}
+        folders = {self._own_state_folder, self._own_state_folder / "refined"}
+        folders.update(folder for each in projects for folder in self._state_folders(each))
+        removed = []
+        for path in (path for folder in sorted(folders) for path in stale_files(folder)):
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise UserDataError(f"Cannot remove {path}: {cause(error)}.") from error
+            removed.append(path)
+        return removed
+
+    def log_state(self, level: str, message: str) -> None:
+        """Add a line to `state.log` in our data folder. `level` is debug, info, warning or error."""
+        from sessionbrowser.model.state_settings import LOG_LEVELS
+        from sessionbrowser.userdata import state_log
+
+        if LOG_LEVELS.index(level) >= LOG_LEVELS.index(self.state_settings.log_level):
+            state_log.append(self.environment.data_dir / "state.log", level, message)
+
+    def _state(self, session: str | Session, ask: bool, cancelled: Callable[[], bool]) -> WorkingState:
+        from sessionbrowser.analysis.state.deriving import derive
+        from sessionbrowser.userdata.state_files import file_name
+
+        found, settings = self.session(session), self.state_settings
+        transcript = self.index.transcript(self.session_by_key(found.key) or found)
+        # Beside the index, so that it goes when that is rebuilt or a project is excluded.
+        memory = self.index.use(lambda database: database.folder) / "state" / file_name(found.key)
+        state = derive(transcript, memory, settings.max_episodes, cancelled)
+        return self._with_state_file(state, transcript)
+
+    def _with_state_file(self, state: WorkingState, transcript: Transcript) -> WorkingState:
+        from sessionbrowser.userdata import state_files
+
+        for folder in self._state_folders(transcript.session.project):
+            try:
+                document = state_files.read_document(folder / state_files.file_name(state.session_id))
+            except UserDataError as error:
+                state = replace(state, notes=(*state.notes, str(error)))
+                continue
+            if theirs := state_files.foreign_part(document):
+                from sessionbrowser.userdata.state_merging import merge
+
+                updated = state_files.moment_of(document.get("updatedAt"))
+                state = merge(state, theirs, updated, transcript)
+        return state
+
+    @property
+    def _own_state_folder(self) -> Path:
+        return self.environment.data_dir / "state"
+
+    def _state_folders(self, project: str | None) -> list[Path]:
+        folders = (self._state_folder(project, name) for name in ("", self.state_settings.storage_folder))
+        return [folder for folder in dict.fromkeys(folders) if folder]
+
+    def _state_folder(self, project: str | None, name: str) -> Path | None:
+        from sessionbrowser.userdata.state_files import PROJECT_FOLDER
+
+        if name.startswith("~") or os.path.isabs(name):
+            return self.environment.path(name)
+        if project and os.path.isabs(project) and os.path.isdir(project):
+            return Path(project, name or PROJECT_FOLDER)
+        return None
