@@ -44,6 +44,11 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, mode: int
         file.write(data)
 
 
+def is_draft(name: str) -> bool:
+    """Whether this is the name of a file that `atomic_file` is writing, or was when it was killed."""
+    return len(name) == 21 and name.startswith(".") and name.endswith(".tmp")
+
+
 def _publish_new(draft: Path, path: Path) -> None:
     try:
         os.link(draft, path)  # Unlike a rename, this fails if the name is taken.

@@ -76,6 +76,7 @@ def _facts(info: SessionInfo, palette: Palette, tilde: Callable[[str], str]) -> 
         "Branch": session.branch,
         "Active": started if started == ended else f"{started} to {ended.removeprefix(started[:11])}",
         "Tags": ", ".join(session.tags),
+        "Tasks": ", ".join(dict.fromkeys(link.task_id for link in info.links)) or info.links_problem,
         "State": ", ".join(name for name, holds in states.items() if holds),
         "Shared at": session.share_url,
         "Id": session.id,

@@ -28,7 +28,15 @@ def open_library() -> Library:
         from sessionbrowser.cli.progress import show_progress
 
         library.on_progress = show_progress
+    if context := click.get_current_context(silent=True):
+        context.call_on_close(lambda: _warn_of_user_data(library))
     return library
+
+
+def _warn_of_user_data(library: Library) -> None:
+    """The command did its work, but without tags and titles. One that failed says why itself."""
+    if (problem := library.user_data_problem()) and not sys.exception():
+        warn(f"sessionbrowser: {problem}")
 
 
 def complete_session(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:

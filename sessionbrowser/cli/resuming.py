@@ -45,6 +45,10 @@ def resume(
     launch = library.plan_resume(session, folder=folder, arguments=arguments)
     for obstacle in library.resume_obstacles(session, folder=folder):
         warn(obstacle.message)
+    if session.kept:
+        warn(
+            f"This is a kept copy, and nothing was restored. First run: sessionbrowser restore {session.key}"
+        )
     if as_json:
         print_json(launch.to_json())
     else:
@@ -75,7 +79,7 @@ def resume_session(
         else:
             question = "Unarchive it?" if obstacle.kind == "archived" else "Resume it here too? (Or fork it.)"
             click.confirm(f"{message} {question}", abort=True, err=True)
-    start(library.plan_resume(session, folder=folder, arguments=arguments))
+    start(library.prepare_resume(session, folder=folder, arguments=arguments))
 
 
 def _existing_folder(typed: str) -> str:

@@ -71,7 +71,8 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
         table.add_column(heading, justify="right")
     for store in diagnosis.stores:
         counts = (f"{store.sessions:,}", f"{len(store.problems):,}") if store.exists else ("not there", "")
-        table.add_row(store.client, short(store.root), *counts, style=None if store.exists else "dim")
+        name = f"{store.client} (kept)" if store.kept else store.client
+        table.add_row(name, short(store.root), *counts, style=None if store.exists else "dim")
     out.print(table)
     for store in diagnosis.stores:
         lines = [f"{short(p.path)}{f':{p.line}' if p.line else ''}: {p.cause}" for p in store.problems]
@@ -84,6 +85,8 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
         if lines:
             out.print(f"\n{store.client} in {short(store.root)}", style="bold", soft_wrap=True)
             out.print("\n".join(f"  {one_line(line)}" for line in lines), soft_wrap=True)
+    if any(store.kept for store in diagnosis.stores):
+        out.print(f"\n{library.keep_status().summary()}", soft_wrap=True)
     report = diagnosis.index
     out.print(f"\nIndex: healthy, {short_size(report.bytes)} in {short(report.path)}", soft_wrap=True)
     if report.sessions_waiting:

@@ -43,4 +43,5 @@ def _report(index: Index, database: Database, name: str) -> StoreReport:
         second_copies=int(copies),
         problems=problems,
         unknown_records=[UnknownRecords(*key, count) for key, count in sorted(unknown.items())],
+        kept=store not in index.stores,
     )

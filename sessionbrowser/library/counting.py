@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.finding import Finding
+from sessionbrowser.library.linking import Linking
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters, Selection
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.stats import Group, SessionInfo, Stats
 
 
-class Counting(Finding):
+class Counting(Finding, Linking):
     def stats(
         self,
         filters: Filters | None = None,
@@ -57,6 +58,8 @@ class Counting(Finding):
         children = self.children(session)
         own = self._tally(Selection([session])).ledger()
         team = self._tally(Selection(self._with_subagents(session, children))).ledger()
+        problems: list[str] = []
+        links = self.links(session=session, on_problem=problems.append)
         return SessionInfo(
             session,
             own.total(),
@@ -66,6 +69,8 @@ class Counting(Finding):
             self._ancestors(session),
             children,
             transcript.todos,
+            links,
+            " ".join(problems) or None,
         )
 
     def _tally(self, selection: Selection) -> Tally:

@@ -45,7 +45,7 @@ class Linking(LibraryCore):
         project: str | None = None,
         on_problem: Callable[[str], object] | None = None,
     ) -> list[Link]:
-        """The links in every project, or in one. A broken file raises, unless `on_problem` takes the message."""
+        """The links in every project, or in one. A broken file raises, unless there is an `on_problem`."""
         from sessionbrowser.userdata.links import LinksFile
 
         missing: NotFoundError | None = None
@@ -69,7 +69,7 @@ class Linking(LibraryCore):
         return [link for link in links if task is None or link.task_id == task.strip()]
 
     def _link_folders(self, sessions: Iterable[Session], project: str | None) -> list[Path]:
-        """The folder that was named, else the sessions' own that are still there, then the current project."""
+        """The folder that was named, else the sessions' own that still exist, then the current project."""
         if project is not None:
             if not (folder := self.environment.path(project)).is_dir():
                 raise SessionBrowserError(f"{folder} is not a folder.")

@@ -122,7 +122,8 @@ def checked_tag(typed: str) -> str:
         raise SessionBrowserError("A tag cannot be empty.")
     if min(len(tag), len(typed.strip())) > limits.TAG_CHARACTERS:
         raise SessionBrowserError(
-            f"A tag has at most {limits.TAG_CHARACTERS} characters, and “{one_line(tag, 20)}” has {len(tag):,}."
+            f"A tag has at most {limits.TAG_CHARACTERS} characters,"
+            f" and “{one_line(tag, 20)}” has {len(tag):,}."
         )
     if clean(tag) != tag or "\n" in tag or "\t" in tag:
         raise SessionBrowserError(f"A tag is one line of text, and {tag!a} has a control character in it.")

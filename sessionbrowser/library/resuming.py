@@ -60,6 +60,12 @@ class Resuming(LibraryCore):
             raise SessionBrowserError(reason.message)
         return self._launch(session, store, source, folder, arguments)
 
+    def prepare_resume(
+        self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
+    ) -> Launch:
+        """`plan_resume` for a client that is about to start: a kept session is restored first."""
+        return self.plan_resume(session, folder=folder, arguments=arguments)
+
     def _home_of(self, session: Session) -> tuple[Store, Source]:
         """The store in which the client looks for the session."""
         transcript = self.index.transcript(session)

@@ -25,6 +25,7 @@ class StoreReport:
     second_copies: int  # Sessions here that are listed from another file or root.
     problems: Sequence[Problem]
     unknown_records: Sequence[UnknownRecords]
+    kept: bool = False  # The root holds our copies, and `sessions` counts those whose original is gone.
 
 
 @dataclass(frozen=True, slots=True)

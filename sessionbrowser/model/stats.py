@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sessionbrowser.dates import iso
+from sessionbrowser.model.link import Link
 from sessionbrowser.model.message import Todo
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.usage import Tokens, tokens_json
@@ -113,6 +114,8 @@ class SessionInfo(NamedTuple):
     ancestors: Sequence[Session]  # The parent first.
     children: Sequence[Session]  # Subagents, forks and continuations.
     todos: Sequence[Todo]
+    links: Sequence[Link] = ()
+    links_problem: str | None = None  # Why a links file cannot be read.
 
     def to_json(self) -> dict[str, Any]:
         session = self.session
@@ -122,9 +125,11 @@ class SessionInfo(NamedTuple):
             "children": [child.to_json() for child in self.children],
             "ancestors": [ancestor.id for ancestor in self.ancestors],
             "todos": [todo.to_json() for todo in self.todos],
+            "links": [link.to_json() for link in self.links],
+            "links_problem": self.links_problem,
             "share_url": session.share_url,
             "version": session.version,
-            "duration_s": duration(session),
+            "duration_s": round(duration(session), 3),
             "requests": self.own.requests,
             "cache_hit_rate": self.own.cache_hit_rate,
             "with_subagents": self.with_subagents.figures_json(),
@@ -132,7 +137,7 @@ class SessionInfo(NamedTuple):
 
 
 def duration(session: Session) -> float:
-    return round(max(session.updated - session.created, 0.0), 3)
+    return session.updated - session.created
 
 
 def _tools_json(tools: Sequence[ToolUse]) -> dict[str, dict[str, int]]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Background work that waits until all is indexed: `module:function` below `sessionbrowser.tui`.
 # Each is called with the app, off the UI thread, after start-up and again after each change in the
 # stores. It should return soon once `app.stopping` is set. A SessionBrowserError becomes a notice.
-CHORES: tuple[str, ...] = ()
+CHORES: tuple[str, ...] = ("keeping:chore",)
 
 PROGRESS_INTERVAL = 0.2
 LISTING_INTERVAL = 0.6

@@ -69,12 +69,14 @@ def is_busy(app):
     return getattr(app, "busy", False) or any(not worker.is_finished for worker in app.workers)
 
 
-def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None):
+def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None, offer=False):
     """The app on a home that is indexed already. Pass a `library` to start without an index."""
     if library is None:
         library = home.library(cwd, auto_refresh=False)
         library.refresh()
         library.index_tool_text()
+    if not offer:  # The one-time offer to keep sessions would cover a part of every screen.
+        library.take_keep_offer = list
     app = BrowserApp(library, query, picker)
     if theme:
         app.use_theme(app.themes.get(theme))

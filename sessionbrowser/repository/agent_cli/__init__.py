@@ -21,6 +21,7 @@ class AgentCliStore(LineStore):
     label = "agent-cli"
     short_label = "agent"
     home_folder = ".agent-cli"
+    copyable = True
 
     def scan(self, problems: list[Problem]) -> list[Source]:
         return self.sources_in(self.root / "projects", problems)

@@ -29,6 +29,7 @@ class PiStore(LineStore):
     short_label = "pi"
     program = "pi"
     home_folder = ".pi/agent/sessions"
+    copyable = True
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:

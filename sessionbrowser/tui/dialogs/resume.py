@@ -47,6 +47,10 @@ class _Resumption:
         in_background(self._screen, self._inspect, lambda _: self._go_on(), title=CANNOT, latest="resume")
 
     def copy_command(self) -> None:
+        if self._session.kept:
+            self._screen.refuse(
+                "Its client has deleted it. The command works once you restore it.", "Kept copy"
+            )
         copy = partial(clipboard.copy, self._screen, what="the resume command", show=True)
         in_background(self._screen, self._command_line, copy, title="No command to copy")
 
@@ -63,7 +67,7 @@ class _Resumption:
     def _go_on(self) -> None:
         app = self._screen.app
         if not self._obstacles:
-            plan = partial(self._library.plan_resume, self._session, folder=self._folder)
+            plan = partial(self._library.prepare_resume, self._session, folder=self._folder)
             in_background(self._screen, plan, app.exit, title=CANNOT)
             return
         obstacle = self._obstacles.pop(0)

@@ -1,0 +1,125 @@
+"""The actions Keep, Restore and Forget."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.model import Session
+from sessionbrowser.text import one_line, plural
+from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.dialogs.resume import resume
+from sessionbrowser.tui.keeping import deletion_warning, keep_and_tell
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.keeping import KeepStatus, Restored
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+Step = Callable[[], object]
+
+
+def keep(screen: LibraryScreen) -> None:
+    app, library = screen.app, screen.library
+    chosen = screen.chosen_sessions if screen.current_session else ()
+    live = [session for session in chosen if not session.kept]
+
+    def copy(sessions: Sequence[Session] = (), *, automatic: bool = False) -> None:
+        def work() -> None:
+            if automatic:
+                library.keep_automatically(True)
+            keep_and_tell(app, sessions)
+
+        app.clear_notifications()
+        in_background(app, work, title="Can't keep")
+
+    def stop() -> None:
+        stopped = "Sessions are no longer kept in the background. The copies so far stay."
+        in_background(
+            app, partial(library.keep_automatically, False), lambda _: tell(app, stopped), title="Keep"
+        )
+
+    def choices(status: KeepStatus) -> Iterator[Choice[Step]]:
+        if not status.automatic:
+            yield Choice(
+                partial(copy, automatic=True), "Keep them from now on", "Compressed, in the background"
+            )
+        yield Choice(copy, "Copy them now", "Only what is new since the last time")
+        if live:
+            which = "this session" if len(live) == 1 else f"these {len(live):,} sessions"
+            yield Choice(partial(copy, live), f"Keep just {which}", one_line(live[0].title, 60))
+        if status.automatic:
+            yield Choice(stop, "Stop keeping in the background", "The copies so far stay")
+
+    def ask(status: KeepStatus) -> None:
+        expiring = [name for name in status.clients if library.store_types[name].expires]
+        doing = "They are being kept" if status.automatic else "They can be kept"
+        lines = [
+            f"{deletion_warning(library, expiring)} {doing} in {library.environment.tilde(status.path)}."
+        ]
+        dialog = ChoiceDialog(
+            "Keep", "\n\n".join([*lines, status.warning or status.summary()]), [*choices(status)]
+        )
+        app.push_screen(dialog, lambda step: step and step())
+
+    in_background(screen, library.keep_status, ask, title="Keep", latest="keep")
+
+
+def restore(screen: LibraryScreen) -> None:
+    app, library, chosen = screen.app, screen.library, screen.chosen_sessions
+
+    def work() -> list[Restored]:
+        # Restoring a session takes its subagents along, so each is looked at when its turn comes.
+        kept = (s for s in chosen if (now := library.session_by_key(s.key)) and now.kept)
+        return [library.restore(session) for session in kept] or [library.restore(chosen[0])]
+
+    def done(restored: list[Restored]) -> None:
+        app.reload()
+        warned = next((each for each in restored if each.warning), None)
+        if warned and warned.warning:
+            now: Choice[Step] = Choice(
+                partial(resume, screen, warned.session), "Resume it now", warned.session.title
+            )
+            dialog = ChoiceDialog("Restored", warned.warning, [now, Choice(lambda: None, "Later")])
+            app.push_screen(dialog, lambda step: step and screen.call_later(step))
+        elif len(restored) == 1:
+            tell(app, f"{library.clients[restored[0].session.client].label} has it again.", title="Restored")
+        else:
+            tell(app, f"{plural(len(restored), 'session')} are back with their clients.", title="Restored")
+
+    in_background(screen, work, done, title="Can't restore")
+
+
+def forget(screen: LibraryScreen) -> None:
+    app, library = screen.app, screen.library
+    chosen = [library.session_by_key(session.key) or session for session in screen.chosen_sessions]
+    sessions = [session for session in chosen if session.relation != "subagent"] or chosen
+    if sessions[0].relation == "subagent" and library.parent(sessions[0]):
+        raise SessionBrowserError("A subagent is kept with the session that started it. Forget that one.")
+    only = sum(session.kept for session in sessions)
+    if len(sessions) == 1:
+        label = library.clients[sessions[0].client].label
+        fate = f"{label} has deleted it, so ours is the only copy. This cannot be undone."
+        fate = fate if only else f"{label}'s own file stays, and the session will not be kept again."
+        message = f"{one_line(sessions[0].title, 120)}\n\n{fate}"
+    else:
+        fate = f"Ours is the only copy of {only:,} of them. This cannot be undone. " * bool(only)
+        message = f"{fate}The clients' own files stay, and these sessions will not be kept again."
+
+    def work() -> str:
+        last = [library.forget(session) for session in sessions][-1]
+        alone = last.summary(library.clients[last.session.client].label)
+        return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
+
+    def done(summary: str) -> None:
+        if only and app.screen is screen and screen is not app.sessions_screen:
+            app.return_to_list()
+        app.sessions_screen.clear_marks()
+        app.reload()
+        tell(app, summary)
+
+    title = "Forget this session?" if len(sessions) == 1 else f"Forget {plural(len(sessions), 'session')}?"
+    dialog = ChoiceDialog(title, message, [Choice(False, "Cancel"), Choice(True, "Delete our copy")])
+    app.push_screen(dialog, lambda sure: sure and in_background(app, work, done, title="Can't forget"))

@@ -1,0 +1,105 @@
+"""The offer to keep sessions, and keeping them in the background once it is taken up."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from sessionbrowser.errors import SessionBrowserError, UserDataError, cause
+from sessionbrowser.model import Session
+from sessionbrowser.text import plural
+from sessionbrowser.tui.actions import ACTIONS
+from sessionbrowser.tui.background import tell
+from sessionbrowser.tui.indexer import Crashed
+
+if TYPE_CHECKING:
+    from sessionbrowser.library import Library
+    from sessionbrowser.model.keeping import KeepReport
+    from sessionbrowser.tui.app import BrowserApp
+
+REST_SECONDS = 60.0  # Between two runs. A live session changes every second, and expires after weeks.
+_OFFER_SECONDS = 20
+
+
+def chore(app: BrowserApp) -> None:
+    library = app.library
+    if problem := library.user_data_problem():
+        raise UserDataError(problem)
+    if library.keeps_automatically():
+        _background.setdefault(app, _Background()).ask(app)
+    elif clients := library.take_keep_offer():
+        (action,) = (action for action in ACTIONS if action.name == "keep")
+        key = app.key_for(action.bindings()[0])
+        how = f"Press {key}" if key else "Choose the command Keep"
+        message = f"{deletion_warning(library, clients)} {how} to keep copies of them."
+        app.notify(message, title="Keep your sessions?", timeout=_OFFER_SECONDS, markup=False)
+
+
+def deletion_warning(library: Library, clients: Sequence[str]) -> str:
+    labels = " and ".join(library.clients[name].label for name in clients)
+    return f"{labels} delete{'s' * (len(clients) == 1)} sessions after 30 days by default."
+
+
+def keep_and_tell(app: BrowserApp, sessions: Sequence[Session]) -> None:
+    """It blocks, so call it off the UI thread."""
+    report = app.library.keep(sessions, cancelled=app.stopping.is_set)
+    status = app.library.keep_status()
+    tell(app, status.summary(), title=f"Kept {plural(report.sessions, 'session')}")
+    for warning in _warnings(app.library, report, status.warning).values():
+        tell(app, warning, title="Keep", problem=True)
+
+
+def _warnings(library: Library, report: KeepReport, too_large: str | None) -> dict[str, str]:
+    """By kind."""
+    found = {"size": too_large} if too_large else {}
+    if report.problems:
+        first = report.problems[0]
+        found["files"] = f"{library.environment.tilde(first.path)} {first.cause}."
+    return found
+
+
+class _Background:
+    """Its own thread, so that a long first copy never holds up indexing."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._wanted = self._running = False
+        self._told: set[str] = set()
+
+    def ask(self, app: BrowserApp) -> None:
+        with self._lock:
+            self._wanted = True
+            if not self._running:
+                self._running = True
+                threading.Thread(target=self._run, args=(app,), name="keep", daemon=True).start()
+
+    def _take_request(self) -> bool:
+        with self._lock:
+            self._running, self._wanted = self._wanted, False
+            return self._running
+
+    def _run(self, app: BrowserApp) -> None:
+        while self._take_request() and not app.stopping.is_set():
+            try:
+                warnings = self._keep(app)
+            except (SessionBrowserError, OSError) as error:
+                warnings = {cause(error): cause(error)}
+            except Exception as error:
+                app.post_message(Crashed(error))
+                return
+            for kind in warnings.keys() - self._told:
+                self._told.add(kind)
+                tell(app, warnings[kind], title="Keep", problem=True)
+            app.stopping.wait(REST_SECONDS)
+
+    def _keep(self, app: BrowserApp) -> dict[str, str]:
+        library = app.library
+        if not library.keeps_automatically():
+            return {}
+        report = library.keep(cancelled=app.stopping.is_set)
+        return {} if app.stopping.is_set() else _warnings(library, report, library.keep_status().warning)
+
+
+_background: WeakKeyDictionary[BrowserApp, _Background] = WeakKeyDictionary()

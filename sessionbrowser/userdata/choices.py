@@ -1,0 +1,36 @@
+"""What a person decided about keeping."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sessionbrowser.userdata.database import UserDatabase, set_state, state
+
+
+class Choices(NamedTuple):
+    sessions: dict[str, bool]  # By key: True was asked for by name, and False was forgotten.
+    automatic: bool | None  # None until they say.
+    offered: bool
+
+
+def read_choices(database: UserDatabase) -> Choices:
+    with database.reading() as connection:
+        sessions = {key: bool(wanted) for key, wanted in connection.execute("SELECT * FROM keep_choices")}
+        automatic, offered = state(connection, "keep_automatic"), state(connection, "keep_offered")
+    return Choices(sessions, None if automatic is None else bool(automatic), bool(offered))
+
+
+def choose_sessions(database: UserDatabase, keys: Iterable[str], wanted: bool) -> None:
+    with database.writing() as connection:
+        connection.executemany("REPLACE INTO keep_choices VALUES (?, ?)", [(key, wanted) for key in keys])
+
+
+def choose_automatic(database: UserDatabase, automatic: bool) -> None:
+    with database.writing() as connection:
+        set_state(connection, "keep_automatic", automatic)
+
+
+def note_offer(database: UserDatabase) -> None:
+    with database.writing() as connection:
+        set_state(connection, "keep_offered", True)
