@@ -83,8 +83,14 @@ class Comparison:
     @property
     def caveat(self) -> str:
         """Why a fork looks cheaper than its turns suggest. Empty if neither is one."""
-        forked = self.common_turns and "fork" in (self.a.session.relation, self.b.session.relation)
-        return "A fork's usage leaves out the turns that it inherited." if forked else ""
+        forks = [side.session for side in (self.a, self.b) if side.session.relation == "fork"]
+        if not (forks and self.common_turns):
+            return ""
+        if any(fork.parent_client for fork in forks):  # It holds the inherited tool calls as text.
+            return (
+                "A fork into another client counts no usage, tools or edits of the turns that it inherited."
+            )
+        return "A fork's usage leaves out the turns that it inherited."
 
     def figures(self) -> list[tuple[str, str, str]]:
         """Rows of a label, A's figure and B's, ready to show. An indented one is part of the one above."""

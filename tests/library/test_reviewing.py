@@ -186,3 +186,11 @@ def test_it_does_so_from_patches_alone(tmp_path, data):
         scribe.edit("cart.py", first, result)
     difference = home.library().compare(*(scribe.id for scribe in scribes)).files[0].difference
     assert git_apply({"cart.py": results[0]}, difference and difference.patch) == {"cart.py": results[1]}
+
+
+@pytest.mark.parametrize("client", ["claude-code", "gemini", "pi"])
+def test_a_fork_into_another_client_shares_the_turns_that_it_kept(home, client):
+    scribe, library = cart_session(home, "codex"), home.library()
+    comparison = library.compare(scribe.id, library.fork(scribe.id, at=1, to=client).id)
+    assert comparison.summary == "They share 1 turn, and only A goes on."
+    assert "into another client" in comparison.caveat
