@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment, Segments
@@ -33,7 +34,7 @@ class _Table:
         fitted = sys.stdout.isatty()
         ids, now = library.short_ids() if fitted else {}, dates.now()
         self.rows = [_cells(library, session, ids.get(session.id, session.id), now) for session in sessions]
-        colours = zip(library.clients.values(), _CLIENT_COLOURS, strict=False)
+        colours = zip(library.clients.values(), cycle(_CLIENT_COLOURS))
         self._colours = {client.short_label: Style(color=colour) for client, colour in colours}
         columns = zip(_HEADINGS, *self.rows, strict=True)
         self._widths = {number: max(map(cell_len, cells)) for number, cells in enumerate(columns)}

@@ -87,6 +87,8 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
             out.print("\n".join(f"  {one_line(line)}" for line in lines), soft_wrap=True)
     if any(store.kept for store in diagnosis.stores):
         out.print(f"\n{library.keep_status().summary()}", soft_wrap=True)
+    for problem in diagnosis.plugin_problems:
+        out.print(f"\n{one_line(problem)}", style="yellow")
     report = diagnosis.index
     out.print(f"\nIndex: healthy, {short_size(report.bytes)} in {short(report.path)}", soft_wrap=True)
     if report.sessions_waiting:

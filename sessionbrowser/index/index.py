@@ -30,6 +30,7 @@ Report = Callable[[Progress], None]
 
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
 _IN_USE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_SIGNS_OF_DAMAGE = ("no such", "malformed", "vtable constructor", "file format", "SQL logic error")
 _REMEMBERED_TRANSCRIPTS = 8
 
 
@@ -71,7 +72,7 @@ class Index:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 if isinstance(error, sqlite3.ProgrammingError | BrokenPipeError):
                     raise
-                if code in _IN_USE or not attempts_left:
+                if not attempts_left or not _can_be_repaired(error, code):
                     where = self._location.folder
                     raise SessionBrowserError(
                         f"The index in {where} cannot be used: {cause(error)}."
@@ -210,3 +211,10 @@ class Index:
             if self._catalog:
                 self._catalog.database.close()
             self._catalog = None
+
+
+def _can_be_repaired(error: Exception, code: int) -> bool:
+    """SQLite gives a wrong statement and some kinds of damage the same code. Only damage calls for a rebuild."""
+    if code == sqlite3.SQLITE_ERROR:
+        return any(sign in str(error) for sign in _SIGNS_OF_DAMAGE)
+    return code not in _IN_USE

@@ -2,6 +2,7 @@
 
 from sessionbrowser.library.carrying_on import CarryingOn
 from sessionbrowser.library.counting import Counting
+from sessionbrowser.library.demo import Demo
 from sessionbrowser.library.exporting import Exporting
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.highlighting import Highlighting
@@ -18,6 +19,7 @@ class Library(
     CarryingOn,
     Counting,
     Exporting,
+    Demo,
     Finding,
     Highlighting,
     Keeping,

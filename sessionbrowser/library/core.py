@@ -27,7 +27,8 @@ class LibraryCore:
         self.environment = environment or Environment()
         self.auto_refresh = auto_refresh
         self.on_progress: Callable[[Progress], None] = lambda _: None  # Told of long automatic indexing.
-        self.store_types = store_types()
+        self.plugin_problems: list[str] = []
+        self.store_types = store_types(self.plugin_problems)
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}
         self._lock = threading.RLock()
         self._listed: Sequence[Session] | None = None

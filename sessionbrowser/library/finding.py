@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -213,7 +214,8 @@ class Finding(LibraryCore):
         from sessionbrowser.index.health import diagnose
 
         self.refresh()
-        return self.index.use(lambda database: diagnose(self.index, database))
+        found = self.index.use(lambda database: diagnose(self.index, database))
+        return replace(found, plugin_problems=self.plugin_problems)
 
 
 def _stages(search: Search) -> Iterator[bool]:

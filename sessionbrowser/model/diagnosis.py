@@ -41,6 +41,7 @@ class IndexReport:
 class Diagnosis:
     stores: Sequence[StoreReport]
     index: IndexReport
+    plugin_problems: Sequence[str] = ()  # Stores from other packages that could not be loaded.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

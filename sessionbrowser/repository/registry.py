@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import sys
+from contextlib import suppress
 from importlib import import_module
 
 from sessionbrowser.config import Environment, Settings
-from sessionbrowser.errors import ConfigError
+from sessionbrowser.errors import ConfigError, cause
+from sessionbrowser.model import Client
 from sessionbrowser.repository.store import Store
 
+ENTRY_POINT_GROUP = "sessionbrowser.stores"
 BUILT_IN = (
     "sessionbrowser.repository.claude_code:ClaudeCodeStore",
     "sessionbrowser.repository.codex:CodexStore",
@@ -19,9 +23,36 @@ BUILT_IN = (
 )
 
 
-def store_types() -> dict[str, type[Store]]:
-    """Every kind of store, by the name of its client."""
-    return {store_type.client: store_type for store_type in map(load_store_type, BUILT_IN)}
+def store_types(problems: list[str]) -> dict[str, type[Store]]:
+    """Every kind of store, by the name of its client. Another package's that fails goes in `problems`."""
+    types = {store_type.client: store_type for store_type in map(load_store_type, BUILT_IN)}
+    if _any_entry_point():
+        from importlib.metadata import entry_points
+
+        for entry in entry_points(group=ENTRY_POINT_GROUP):
+            try:
+                added = entry.load()
+                if not issubclass(added, Store) or added.client in types or added.__abstractmethods__:
+                    raise TypeError("it must be a complete Store for a client of its own")
+                Client(added.client, added.label, added.short_label)
+                types[added.client] = added
+            except Exception as error:  # A stranger's mistake must not cost a person their other sessions.
+                problems.append(f"The store {entry.value} cannot be loaded: {cause(error)}")
+    return types
+
+
+def _any_entry_point() -> bool:
+    """Looking takes a millisecond, where importing `importlib.metadata` would slow every command by thirty."""
+    for folder in sys.path:
+        try:
+            names = [name for name in os.listdir(folder or ".") if name.endswith((".dist-info", ".egg-info"))]
+        except OSError:
+            continue
+        for name in names:
+            with suppress(OSError), open(os.path.join(folder, name, "entry_points.txt"), "rb", 0) as file:
+                if f"[{ENTRY_POINT_GROUP}]".encode() in file.read():
+                    return True
+    return False
 
 
 def load_store_type(reference: str) -> type[Store]:

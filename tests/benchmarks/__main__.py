@@ -1,0 +1,55 @@
+"""python -m tests.benchmarks SCRATCH: install the peers there, race them with no network, print the table."""
+
+import argparse
+import os
+import platform
+import sqlite3
+import sys
+from pathlib import Path
+
+from tests.benchmarks import commands
+from tests.benchmarks.bench import Bench
+
+PARTS = {
+    "indexing": commands.indexing,
+    "small": commands.small_history,
+    "asking": commands.asking,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+    parser.add_argument("scratch", type=Path, help="a folder for the peers and the histories (about 3 GB)")
+    parser.add_argument("--sessions", type=int, default=2_000, help="2,000 come to 1 GB")
+    parser.add_argument("--runs", type=int, default=15, help="for each quick job")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    bench = Bench(options.scratch.resolve(), options.sessions, options.runs)
+    if not options.offline:
+        bench.scratch.mkdir(parents=True, exist_ok=True)
+        bench.install()
+        isolated = ["unshare", "-n" if os.geteuid() == 0 else "-rn", sys.executable, "-m", __package__]
+        os.execvp("unshare", [*isolated, *sys.argv[1:], "--offline"])
+    for name in options.only:
+        PARTS[name](bench)
+    if bench.peaks:
+        job = max(bench.peaks, key=bench.peaks.get)
+        bench.state(f"memory of the largest process ({job})", bench.peaks[job], 150, "MB")
+    print_table(bench)
+
+
+def print_table(bench):
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    print(
+        f"{bench.sessions:,} sessions; {len(os.sched_getaffinity(0))} cores, {platform.machine()}; {versions}\n"
+    )
+    print(
+        "| job | ours | peer | theirs | ratio | at most | met |\n| --- | --- | --- | --- | --- | --- | --- |"
+    )
+    for row in bench.rows:
+        cells = (row.job, row.ours, row.peer, row.theirs, row.result, row.limit, "yes" if row.met else "no")
+        print(f"| {' | '.join(cells)} |")
+
+
+main()
