@@ -71,6 +71,7 @@ class ChangesScreen(LibraryScreen):
         self.query_one("#totals", Static).update("")
         text = Content.assemble((headline, "bold $bright"), (f"\n\n{detail}" if detail else "", "$muted"))
         self.query_one("#notice", Static).update(text)
+        self.refresh_bindings()
 
     def show_loading(self) -> None:
         """What is on screen stays until the next `show_review`."""
@@ -88,6 +89,10 @@ class ChangesScreen(LibraryScreen):
         self.hunks.show(DiffBlocks(review, self, self._split), Place(block, self._first_row(block), block))
         if self.focused is None:
             self.hunks.focus()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.review.entries) or action not in ("hunk", "file", "layout", "file_list", "open")
 
     @on(BlockView.Moved, "#hunks")
     def _follow_hunks(self) -> None:

@@ -149,7 +149,7 @@ class DiffScreen(ChangesScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if (action, parameters) == ("shared", ("diff",)):
             return False
-        return action != "subagents" or self._subagents_edited
+        return self._subagents_edited if action == "subagents" else super().check_action(action, parameters)
 
     def action_by_turn(self) -> None:
         self._by_turn = not self._by_turn
