@@ -101,8 +101,5 @@ def tool_totals(rows: Iterable[ToolRow], sessions: Mapping[int, Session]) -> lis
 
 def durations(sessions: Iterable[Session]) -> Durations:
     lengths = list(map(duration, sessions))
-    return (
-        Durations(min(lengths), round(sum(lengths) / len(lengths), 3), max(lengths))
-        if lengths
-        else Durations()
-    )
+    figures = (min(lengths), sum(lengths) / len(lengths), max(lengths)) if lengths else ()
+    return Durations(*(round(seconds, 3) for seconds in figures))

@@ -34,7 +34,8 @@ class Mark(NamedTuple):
 
     name: str
     sessions: Sequence[Session]
-    caption: str = ""  # Its figures, where the chart does not print them.
+    caption: str = ""  # What the chart has no room to print beside it.
+    is_session: bool = False
 
 
 class Chart(ABC):
@@ -61,6 +62,10 @@ class Chart(ABC):
     @abstractmethod
     def step(self, cursor: int, right: int, down: int) -> int:
         """Where an arrow key leads. The same mark if it leads off the chart."""
+
+    def status(self, cursor: int) -> str:
+        """What to say below the chart about the mark under the cursor."""
+        return f"{self.marks[cursor].name} · {self.marks[cursor].caption}"
 
     def nearest(self, cursor: int) -> int:
         return max(0, min(cursor, len(self.marks) - 1))

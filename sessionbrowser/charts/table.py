@@ -112,6 +112,10 @@ class BarTable(Chart):
         padding = " " * (self._widths[index] - cell_len(cell))
         return cell + padding if self.columns[index].left else padding + cell
 
+    def status(self, cursor: int) -> str:
+        place = self.note or f"{cursor + 1:,} of {len(self.marks):,}"
+        return " · ".join(filter(None, (place, self.marks[cursor].caption)))
+
     def mark_at(self, x: int, y: int) -> int | None:
         return self._shown[y - 1] if 0 < y <= len(self._shown) else None
 

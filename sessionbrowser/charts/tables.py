@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from sessionbrowser.charts.chart import Mark, Palette
@@ -32,8 +32,10 @@ _LENGTHS = {
 }
 
 
-def breakdown_table(groups: Sequence[Group], by: str, measure: Measure, palette: Palette) -> BarTable:
-    """Times keep the order given; anything else is sorted by its bar."""
+def breakdown_table(
+    groups: Sequence[Group], by: str, measure: Measure, palette: Palette, tilde: Callable[[str], str] = str
+) -> BarTable:
+    """Times keep the order given; anything else is sorted by its bar. `tilde` shortens a path."""
     if groups and groups[0].time is None:
         groups = sorted(groups, key=measure.of, reverse=True)
     names = _project_names(groups) if by == "project" else [group_name(group, by) for group in groups]
@@ -49,7 +51,8 @@ def breakdown_table(groups: Sequence[Group], by: str, measure: Measure, palette:
         cells += [short_count(getattr(group.tokens, kind, None)) for kind in TOKEN_LABELS]
         cells += [percent(group.cache_hit_rate), f"{len(group.sessions):,}"]
         colour = palette.clients.get(group.key or "", "") if by == "client" else ""
-        rows.append(Row(Mark(name, group.sessions), value, cells, colour))
+        where = tilde(one_line(group.key)) if by == "project" and group.key else ""
+        rows.append(Row(Mark(name, group.sessions, where), value, cells, colour))
     return BarTable(f"{measure.name} by {by}", by.capitalize(), columns, rows, palette)
 
 
@@ -97,7 +100,12 @@ def session_table(
         cells += [one_line(session.folder_name, 16), date.fromtimestamp(session.updated).isoformat()]
         name = ("↳ " if session.relation == "subagent" else "") + one_line(session.title, 80)
         rows.append(
-            Row(Mark(name, [session]), measure.of(group), cells, palette.clients.get(session.client, ""))
+            Row(
+                Mark(name, [session], is_session=True),
+                measure.of(group),
+                cells,
+                palette.clients.get(session.client, ""),
+            )
         )
     table = BarTable(
         "Costliest sessions" if by_cost else "Largest sessions", "Session", columns, rows, palette

@@ -24,7 +24,7 @@ class UsageQueries:
         self, connection: Connection, numbers: Collection[int], since: float | None, until: float | None
     ) -> None:
         self._connection = connection
-        self._sessions = f"session IN ({','.join(map(str, numbers))})"
+        self._sessions = f"session IN ({','.join(map(str, sorted(numbers)))})"
         self._since = -_FOREVER if since is None else since
         self._until = _FOREVER if until is None else until
         # Stores count in milliseconds, so a day that ends within one of midnight leaves nothing out.

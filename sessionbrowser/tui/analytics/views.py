@@ -35,13 +35,16 @@ class Page(NamedTuple):
     palette: Palette
     width: int
     height: int
+    tilde: Callable[[str], str]
 
     def trend(self, unit: str) -> Chart:
         return Trend(self.stats, unit, self.measure, self.palette)
 
     def table(self, by: str) -> Chart:
         groups = self.stats.breakdowns[by]
-        return breakdown_table(groups[::-1] if by in UNIT_SECONDS else groups, by, self.measure, self.palette)
+        return breakdown_table(
+            groups[::-1] if by in UNIT_SECONDS else groups, by, self.measure, self.palette, self.tilde
+        )
 
     def sessions(self, most: int | None = None) -> Chart:
         return session_table(self.stats.breakdowns["session"], self.measure, self.palette, most)

@@ -106,7 +106,7 @@ class AnalyticsScreen(LibraryScreen):
     @property
     def current_session(self) -> Session | None:
         mark = self.focused.mark if isinstance(self.focused, ChartView) else None
-        return mark.sessions[0] if mark and len(mark.sessions) == 1 else None
+        return mark.sessions[0] if mark and mark.is_session else None
 
     def _count(self) -> None:
         library, query, filters = self.library, self._query, self._period.narrow(self._filters)
@@ -133,7 +133,8 @@ class AnalyticsScreen(LibraryScreen):
     def _grouping(self, stats: Stats) -> str:
         return self._groupings.get(self._view.name) or self._view.first_grouping(stats, self.app.size.width)
 
-    def _draw(self) -> None:
+    def _draw(self, *, at_once: bool = False) -> None:
+        """`at_once` is for a key, so that the next key meets the new charts."""
         stats, view, palette, (width, height) = self._stats, self._view, theme_palette(self), self.app.size
         if stats is None:
             return
@@ -148,10 +149,15 @@ class AnalyticsScreen(LibraryScreen):
                 summary += notes.wrap(self.app.console, max(width - 2, 1))[:3]
             if height >= _ROOMY:
                 summary = [Text(), *summary, Text()]
-            page = Page(stats, by, measure, palette, width, height - len(summary) - _HEADING_AND_FOOTER)
+            room = height - len(summary) - _HEADING_AND_FOOTER
+            page = Page(stats, by, measure, palette, width, room, self.library.environment.tilde)
             return _Drawing(page, summary, view.bands(page))
 
-        in_background(self, draw, self._show, latest="draw")
+        if at_once:
+            self.workers.cancel_group(self, "draw")
+            self._show(draw())
+        else:
+            in_background(self, draw, self._show, latest="draw")
 
     def _show(self, drawing: _Drawing) -> None:
         self._show_heading()
@@ -204,7 +210,7 @@ class AnalyticsScreen(LibraryScreen):
     def action_view(self, index: int) -> None:
         self._view = VIEWS[index]
         self.set_focus(None)
-        self._draw()
+        self._draw(at_once=True)
 
     def action_period(self) -> None:
         self._period = self._period.cycled()
@@ -221,13 +227,13 @@ class AnalyticsScreen(LibraryScreen):
         elif self._stats:
             at = choices.index(self._grouping(self._stats))
             self._groupings[self._view.name] = choices[(at + 1) % len(choices)]
-            self._draw()
+            self._draw(at_once=True)
 
     def action_measure(self) -> None:
         if self._stats:
             at = MEASURES.index(self._measure or best_measure([self._stats.total]))
             self._measure = MEASURES[(at + 1) % len(MEASURES)]
-            self._draw()
+            self._draw(at_once=True)
 
     def on_chart_view_chosen(self, event: ChartView.Chosen) -> None:
         if event.mark.sessions:

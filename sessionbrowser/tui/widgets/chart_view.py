@@ -95,14 +95,8 @@ class ChartView(Widget, can_focus=True):
         self._move_to(self._cursor)
 
     def _move_to(self, cursor: int) -> None:
-        self._cursor, chart, mark = cursor, self.chart, self.mark
-        if chart and mark:
-            place = f"{cursor + 1:,} of {len(chart.marks):,}"
-            self.border_subtitle = Content(
-                f"{mark.name} · {mark.caption}" if mark.caption else chart.note or place
-            )
-        else:
-            self.border_subtitle = None
+        self._cursor = cursor
+        self.border_subtitle = Content(self.chart.status(cursor)) if self.chart and self.mark else None
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
