@@ -45,6 +45,8 @@ ACTIONS = (
            "dialogs.resume:resume", in_footer=True),
     Action("fork", "ctrl+f", "f", "Fork", "A new session from any turn, for any client",
            "dialogs.carrying_on:fork", in_footer=True),
+    Action("export", "ctrl+e", "e", "Export", "Save or copy the session as Markdown, JSON or HTML",
+           "dialogs.export:export", in_footer=True),
     Action("diff", "ctrl+d", "d", "Diff", "See what the session changed",
            "navigation:open_diff", in_footer=True),
     Action("analytics", "ctrl+s", "s", "Analytics", "Tokens, cost and activity of the listed sessions",

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.signal import Signal
@@ -55,6 +56,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.themes = Themes(library.environment, library.settings)
         self.animation_level = "none"
         self._first_query, self._picker, self._searcher = query, picker, searcher or Searcher(library)
+        self._typed_ahead: list[events.Event] | None = []  # None once the search box is there to take keys.
         self._problems = list(self.keys.problems)
         try:
             self.use_theme(self.themes.get(self.themes.chosen()))
@@ -74,7 +76,16 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
     def on_load(self) -> None:
         self._keymap = self.keys.for_textual()
 
-    def on_ready(self) -> None:
+    async def on_event(self, event: events.Event) -> None:
+        if self._typed_ahead is not None and isinstance(event, events.Key | events.Paste):
+            self._typed_ahead.append(event)
+        else:
+            await super().on_event(event)
+
+    async def on_ready(self) -> None:
+        typed, self._typed_ahead = self._typed_ahead or [], None
+        for event in typed:
+            await self.on_event(event)
         if not gc.isenabled():
             gc.freeze()  # What start-up made lives until the end, so no collection need look at it.
             gc.enable()

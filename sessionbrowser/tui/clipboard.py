@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, cast
 
 from textual.dom import DOMNode
 
+from sessionbrowser.clipboard import copy_with_command
 from sessionbrowser.tui.background import in_background, tell
 
 if TYPE_CHECKING:
@@ -30,36 +27,4 @@ def copy(node: DOMNode, text: str, what: str, *, show: bool = False) -> None:
         else:
             tell(app, f"Copied {what}")
 
-    in_background(app, lambda: _copy_with_command(text, app.library.environment.variables), report)
-
-
-def _commands(variables: Mapping[str, str]) -> Iterator[list[str]]:
-    if variables.get("WAYLAND_DISPLAY"):
-        yield ["wl-copy"]
-    if variables.get("DISPLAY") and sys.platform != "darwin":
-        yield ["xclip", "-selection", "clipboard"]
-        yield ["xsel", "--clipboard", "--input"]
-    if not variables.get("SSH_CONNECTION"):  # These would fill the clipboard of the far machine.
-        yield ["pbcopy"]
-        yield ["clip.exe"]
-
-
-def _copy_with_command(text: str, variables: Mapping[str, str]) -> bool:
-    for name, *arguments in _commands(variables):
-        program = shutil.which(name, path=variables.get("PATH", ""))
-        if not program:
-            continue
-        try:
-            subprocess.run(
-                [program, *arguments],
-                input=text.encode("utf-16" if name == "clip.exe" else "utf-8", "replace"),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env={**variables, "LC_CTYPE": "UTF-8"} if name == "pbcopy" else variables,
-                timeout=3,
-                check=True,
-            )
-        except (OSError, subprocess.SubprocessError):
-            continue
-        return True
-    return False
+    in_background(app, lambda: copy_with_command(text, app.library.environment.variables), report)

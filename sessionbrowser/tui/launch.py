@@ -35,7 +35,7 @@ def run_browser(library: Library, query: str = "", *, picker: bool = False) -> L
 
 
 def _import_app() -> type[BrowserApp]:
-    """Textual reads its frame rate from the environment, once. At its usual 60, hits wait for the next frame."""
+    """Textual reads its frame rate from the environment, once. At the usual 60, hits wait for a frame."""
     ours = "TEXTUAL_FPS" not in os.environ
     os.environ.setdefault("TEXTUAL_FPS", "180")
     from sessionbrowser.tui.app import BrowserApp

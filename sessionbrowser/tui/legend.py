@@ -31,4 +31,16 @@ SYMBOLS = {
         ("–", "foreground", "Not recorded, which is not the same as 0"),
         ("^r", "accent", "In the footer: ctrl+r"),
     ),
+    "Transcript": (
+        ("▌", "accent", "The message under the cursor"),
+        ("▸ ▾", "speaker-tool", "A tool call, thinking or a notice, folded or unfolded"),
+        ("┆", "warning", "A rewound branch, which the model no longer sees"),
+        ("⋯", "muted", "Messages or lines that are left out here"),
+        ("○ ● ✓ ✗", "foreground", "A todo: pending, in progress, done, cancelled"),
+    ),
+    "Diff": (
+        ("+ -", "foreground", "An added or a removed line"),
+        ("↪", "muted", "The rest of a long line"),
+        ("⊘", "muted", "The file does not end in a newline"),
+    ),
 }

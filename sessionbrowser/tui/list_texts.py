@@ -65,7 +65,7 @@ def instead_of_rows(
         return _paragraphs(
             "Reading your sessions…", [Content.styled("Rows appear as they are found.", "$muted")]
         )
-    if not answer.total:
+    if not answer.total and not answer.question.only:
         return _paragraphs(
             "No sessions found", [advice("open", "Try the demo, on sample sessions")], _places(library)
         )

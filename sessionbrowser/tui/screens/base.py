@@ -80,14 +80,9 @@ class LibraryScreen(Screen[None]):
         """What an action on several sessions applies to: the marked ones, else the current one."""
         return self.marked_sessions or [self.session]
 
-    @property
-    def back_label(self) -> str:
-        """What the footer says that Escape does."""
-        return "Back"
-
     def footer_label(self, action: str, label: str) -> str:
         """Override it for a key whose meaning depends on the screen's state."""
-        return self.back_label if action == "back" else label
+        return label
 
     def extra_commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
         """Entries for the palette that have no key: label, help, and what to call."""

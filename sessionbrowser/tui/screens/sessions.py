@@ -97,7 +97,6 @@ class SessionsScreen(LibraryScreen):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.set_focus(self._bar.box)
         self._place_preview()
         self._ask()
         self._show_settings()

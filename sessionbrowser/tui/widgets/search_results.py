@@ -93,20 +93,16 @@ class SearchResults(Widget):
     @property
     def history_is_empty(self) -> bool:
         answer = self.answer
-        return bool(
-            answer
-            and not answer.total
-            and not answer.problem
-            and self.app.indexer.refreshed
-            and not self.busy
-        )
+        if answer is None or answer.total or answer.problem or answer.question.only:
+            return False
+        return self.app.indexer.refreshed and not self.busy
 
     def ask(self, question: Question) -> None:
         """Ask, unless it was asked last. The cursor goes to the best row unless only folds changed."""
         before, first = self._searcher.question, not self._asked_at
         if question != before:
             if before is None or before._replace(unfolded=question.unfolded) != question:
-                self._settled, self._wanted_key = False, None
+                self._settled, self._wanted_key, self._waiting = False, None, []
             self._searcher.ask(question)
         if question != before or first:
             self._asked_at = time.monotonic()

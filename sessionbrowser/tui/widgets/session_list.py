@@ -36,6 +36,7 @@ class SessionList(Widget, can_focus=True):
     """It scrolls by rows, not lines: whether a row has a snippet is asked only of those in sight."""
 
     ALLOW_SELECT = False
+    FOCUS_ON_CLICK = False  # Or the letters typed after a click would be taken for commands.
 
     class Moved(Message):
         """The cursor, or the rows in sight, may have changed."""
