@@ -55,7 +55,7 @@ ACTIONS = (
            "navigation:open_info", in_footer=True),
     Action("organise", "ctrl+t", "t", "Organise", "Tag, rename, pin or link the marked sessions",
            "dialogs.organise:organise"),
-    Action("continue", "ctrl+n", "C", "Continue", "A short new session that starts from where this one stands",
+    Action("continue", "ctrl+n", "C", "Continue", "A short new session that picks up from this one",
            "dialogs.carrying_on:continue_session"),
     Action("compare", "f3", "c", "Compare", "Two sessions side by side",
            "navigation:open_compare"),

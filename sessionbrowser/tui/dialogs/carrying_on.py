@@ -1,0 +1,226 @@
+"""The dialogs that fork and continue a session. Their notes follow each choice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.events import Key
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from sessionbrowser.model import Session
+from sessionbrowser.model.carrying_on import Child, Note, Plan
+from sessionbrowser.text import one_line
+from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.dialogs.base import Dialog
+from sessionbrowser.tui.widgets.choosers import OneOf, TurnChooser
+
+if TYPE_CHECKING:
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+_SHOWN_FILES = 12
+
+
+def fork(screen: LibraryScreen) -> None:
+    screen.app.push_screen(ForkDialog(screen.session, screen.current_turn))
+
+
+def continue_session(screen: LibraryScreen) -> None:
+    screen.app.push_screen(ContinueDialog(screen.session))
+
+
+class CarryOnDialog(Dialog[None]):
+    VERB: ClassVar[str]
+    DONE: ClassVar[str]
+    DEFAULT_CSS = """
+    CarryOnDialog > #dialog { width: 76; padding: 1 1; }
+    CarryOnDialog .field { height: 1; padding-right: 1; }
+    CarryOnDialog .marker { width: 2; color: $accent; visibility: hidden; }
+    CarryOnDialog .label { width: 8; color: $muted; }
+    CarryOnDialog .field:focus-within .marker { visibility: visible; }
+    CarryOnDialog .field:focus-within .label { color: $accent; text-style: bold; }
+    CarryOnDialog .field Input { width: 1fr; }
+    CarryOnDialog #notes { height: auto; min-height: 7; margin: 1 1 0 0; }
+    CarryOnDialog .note { height: auto; }
+    CarryOnDialog .sign { width: 2; }
+    CarryOnDialog .words { width: 1fr; }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(f"{self.VERB} · {one_line(session.title, 56)}")
+        self.session = session
+        self._is_planning = self._is_outdated = self._is_writing = False
+        self._shown_notes: Sequence[Note] = ()
+
+    def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
+        """The fields with their labels: those for the client and the folder, and its own."""
+        raise NotImplementedError
+
+    def calls(self, to: str, folder: str | None) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+        """The library's calls that plan and that write what is chosen now."""
+        raise NotImplementedError
+
+    def compose_body(self) -> ComposeResult:
+        clients = self.library.clients
+        labels = [client.label for client in clients.values()]
+        self._client = OneOf(labels, list(clients).index(self.session.client), "client")
+        self._own_folder = one_line(self.library.environment.tilde(self.session.project or ""))
+        self._folder = Input(self._own_folder, select_on_focus=False, id="folder")
+        self._when = OneOf(["now", "later"], 0, "when")
+        for label, widget in self.fields([("Client", self._client), ("Folder", self._folder)]):
+            yield _field(label, widget)
+        yield _field("Resume", self._when)
+        yield Widget(id="notes")
+
+    def on_mount(self) -> None:
+        self._plan_again()
+
+    def on_chooser_changed(self) -> None:
+        self._plan_again()
+
+    def on_input_changed(self) -> None:
+        self._plan_again()
+
+    def on_input_submitted(self) -> None:
+        self._write()
+
+    def on_key(self, event: Key) -> None:
+        if event.key in ("up", "down"):
+            event.stop()
+            (self.focus_next if event.key == "down" else self.focus_previous)()
+        elif event.key == "enter":
+            self._write()
+
+    def _chosen_calls(self) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+        typed = self._folder.value.strip()
+        return self.calls(
+            list(self.library.clients)[self._client.index], None if typed == self._own_folder else typed
+        )
+
+    def _plan_again(self) -> None:
+        """One plan at a time, as a long session's takes a moment and a held key asks for many."""
+        self._is_outdated = self._is_planning
+        if not self._is_planning:
+            self._is_planning = True
+            in_background(self, self._chosen_calls()[0], self._planned, failed=self._planned)
+
+    def _planned(self, plan: Plan | str) -> None:
+        self._is_planning = False
+        if self._is_outdated:
+            self._plan_again()
+        elif not self._is_writing:
+            if isinstance(plan, str) or plan.obstacle:
+                self._show_problem(plan if isinstance(plan, str) else plan.obstacle or "")
+            else:
+                self._shown_notes = plan.notes
+                self._show([_note(note) for note in plan.notes])
+
+    def _show_problem(self, problem: str) -> None:
+        self._show([_line("✗", "$error", Content.styled(one_line(problem), "$error"))])
+
+    def _show(self, lines: Sequence[Widget]) -> None:
+        notes = self.query_one("#notes")
+        with self.app.batch_update():
+            notes.remove_children()
+            notes.mount_all(lines)
+
+    def _write(self) -> None:
+        if self._is_writing:
+            return
+        self._is_writing = True
+        self._show([_line("…", "$muted", Content.styled("Writing the new session", "$muted"))])
+        # On the app, so that the person hears the outcome even after closing the dialog.
+        app, wants_resume = self.app, self._when.index == 0
+
+        def written(child: Child) -> None:
+            is_open = self.is_attached and self.is_active
+            if is_open and wants_resume and child.launch and not child.obstacle:
+                app.exit(child.launch)
+                return
+            if is_open:
+                self.dismiss(None)
+            app.reload()
+            app.select_session(child.key)
+            problems = [note.text for note in child.notes if note.warning and note not in self._shown_notes]
+            if wants_resume and child.obstacle and child.obstacle not in problems:
+                problems.append(child.obstacle)
+            tell(app, "\n".join([child.plan.title, *problems]), title=self.DONE, problem=bool(problems))
+
+        def failed(problem: str) -> None:
+            self._is_writing = False
+            if self.is_attached:
+                self._show_problem(problem)
+            else:
+                tell(app, problem, title=f"Can't {self.VERB.lower()}", problem=True)
+
+        in_background(app, self._chosen_calls()[1], written, failed=failed)
+
+
+class ForkDialog(CarryOnDialog):
+    VERB, DONE = "Fork", "Forked"
+    HINT = [("↑↓", "Move"), ("←→", "Change"), ("enter", VERB)]
+
+    def __init__(self, session: Session, turn: int | None = None) -> None:
+        super().__init__(session)
+        count = max(session.turns, turn or 1)
+        self._turn = TurnChooser(count, turn or count, "turn")
+
+    def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
+        return [("Up to", self._turn), *shared]
+
+    def on_mount(self) -> None:
+        library = self.library
+        in_background(
+            self,
+            lambda: [turn.opening for turn in library.transcript(self.session).turns],
+            self._turn.show_openings,
+            failed=self._show_problem,
+        )
+
+    def calls(self, to: str, folder: str | None) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+        library, at = self.library, self._turn.turn
+        return (
+            partial(library.plan_fork, self.session, at=at, to=to, folder=folder),
+            partial(library.fork, self.session, at=at, to=to, folder=folder),
+        )
+
+
+class ContinueDialog(CarryOnDialog):
+    VERB, DONE = "Continue", "Continued"
+    HINT = [("↑↓", "Move"), ("←→", "Change"), ("enter", VERB)]
+    DEFAULT_CSS = "ContinueDialog #dialog #notes { min-height: 4; }"
+
+    def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
+        self._agent = Input(placeholder="the usual one", id="agent")
+        return [shared[0], ("Agent", self._agent), *shared[1:]]
+
+    def calls(self, to: str, folder: str | None) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+        library, agent = self.library, self._agent.value
+        return (
+            partial(library.plan_continuation, self.session, to=to, agent=agent, folder=folder),
+            partial(library.continue_session, self.session, to=to, agent=agent, folder=folder),
+        )
+
+
+def _field(label: str, widget: Widget) -> Widget:
+    return Horizontal(Static("❯", classes="marker"), Static(label, classes="label"), widget, classes="field")
+
+
+def _note(note: Note) -> Widget:
+    words = Content.styled(one_line(note.text), "$foreground" if note.warning else "$muted")
+    if note.files:
+        more = len(note.files) - _SHOWN_FILES
+        names = one_line(", ".join(note.files[:_SHOWN_FILES])) + (f" and {more:,} more" if more > 0 else "")
+        words = Content.assemble(words, " ", (names, "$bright"))
+    return _line("!", "bold $warning", words) if note.warning else _line("·", "$muted", words)
+
+
+def _line(sign: str, style: str, words: Content) -> Widget:
+    return Horizontal(
+        Static(Content.styled(sign, style), classes="sign"), Static(words, classes="words"), classes="note"
+    )
