@@ -21,6 +21,7 @@ from sessionbrowser.tui.widgets.blocks import Blocks
 _CACHED_MESSAGES = 300
 _NEIGHBOURS = 8  # Read on each side of a message that is wanted.
 _AGENT = (Kind.REPLY, Kind.THINKING, Kind.TOOL)
+_PERSON = (*ASKING, Kind.SHELL)
 _SET_APART = (*ASKING, Kind.REPLY, Kind.COMPACTION)
 
 
@@ -124,7 +125,7 @@ class MessageBlocks(Blocks):
     def _opens_answer(self, block: int) -> bool:
         if not block or self._kind(above := self.layout[block - 1]) not in _AGENT:
             before = (self._kind(self.layout[n]) for n in range(block - 1, max(block - 50, -1), -1))
-            return next((kind for kind in before if kind in _AGENT or kind in ASKING), None) not in _AGENT
+            return next((kind for kind in before if kind in _AGENT or kind in _PERSON), None) not in _AGENT
         return (
             self.transcript.peek(above.position).turn
             != self.transcript.peek(self.layout[block].position).turn

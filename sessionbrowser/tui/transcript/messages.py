@@ -27,6 +27,7 @@ _ASIDES = {
     Kind.ERROR: ("Request failed", "error"),
     Kind.UNKNOWN: ("Unknown block", "warning"),
 }
+_ROOM_FOR_HINTS = 60
 _LINE_CHARACTERS = 80  # When judging whether a prompt is long, whatever the width.
 
 
@@ -139,7 +140,7 @@ class Painter:
         after += [Segment(f" -{summary.removed}", look.removed)] if summary.removed else []
         if summary.outcome:
             after.append(Segment(f" · {summary.outcome}", look.error if tool.failed else look.muted))
-        if tool.child_id and self.subagent_key:
+        if tool.child_id and self.subagent_key and width >= _ROOM_FOR_HINTS:
             after += [
                 Segment(" · press ", look.muted),
                 Segment(self.subagent_key, look.colors.style("accent", bold=True)),
@@ -157,9 +158,10 @@ class Painter:
                 [Segment("─" * (width - label.cell_length), look.faint)],
                 width,
             )
-        gist = "" if unfolded else one_line(message.text, 240)
-        if message.kind is Kind.THINKING:
-            gist = gist.replace("**", "")
+        opening = "" if unfolded else message.text.lstrip()[:2_000]
+        if message.kind is Kind.THINKING:  # It often opens with a title in bold.
+            opening = re.sub(r"^\*\*(.+)\*\*\n", r"\1: ", opening).replace("**", "")
+        gist = one_line(opening, 240)
         return _line([label], Segment(gist, look.thinking), [], width)
 
     def _aside_body(self, message: Message, width: int) -> list[Paragraph]:

@@ -14,7 +14,9 @@ from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Session, 
 from sessionbrowser.text import clean
 from sessionbrowser.tui.syntax import coloured, language_of
 from sessionbrowser.tui.theme_files import Themes
+from sessionbrowser.tui.transcript.layout import Layout
 from sessionbrowser.tui.transcript.look import Look
+from sessionbrowser.tui.transcript.message_blocks import MessageBlocks
 from sessionbrowser.tui.transcript.messages import Painter
 from sessionbrowser.tui.transcript.paragraph import Highlight, Page, Paragraph
 
@@ -151,6 +153,16 @@ def test_a_long_prompt_folds(draw):
 def test_an_unknown_block_is_a_folded_row(draw):
     message = Message(Kind.UNKNOWN, "hologram\ndepth: 3")
     assert texts(draw(message, unfolded=False)) == ["▸ Unknown block hologram depth: 3"]
+
+
+def test_a_message_that_cannot_be_read_says_why_in_its_place(home):
+    scribe = home.add_session("Hello")
+    library = home.library()
+    transcript = library.transcript(scribe.id)
+    colors = Themes(library.environment, library.settings).get("dark")
+    scribe.path.unlink()
+    blocks = MessageBlocks(transcript, Layout.of(transcript), "Claude", lambda: colors)
+    assert "No such file" in texts(blocks.draw(0, 500))[0]
 
 
 def test_code_is_coloured_by_its_language():

@@ -195,6 +195,31 @@ async def test_it_follows_at_the_end_and_stays_put_elsewhere(home):
 
 
 @pytest.mark.anyio
+async def test_a_running_session_opens_at_its_end(home, monkeypatch):
+    scribe = long_session(home)
+    monkeypatch.setattr("sessionbrowser.dates.now", lambda: scribe.now)
+    monkeypatch.setattr("sessionbrowser.Library.running", lambda _: {f"claude-code:{scribe.id}"})
+    async with browse(home) as pilot:
+        await enter(pilot)
+        await see(pilot, "▌ Answer 30.", "following")
+
+
+@pytest.mark.anyio
+async def test_a_result_that_arrives_later_joins_its_call(home):
+    scribe = home.add_session("Test it")
+    scribe.shell("pytest", "1 failed", failed=True)
+    *earlier, result = scribe.path.read_bytes().splitlines(keepends=True)
+    scribe.path.write_bytes(b"".join(earlier))
+    async with browse(home) as pilot:
+        await enter(pilot)
+        await see(pilot, "Run pytest · no result")
+        with scribe.path.open("ab") as file:
+            file.write(result)
+        pilot.app.reload()
+        await see(pilot, "Run pytest · failed")
+
+
+@pytest.mark.anyio
 async def test_a_file_that_vanishes_is_a_message(home):
     scribe = long_session(home)
     async with browse(home, size=(200, 24)) as pilot:
