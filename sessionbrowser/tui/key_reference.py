@@ -29,6 +29,7 @@ SECTIONS = {
     "diff": "Diff",
     "compare": "Compare",
     "analytics": "Analytics",
+    "chart": "Charts",
     "view": "Scrolling",
     "dialog": "Dialogs",
 }
@@ -53,6 +54,13 @@ def browser_classes() -> Iterator[type[DOMNode]]:
                 yield kind
 
 
+def _help(binding: Binding) -> str:
+    label, text = binding.description, binding.tooltip
+    if not text or text.startswith(label) or not public_id(binding).startswith("app."):
+        return text or label
+    return f"{label}: {text[0].lower()}{text[1:]}"  # The shared actions are known by name.
+
+
 @cache
 def default_entries() -> tuple[Entry, ...]:
     found: dict[str, Entry] = {}
@@ -60,7 +68,7 @@ def default_entries() -> tuple[Entry, ...]:
     for kind in sorted(browser_classes(), key=lambda kind: kind.__name__ == "BrowserApp"):
         for binding in Binding.make_bindings(vars(kind).get("BINDINGS", ())):
             if name := public_id(binding):
-                entry = found.setdefault(name, Entry(name, (), binding.tooltip or binding.description, kind))
+                entry = found.setdefault(name, Entry(name, (), _help(binding), kind))
                 if is_bound(binding.key) and binding.key not in entry.keys:
                     found[name] = entry._replace(keys=(*entry.keys, binding.key))
     order = {title: place for place, title in enumerate(SECTIONS.values())}

@@ -40,6 +40,8 @@ SYMBOLS = {
     ),
     "Diff": (
         ("+ -", "foreground", "An added or a removed line"),
+        ("A M D R", "warning", "A file that was added, modified, deleted or renamed"),
+        ("W", "warning", "Written whole; the store does not say whether it existed"),
         ("↪", "muted", "The rest of a long line"),
         ("⊘", "muted", "The file does not end in a newline"),
     ),

@@ -16,7 +16,7 @@ from sessionbrowser.tui.screens.base import LibraryScreen
 
 # Nobody opens a palette to move by one line.
 _TOO_SMALL = ("up", "down", "left", "right", "page_up", "page_down", "focus", "palette")
-_LABEL_WIDTH = 21
+_KEY_AT, _HELP_AT = 15, 23
 
 
 class Palette(CommandPalette):
@@ -49,10 +49,10 @@ class _Command(NamedTuple):
     run: Callable[[], object]
 
     def display(self, label: Content | None = None) -> Content:
-        gap = " " * max(1, _LABEL_WIDTH - len(self.label))
-        return Content.assemble(
-            label or self.label, gap, (f"{self.key:<8} ", "$accent"), (self.help, "$muted")
+        start = Content.assemble(
+            label or self.label, " " * max(1, _KEY_AT - len(self.label)), (self.key, "$accent")
         )
+        return Content.assemble(start, " " * max(1, _HELP_AT - len(start)), (self.help, "$muted"))
 
 
 class BindingCommands(Provider):

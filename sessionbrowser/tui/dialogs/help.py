@@ -102,7 +102,7 @@ class HelpDialog(Dialog[None]):
     def _part(self, heading: str, rows: Sequence[tuple[str, str, str, str]]) -> Iterator[Static]:
         style, wide = self.app.theme_colors.style, self.app.size.width >= 110
         table = Table.grid(padding=(0, 1), expand=True)
-        table.add_column(width=KEY_WIDTH)
+        table.add_column(width=KEY_WIDTH if wide else None, no_wrap=not wide)
         table.add_column(ratio=1)
         table.add_column(justify="right", no_wrap=True)
         for first, color, text, binding_id in rows:

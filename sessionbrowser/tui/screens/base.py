@@ -81,7 +81,7 @@ class LibraryScreen(Screen[None]):
         return self.marked_sessions or [self.session]
 
     def footer_label(self, action: str, label: str) -> str:
-        """Override it for a key whose meaning depends on the screen's state."""
+        """Override it for a key whose meaning depends on the screen's state. An empty label hides it."""
         return label
 
     def extra_commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:

@@ -121,9 +121,9 @@ class SessionsScreen(LibraryScreen):
         if action == "back":
             cleared = "Clear" if self.search_text else "Cancel" if self._comparing else "Unmark"
             return cleared if self.search_text or self.results.marked else "Back" if self._only else "Quit"
+        if self.results.history_is_empty:
+            return {"open": "Demo", "shared('help')": label}.get(action, "")
         if action == "open":
-            if self.results.history_is_empty:
-                return "Demo"
             return "Compare" if self._comparing else "Resume" if self._picker else label
         return label
 
@@ -168,7 +168,7 @@ class SessionsScreen(LibraryScreen):
         self._show_note()
         if self._preview.display != self._preview_fits():
             self._place_preview()
-        labels = [self.footer_label(action, "") for action in ("open", "back")]
+        labels = [self.footer_label(action, action) for action in ("open", "back")]
         if labels != self._footer_labels:
             self._footer_labels = labels
             self.query_one(KeyBar).refresh()

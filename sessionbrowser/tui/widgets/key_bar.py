@@ -58,7 +58,7 @@ class KeyBar(Widget):
             if (binding.show or name in ALWAYS) and not typed and is_bound(key):
                 label = screen.footer_label(binding.action, binding.description)
                 item = _Item(self.app.get_key_display(binding), label, active)
-                if name not in items or binding.priority > items[name].active.binding.priority:
+                if label and (name not in items or binding.priority > items[name].active.binding.priority):
                     items[name] = item
         return items
 

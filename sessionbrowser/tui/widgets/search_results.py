@@ -34,9 +34,10 @@ PARTIAL_WAIT = 0.03  # A partial answer waits this long after the key, as a full
 
 class SearchResults(Widget):
     DEFAULT_CSS = """
-    SearchResults > SessionList { height: 1fr; }
+    SearchResults { layers: rows message; }
+    SearchResults > SessionList { layer: rows; height: 1fr; }
     SearchResults > #instead {
-        position: absolute; display: none; align: center middle; overflow-y: auto; background: $background;
+        layer: message; display: none; align: center middle; overflow-y: auto; background: $background;
     }
     SearchResults > #instead > Static { width: auto; max-width: 100%; padding: 0 2; }
     """
