@@ -5,6 +5,8 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sessionbrowser.version import VERSION
+
 if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.errors import SessionBrowserError
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.search import Filters
     from sessionbrowser.repository.agent_cli.recorder import Recorder
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Environment",
     "Filters",

@@ -42,6 +42,8 @@ def fold(text: str) -> str:
     """Lower case without accents, so that `cafe` equals `Café` in either Unicode form."""
     if text.isascii():
         return text.lower()
+    if unicodedata.is_normalized("NFD", text) and unicodedata.is_normalized("NFC", text):
+        return text.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", bare).lower()
 

@@ -11,9 +11,9 @@ from typing import NoReturn
 
 import click
 
-from sessionbrowser import __version__
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
 from sessionbrowser.text import one_line
+from sessionbrowser.version import VERSION
 
 # Each command, and the module and function that hold it. Only the one that is run is imported.
 COMMANDS = {
@@ -78,7 +78,7 @@ class Commands(click.Group):
     metavar="[ID]",
     help="Resume ID, or pick a session with the arrow keys and Enter.",
 )
-@click.version_option(__version__, message="sessionbrowser %(version)s")
+@click.version_option(VERSION, message="sessionbrowser %(version)s")
 @click.pass_context
 def program(context: click.Context, query: str, resume_id: str | None) -> None:
     """Find, review and carry on the saved sessions of every AI coding agent.

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sessionbrowser import __version__
 from sessionbrowser.cli.common import console, json_option, open_library, print_json, say
 from sessionbrowser.library import Library
 from sessionbrowser.text import one_line, plural, short_size
+from sessionbrowser.version import VERSION
 
 if TYPE_CHECKING:
     from sessionbrowser.model.diagnosis import Diagnosis
@@ -47,7 +47,7 @@ def _versions() -> dict[str, str]:
     from sqlite3 import sqlite_version
 
     return {
-        "version": __version__,
+        "version": VERSION,
         "python": sys.version.split()[0],
         "sqlite": sqlite_version,
         "platform": sys.platform,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,29 @@ class Database:
     def rows(self, sql: str, *values: Any, name: str = SESSIONS) -> list[Any]:
         with self.connection(name) as connection:
             return connection.execute(sql, values).fetchall()
+
+    def rows_of_each(self, names: Sequence[str], sql: str, *values: Any) -> list[list[Any]]:
+        """Ask several files at once. SQLite lets other threads run while it works."""
+        answers: dict[str, list[Any] | sqlite3.Error] = {}
+
+        def ask(name: str) -> None:
+            try:
+                answers[name] = self.rows(sql, *values, name=name)
+            except sqlite3.Error as error:
+                answers[name] = error
+
+        threads = [threading.Thread(target=ask, args=(name,), daemon=True) for name in names[1:]]
+        for thread in threads:
+            thread.start()
+        ask(names[0])
+        for thread in threads:
+            thread.join()
+        found = []
+        for name in names:
+            if isinstance(answer := answers[name], sqlite3.Error):
+                raise answer
+            found.append(answer)
+        return found
 
     @contextmanager
     def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:

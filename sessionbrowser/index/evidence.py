@@ -17,18 +17,19 @@ PREFIX_SHARE = 0.8
 
 _SESSION_AND_PLACE = -1 << rows.SESSION_SHIFT | rows.PLACE_MASK
 # A shorter prefix begins too many words to be quick or telling.
-_LEAST_PREFIX = {True: 2, False: 3}
+_LEAST_PREFIX, _LEAST_PREFIX_IN_TOOL_TEXT = 2, 3
 
 
-def matching_rows(database: Database, name: str, expression: str, session: int | None = None) -> list[int]:
+def matching_rows(
+    database: Database, files: Sequence[str], expression: str, session: int | None = None
+) -> list[int]:
     """Ascending rowids. They come as one string, which is five times as quick as row by row."""
     sql = "SELECT group_concat(rowid) FROM text WHERE text MATCH ?"
     if session is not None:
-        sql += (
-            f" AND rowid >= {session << rows.SESSION_SHIFT} AND rowid < {session + 1 << rows.SESSION_SHIFT}"
-        )
-    found: list[int] = orjson.loads(f"[{database.rows(sql, expression, name=name)[0][0] or ''}]")
-    return found
+        first = session << rows.SESSION_SHIFT
+        sql += f" AND rowid >= {first} AND rowid < {first + (1 << rows.SESSION_SHIFT)}"
+    listed = [found[0][0] for found in database.rows_of_each(files, sql, expression)]
+    return sorted(orjson.loads(f"[{','.join(filter(None, listed))}]"))
 
 
 def rows_of(session: int, ascending: Sequence[int]) -> Sequence[int]:
@@ -63,23 +64,22 @@ class Evidence:
         self.has_whole_word = False
         self._rows: list[list[int]] = []
 
-    def look_in(self, database: Database, name: str) -> None:
-        """Add what one of the index's files says."""
+    def look_in(self, database: Database, files: Sequence[str]) -> None:
+        """Add what these files of the index say."""
         term = self.term
         if not term.is_indexed:
             return
         weights = self.likely if term.needs_check else self.sure
-        found = matching_rows(database, name, term.phrase, self._only)
+        found = matching_rows(database, files, term.phrase, self._only)
         self.has_whole_word |= bool(found)
         raise_to(weights, best_weights(found, self._places))
-        if term.takes_prefix and (
-            not term.is_plain or term.last_token_length >= _LEAST_PREFIX[name == SESSIONS]
-        ):
-            found = matching_rows(database, name, term.phrase + "*", self._only)
-            raise_to(weights, best_weights(found, self._places, PREFIX_SHARE))
+        least = _LEAST_PREFIX if SESSIONS in files else _LEAST_PREFIX_IN_TOOL_TEXT
+        if term.takes_prefix and (not term.is_plain or term.last_token_length >= least):
+            whole, found = found, matching_rows(database, files, term.phrase + "*", self._only)
+            raise_to(weights, best_weights(set(found).difference(whole), self._places, PREFIX_SHARE))
         self._rows.append(found)
         if expression := term.inside_identifier():
-            self._rows.append(found := matching_rows(database, name, expression, self._only))
+            self._rows.append(found := matching_rows(database, files, expression, self._only))
             raise_to(self.likely, best_weights(found, self._places, PREFIX_SHARE))
 
     def rows_in(self, session: int) -> set[int]:

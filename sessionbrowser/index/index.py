@@ -214,7 +214,7 @@ class Index:
 
 
 def _can_be_repaired(error: Exception, code: int) -> bool:
-    """SQLite gives a wrong statement and some kinds of damage the same code. Only damage calls for a rebuild."""
+    """SQLite gives a wrong statement the code of some damage. Only damage calls for a rebuild."""
     if code == sqlite3.SQLITE_ERROR:
         return any(sign in str(error) for sign in _SIGNS_OF_DAMAGE)
     return code not in _IN_USE

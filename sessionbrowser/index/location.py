@@ -18,10 +18,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from sessionbrowser import __version__
 from sessionbrowser.atomic import make_private_folder, write_atomically
 from sessionbrowser.index import schema
 from sessionbrowser.index.database import Database
+from sessionbrowser.version import VERSION
 
 _MOST_SHARDS = 4
 _UNUSED_SECONDS = 14 * 86_400
@@ -52,7 +52,7 @@ class Location:
     def __init__(self, cache_dir: Path, roots: Iterable[str], excluded: Iterable[str]) -> None:
         # A write-ahead log works only among the programs of one host.
         host = os.uname().nodename if sys.platform == "linux" and is_on_network(cache_dir) else ""
-        self.folder = cache_dir / "index" / digest([schema.VERSION, __version__, host, *roots])
+        self.folder = cache_dir / "index" / digest([schema.VERSION, VERSION, host, *roots])
         self._pointer = self.folder / "current"
         self._excluded = digest(sorted(excluded))
 

@@ -17,7 +17,7 @@ from sessionbrowser.text import one_line
 if TYPE_CHECKING:
     from sessionbrowser.repository.transcript import StoredTranscript
 
-_COUNTED_ROWS = 8  # Up to this many rows are all read, so that `more_matches` is exact.
+_COUNTED_ROWS = 5  # Up to this many rows are all read, so that `more_matches` is exact.
 _ASIDES = (Kind.NOTICE, Kind.UNKNOWN)
 
 
@@ -65,17 +65,19 @@ def _best_passages(
     firsts = sorted({min(held, key=promise) for held in row_sets if held}, key=promise)
     waiting = firsts + sorted(set().union(*row_sets) - set(firsts), key=promise)
     found: dict[tuple[int, int], tuple[Passage, frozenset[int]]] = {}
+    # In a session with many matches, read only until there is one more than can be shown.
+    enough = room + 1 if room is not None and len(waiting) > _COUNTED_ROWS else None
     unread = 0
-    for done, row in enumerate(waiting):
-        if room is not None and len(found) >= room and done >= len(firsts) and len(waiting) > _COUNTED_ROWS:
-            checked = not any(term.needs_check for term in terms)
-            unread = checked * len(
-                {(rows.pieces_of(row).stop, row & rows.PLACE_MASK) for row in waiting[done:]}
-            )
-            break
+    for done, row in enumerate(waiting, start=1):
         for passage in passages(transcript, row):
-            if held := frozenset(number for number, term in enumerate(terms) if term.occurs_in(passage.text)):
+            if held := frozenset(n for n, term in enumerate(terms) if term.occurs_in(passage.text)):
                 found.setdefault(passage[:2], (passage, held))
+                if len(terms) == 1 and len(found) == enough:
+                    break
+        if enough and len(found) >= enough and done >= len(firsts):
+            if not any(term.needs_check for term in terms):
+                unread = len({(rows.pieces_of(rest).stop, rest & rows.PLACE_MASK) for rest in waiting[done:]})
+            break
     if room is None:
         return [found[key][0] for key in sorted(found)], 0
     chosen: list[Passage] = []

@@ -37,8 +37,14 @@ PLACE_MASK = 7
 BLOCK = 32
 
 # Scripts written without spaces, and emoji, which SQLite would glue to the word beside them.
-UNSPACED = (
-    "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U0001f000-\U0003ffff"
+_UNSPACED = (
+    "\u0e00-\u0eff",
+    "\u3040-\u30ff",
+    "\u3400-\u9fff",
+    "\uac00-\ud7a3",
+    "\uf900-\ufaff",
+    "\uff66-\uff9f",
+    "\U0001f000-\U0003ffff",
 )
 _BREAK = " \ue000 "  # A word that nobody types, so that no phrase runs from one message into the next.
 
@@ -46,10 +52,14 @@ _BREAK = " \ue000 "  # A word that nobody types, so that no phrase runs from one
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     return (
-        re.compile(f"[{UNSPACED}]+"),
+        re.compile(f"[{''.join(_UNSPACED)}]+"),
         re.compile(r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)[a-z]|(?<=[a-z].)[A-Z]+(?![a-z]))"),
         re.compile(r";base64,[A-Za-z0-9+/=]{64,}"),
     )
+
+
+def is_unspaced(character: str) -> bool:
+    return any(span[0] <= character <= span[2] for span in _UNSPACED)
 
 
 def spaced(text: str) -> str:

@@ -6,12 +6,15 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import orjson
+
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.index.database import Database
+from sessionbrowser.index.packing import unpack_source
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.store import Source, Store
 
-Stamps = dict[tuple[str, str], str]
+Stamps = dict[str, dict[str, str]]  # By store name, then by key.
 
 
 def store_name(store: Store) -> str:
@@ -36,30 +39,29 @@ class Scan:
 
 
 def known_stamps(database: Database) -> Stamps:
-    return {
-        (store, key): stamp for store, key, stamp in database.rows("SELECT store, key, stamp FROM sources")
-    }
+    sql = "SELECT store, json_group_object(key, stamp) FROM sources GROUP BY store"
+    return {store: orjson.loads(stamps) for store, stamps in database.rows(sql)}
 
 
 def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Sequence[Store]) -> Scan:
     """A kept copy is a source only while no store of its client has the original."""
-    result, found = Scan(), dict[tuple[str, str], Change]()
+    result = Scan()
     originals: dict[str, set[str]] = {}
     for store in (*stores, *kept):
         name, is_kept = store_name(store), store in kept
         problems = result.problems[name] = []
-        present = originals.setdefault(store.client, set())
-        for source in _sources(store, problems):
-            if is_kept and source.key in present:
-                continue
-            present.add(source.key)
-            found[name, source.key] = change = Change(store, source, is_kept)
-            if known.get((name, source.key)) != source.stamp:
-                result.changes.append(change)
-    missing = known.keys() - found.keys()
-    result.gone = [place for place in missing if not _hidden_by_problem(database, place, result)]
-    if came_or_went := {*result.gone, *(found.keys() - known.keys())}:
-        _add_dependants(database, came_or_went, found, result)
+        present, stamps = originals.setdefault(store.client, set()), known.get(name, {})
+        found = {s.key: s for s in _sources(store, problems) if not (is_kept and s.key in present)}
+        present.update(found)
+        gone = {key for key in stamps.keys() - found.keys() if not _is_hidden(database, name, key, problems)}
+        result.gone += [(name, key) for key in gone]
+        anew = _dependants(database, name, gone | (found.keys() - stamps.keys()))
+        result.changes += [
+            Change(store, source, is_kept, from_start=key in anew)
+            for key, source in found.items()
+            if stamps.get(key) != source.stamp or key in anew
+        ]
+    result.gone += [(name, key) for name in known.keys() - result.problems.keys() for key in known[name]]
     return result
 
 
@@ -77,26 +79,18 @@ def _sources(store: Store, problems: list[Problem]) -> list[Source]:
     return [source for source in sources if source not in odd] if odd else sources
 
 
-def _hidden_by_problem(database: Database, place: tuple[str, str], result: Scan) -> bool:
+def _is_hidden(database: Database, store: str, key: str, problems: Sequence[Problem]) -> bool:
     """Whether a source may be missing only because its folder or database could not be read."""
-    problems = result.problems.get(place[0])
     if not problems:
         return False
-    from sessionbrowser.index.packing import unpack_source
-
     sql = "SELECT found FROM reads JOIN sources ON number = source WHERE store = ? AND key = ?"
-    paths = [unpack_source(found).path + os.sep for (found,) in database.rows(sql, *place)]
+    paths = [unpack_source(found).path + os.sep for (found,) in database.rows(sql, store, key)]
     return any(path.startswith(problem.path + os.sep) for path in paths for problem in problems)
 
 
-def _add_dependants(
-    database: Database, came_or_went: set[tuple[str, str]], found: dict[tuple[str, str], Change], result: Scan
-) -> None:
-    sql = "SELECT d.store, d.key, s.key FROM dependencies d JOIN sources s ON s.number = d.source"
-    listed = set(map(id, result.changes))
-    for store, needed, key in database.rows(sql):
-        change = found.get((store, key))
-        if change and (store, needed) in came_or_went and not change.from_start:
-            change.from_start = True
-            if id(change) not in listed:
-                result.changes.append(change)
+def _dependants(database: Database, store: str, came_or_went: set[str]) -> set[str]:
+    """The keys of the sources that were read with, or for want of, one of these."""
+    if not came_or_went:
+        return set()
+    sql = "SELECT d.key, s.key FROM dependencies d JOIN sources s ON s.number = d.source WHERE d.store = ?"
+    return {key for needed, key in database.rows(sql, store) if needed in came_or_went}

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import heapq
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 from sessionbrowser.errors import NotFoundError, StoreError
@@ -73,10 +72,15 @@ class Search:
                     bonus = _IN_A_ROW if self._in_a_row.occurs_in(session.title) else _TOGETHER
                     self._bonus[number] = WEIGHTS[rows.TITLE] + bonus
 
+    @cached_property
+    def _titles(self) -> list[tuple[int, str, str]]:
+        """Each session's number, its title with its tags, and that folded."""
+        titles = [(n, " ".join((s.title, *s.tags)) if s.tags else s.title) for n, s in self.sessions.items()]
+        return [(number, title, fold(title)) for number, title in titles]
+
     def _look_in_titles(self, evidence: Evidence) -> None:
         term = evidence.term
-        for number, session in self.sessions.items():
-            title = " ".join((session.title, *session.tags)) if session.tags else session.title
+        for number, title, _ in [row for row in self._titles if term.probe in row[2]]:
             for _, end in term.spans(title):
                 is_whole = not title[end : end + 1].isalnum()
                 evidence.sure[number] = WEIGHTS[rows.TITLE] * (1 if is_whole else PREFIX_SHARE)
@@ -94,7 +98,7 @@ class Search:
 
     def look_in_conversation(self) -> None:
         if any(rows.PROMPT <= place <= rows.THINKING for place in self.places):
-            self.index.use(lambda database: self._look_in(database, SESSIONS))
+            self.index.use(partial(self._look_in, [SESSIONS]))
 
     def look_in_tool_text(self) -> None:
         from sessionbrowser.index.tool_text import backlog
@@ -103,20 +107,20 @@ class Search:
             # Noted first: text that is indexed while we look is then read twice rather than never.
             waiting = backlog(database)
             self._unindexed = {item.session: range(item.start, item.end) for item in waiting}
-            for shard in database.shards:
-                self._look_in(database, shard)
+            self._look_in(database.shards, database)
 
         if any(place in rows.TOOL_PLACES for place in self.places):
             self.index.use(look)
         self._checked = {}
 
-    def _look_in(self, database: Database, name: str) -> None:
+    def _look_in(self, files: Sequence[str], database: Database) -> None:
         for evidence in chain(self.wanted, self.unwanted):
             self._stop_if_cancelled()
-            evidence.look_in(database, name)
+            evidence.look_in(database, files)
         if self._in_a_row and all(evidence.term.is_indexed for evidence in self.wanted):
             together = set.intersection(*(evidence.all_rows() for evidence in self.wanted))
-            in_a_row = matching_rows(database, name, self._in_a_row.phrase, self._only) if together else []
+            phrase = self._in_a_row.phrase
+            in_a_row = matching_rows(database, files, phrase, self._only) if together else []
             for found, bonus in ((together, _TOGETHER), (in_a_row, _IN_A_ROW)):
                 weights = best_weights(found, self.places)
                 raise_to(self._bonus, {number: weight + bonus for number, weight in weights.items()})
@@ -138,13 +142,12 @@ class Search:
         from sessionbrowser.index.typos import corrections
 
         self._stop_if_cancelled()
-        titles = fold(" ".join(session.title for session in self.sessions.values()))
         found = []
-        for word in corrections(database, fold(evidence.term.text), re.findall(r"[^\W_]+", titles), far=far):
+        titles = [folded for _, _, folded in self._titles]
+        for word in corrections(database, fold(evidence.term.text), titles, far=far):
             other = Evidence(Term(Word(word), whole=True), self.places, self._only)
-            for name in (SESSIONS, *database.shards):
-                other.look_in(database, name)
-            if rows.TITLE in self.places and word in titles:
+            other.look_in(database, (SESSIONS, *database.shards))
+            if rows.TITLE in self.places:
                 self._look_in_titles(other)
             found.append(other)
         evidence.corrections = found

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 
 from sessionbrowser.index.query import Word
-from sessionbrowser.index.rows import spaced
+from sessionbrowser.index.rows import is_unspaced, spaced
 from sessionbrowser.text import fold
 
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -27,7 +27,7 @@ class Term:
         self.is_plain = all(character.isalnum() or character == " " for character in text)
         # The index knows neither case nor punctuation, so it can only say where to look.
         self.needs_check = case_sensitive or not self.is_plain
-        self._probe = max((fold(token) for token in self._tokens), key=len, default="")
+        self.probe = max(map(fold, self._tokens), key=len, default="")  # In the folded text of any match.
 
     @property
     def last_token_length(self) -> int:
@@ -46,25 +46,23 @@ class Term:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        gap = r"[\W_]+" if self.is_plain else r"\s+"
-        if self.case_sensitive:
-            return re.compile(gap.join(map(re.escape, self.text.split())))
-        return re.compile(
-            gap.join("".join(map(_any_accent, fold(w))) for w in self.text.split()), re.IGNORECASE
-        )
+        words = (self.text if self.case_sensitive else fold(self.text)).split()
+        return re.compile((r"[\W_]+" if self.is_plain else r"\s+").join(map(re.escape, words)))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where it occurs at the start of a word, or of a part of an identifier."""
-        if text.isascii() and self._probe not in text.lower():
-            return
+        folded = text if self.case_sensitive else fold(text)
+        origins = None
         position = 0
-        while found := self._pattern.search(text, position):
+        while found := self._pattern.search(folded, position):
             start, end = found.span()
+            position = start + 1
+            if len(folded) != len(text):  # Loose accents were dropped, which shifts all that follows.
+                origins = origins or _origins(text, len(folded))
+                start, end = origins[start], origins[end]
             if _is_boundary(text, start) and (self.takes_prefix or _is_boundary(text, end)):
                 yield start, end
-                position = max(end, start + 1)
-            else:
-                position = start + 1
+                position = max(found.end(), position)
 
     def occurs_in(self, text: str) -> bool:
         return next(self.spans(text), None) is not None
@@ -78,21 +76,10 @@ def _is_boundary(text: str, at: int) -> bool:
     if at == 0 or at == len(text):
         return True
     pair = text[at - 1 : at + 1]
-    return not pair.isalnum() or bool(_HUMP.match(text, at)) or spaced(pair) != pair
+    return not pair.isalnum() or bool(_HUMP.match(text, at)) or any(map(is_unspaced, pair))
 
 
-def _any_accent(letter: str) -> str:
-    if accented := _accented().get(letter):
-        return f"[{letter}{accented}][\u0300-\u036f]*"
-    return re.escape(letter)
-
-
-@cache
-def _accented() -> dict[str, str]:
-    """For each bare letter, its accented forms in the Latin, Greek and Cyrillic alphabets."""
-    forms: dict[str, str] = {}
-    for letter in map(chr, (*range(0xE0, 0x234), *range(0x386, 0x460), *range(0x1E00, 0x1EFA))):
-        bare = unicodedata.normalize("NFD", letter)[0]
-        if bare != letter and letter.islower():
-            forms[bare] = forms.get(bare, "") + letter
-    return forms
+def _origins(text: str, folded_length: int) -> list[int]:
+    """For each offset in the folded text, and for its end, the offset in `text`."""
+    kept = [at for at, character in enumerate(text) if not unicodedata.combining(character)]
+    return kept + [len(text)] * (max(0, folded_length - len(kept)) + 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,19 +14,23 @@ _MOST_CORRECTIONS = 6
 _TWO_EDITS_FROM = 8  # Letters. In a shorter word two edits make another word.
 
 
-def corrections(database: Database, word: str, title_words: Iterable[str], *, far: bool) -> list[str]:
+def corrections(database: Database, word: str, titles: Iterable[str], *, far: bool) -> list[str]:
     """Those one edit from `word`, the commonest first. With `far`, failing those, two edits from it.
 
     Looking up each variant takes a sixth of the time of comparing with every word, so it comes first.
     """
     variants = _one_edit(word)
-    counts = Counter(variants.intersection(title_words))
+    # One edit leaves one end of the word as it was, which rules out nearly every title.
+    middle = len(word) // 2
+    head, tail = word[:middle], word[middle + 1 :]
+    likely = " ".join(title for title in titles if head in title or tail in title)
+    counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)))
+    sql = """SELECT json_group_object(term, doc) FROM json_each(?) CROSS JOIN vocabulary ON term = value"""
     listed = orjson.dumps(sorted(variants)).decode()
-    for name in (SESSIONS, *database.shards):
-        sql = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value"
-        counts.update(dict(database.rows(sql, listed, name=name)))
+    for found in database.rows_of_each((SESSIONS, *database.shards), sql, listed):
+        counts.update(orjson.loads(found[0][0]))
     if counts or not far:
-        return sorted(counts, key=lambda found: (-counts[found], found))[:_MOST_CORRECTIONS]
+        return sorted(counts, key=lambda term: (-counts[term], term))[:_MOST_CORRECTIONS]
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
     return _nearest(database, word, edits) if edits > 1 or not word.isascii() else []
 
@@ -48,5 +53,5 @@ def _nearest(database: Database, word: str, edits: int) -> list[str]:
 
     sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
     words = [term for (term,) in database.rows(sql, word[0], chr(ord(word[0]) + 1))]
-    found = process.extract(word, words, scorer=OSA.distance, score_cutoff=edits, limit=_MOST_CORRECTIONS)
-    return [term for term, distance, _ in found if distance]
+    near = process.extract(word, words, scorer=OSA.distance, score_cutoff=edits, limit=_MOST_CORRECTIONS)
+    return [term for term, distance, _ in near if distance]

@@ -42,7 +42,7 @@ def store_types(problems: list[str]) -> dict[str, type[Store]]:
 
 
 def _any_entry_point() -> bool:
-    """Looking takes a millisecond, where importing `importlib.metadata` would slow every command by thirty."""
+    """This takes a millisecond. Importing `importlib.metadata` would cost every command thirty."""
     for folder in sys.path:
         try:
             names = [name for name in os.listdir(folder or ".") if name.endswith((".dist-info", ".egg-info"))]

@@ -41,9 +41,8 @@ def main():
 
 def print_table(bench):
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
-    print(
-        f"{bench.sessions:,} sessions; {len(os.sched_getaffinity(0))} cores, {platform.machine()}; {versions}\n"
-    )
+    cores = len(os.sched_getaffinity(0))
+    print(f"{bench.sessions:,} sessions; {cores} cores, {platform.machine()}; {versions}\n")
     print(
         "| job | ours | peer | theirs | ratio | at most | met |\n| --- | --- | --- | --- | --- | --- | --- |"
     )

@@ -7,8 +7,8 @@ import pytest
 from sessionbrowser import __version__
 from tests.support.recordings import CHECKOUT
 
-SESSION_FIELDS = """id client title project branch agent models parent_id relation created updated user_prompts
-    messages tool_calls tokens cost_usd files_changed tags archived path"""
+SESSION_FIELDS = """id client title project branch agent models parent_id relation created updated
+    user_prompts messages tool_calls tokens cost_usd files_changed tags archived path"""
 HOSTILE = "[bold]x[/] [/login] \x1b[31mred\x1b]0;owned\x07 \x9b2J \u202e :smile: <script>"
 
 

@@ -89,8 +89,6 @@ def test_dates_select_sessions_with_a_message_in_the_range(home, time_zone):
         " 2026‑01‑24 ",
         "２０２６-０１-２４",
         "2026年1月24日",
-    ]
-    + [
         "24/01/2026",
         "1/24/2026",
         "24.1.2026",
