@@ -57,7 +57,8 @@ class Ledger:
     def _sum(self, key: str | None, rows: Sequence[UsageRow], time: float | None = None) -> Group:
         numbers, _, models, _, requests, *counts, costs, estimated, unpriced = zip(*rows, strict=True)
         sessions = [self.sessions[number] for number in dict.fromkeys(numbers)]
-        if not any(session.tokens for session in sessions):
+        # A session that spent nothing, such as a new fork, must not turn the others' unknown into 0.
+        if not any(requests) and not all(session.tokens for session in sessions):
             return Group(key, sessions, time=time)
         made, left_out = sum(requests), sum(unpriced)
         names = (

@@ -179,7 +179,7 @@ class Fork(Draft):
         label = self.store.label
         if self._why_text is None:
             return [Note(f"{label} gets an exact copy, tool calls and thinking included.")]
-        loss = f"{label} gets tool calls as readable text. Thinking and images are dropped."
+        loss = f"{label} gets tool calls as text. Thinking and images are dropped."
         notes = [Note(f"{self._why_text} {loss}".lstrip(), warning=True)]
         if cuts := self._retelling.cuts:
             context = short_count(self.store.context_tokens)

@@ -48,8 +48,9 @@ class Writer(ABC):
         return None
 
     def why_not_copy(self, transcript: StoredTranscript) -> str | None:
-        """Why `fork` would raise CannotFork, as a sentence, where that is quick to tell."""
-        return None
+        """Why a fork has to be text, as a sentence, where that is quick to tell. `fork` may find more."""
+        is_subagent = transcript.session.relation == "subagent"
+        return "A subagent's session works only under its parent." if is_subagent else None
 
     def agent_arguments(self, agent: str) -> list[str] | None:
         """What starts the client with this agent, beyond `NewSession.agent`. None if it has no agents."""

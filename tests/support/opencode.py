@@ -8,6 +8,36 @@ from sessionbrowser.repository.opencode import OpenCodeStore
 from sessionbrowser.repository.transcript import StoredTranscript
 
 FILES, V1, V2, UPGRADED = "opencode-1.0.185", "opencode-1.19.5", "opencode-2.2.5", "opencode-2.2.5-upgraded"
+IMPORTER = """
+import json, os, shutil, sqlite3, sys
+if sys.argv[1] == "--version":
+    sys.exit(print(VERSION))
+shutil.copy(sys.argv[-1], os.path.expanduser("~/imported.json"))
+export = json.load(open(sys.argv[-1]))
+info, v2 = export["info"], VERSION.startswith("2")
+assert sys.argv[1:-1] == (["session", "import", "--standalone"] if v2 else ["import"])
+database = sqlite3.connect(os.path.expanduser("~/.local/share/opencode/opencode.db"))
+database.execute(
+    f"INSERT INTO {'session_v2' if v2 else 'session'} (id, project_id, slug, directory, title, version,"
+    "agent, metadata, time_created, time_updated) VALUES (?, '', '', ?, ?, ?, ?, ?, ?, ?)",
+    (info["id"], os.getcwd(), info["title"], VERSION, info.get("agent"), json.dumps(info.get("metadata")),
+     *info["time"].values()))
+for seq, message in enumerate(export["messages"] if KEEPS_MESSAGES else []):
+    data = message.get("info", message)
+    row = (data["id"], info["id"], *([data["type"], seq] if v2 else []), data["time"]["created"], 0)
+    table, row = "session_message" if v2 else "message", (*row, json.dumps(data))
+    database.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
+    for part in message.get("parts", []):
+        row = (part["id"], part["messageID"], part["sessionID"], json.dumps(part))
+        database.execute("INSERT INTO part VALUES (?, ?, ?, 0, 0, ?)", row)
+database.commit()
+"""
+
+
+def add_importer(home, recording=V1, keeps_messages=True):
+    """A stand-in for the `import` of the version that wrote a recording. The database must exist."""
+    version = recording.removeprefix("opencode-")
+    home.add_program("opencode", f"VERSION, KEEPS_MESSAGES = {version!r}, {keeps_messages}\n{IMPORTER}")
 
 
 def store_in(home, **variables):

@@ -37,10 +37,6 @@ class ClaudeCodeWriter(Writer):
     def __init__(self, store: ClaudeCodeStore) -> None:
         self.store = store
 
-    def why_not_copy(self, transcript: StoredTranscript) -> str | None:
-        is_subagent = transcript.session.relation == "subagent"
-        return "A subagent's session works only under its parent." if is_subagent else None
-
     def agent_arguments(self, agent: str) -> list[str]:
         return ["--agent", agent]
 

@@ -29,6 +29,7 @@ from sessionbrowser.repository.reader import RECORD_FAULTS, LineReader
 from sessionbrowser.repository.store import Source, Store
 
 _IMPORTED = "Imported session from "
+FORKED_FROM = "forkedFrom"  # In the header of our own forks only.
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\n\s*- |currently working in the directory: )(.+)")
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w.:/])(?:/|[A-Za-z]:\\)[^\n"'`]{1,400}""")
 
@@ -107,6 +108,8 @@ class GeminiReader(LineReader):
         self._started = self._started or as_time(header.get("startTime"))
         self._updated = max(self._updated, as_time(header.get("lastUpdated")) or 0)
         self._summary = as_text(header.get("summary")) or self._summary
+        if parent := as_text(header.get(FORKED_FROM)):
+            outline.parent_id, outline.relation = parent, "fork"
         self._merger.is_subagent |= header.get("kind") == "subagent"
         if folders := _ids(header.get("directories")):
             self._matched_project = self._matched_project or match_hash(self._hash, folders)

@@ -19,7 +19,7 @@ from sessionbrowser.repository.gemini.history import Node
 from sessionbrowser.repository.gemini.parts import parts_of
 from sessionbrowser.repository.gemini.places import messages_at
 from sessionbrowser.repository.gemini.projects import MARKER, is_hash, project_hash
-from sessionbrowser.repository.gemini.reader import GeminiReader
+from sessionbrowser.repository.gemini.reader import FORKED_FROM, GeminiReader
 from sessionbrowser.repository.gemini.records import GUARD, decode, is_left_out_on_resume
 from sessionbrowser.repository.gemini.store import GeminiStore
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -44,22 +44,22 @@ class GeminiWriter(Writer):
                 if is_left_out_on_resume(message) or [m.kind for m in decode(message)] != [Kind.PROMPT]:
                     _guard(message)
             messages.append(message)
-        return self._write(new, messages, now)
+        return self._write(new, messages, now, {})
 
     def fork(self, new: NewSession, transcript: StoredTranscript, turns: int) -> str:
         try:
             records = _first_turns(transcript, turns)
         except OSError as error:
             raise StoreError(f"Cannot read {transcript.source.path}: {cause(error)}.") from error
-        return self._write(new, records, utc_stamp(dates.now()))
+        return self._write(new, records, utc_stamp(dates.now()), {FORKED_FROM: transcript.session.id})
 
-    def _write(self, new: NewSession, records: list[Json], now: str) -> str:
+    def _write(self, new: NewSession, records: list[Json], now: str, lineage: Json) -> str:
         id, project = (
             str(uuid.uuid4()),
             os.path.realpath(new.folder),
         )  # As Gemini will see its working folder.
         header = {"sessionId": id, "projectHash": project_hash(project), "startTime": now, "lastUpdated": now}
-        header |= {"kind": "main", "summary": new.title}
+        header |= {"kind": "main", "summary": new.title, **lineage}
         try:
             folder = self._folder_for(project)
         except OSError as error:
