@@ -41,9 +41,8 @@ def keep(ids: Sequence[str], only_status: bool, automatic: bool | None, as_json:
         print_json(status.to_json() | (report.to_json() if report else {}))
     else:
         if report:
-            say(
-                f"Kept {plural(report.sessions, 'session')}: {plural(report.files_copied, 'file')} new or changed."
-            )
+            sessions, files = plural(report.sessions, "session"), plural(report.files_copied, "file")
+            say(f"Kept {sessions}: {files} new or changed.")
         say(status.summary())
         if only_status or automatic is not None:
             say(f"The browser {'keeps' if status.automatic else 'does not keep'} sessions in the background.")
@@ -68,9 +67,8 @@ def restore(id: str, then_resume: bool, as_json: bool) -> None:
     if as_json:
         print_json(restored.to_json())
     else:
-        say(
-            f"Restored {library.environment.tilde(restored.session.path)} ({plural(len(restored.files), 'file')})."
-        )
+        where = library.environment.tilde(restored.session.path)
+        say(f"Restored {where} ({plural(len(restored.files), 'file')}).")
     if restored.warning and not then_resume:
         warn(restored.warning)
         if sys.stdin.isatty() and sys.stderr.isatty() and not as_json:

@@ -10,12 +10,12 @@ from typing import Self
 
 from sessionbrowser import dates
 from sessionbrowser.config import Environment
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.keeping import Keeping
 
 _STAND_IN = "#!/bin/sh\necho 'The demo starts no real client.' >&2\nexit 1\n"
 
 
-class Demo(LibraryCore):
+class Demo(Keeping):
     @classmethod
     @contextmanager
     def demo(cls, *, auto_refresh: bool = True) -> Iterator[Self]:
@@ -36,4 +36,5 @@ class Demo(LibraryCore):
                     (home / "bin" / program).write_text(_STAND_IN, encoding="ascii")
                     (home / "bin" / program).chmod(0o700)
                 library.update_index()
+                library.take_keep_offer()  # Made-up sessions need no saving.
                 yield library

@@ -51,8 +51,8 @@ class Keeper:
         for store_type in (library.store_types[session.client] for session in named):
             if not (store_type.expires or store_type.copyable):
                 raise SessionBrowserError(
-                    f"{store_type.label} does not delete its sessions, and a copy of one could not be put back."
-                    " Export it instead."
+                    f"{store_type.label} does not delete its sessions, and a copy of one"
+                    " could not be put back. Export it instead."
                 )
         clients, asked = library.kept_clients(), {self._owner(session.key) for session in named}
         with suppress(Interrupted), self._locked():
@@ -105,7 +105,7 @@ class Keeper:
     def restore(self, session: Session) -> Restored:
         library, owner = self._library, self._owner(session.key)
         label, written = library.clients[session.client].label, []
-        if not any(s.kept and self._owner(s.key) == owner for s in library.every_session()):
+        if not self._is_kept(owner):
             where = library.environment.tilde(session.path)
             raise SessionBrowserError(
                 f"{label} still has this session, in {where}: there is nothing to restore."
@@ -127,25 +127,38 @@ class Keeper:
             raise StoreError(f"Something else is at {where}, and is never replaced. Move it away first.")
         return Restored(restored, written[::-1], library._home_of(restored)[0].restore_warning(restored))
 
-    def forget(self, session: Session) -> Forgotten:
-        library, owner = self._library, self._owner(session.key)
-        if owner != session.key:
-            raise SessionBrowserError(f"A subagent is kept with the session that started it. Forget {owner}.")
+    def forget(self, sessions: Sequence[Session]) -> list[Forgotten]:
+        library = self._library
+        for session in sessions:
+            if (owner := self._owner(session.key)) != session.key:
+                raise SessionBrowserError(
+                    f"A subagent is kept with the session that started it. Forget {owner}."
+                )
         with self._locked():
             read_choices(self._database)  # Delete nothing if the choice could not be recorded.
-            copies = self._copies_of(owner)
-            needed = self._needed_by_others(
-                owner, {copy.mirror.folder: copy.mirror for copy in copies}.values()
-            )
-            unwanted = [copy for copy in copies if copy.mirror.copy_of(copy.name) not in needed]
-            if any(s.kept and self._owner(s.key) == owner for s in library.every_session()):
-                self._purge_due.touch(0o600)
-            for copy in reversed(unwanted):  # It stays listed, to be forgotten again, until the last is gone.
-                copy.mirror.remove(copy.name)
+            counts = [self._delete_copies(session.key) for session in sessions]
             self._mirrors.tidy()
-            choose_sessions(self._database, [owner], wanted=False)  # Only now, as it needs room on the disk.
+            # Only now, as it needs room on the disk.
+            choose_sessions(self._database, [session.key for session in sessions], wanted=False)
             self._purge()
-        return Forgotten(session, len(unwanted), library.session_by_key(session.key) is not None)
+        return [
+            Forgotten(session, count, library.session_by_key(session.key) is not None)
+            for session, count in zip(sessions, counts, strict=True)
+        ]
+
+    def _delete_copies(self, owner: str) -> int:
+        copies = self._copies_of(owner)
+        needed = self._needed_by_others(owner, {copy.mirror.folder: copy.mirror for copy in copies}.values())
+        unwanted = [copy for copy in copies if copy.mirror.copy_of(copy.name) not in needed]
+        if self._is_kept(owner):
+            self._purge_due.touch(0o600)
+        for copy in reversed(unwanted):  # It stays listed, to be forgotten again, until the last is gone.
+            copy.mirror.remove(copy.name)
+        return len(unwanted)
+
+    def _is_kept(self, owner: str) -> bool:
+        """Whether its client has deleted the session, or any of its subagents."""
+        return any(s.kept and self._owner(s.key) == owner for s in self._library.every_session())
 
     def _purge(self) -> None:
         if self._purge_due.exists():

@@ -78,7 +78,13 @@ class Keeping(Organising, Resuming):
 
     def forget(self, session: str | Session) -> Forgotten:
         """Delete our copy of a session and its subagents, and keep it no more. An original stays."""
-        return self._keeper().forget(self._fresh(session))
+        return self.forget_each([session])[0]
+
+    def forget_each(self, sessions: Iterable[str | Session]) -> list[Forgotten]:
+        """`forget` for several, with one cleaning of the index, which is the slow part."""
+        self.refresh()
+        listed = [self._as_listed(self.session(session)) for session in sessions]
+        return self._keeper().forget(listed)
 
     def _fresh(self, session: str | Session) -> Session:
         self.refresh()

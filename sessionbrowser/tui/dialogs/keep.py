@@ -75,6 +75,10 @@ def restore(screen: LibraryScreen) -> None:
         kept = (s for s in chosen if (now := library.session_by_key(s.key)) and now.kept)
         return [library.restore(session) for session in kept] or [library.restore(chosen[0])]
 
+    def take(step: Step | None) -> None:
+        if step:
+            screen.call_later(step)
+
     def done(restored: list[Restored]) -> None:
         app.reload()
         warned = next((each for each in restored if each.warning), None)
@@ -83,7 +87,7 @@ def restore(screen: LibraryScreen) -> None:
                 partial(resume, screen, warned.session), "Resume it now", warned.session.title
             )
             dialog = ChoiceDialog("Restored", warned.warning, [now, Choice(lambda: None, "Later")])
-            app.push_screen(dialog, lambda step: step and screen.call_later(step))
+            app.push_screen(dialog, take)
         elif len(restored) == 1:
             tell(app, f"{library.clients[restored[0].session.client].label} has it again.", title="Restored")
         else:
@@ -109,7 +113,7 @@ def forget(screen: LibraryScreen) -> None:
         message = f"{fate}The clients' own files stay, and these sessions will not be kept again."
 
     def work() -> str:
-        last = [library.forget(session) for session in sessions][-1]
+        last = library.forget_each(sessions)[-1]
         alone = last.summary(library.clients[last.session.client].label)
         return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
 
@@ -120,6 +124,10 @@ def forget(screen: LibraryScreen) -> None:
         app.reload()
         tell(app, summary)
 
+    def answered(sure: bool | None) -> None:
+        if sure:
+            in_background(app, work, done, title="Can't forget")
+
     title = "Forget this session?" if len(sessions) == 1 else f"Forget {plural(len(sessions), 'session')}?"
     dialog = ChoiceDialog(title, message, [Choice(False, "Cancel"), Choice(True, "Delete our copy")])
-    app.push_screen(dialog, lambda sure: sure and in_background(app, work, done, title="Can't forget"))
+    app.push_screen(dialog, answered)

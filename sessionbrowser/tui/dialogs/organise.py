@@ -11,6 +11,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.suggester import Suggester
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from sessionbrowser.library.linking import checked_task
@@ -57,7 +58,11 @@ class _TagSuggester(Suggester):
 class PinSwitch(Static, can_focus=True):
     """None stands for "some of them", and leaves each as it is."""
 
-    BINDINGS = [Binding("space", "switch", "Pin", tooltip="Pin or unpin", id="organise.pin", show=False)]
+    BINDINGS = [
+        Binding(
+            "space", "switch", "Pin", tooltip="Pin or unpin", id="organise.pin", show=False, priority=True
+        )
+    ]
 
     def __init__(self, pinned: bool | None) -> None:
         super().__init__()
@@ -77,19 +82,23 @@ class PinSwitch(Static, can_focus=True):
 
 
 class OrganiseDialog(Dialog[None]):
-    HINT = [("tab", "Next"), ("→", "Complete")]
+    HINT = [("→", "Complete")]
+    # With priority, the focus has moved before the next letter is handed out, however fast it comes.
     BINDINGS = [
+        Binding(
+            "tab", "app.focus_next", "Next", tooltip="Go to the next field", id="organise.next", priority=True
+        ),
         Binding("enter", "save", "Save", tooltip="Save the changes", id="organise.save", priority=True),
     ]
     DEFAULT_CSS = """
-    OrganiseDialog > #dialog { padding-bottom: 0; }
+    OrganiseDialog > #dialog { padding: 1 2 0 2; }
     OrganiseDialog Horizontal { height: 1; margin-top: 1; }
     OrganiseDialog .label { width: 7; color: $muted; }
     OrganiseDialog Horizontal:focus-within .label { color: $accent; text-style: bold; }
     OrganiseDialog #dialog Input { width: 1fr; }
-    OrganiseDialog PinSwitch { width: 1fr; }
+    OrganiseDialog PinSwitch { width: 1fr; padding-left: 1; }
     OrganiseDialog PinSwitch:focus { text-style: bold; }
-    OrganiseDialog #partial { margin-left: 7; max-height: 3; }
+    OrganiseDialog #partial { margin-left: 8; max-height: 3; }
     OrganiseDialog #names { text-wrap: nowrap; text-overflow: ellipsis; }
     """
 
@@ -115,7 +124,8 @@ class OrganiseDialog(Dialog[None]):
         yield Static(Content("\n".join(names)), id="names")
         yield self._field("Tags", join_list(self._shared), "bug, needs review", self._suggester)
         if self._partial:
-            some = f"On some: {join_list(self._partial)[:-2]}. Type -{one_line(self._partial[0])} to take it off."
+            example = one_line(self._partial[0], 20)
+            some = f"On some: {join_list(self._partial)[:-2]}. Type -{example} to take it off."
             yield Static(Content(some), id="partial", classes="muted")
         own_title = one_line(sessions[0].title) if len(sessions) == 1 else ""
         yield self._field("Title", own_title, "The client's title" if own_title else "Each keeps its own")
@@ -154,9 +164,16 @@ class OrganiseDialog(Dialog[None]):
         self.query_one(".problem", Static).update(Content(self.library.environment.tilde(message)))
 
     def action_save(self) -> None:
-        if self.focused and not self._saving:  # Enter overtakes the letters that were typed just before it.
+        if not self._saving:
             self._saving = True
-            self.focused.call_later(self.call_later, self._save)
+            self._save_after(list(self.query("Input, PinSwitch")))
+
+    def _save_after(self, fields: Sequence[Widget]) -> None:
+        """Enter overtakes the keys that were typed just before it, so let each field take its own first."""
+        if fields:
+            fields[0].call_later(self._save_after, fields[1:])
+        else:
+            self.call_later(self._save)
 
     def _save(self) -> None:
         library, sessions, app = self.library, self._sessions, self.app
