@@ -52,12 +52,16 @@ def arrange(
         sessions = sorted(sessions, key=lambda session: not session.pinned)
     family = _Family(sessions, sort in TREE_SORTS, searching, unfolded or {}, find_parent)
     rows: list[Row] = []
+    by_relevance, leader = searching and sort == "best", None
     for session in sessions:
         if id(session) not in family.members:
             rows.append(Row(session))
-        elif id(session) not in family.listed:
+        elif id(session) not in family.listed and (by_relevance or not family.follows_parent(session)):
             rows.extend(family.rows(session))
-    first = next((place for place, row in enumerate(rows) if row.session is sessions[0]), 0)
+        else:
+            continue
+        leader = leader or session
+    first = next((place for place, row in enumerate(rows) if row.session is leader), 0)
     return Listing(rows, first, len(sessions) + len(family.unfound) - family.subagent_count)
 
 
@@ -107,6 +111,11 @@ class _Family:
             self.subagent_count += subagent
             if subagent and ((searching and rank < parent_rank) or id(parent) in self.unfound):
                 self._outranked.update(map(id, self._ancestors(session)))
+
+    def follows_parent(self, session: Session) -> bool:
+        """A subagent's age or cost must not move its parent's row out of order."""
+        parent = self._parents.get(id(session))
+        return session.relation == "subagent" and parent is not None and id(parent) not in self.unfound
 
     def _ancestors(self, session: Session) -> Iterator[Session]:
         """Those that must be unfolded for a subagent to be seen."""

@@ -15,7 +15,7 @@ from textual.signal import Signal
 
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Launch, Session
-from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.background import explain, in_background, tell
 from sessionbrowser.tui.indexer import Crashed, Indexed, Indexer
 from sessionbrowser.tui.keys import Keymap, paired
 from sessionbrowser.tui.screens.sessions import SessionsScreen
@@ -48,6 +48,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         # With native ANSI colours, Textual answers NO_COLOR with no colour at all rather than with greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.library = library
+        self.stop_at_bugs = self.debug  # With a traceback, not a notice. TEXTUAL=debug turns it on.
         self.stopping = threading.Event()  # Set when the app is closing.
         self.history_changed: Signal[None] = Signal(self, "history-changed")
         self.indexed: Signal[Indexed] = Signal(self, "indexed")
@@ -160,7 +161,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.indexed.publish(event)
 
     def on_crashed(self, event: Crashed) -> None:
-        raise event.error
+        tell(self, explain(self, event.error), problem=True)
 
     def on_app_focus(self) -> None:
         # No timer runs while the app is idle, so ages and running marks catch up when the person returns.

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.dom import DOMNode
 
 from sessionbrowser.errors import SessionBrowserError, cause
-from sessionbrowser.text import clean
+from sessionbrowser.text import clean, one_line
+
+if TYPE_CHECKING:
+    from sessionbrowser.tui.app import BrowserApp
 
 T = TypeVar("T")
 
@@ -25,7 +28,7 @@ def in_background(
 ) -> None:
     """Run `work()` in a thread, then `then(result)` on the UI thread.
 
-    A SessionBrowserError or OSError becomes a notice headed `title`, or goes to `failed(message)`.
+    An error becomes a notice headed `title`, or goes to `failed(message)`.
     Of calls on one node with the same `latest`, only the newest is answered. Nothing is answered once
     `node` is gone, so a dialog that closes first passes `self.app`. Quitting waits for `work`: one that
     can be long should watch `app.stopping`.
@@ -34,17 +37,27 @@ def in_background(
     async def run() -> None:
         try:
             result = await asyncio.to_thread(work)
-        except (SessionBrowserError, OSError) as error:
+        except Exception as error:
+            message = explain(node, error)
             if failed:
-                failed(clean(cause(error)))
+                failed(message)
             else:
-                tell(node, cause(error), title=title, problem=True)
+                tell(node, message, title=title, problem=True)
         else:
             if then:
                 then(result)
 
     # The function and not its coroutine: a worker that is replaced before it starts never awaits it.
     node.run_worker(run, group=latest or "library", exclusive=latest is not None)  # type: ignore[arg-type]
+
+
+def explain(node: DOMNode, error: Exception) -> str:
+    """What to say about a library call that failed. A bug that one odd session meets spares the others."""
+    if isinstance(error, SessionBrowserError | OSError):
+        return clean(cause(error))
+    if cast("BrowserApp", node.app).stop_at_bugs:
+        raise error
+    return f"This is a bug in sessionbrowser: {type(error).__name__}: {one_line(str(error), 200)}"
 
 
 def tell(node: DOMNode, message: str, *, title: str = "", problem: bool = False) -> None:

@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING
 
 from textual.message import Message
 
-from sessionbrowser.errors import SessionBrowserError, cause
+from sessionbrowser.errors import cause
 from sessionbrowser.model.search import Progress
-from sessionbrowser.tui.background import tell
 
 if TYPE_CHECKING:
     from sessionbrowser.tui.app import BrowserApp
 
 # Background work that waits until all is indexed: `module:function` below `sessionbrowser.tui`.
 # Each is called with the app, off the UI thread, after start-up and again after each change in the
-# stores. It should return soon once `app.stopping` is set. A SessionBrowserError becomes a notice.
+# stores. It should return soon once `app.stopping` is set. An error becomes a notice.
 CHORES: tuple[str, ...] = ("keeping:chore",)
 
 PROGRESS_INTERVAL = 0.2
@@ -36,7 +35,7 @@ class Indexed(Message):
 
 
 class Crashed(Message):
-    """Carries a bug from a thread to the app, which restores the terminal and prints it."""
+    """Carries an error from a thread to the app, which reports it."""
 
     def __init__(self, error: Exception) -> None:
         super().__init__()
@@ -118,10 +117,8 @@ class Indexer:
     def _attempt(self, job: Callable[[], object]) -> bool:
         try:
             return bool(job())
-        except (SessionBrowserError, OSError) as error:
-            if cause(error) not in self._reported:
-                self._reported.add(cause(error))
-                tell(self._app, cause(error), problem=True)
         except Exception as error:
-            self._app.post_message(Crashed(error))
+            if cause(error) not in self._reported:  # The same failure would return with each change.
+                self._reported.add(cause(error))
+                self._app.post_message(Crashed(error))
         return False

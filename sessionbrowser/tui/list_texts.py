@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from sessionbrowser.model.search import Progress
-from sessionbrowser.text import clean, one_line, plural
+from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.searcher import Answer
 
 if TYPE_CHECKING:
@@ -59,8 +59,6 @@ def instead_of_rows(
     def advice(action: str, text: str) -> Content:
         return Content.assemble((f"{key(action):>5}", "bold $accent"), f"  {text}")
 
-    if answer and answer.problem:
-        return _paragraphs("The sessions cannot be listed", [Content(clean(answer.problem))])
     if answer is None or (not answer.total and not refreshed):
         return _paragraphs(
             "Reading your sessions…", [Content.styled("Rows appear as they are found.", "$muted")]
@@ -76,6 +74,10 @@ def instead_of_rows(
         lines += [advice("back", "Clear the search"), advice("shared('help')", "See the search syntax")]
     where = " in this repository" if answer.question.filters else ""
     return _paragraphs(f"Nothing{where} matches “{text}”" if text else f"No sessions{where}", lines)
+
+
+def failure(message: str) -> Content:
+    return _paragraphs("The sessions cannot be listed", [Content(message)])
 
 
 def _places(library: Library) -> list[Content]:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library.browsing import Listing, arrange
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
@@ -34,7 +33,7 @@ class Answer(NamedTuple):
     listing: Listing
     total: int = 0  # What `listing.count` would be with no query and no filter.
     results: Results | None = None
-    problem: str = ""
+    error: Exception | None = None
 
     @property
     def complete(self) -> bool:
@@ -42,13 +41,13 @@ class Answer(NamedTuple):
 
 
 class Searcher:
-    """`listener` is called on the searching thread, with each answer or with an exception that is a bug."""
+    """`listener` is called on the searching thread, with each answer."""
 
     def __init__(self, library: Library) -> None:
-        self.listener: Callable[[Answer | Exception], object] = lambda answer: None
+        self.listener: Callable[[Answer], object] = lambda answer: None
         self.number = 0
         self.question: Question | None = None
-        self.latest: Answer | Exception | None = None
+        self.latest: Answer | None = None
         self.answered = threading.Event()
         self._library = library
         self._unanswered: Question | None = None
@@ -82,12 +81,10 @@ class Searcher:
             try:
                 for answer in self._answers(number, question):
                     self._deliver(answer)
-            except (SessionBrowserError, OSError) as error:
-                self._deliver(Answer(number, question, Listing((), 0, 0), problem=cause(error)))
             except Exception as error:
-                self._deliver(error)
+                self._deliver(Answer(number, question, Listing((), 0, 0), error=error))
 
-    def _deliver(self, answer: Answer | Exception) -> None:
+    def _deliver(self, answer: Answer) -> None:
         self.latest = answer
         self.answered.set()
         self.listener(answer)

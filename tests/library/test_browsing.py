@@ -16,8 +16,8 @@ def outline(listing):
 def test_subagents_are_folded_until_their_parent_is_unfolded():
     sessions = [session("helper", "subagent", "main"), session("other"), session("main")]
     folded = arrange(sessions)
-    assert (outline(folded), folded.rows[0].subagents, folded.count) == (["main", "other"], 1, 2)
-    assert outline(arrange(sessions, unfolded={"codex:main": True})) == ["main", "-helper", "other"]
+    assert (outline(folded), folded.rows[1].subagents, folded.count) == (["other", "main"], 1, 2)
+    assert outline(arrange(sessions, unfolded={"codex:main": True})) == ["other", "main", "-helper"]
 
 
 def test_lineage_is_a_tree_that_stands_where_its_newest_member_would():

@@ -78,6 +78,7 @@ def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None,
     if not offer:  # The one-time offer to keep sessions would cover a part of every screen.
         library.take_keep_offer = list
     app = BrowserApp(library, query, picker)
+    app.stop_at_bugs = True
     if theme:
         app.use_theme(app.themes.get(theme))
     return app

@@ -132,6 +132,12 @@ async def test_a_pasted_error_is_searched_whole(home, three):
         await see(pilot, "/ webhook exhausted", "1 of 3")
 
 
+async def test_a_query_longer_than_the_box_shows_its_end(home, three):
+    async with browse(home, "docs " * 30, size=(80, 24)) as pilot:
+        await pilot.press(*" tidy", "ctrl+g")
+        await see(pilot, "docs tidy", "this repository")
+
+
 async def test_one_key_switches_to_this_repository_and_one_changes_the_sort(home, three):
     async with browse(home, cwd=home.project("shop"), size=NO_PREVIEW) as pilot:
         await pilot.press("ctrl+g")
@@ -166,6 +172,35 @@ async def test_a_fork_is_under_its_parent_and_offers_it_for_comparing(home):
         await see(pilot, "Compare with", "The session that it came from")
         await pilot.press("enter")
         await see(pilot, "With a pool", "Speed up the import", without=("Compare with", "2 sessions"))
+
+
+async def test_rows_show_pins_first_and_tags_and_kept_copies(home, three):
+    library, (webhook, docs) = home.library(), three
+    library.pin([webhook.id])
+    library.add_tags(webhook.id, ["待办"])
+    library.keep()
+    docs.path.unlink()
+    async with browse(home, size=NO_PREVIEW) as pilot:
+        await cursor_on(pilot, "★ Why do deliveries pile up? #待办")
+        await see(pilot, "Tidy the docs kept")
+
+
+async def test_quitting_cancels_indexing(home, three, monkeypatch):
+    library, ended = home.library(auto_refresh=False), threading.Event()
+
+    def endless(progress, cancelled):
+        while not cancelled():
+            progress(Progress("tools", 1, 2))
+            ended.wait(0.02)
+        ended.set()
+
+    monkeypatch.setattr(library, "index_tool_text", endless)
+    async with browser(home, library=library).run_test() as pilot:
+        await see(pilot, "Indexing tool output", "50%", "Tidy the docs")
+        await pilot.press(*"exhausted")
+        await see(pilot, "1 of 3", "webhook retries exhausted")
+        await pilot.press("ctrl+c")
+        await until(pilot, ended.is_set)
 
 
 async def test_comparing_asks_for_the_second_session(home, three):
@@ -224,6 +259,20 @@ async def test_a_slow_old_search_never_replaces_a_newer_one(home, three, monkeyp
         go_on.set()
         await settle(pilot)
         await see(pilot, "1 of 3", "redirect", without="Tidy the docs")
+
+
+async def test_a_bug_in_the_library_is_shown_and_the_browser_goes_on(home, three, monkeypatch):
+    async with browse(home, size=NO_PREVIEW) as pilot:
+        pilot.app.stop_at_bugs = False
+        with monkeypatch.context() as broken:
+            for method in ("resume_obstacles", "browse"):
+                broken.setattr(pilot.app.library, method, lambda *_, **__: {}["[/odd]"])
+            await pilot.press("ctrl+r")
+            await see(pilot, "Can't resume", "This is a bug", "[/odd]")
+            await pilot.press("x")
+            await see(pilot, "The sessions cannot be listed")
+        await pilot.press("escape")
+        await see(pilot, "Tidy the docs", "3 sessions")
 
 
 async def test_chores_run_once_everything_is_indexed(home, three, monkeypatch):

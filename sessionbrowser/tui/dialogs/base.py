@@ -123,7 +123,7 @@ class ChoiceDialog(Dialog[T]):
 
     def _prompt(self, index: int, current: bool) -> Content:
         choice = self._choices[index]
-        detail = f"\n  {one_line(choice.detail, 200)}" if choice.detail else ""
+        detail = f"\n    {one_line(choice.detail, 200)}" if choice.detail else ""
         marker = ("❯ " if current else "  ", "$accent")
         return Content.assemble(marker, one_line(choice.label), (detail, "not bold $muted"))
 

@@ -74,7 +74,11 @@ class _Resumption:
         message = obstacle.message + (f"\n\n{self._command}" if self._command else "")
         choices: Sequence[Choice[Step]] = [*self._choices(obstacle.kind), Choice(lambda: None, "Cancel")]
         dialog = ChoiceDialog(TITLES.get(obstacle.kind, CANNOT), message, choices)
-        app.push_screen(dialog, lambda step: step and self._screen.call_later(step))
+        app.push_screen(dialog, self._take)
+
+    def _take(self, step: Step | None) -> None:
+        if step:
+            self._screen.call_later(step)
 
     def _choices(self, kind: str) -> Iterator[Choice[Step]]:
         environment = self._library.environment
@@ -102,13 +106,12 @@ class _Resumption:
             yield Choice(partial(self._screen.action_shared, "fork"), label, detail)
 
     def _ask_for_folder(self) -> None:
-        self._screen.app.push_screen(
-            FolderDialog(self._session), lambda folder: folder and self._use_folder(folder)
-        )
+        self._screen.app.push_screen(FolderDialog(self._session), self._use_folder)
 
-    def _use_folder(self, folder: Path) -> None:
-        self._folder = str(folder)
-        self._go_on()
+    def _use_folder(self, folder: Path | None) -> None:
+        if folder:
+            self._folder = str(folder)
+            self._go_on()
 
 
 class FolderDialog(Dialog[Path]):

@@ -15,8 +15,8 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.search import SORTS, Filters
 from sessionbrowser.text import one_line
 from sessionbrowser.tui import list_texts
-from sessionbrowser.tui.keys import paired
 from sessionbrowser.tui.launch import DEMO
+from sessionbrowser.tui.list_keys import LIST_BINDINGS
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.searcher import Question, Searcher
 from sessionbrowser.tui.widgets.key_bar import KeyBar
@@ -33,29 +33,7 @@ class SessionsScreen(LibraryScreen):
     """With `only`, it lists just those keys, over the screen that asked for them."""
 
     AUTO_FOCUS = "SearchBox"
-    # A terminal turns an Enter that was typed before the app started into ctrl+j.
-    # fmt: off
-    BINDINGS = [
-        *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read it; in the picker, resume it", True),
-        *paired("list.up", "up", "k", "move(-1)", "Up", "Move up"),
-        *paired("list.down", "down", "j", "move(1)", "Down", "Move down"),
-        *paired("list.page_up", "pageup", "", "page(-1)", "Page up", "Move up a page"),
-        *paired("list.page_down", "pagedown", "", "page(1)", "Page down", "Move down a page"),
-        *paired("list.top", "ctrl+home", "home,g", "edge(-1)", "Top", "Go to the first session"),
-        *paired("list.bottom", "ctrl+end", "end,G", "edge(1)", "Bottom", "Go to the last session"),
-        *paired("list.unfold", "", "right,l", "unfold", "Subagents", "Show or hide the session's subagents"),
-        *paired("list.fold", "", "left,h", "fold", "Fold", "Hide the subagents again"),
-        *paired("list.focus", "tab,shift+tab", "", "switch_focus", "Focus", "Leave or enter the search box"),
-        *paired("list.search", "", "slash", "search", "Search", "Go to the search box", True),
-        *paired("list.scope", "ctrl+g", "full_stop", "scope", "Scope", "This repository, or all projects"),
-        *paired("list.sort", "ctrl+o", "o", "sort", "Sort", "Change the order"),
-        *paired("list.mark", "ctrl+x", "space", "mark", "Mark", "Mark it, to tag or compare several"),
-        *paired("list.mark_all", "", "a", "mark_all", "Mark all", "Mark every listed session, or none"),
-        *paired("list.preview", "f4", "v", "preview", "Preview", "Show or hide the preview"),
-        *paired("list.preview_up", "shift+up", "K", "read(-1)", "Preview up", "Scroll the preview up"),
-        *paired("list.preview_down", "shift+down", "J", "read(1)", "Preview down", "Scroll the preview down"),
-    ]
-    # fmt: on
+    BINDINGS = [*LIST_BINDINGS]
     DEFAULT_CSS = """
     SessionsScreen > #note { display: none; height: auto; padding: 0 2; color: $warning; }
     SessionsScreen > #panes > SearchResults { height: 3fr; }

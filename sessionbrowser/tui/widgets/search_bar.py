@@ -7,6 +7,7 @@ from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.geometry import Size
 from textual.widgets import Input, Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
@@ -30,6 +31,10 @@ class SearchBox(Input):
 
     def on_mount(self) -> None:
         self.cursor_position = len(self.value)
+
+    def on_resize(self) -> None:
+        self.virtual_size = Size(self.content_width, 1)
+        self.mutate_reactive(Input.selection)  # Scrolls the cursor back into sight.
 
     def on_key(self, event: events.Key) -> None:
         # As a binding it would travel to the app and back, and the next letters would overtake it.

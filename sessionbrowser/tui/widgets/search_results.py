@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
@@ -17,11 +17,10 @@ from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match, Progress
 from sessionbrowser.tui import list_texts
-from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.background import explain, in_background
 from sessionbrowser.tui.indexer import Indexed
 from sessionbrowser.tui.searcher import Answer, Question, Searcher
 from sessionbrowser.tui.widgets.session_list import SessionList
-from sessionbrowser.tui.widgets.session_rows import NARROWEST_TITLE, Spans, title_of
 
 if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
@@ -51,7 +50,7 @@ class SearchResults(Widget):
         """The rows, the cursor or the marks have changed."""
 
     class _Answered(Message, bubble=False):
-        def __init__(self, answer: Answer | Exception) -> None:
+        def __init__(self, answer: Answer) -> None:
             super().__init__()
             self.answer = answer
 
@@ -94,7 +93,7 @@ class SearchResults(Widget):
     @property
     def history_is_empty(self) -> bool:
         answer = self.answer
-        if answer is None or answer.total or answer.problem or answer.question.only:
+        if answer is None or answer.total or answer.error or answer.question.only:
             return False
         return self.app.indexer.refreshed and not self.busy
 
@@ -163,9 +162,7 @@ class SearchResults(Widget):
     def on_search_results__answered(self, event: _Answered) -> None:
         self._receive(event.answer)
 
-    def _receive(self, answer: Answer | Exception) -> None:
-        if isinstance(answer, Exception):
-            raise answer
+    def _receive(self, answer: Answer) -> None:
         if (
             answer.number != self._searcher.number
             or answer is not self._searcher.latest
@@ -194,16 +191,12 @@ class SearchResults(Widget):
         cursor = place if place is not None else self.list.cursor if self._settled else listing.first
         self.answer = answer
         searching = results is not None and results.has_terms
-        spans = cache(results.spans) if results and searching else lambda text: ()
         self.list.show(
             listing.rows,
             cursor,
             steady=self._settled,
             sort="recent" if answer.question.sort == "best" and not searching else answer.question.sort,
-            spans=spans,
-            has_snippet=lambda row: (
-                searching and row.found and not _title_shows_it(spans(title_of(row.session)))
-            ),
+            spans=results.spans if results and searching else None,
         )
         # While the first index fills the list, an untouched cursor stays with the newest session.
         self._settled |= answer.complete and bool(listing.rows) and "sessions" not in self._progress
@@ -226,7 +219,9 @@ class SearchResults(Widget):
         status = list_texts.status(self.answer, len(self.marked), progress)
         if (title.plain, status.plain) != self._frame:  # Setting either repaints the whole pane.
             self.border_title, self.border_subtitle, self._frame = title, status, (title.plain, status.plain)
-        if not self.list.rows:
+        if self.answer and self.answer.error:
+            self._message.update(list_texts.failure(explain(self, self.answer.error)))
+        elif not self.list.rows:
             ready = self.app.indexer.refreshed and (not self.busy or bool(self.answer and self.answer.total))
             key_of = cast("LibraryScreen", self.screen).key_of
             self._message.update(list_texts.instead_of_rows(self.answer, self.app.library, ready, key_of))
@@ -272,11 +267,7 @@ class SearchResults(Widget):
             if number == self._searcher.number:
                 self._fetch_snippets()
 
-        in_background(self, fetch, show, latest="snippets")
-
-
-def _title_shows_it(spans: Spans) -> bool:
-    return bool(spans) and spans[0][1] <= NARROWEST_TITLE
+        in_background(self, fetch, show, failed=lambda _: None, latest="snippets")
 
 
 def _first_match(results: Results, session: Session) -> Match | None:

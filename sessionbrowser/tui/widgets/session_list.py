@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -62,8 +63,7 @@ class SessionList(Widget, can_focus=True):
         self.snippets: dict[str, Match | None] = {}
         self._client_names = client_names
         self._sort = "best"
-        self._spans: Callable[[str], Spans] = lambda text: ()
-        self._has_snippet: Callable[[Row], bool] = lambda row: False
+        self._spans: Callable[[str], Spans] | None = None
         self._top = 0
         self._places: list[tuple[int, bool]] = []  # For each line: its row, and whether it is the snippet.
         self._lines: list[Line] = []
@@ -89,14 +89,17 @@ class SessionList(Widget, can_focus=True):
         *,
         steady: bool,
         sort: str,
-        spans: Callable[[str], Spans],
-        has_snippet: Callable[[Row], bool],
+        spans: Callable[[str], Spans] | None,
     ) -> None:
-        """With `steady`, the cursor keeps its line, unless the list is at its top and can stay there."""
+        """`spans` finds a search's words in a text.
+
+        With `steady`, the cursor keeps its line, unless the list is at its top and can stay there.
+        """
         self._top = max(0, cursor - (self.cursor - self._top)) if steady and self._top else 0
         if sort != self._sort:
             self.refresh()
-        self.rows, self._sort, self._spans, self._has_snippet = rows, sort, spans, has_snippet
+        self.rows, self._sort, self._spans = rows, sort, spans and cache(spans)
+        self._choose_painter()
         self.move_to(cursor)
 
     def move_to(self, place: int) -> None:
@@ -130,6 +133,14 @@ class SessionList(Widget, can_focus=True):
             top -= 1
         return top
 
+    def _title_spans(self, row: Row) -> Spans:
+        return self._spans(title_of(row.session)) if self._spans else ()
+
+    def _has_snippet(self, row: Row) -> bool:
+        if self._spans is None or self._painter is None or not row.found:
+            return False
+        return not self._painter.title_shows(row, self._title_spans(row))
+
     def redraw(self) -> None:
         """Repaint just the lines that now differ: most keys change a few, and a whole repaint is slow."""
         thumb, width, before = self._thumb(), self.size.width, self._lines
@@ -147,7 +158,7 @@ class SessionList(Widget, can_focus=True):
             below = self.rows[place + 1].branches if place + 1 < len(self.rows) else ()
             has_children = len(below) > len(row.branches)
             return SnippetLine(row, self.snippets.get(key), has_children, current, thumb)
-        age, spans = short_age(dates.now() - session.updated), self._spans(title_of(session))
+        age, spans = short_age(dates.now() - session.updated), self._title_spans(row)
         return RowLine(row, spans, age, key in self.marked, key in self.running, current, thumb)
 
     def _thumb(self) -> range:
@@ -161,12 +172,16 @@ class SessionList(Widget, can_focus=True):
 
     def on_resize(self) -> None:
         if self.size.height:
+            self._choose_painter()
             self.move_to(self.cursor)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        look = (self.size.width, theme_colors(self), self._sort)
+    def _choose_painter(self) -> None:
+        look = (self.size.width or self.app.size.width, theme_colors(self), self._sort)
         if self._painter is None or self._painter.look != look:
             self._painter = RowPainter(*look, self._client_names)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._choose_painter()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

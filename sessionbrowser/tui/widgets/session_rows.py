@@ -173,10 +173,17 @@ class RowPainter:
             *(Segment(_EMOJI_EXTRAS.sub("", part.text), part.style) for part in parts),
         ]
 
-    def _title(self, line: RowLine) -> list[Segment]:
-        row, session, style = line.row, line.row.session, self._colors.style
+    def title_shows(self, row: Row, spans: Spans) -> bool:
+        """Whether a match in the title is in the part of it that fits."""
+        return (
+            bool(spans) and cell_len(title_of(row.session)[: spans[0][1] + 1]) <= self._around_title(row)[1]
+        )
+
+    def _around_title(self, row: Row, running: bool = False) -> tuple[list[Segment], int, list[Segment]]:
+        """What goes before the title, the room that is left for it, and what goes after."""
+        session, style = row.session, self._colors.style
         before = [Segment(_guide(row.branches), style("muted"))]
-        if line.running:
+        if running:
             before.append(Segment(f"{RUNNING} ", style("success")))
         if session.pinned:
             before.append(Segment(f"{PINNED} ", style("warning")))
@@ -188,6 +195,12 @@ class RowPainter:
             if room - cell_len(text) - 1 >= min(cell_len(title), width // 2):
                 after.append(Segment(f" {text}", style(color)))
                 room -= cell_len(text) + 1
+        return before, room, after
+
+    def _title(self, line: RowLine) -> list[Segment]:
+        row, session, style = line.row, line.row.session, self._colors.style
+        before, room, after = self._around_title(row, line.running)
+        width, title = max(0, self._title_width), title_of(session)
         color = "bright" if line.current else "muted" if session.archived or not row.found else "foreground"
         shown = fit(title, min(room, cell_len(title)))
         middle = self._highlighted(shown, line.spans, style(color, bold=line.current))
