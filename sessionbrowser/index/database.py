@@ -42,6 +42,7 @@ class Database:
         for name in self._idle:
             self.path(name).touch(0o600)  # SQLite gives its side files the same mode.
             with closing(self._connect(name)) as connection:
+                connection.execute("PRAGMA page_size = 8192")
                 connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 connection.execute("PRAGMA journal_mode = WAL")
                 tables = schema.SESSIONS if name == SESSIONS else schema.TOOL_TEXT

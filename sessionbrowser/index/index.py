@@ -114,12 +114,15 @@ class Index:
     def sessions(self) -> list[Session]:
         return self.use(lambda _: self._current().sessions())
 
-    def refresh(self, progress: Report, cancelled: Cancelled) -> None:
+    def refresh(self, progress: Report, cancelled: Cancelled, searchable: bool = True) -> None:
+        """Without `searchable`, a large read leaves its conversation text for the first search to index."""
         with suppress(Interrupted):
             self._refreshed = None
-            self.use(lambda database: self._refresh(database, progress, cancelled))
+            self.use(lambda database: self._refresh(database, progress, cancelled, searchable))
 
-    def _refresh(self, database: Database, progress: Report, cancelled: Cancelled) -> None:
+    def _refresh(
+        self, database: Database, progress: Report, cancelled: Cancelled, searchable: bool = True
+    ) -> None:
         def scan() -> scanning.Scan:
             found = scanning.scan(database, known, self.stores, self._kept_stores())
             self.scan_problems = found.problems
@@ -140,7 +143,7 @@ class Index:
                 if (latest := scanning.known_stamps(database)) != known:  # Someone else got there first.
                     known = latest
                     found = scan()
-                apply(database, found, self._excluded, self.pricing, progress, cancelled)
+                apply(database, found, self._excluded, self.pricing, progress, cancelled, searchable)
         self._refreshed = database
 
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:

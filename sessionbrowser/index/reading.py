@@ -140,9 +140,9 @@ def _prepare(slot: int, outline: Outline, session: Session, requests_before: dic
         if kind in place_of and owners[p] >= 0
     ]
     requests = [
-        (fingerprint(key), *request)
-        for key, request in outline.requests.items()
-        if requests_before.get(key) != request
+        (fingerprint(key), *r[:8], -1 if r.cost is None else r.cost, r.agent or "", int(r.inherited))
+        for key, r in outline.requests.items()
+        if requests_before.get(key) != r
     ]
     title_is_open = outline.title_is_guess or not outline.title
     return ReadSession(
@@ -151,7 +151,7 @@ def _prepare(slot: int, outline: Outline, session: Session, requests_before: dic
         facts=pack_plain((pack_session(session), outline.precedence, outline.records_usage, title_is_open)),
         entries=pack(outline.entries),
         pieces=len(outline.entries.locators),
-        text=list(rows.make_rows(0, texts)),
+        text=list(rows.make_rows(texts)),
         requests=sorted(requests),
         dropped_requests=[fingerprint(key) for key in requests_before.keys() - outline.requests.keys()],
         tool_use=count_calls(outline.live_calls(), session.created),

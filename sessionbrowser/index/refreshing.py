@@ -11,6 +11,7 @@ from sessionbrowser.index.location import cores
 from sessionbrowser.index.reading import read_source
 from sessionbrowser.index.scanning import Change, Scan
 from sessionbrowser.index.settling import Pricing, settle
+from sessionbrowser.index.text_table import set_bulk
 from sessionbrowser.model.search import Progress
 
 WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
@@ -27,6 +28,7 @@ def apply(
     pricing: Pricing,
     progress: Callable[[Progress], None],
     cancelled: Cancelled,
+    searchable: bool,
 ) -> None:
     """The caller holds the lock. Each batch is committed, so an interrupted refresh loses little."""
     changes = sorted(scan.changes, key=lambda change: -change.source.modified)
@@ -36,10 +38,13 @@ def apply(
         return
     from sessionbrowser.index.workers import run_lanes
 
-    jobs = deque((database, batch, excluded) for batch in _batches(changes))
+    jobs = deque((database, batch, excluded, searchable) for batch in _batches(changes))
     done, total = 0, sum(map(_weight, changes))
     progress(Progress("sessions", done, total))
     for job, _ in run_lanes(index_batch, [jobs] * min(cores(), _MOST_WORKERS), cancelled):
+        if not done:  # The first price takes a while to look up, and the workers need the database.
+            for (model,) in database.rows("SELECT model FROM requests WHERE cost IS NULL LIMIT 1"):
+                pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
         with database.transaction() as connection:
             settle(connection, pricing)
         done += sum(map(_weight, job[1]))
@@ -71,12 +76,15 @@ def _finish(
         settle(connection, pricing)
 
 
-def index_batch(database: Database, changes: Sequence[Change], excluded: Sequence[str]) -> None:
+def index_batch(
+    database: Database, changes: Sequence[Change], excluded: Sequence[str], searchable: bool
+) -> None:
     reads = [read_source(database, change, excluded) for change in changes]
     with database.transaction() as connection:
+        set_bulk(connection, True)
         sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
-            writing.write(connection, read, sizes)
+            writing.write(connection, read, sizes, searchable)
 
 
 def _weight(change: Change) -> int:

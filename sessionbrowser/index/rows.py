@@ -83,8 +83,8 @@ def _body(texts: list[str]) -> str:
     return _BREAK.join([*texts, " ".join(sorted(parts))])
 
 
-def make_rows(session: int, texts: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
-    """Rowids, ascending, and bodies for `(piece, place, text)` in order of piece."""
+def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
+    """Ascending rowids, as for session number 0, and bodies for `(piece, place, text)` in order of piece."""
     block, open_rows = -1, dict[int, tuple[int, list[str]]]()
     for piece, place, text in texts:
         if piece // BLOCK != block:
@@ -93,7 +93,7 @@ def make_rows(session: int, texts: Iterable[tuple[int, int, str]]) -> Iterator[t
         if place in open_rows:
             open_rows[place][1].append(text)
         else:
-            open_rows[place] = (session << SESSION_SHIFT | piece << 3 | place, [text])
+            open_rows[place] = (piece << 3 | place, [text])
     yield from ((rowid, _body(parts)) for rowid, parts in sorted(open_rows.values()))
 
 

@@ -14,7 +14,7 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
 
 SESSIONS = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-INSERT INTO meta VALUES ('revision', 0), ('dead_pieces', 0), ('prices', '');
+INSERT INTO meta VALUES ('revision', 0), ('dead_pieces', 0), ('prices', ''), ('tools_revision', -1);
 
 CREATE TABLE sources (
     number INTEGER PRIMARY KEY,
@@ -76,6 +76,9 @@ CREATE TABLE tool_use (
     session INTEGER, quarter INTEGER, name TEXT, calls INTEGER, failures INTEGER,
     PRIMARY KEY (session, quarter, name)
 ) WITHOUT ROWID;
+
+-- Rows of `text` that are ready but were left for the first search, as a list or a total needs none of them.
+CREATE TABLE waiting_text (session INTEGER NOT NULL, rows BLOB NOT NULL);
 
 -- Titles that a client stored in another session's file, and the messages that they hang on.
 CREATE TABLE titles (

@@ -22,6 +22,7 @@ from sessionbrowser.index.index import Index
 from sessionbrowser.index.query import Query, Word
 from sessionbrowser.index.snippets import Passage, every_row, passages
 from sessionbrowser.index.terms import Term
+from sessionbrowser.index.text_table import add_waiting_rows
 from sessionbrowser.model import Session
 from sessionbrowser.text import fold
 
@@ -50,6 +51,7 @@ class Search:
             Evidence(Term(word, case_sensitive, whole=True), self.places, self._only)
             for word in query.unwanted
         ]
+        self.looks_in_tool_text = any(place in rows.TOOL_PLACES for place in self.places)
         self._in_a_row = None
         if len(query.words) > 1:
             self._in_a_row = Term(Word(" ".join(word.text for word in query.words)), case_sensitive)
@@ -98,6 +100,7 @@ class Search:
 
     def look_in_conversation(self) -> None:
         if any(rows.PROMPT <= place <= rows.THINKING for place in self.places):
+            self.index.use(add_waiting_rows)
             self.index.use(partial(self._look_in, [SESSIONS]))
 
     def look_in_tool_text(self) -> None:
@@ -109,7 +112,7 @@ class Search:
             self._unindexed = {item.session: range(item.start, item.end) for item in waiting}
             self._look_in(database.shards, database)
 
-        if any(place in rows.TOOL_PLACES for place in self.places):
+        if self.looks_in_tool_text:
             self.index.use(look)
         self._checked = {}
 

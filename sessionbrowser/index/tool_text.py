@@ -11,6 +11,7 @@ from sessionbrowser.errors import StoreError
 from sessionbrowser.index import rows
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
 from sessionbrowser.index.lookup import stored_transcript
+from sessionbrowser.index.text_table import add_rows, add_waiting_rows, end_bulk, is_in_bulk, set_bulk
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 _BATCH_BYTES = 24 << 20
 _WORTH_PROCESSES_BYTES = 8 << 20
-_BULK_BYTES = 64 << 20  # From here on one merge at the end is cheaper than many on the way.
+_BULK_BYTES = 64 << 20
 _LEAST_DEAD_PIECES = 5_000
 
 
@@ -33,7 +34,14 @@ class Backlog(NamedTuple):
     size: int
 
 
+def _is_complete(database: Database) -> bool:
+    sql = "SELECT count(DISTINCT value) FROM meta WHERE name IN ('revision', 'tools_revision')"
+    return bool(database.rows(sql)[0][0] == 1)
+
+
 def backlog(database: Database) -> list[Backlog]:
+    if _is_complete(database):
+        return []
     sessions = database.rows("SELECT number, shard, pieces, size FROM sessions WHERE shown")
     done = [dict(database.rows("SELECT * FROM done", name=shard)) for shard in database.shards]
     return [
@@ -50,9 +58,9 @@ def catch_up(
     cancelled: Cancelled,
 ) -> bool:
     """Index the backlog. Returns whether there was one."""
-    total = sum(item.size for item in backlog(database))
-    if not total:
+    if _is_complete(database):
         return False
+    total = sum(item.size for item in backlog(database))
 
     def report() -> None:  # Another program is at it, and its work is ours too.
         if cancelled():
@@ -62,6 +70,9 @@ def catch_up(
     from sessionbrowser.index.workers import run_here, run_lanes
 
     with database.lock("tools", report):
+        add_waiting_rows(database)
+        if is_in_bulk(database, SESSIONS):
+            end_bulk(database, SESSIONS)
         drop_dead_rows(database, stores)
         items = backlog(database)
         left = sum(item.size for item in items)
@@ -76,7 +87,10 @@ def catch_up(
             left -= size
             if total >= _WORTH_PROCESSES_BYTES:
                 progress(Progress("tools", total - left, total))
-    return True
+        with database.transaction() as connection:
+            if not backlog(database):  # Noted, so that a search need not compare every session.
+                set_meta(connection, "tools_revision", meta(connection, "revision"))
+    return bool(total)
 
 
 def _jobs(
@@ -107,7 +121,7 @@ def index_pieces(
     """Index one batch for one file. Returns its size."""
     shard = database.shards[batch[0].shard]
     with database.transaction(shard) as connection:
-        _set_merging(connection, bulk)
+        set_bulk(connection, bulk)
         for item in batch:
             done = connection.execute("SELECT pieces FROM done WHERE session = ?", (item.session,)).fetchone()
             if (done[0] if done else 0) != item.start:  # An earlier part of it could not be read.
@@ -118,19 +132,8 @@ def index_pieces(
                 end = _insert(connection, item.session, transcript, range(item.start, item.end), tools=True)
                 connection.execute("REPLACE INTO done VALUES (?, ?)", (item.session, end))
     if last:
-        with database.transaction(shard) as connection:
-            connection.execute("INSERT INTO text (text) VALUES ('optimize')")
-            _set_merging(connection, bulk=False)
-        database.shrink(shard)
+        end_bulk(database, shard)
     return sum(item.size for item in batch)
-
-
-def _set_merging(connection: Connection, bulk: bool) -> None:
-    wanted = {"automerge": 0, "crisismerge": 1_000} if bulk else {"automerge": 4, "crisismerge": 16}
-    current = dict(connection.execute("SELECT k, v FROM text_config").fetchall())
-    for name, value in wanted.items():
-        if current.get(name) != value:
-            connection.execute("INSERT INTO text (text, rank) VALUES (?, ?)", (name, value))
 
 
 def _insert(
@@ -155,7 +158,7 @@ def _insert(
                 if text := rows.text_in(place, content):
                     yield piece, place, text
 
-    connection.executemany("INSERT INTO text (rowid, body) VALUES (?, ?)", rows.make_rows(number, texts()))
+    add_rows(connection, number, rows.make_rows(texts()))
     return end
 
 
@@ -174,6 +177,8 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
         done = database.rows("SELECT * FROM done", name=shard)
         dead = sum(pieces for session, pieces in done if session not in live)
         if too_many(dead, sum(pieces for _, pieces in done) - dead):
+            with database.transaction() as connection:
+                set_meta(connection, "tools_revision", -1)
             with database.transaction(shard) as connection:
                 connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
                 connection.execute("DELETE FROM done")
@@ -183,6 +188,7 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
             return
     with database.transaction() as connection:
         connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+        connection.execute("DELETE FROM waiting_text")
         for number, source, pieces in connection.execute(
             "SELECT number, source, pieces FROM sessions"
         ).fetchall():

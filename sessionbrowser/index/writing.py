@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from sqlite3 import Connection
 
-from sessionbrowser.index import rows
 from sessionbrowser.index.database import meta, set_meta
 from sessionbrowser.index.packing import pack_source
 from sessionbrowser.index.reading import Read, ReadSession
 from sessionbrowser.index.scanning import store_name
+from sessionbrowser.index.text_table import add_rows, leave_rows
 
 RETRY = ""  # A stamp that no source has, so that the next refresh tries again.
 
+# sqlite3 binds None several times more slowly than a number or a string.
+_ADD_REQUEST = f"REPLACE INTO requests VALUES ({'?, ' * 10} nullif(?, -1), nullif(?, ''), ?, 1)"
 
-def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
+
+def write(connection: Connection, read: Read, shard_sizes: list[int], searchable: bool = True) -> None:
     """`shard_sizes` is kept up to date: a new session's tool text goes to the smallest file."""
     store, source = store_name(read.change.store), read.change.source
     run, place = connection.execute, (store, source.key)
@@ -41,7 +44,9 @@ def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
                 " (SELECT shown, summary, revision FROM sessions WHERE number = ?2) WHERE number = ?1 AND ?2",
                 (new, old),
             )
-        _fill_session(connection, old if old is not None and read.continued else new, session)
+        current = old if old is not None and read.continued else new
+        _fill_session(connection, current, session)
+        (add_rows if searchable else leave_rows)(connection, current, session.text)
     if not read.continued:
         for old in earlier.values():
             _remove_session(connection, old)
@@ -83,10 +88,8 @@ def _fill_session(connection: Connection, number: int, read: ReadSession) -> Non
         (read.session.key, read.pieces, number),
     )
     run("REPLACE INTO outlines VALUES (?, ?, ?)", (number, read.facts, read.entries))
-    first_row = number << rows.SESSION_SHIFT
-    run_many(f"INSERT INTO text (rowid, body) VALUES ({first_row} | ?, ?)", read.text)
     run_many(f"DELETE FROM requests WHERE session = {number} AND key = ?", zip(read.dropped_requests))
-    run_many(f"REPLACE INTO requests VALUES ({number}, {'?, ' * 12} 1)", read.requests)
+    run_many(_ADD_REQUEST, [(number, *request) for request in read.requests])
     set_tool_use(connection, number, read.tool_use)
     run("DELETE FROM anchors WHERE session = ?", (number,))
     run_many(f"REPLACE INTO anchors VALUES ({number}, ?2, ?1)", enumerate(read.anchors))

@@ -74,9 +74,7 @@ class LibraryCore:
         self, progress: Callable[[Progress], None] | None = None, cancelled: Callable[[], bool] | None = None
     ) -> bool:
         """Take in what changed in the stores, except tool text. Returns whether the list changed."""
-        if _stamp(self.settings.file) != self._settings_stamp:
-            self._configure()
-        self.index.refresh(progress or self.on_progress, cancelled or _never)
+        self._refresh(progress or self.on_progress, cancelled or _never, searchable=True)
         before, self._last_refreshed = self._last_refreshed, self.every_session()
         return self._last_refreshed is not before
 
@@ -93,9 +91,16 @@ class LibraryCore:
         self.refresh()
         self.index_tool_text()
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, *, searchable: bool = False) -> None:
         if self.auto_refresh:
-            self.refresh()
+            self._refresh(self.on_progress, _never, searchable)
+
+    def _refresh(
+        self, progress: Callable[[Progress], None], cancelled: Callable[[], bool], searchable: bool
+    ) -> None:
+        if _stamp(self.settings.file) != self._settings_stamp:
+            self._configure()
+        self.index.refresh(progress, cancelled, searchable)
 
     def every_session(self) -> Sequence[Session]:
         """All of them as of the last refresh, last real message first."""

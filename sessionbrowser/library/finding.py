@@ -61,7 +61,7 @@ class Finding(LibraryCore):
         from sessionbrowser.index.matches import make_hit
 
         if session is None:
-            self._catch_up()
+            self._catch_up(searchable=True)
         among = self.every_session() if session is None else [self.session(session)]
         parsed, chosen = self._choose(query, filters, among)
         search = self._full_search(parsed, chosen, case_sensitive)
@@ -109,7 +109,7 @@ class Finding(LibraryCore):
 
         search = Search(self.index, sessions, query, case_sensitive)
         if query.words or query.unwanted:
-            if self.auto_refresh:
+            if self.auto_refresh and search.looks_in_tool_text:
                 self.index_tool_text()
             search.look_in_titles()
             search.look_in_conversation()

@@ -1,0 +1,55 @@
+"""Filling and merging the full-text table that each of the index's files has."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+
+from sessionbrowser.index import rows
+from sessionbrowser.index.database import SESSIONS, Database
+from sessionbrowser.index.packing import pack, unpack
+
+# In bulk, one merge at the end is cheaper than many on the way.
+_BULK = {"automerge": 0, "crisismerge": 1_000, "hashsize": 16 << 20}
+_USUAL = {"automerge": 4, "crisismerge": 16}
+
+
+def set_bulk(connection: sqlite3.Connection, bulk: bool) -> None:
+    current = dict(connection.execute("SELECT k, v FROM text_config").fetchall())
+    for name, value in (_BULK if bulk else _USUAL).items():
+        if current.get(name) != value:
+            with suppress(sqlite3.OperationalError):  # A setting that this SQLite lacks only costs time.
+                connection.execute("INSERT INTO text (text, rank) VALUES (?, ?)", (name, value))
+
+
+def is_in_bulk(database: Database, name: str) -> bool:
+    return bool(database.rows("SELECT 1 FROM text_config WHERE k = 'automerge' AND v = 0", name=name))
+
+
+def end_bulk(database: Database, name: str) -> None:
+    """Merge the table into one segment, in which a word is looked up ten times as fast."""
+    with database.transaction(name) as connection:
+        connection.execute("INSERT INTO text (text) VALUES ('optimize')")
+        set_bulk(connection, False)
+    database.shrink(name)
+
+
+def add_rows(connection: sqlite3.Connection, session: int, made: Iterable[tuple[int, str]]) -> None:
+    """`made` are as for session number 0."""
+    first = session << rows.SESSION_SHIFT
+    connection.executemany("INSERT INTO text (rowid, body) VALUES (?, ?)", ((first | n, t) for n, t in made))
+
+
+def leave_rows(connection: sqlite3.Connection, session: int, made: list[tuple[int, str]]) -> None:
+    connection.execute("INSERT INTO waiting_text VALUES (?, ?)", (session, pack(made)))
+
+
+def add_waiting_rows(database: Database) -> None:
+    if not database.rows("SELECT 1 FROM waiting_text LIMIT 1"):
+        return
+    with database.transaction() as connection:
+        for session, made in connection.execute("SELECT session, rows FROM waiting_text ORDER BY rowid"):
+            add_rows(connection, session, unpack(made))
+        connection.execute("DELETE FROM waiting_text")
+    end_bulk(database, SESSIONS)
