@@ -36,24 +36,6 @@ class Redactor:
         """A copy of JSON-like data: keys and texts are redacted, as is what a key like `password` holds."""
         return self._value(value, "", 0)
 
-    def excerpt(self, excerpt: str, whole: str) -> str:
-        """One line that was cut from `whole`, with `…` at a cut. A secret that was cut in half goes too."""
-        whole = clean(whole)
-        if not (spans := find_secrets(whole)):
-            return self.text(excerpt)
-        line, moved, done = "", [], 0
-        for start, end in spans:
-            line += re.sub(r"\s+", " ", whole[done:start])
-            secret, done = " ".join(whole[start:end].split()), end
-            moved.append((len(line), len(line) + len(secret)))
-            line += secret
-        line += re.sub(r"\s+", " ", whole[done:])
-        part = excerpt.removeprefix("…").removesuffix("…")
-        if (at := line.find(part)) < 0:
-            return self._replace(excerpt, [(0, len(excerpt))])
-        inside = [(max(a - at, 0), b - at) for a, b in moved if a < at + len(part) and b > at]
-        return "…" * excerpt.startswith("…") + self._replace(part, inside) + "…" * excerpt.endswith("…")
-
     def _replace(self, text: str, spans: list[Span]) -> str:
         parts, done = [], 0
         for start, end in spans:

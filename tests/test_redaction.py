@@ -144,12 +144,6 @@ def test_a_title_that_was_cut_inside_a_secret(text):
     assert redact(one_line(text, 18)) in (f"Use {MARK}…", f"pg://a:{MARK}…")
 
 
-def test_an_excerpt_that_starts_inside_a_secret():
-    whole = f"one\n\ntwo {GITHUB}\n  three {ANTHROPIC} four"
-    excerpt = f"…{GITHUB[20:]} three {ANTHROPIC[:5]}…"
-    assert Redactor().excerpt(excerpt, whole) == f"…{MARK} three {MARK}…"
-
-
 def test_data_is_redacted_by_key_and_by_content():
     redactor = Redactor()
     data = {

@@ -1,0 +1,124 @@
+"""A session as a document: Markdown, JSON or HTML."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import SessionBrowserError, UsageError, cause
+from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.projects import is_inside
+from sessionbrowser.model import Session
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.export import Export
+
+
+class Exporting(LibraryCore):
+    def export(
+        self,
+        session: str | Session,
+        format: str = "markdown",
+        *,
+        turns: str | None = None,
+        todos: bool = True,
+        transcript: bool = True,
+        tool_output: bool = True,
+        redact: bool = True,
+    ) -> Export:
+        """Iterate over it, take its `text()`, or hand it to `save_export`. `turns` is `3`, `2-5` or `4-`."""
+        from sessionbrowser.export.document import Document
+        from sessionbrowser.model.export import FORMATS, ExportOptions
+
+        if format not in FORMATS:
+            raise UsageError(f"{format!r} is not a format. Choose from {', '.join(FORMATS)}.")
+        options = ExportOptions(format, turns, todos, transcript, tool_output, redact)
+        write = import_module(f"sessionbrowser.export.{format}_format").write
+        source = self.transcript(session)
+        return Document(source, self.clients[source.session.client].label, options, write)
+
+    def export_name(self, session: str | Session, format: str = "markdown") -> str:
+        """A file name made from the title, which any system accepts."""
+        from sessionbrowser.model.export import SUFFIXES
+        from sessionbrowser.redaction import Redactor
+
+        words = re.findall(r"[^\W_]+", Redactor().text(self.session(session).title).lower())
+        return ("-".join(words)[:48].strip("-") or "session") + SUFFIXES[format]
+
+    def save_export(
+        self,
+        export: Export,
+        path: str | os.PathLike[str],
+        *,
+        force: bool = False,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Path:
+        """Write it atomically. An existing file raises `FileInTheWayError`, unless `force` is set."""
+        from sessionbrowser.export.saving import save
+
+        named, real = self._export_target(path)
+        save(
+            export, real, self.environment.tilde(named), replace=force, cancelled=cancelled or (lambda: False)
+        )
+        return named
+
+    def save_export_in_project(self, export: Export, path: str | os.PathLike[str]) -> Path:
+        """For an agent: only below the working folder, and only over an untouched export of this call's."""
+        from sessionbrowser.export.saving import Receipts
+        from sessionbrowser.model.export import FileInTheWayError
+
+        named, real = self._export_target(path)
+        project = Path(os.path.realpath(self.environment.cwd))
+        if not real.is_relative_to(project):
+            raise SessionBrowserError(f"{path} is outside the project, {self.environment.cwd}.")
+        if ".git" in (part.lower() for part in real.relative_to(project).parts):
+            raise SessionBrowserError(f"{path} is inside git's own folder.")
+        receipts = Receipts(self.environment.cache_dir / "exports")
+        try:
+            real.parent.mkdir(parents=True, exist_ok=True)
+            self.save_export(export, real, force=receipts.cover(real))
+        except FileInTheWayError:
+            raise FileInTheWayError(f"{path} already exists, and is not as this tool wrote it.") from None
+        except OSError as error:
+            raise SessionBrowserError(f"Cannot make the folder for {path}: {cause(error)}.") from error
+        receipts.add(real)
+        return named
+
+    def _export_target(self, path: str | os.PathLike[str]) -> tuple[Path, Path]:
+        """The path as it was named, and with its symlinks followed. It is never among anyone's history."""
+        if not os.fspath(path).strip() or "\0" in os.fspath(path):
+            raise UsageError("Give the path of a file to write.")
+        named = self.environment.path(path)
+        real = os.path.realpath(named)
+        if owner := self._owner_of(str(named), real):
+            shown = self.environment.tilde(named)
+            raise SessionBrowserError(
+                f"Cannot write {shown}: it is among {owner}'s files. Choose another folder."
+            )
+        return named, Path(real)
+
+    def _owner_of(self, *spellings: str) -> str | None:
+        home = self.environment.home
+        owned = [(self.environment.data_dir, "sessionbrowser")]
+        for store in self.stores:
+            usual = home / store.home_folder
+            # Claude Code keeps its settings beside its folder, in `~/.claude.json`.
+            places = (
+                store.root,
+                usual,
+                Path(f"{usual}.json"),
+                *store.watched_folders(),
+                *store.watched_files(),
+            )
+            owned += [(place, store.label) for place in places]
+        if os.path.exists(spellings[-1]):  # A session may be linked into its store from anywhere.
+            owned += [(Path(each.path), self.clients[each.client].label) for each in self.every_session()]
+        for place, owner in owned:
+            folders = (str(place).casefold(), os.path.realpath(place).casefold())  # As macOS compares names.
+            if any(is_inside(path.casefold(), folder) for path in spellings for folder in folders):
+                return owner
+        return None

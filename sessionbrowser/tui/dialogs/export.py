@@ -1,0 +1,163 @@
+"""Exporting a session to a file or the clipboard."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.events import Key
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from sessionbrowser.model import Session
+from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, FileInTheWayError, format_of
+from sessionbrowser.text import one_line
+from sessionbrowser.tui import clipboard
+from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
+from sessionbrowser.tui.widgets.choosers import OneOf
+from sessionbrowser.tui.widgets.tick import Tick
+
+if TYPE_CHECKING:
+    from sessionbrowser.tui.screens.base import LibraryScreen
+
+
+def export(screen: LibraryScreen) -> None:
+    screen.app.push_screen(ExportDialog(screen.session, screen.current_turn))
+
+
+class ExportDialog(Dialog[None]):
+    HINT = [("↑↓", "Move"), ("←→", "Change")]
+    BINDINGS = [
+        Binding("enter", "save", "Save", tooltip="Write the file", id="export.save", priority=True),
+        Binding(
+            "ctrl+y", "copy", "Copy", tooltip="Copy it to the clipboard", id="export.copy", priority=True
+        ),
+    ]
+    DEFAULT_CSS = """
+    ExportDialog > #dialog { width: 76; padding: 1 2 0 1; }
+    ExportDialog Horizontal { height: 1; }
+    ExportDialog Horizontal.apart { margin-top: 1; }
+    ExportDialog .marker { width: 2; color: $accent; visibility: hidden; }
+    ExportDialog .label { width: 9; color: $muted; }
+    ExportDialog Horizontal:focus-within .marker { visibility: visible; }
+    ExportDialog Horizontal:focus-within .label { color: $accent; text-style: bold; }
+    ExportDialog #turns { width: 14; margin-right: 2; }
+    ExportDialog #path, ExportDialog .muted { width: 1fr; }
+    ExportDialog #status { margin: 1 0 0 2; min-height: 1; }
+    """
+
+    def __init__(self, session: Session, turn: int | None = None) -> None:
+        super().__init__(f"Export · {one_line(session.title, 56)}")
+        self._session, self._turn, self._working = session, turn, False
+
+    def compose_body(self) -> ComposeResult:
+        environment, count = self.library.environment, max(self._session.turns, 1)
+        path = environment.tilde(environment.cwd / self.library.export_name(self._session))
+        turns = f"of {count:,}" + f", such as 2 or 1-{count}" * (count > 1)
+        turns += f". You are at {self._turn}." * bool(self._turn and count > 1)
+        yield _row("Format", OneOf(("Markdown", "JSON", "HTML"), 0, "format"))
+        yield _row("File", Input(one_line(path), id="path", select_on_focus=False), apart=True)
+        yield _row("Turns", Input(placeholder="all", id="turns"), Static(turns, classes="muted"), apart=True)
+        yield _row("Include", Tick("Transcript", id="transcript"), apart=True)
+        yield _row("", Tick("Tool output", id="tool_output"))
+        yield _row("", Tick("Todos", id="todos"))
+        yield _row("Secrets", Tick("Redact keys, tokens and passwords", id="redact"), apart=True)
+        yield Static(id="status")
+
+    def on_key(self, event: Key) -> None:
+        if event.key in ("up", "down"):
+            event.stop()
+            (self.focus_next if event.key == "down" else self.focus_previous)()
+
+    def on_chooser_changed(self) -> None:
+        box, wanted = self.query_one("#path", Input), FORMATS[self.query_one(OneOf).index]
+        if format_of(box.value) not in (None, wanted):
+            box.value = os.path.splitext(box.value)[0] + SUFFIXES[wanted]
+            box.cursor_position = len(box.value)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if not self._working:
+            self._say("")
+        if event.input.id == "path" and (named := format_of(event.value)):
+            self.query_one(OneOf).choose(FORMATS.index(named))
+
+    def action_save(self, force: bool = False) -> None:
+        prepare, path, app = self._export(), self.query_one("#path", Input).value.strip(), self.app
+
+        def cancelled() -> bool:
+            return app.stopping.is_set() or not self.is_attached
+
+        def save() -> tuple[Export, Path] | FileInTheWayError:
+            document = prepare()
+            try:
+                return document, app.library.save_export(document, path, force=force, cancelled=cancelled)
+            except FileInTheWayError as error:
+                return error
+
+        if self._begin():
+            in_background(self, save, self._saved, failed=self._failed)
+
+    def _saved(self, outcome: tuple[Export, Path] | FileInTheWayError) -> None:
+        if isinstance(outcome, FileInTheWayError):
+            self._failed("")
+            choices = [
+                Choice(False, "Keep it", "Go back and choose another name"),
+                Choice(True, "Replace it"),
+            ]
+            question = ChoiceDialog("Replace the file?", str(outcome), choices)
+            self.app.push_screen(question, lambda yes: yes and self.call_later(self.action_save, force=True))
+            return
+        document, path = outcome
+        tell(self.app, f"{self.library.environment.tilde(path)}\n{document.redaction_note}", title="Exported")
+        self.action_cancel()
+
+    def action_copy(self) -> None:
+        prepare = self._export()
+
+        def read() -> tuple[Export, str]:
+            document = prepare()
+            return document, document.clipboard_text()
+
+        def copy(outcome: tuple[Export, str]) -> None:
+            document, text = outcome
+            clipboard.copy(self.app, text, f"the export. {document.redaction_note}")
+            self.action_cancel()
+
+        if self._begin():
+            in_background(self, read, copy, failed=self._failed)
+
+    def _export(self) -> Callable[[], Export]:
+        """Reads the form now, for a thread to use later."""
+        return partial(
+            self.library.export,
+            self._session,
+            FORMATS[self.query_one(OneOf).index],
+            turns=self.query_one("#turns", Input).value,
+            **{str(tick.id): tick.value for tick in self.query(Tick)},
+        )
+
+    def _begin(self) -> bool:
+        was_idle, self._working = not self._working, True
+        self._say("Exporting…", "$muted")
+        return was_idle
+
+    def _failed(self, message: str) -> None:
+        self._working = False
+        self._say(message)
+
+    def _say(self, message: str, style: str = "$error") -> None:
+        self.query_one("#status", Static).update(Content.styled(message, style))
+
+
+def _row(label: str, *widgets: Widget, apart: bool = False) -> Horizontal:
+    return Horizontal(
+        Static("❯", classes="marker"), Static(label, classes="label"), *widgets, classes="apart" * apart
+    )
