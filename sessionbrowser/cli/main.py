@@ -38,6 +38,7 @@ COMMANDS = {
     "keep": "keeping:keep",
     "restore": "keeping:restore",
     "forget": "keeping:forget",
+    "mcp": "serving:mcp",
     "demo": "browsing:demo",
     "index": "upkeep:index",
     "doctor": "upkeep:doctor",

@@ -1,1 +1,1 @@
-"""The MCP server: tools that wrap library calls."""
+"""The history as tools for agents, over the Model Context Protocol."""

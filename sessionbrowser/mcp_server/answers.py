@@ -1,0 +1,100 @@
+"""Compact Markdown for a model's context. Text is redacted before it is cut, and a cut says so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from sessionbrowser.errors import UsageError
+from sessionbrowser.model import Session, Tokens
+from sessionbrowser.model.stats import Group
+from sessionbrowser.model.usage import TOKEN_KINDS
+from sessionbrowser.redaction import Redactor
+from sessionbrowser.text import one_line, short_cost
+
+ANSWER_CHARACTERS = 36_000  # About 10,000 tokens, past which clients warn or cut without a word.
+UNKNOWN = "–"
+
+
+def line(text: str, limit: int | None = None) -> str:
+    return one_line(Redactor().text(text), limit)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def dotted(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headers, ["---"] * len(headers), *rows]
+    return "\n".join(f"| {' | '.join(map(_cell, cells))} |" for cells in lines)
+
+
+def _cell(value: object) -> str:
+    return line(str(value)).replace("|", "\\|") if value not in (None, "") else UNKNOWN
+
+
+def reference(session: Session) -> str:
+    """What to pass as `session_id`. A subagent's own id can repeat under other parents."""
+    return session.key if session.relation == "subagent" else session.id
+
+
+def named(session: Session) -> str:
+    return f"{line(session.title, 120)} ({reference(session)})"
+
+
+def when(moment: float | None) -> str:
+    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}" if moment else ""
+
+
+def cost(of: Session | Group) -> str:
+    amount = short_cost(of.cost_usd, of.cost_estimated)
+    if of.unpriced_models:
+        return "unpriced" if of.cost_usd is None else f"{amount} + unpriced"
+    return amount
+
+
+def token_counts(tokens: Tokens | None) -> str:
+    if tokens is None:
+        return "not recorded"
+    return ", ".join(f"{getattr(tokens, kind):,} {kind.replace('_', ' ')}" for kind in TOKEN_KINDS)
+
+
+def fitting(blocks: Iterable[str]) -> list[str]:
+    """As many of the first blocks as fit in an answer, and at least one."""
+    taken, size = list[str](), 0
+    for block in blocks:
+        if (size := size + len(block)) > ANSWER_CHARACTERS and taken:
+            break
+        taken.append(block)
+    return taken
+
+
+def rest(noun: str, offset: int, shown: int, total: int) -> str:
+    """What to say after a part of a list."""
+    if offset + shown >= total:
+        return f"There is nothing at offset={offset}: the total is {total:,}." if total and not shown else ""
+    return (
+        f"Showing {noun} {offset + 1}–{offset + shown} of {total:,}. For more, pass offset={offset + shown}."
+    )
+
+
+def page(parts: Iterable[str], start: int) -> tuple[str, str]:
+    """One answer's worth of a long, redacted text, and what to say after it. The rest is not read."""
+    text, passed = "", 0
+    for part in parts:
+        text += part[max(start - passed, 0) :]
+        passed += len(part)
+        if len(text) > ANSWER_CHARACTERS:
+            end = text.rfind("\n", ANSWER_CHARACTERS // 2, ANSWER_CHARACTERS) + 1 or ANSWER_CHARACTERS
+            return text[:end], f"[Cut here. For the rest, repeat the call with text_offset={start + end}.]"
+    if start and not text:
+        raise UsageError(f"text_offset is past the end: the text has {passed} characters.")
+    return text, ""
+
+
+def paged(text: str, start: int) -> str:
+    return paragraphs(*page([Redactor().text(text)], start))

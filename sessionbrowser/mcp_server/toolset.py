@@ -1,0 +1,86 @@
+"""What every tool stands on: how it is declared, its usual arguments, and who is calling it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from sessionbrowser.errors import NotFoundError, UsageError
+from sessionbrowser.library import Library
+from sessionbrowser.model import Session
+from sessionbrowser.model.search import Filters
+
+Method = TypeVar("Method", bound=Callable[..., str])
+# reads: changes nothing. adds: only makes something new. changes: can replace or remove something of ours.
+Effect = Literal["reads", "adds", "changes"]
+
+SessionId = Annotated[str, Field(description="A session's id, or a unique prefix of it")]
+ProjectPath = Annotated[str, Field(description='A folder, or "*" for all projects. Default: this project')]
+Date = Annotated[str, Field(description="Included. 2026-01-24, an ISO time, today, yesterday, 3d or 2w")]
+Offset = Annotated[int, Field(ge=0, description="How many to skip")]
+TextOffset = Annotated[int, Field(ge=0, description="The character to go on from, after a cut")]
+TurnNumber = Annotated[int | None, Field(ge=1)]
+MessageId = Annotated[str, Field(description="Names the turn that holds this message")]
+
+EVERYWHERE = "*"
+
+
+class Declaration(NamedTuple):
+    title: str
+    effect: Effect
+    alias: str | None
+
+
+DECLARED: dict[str, Declaration] = {}
+
+
+def tool(title: str, effect: Effect = "reads", alias: str | None = None) -> Callable[[Method], Method]:
+    """Offer a method as a tool. Its name, docstring and signature are what the model sees."""
+
+    def declare(method: Method) -> Method:
+        DECLARED[method.__name__] = Declaration(title, effect, alias)
+        return method
+
+    return declare
+
+
+class Toolset:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+
+    def filters(self, project_path: str, **others: str) -> Filters:
+        project = None if project_path.strip() == EVERYWHERE else project_path.strip() or "."
+        return Filters(project=project, **{name: value or None for name, value in others.items()})
+
+    def scope(self, project_path: str) -> str:
+        """Where a tool looked, to follow `in`."""
+        if project_path.strip() == EVERYWHERE:
+            return "all projects"
+        return f'{project_path or self.library.environment.cwd} (project_path="*" is all projects)'
+
+    def caller_id(self, context: Context[Any, Any]) -> str | None:
+        """The id of the session that makes this call, where its client says so."""
+        meta: dict[str, Any] = dict(context.request_context.meta or {})
+        codex = meta.get("x-codex-turn-metadata")
+        codex = codex if isinstance(codex, dict) else {}
+        named = (
+            meta.get("ai.opencode/sessionID"),
+            meta.get("threadId") or codex.get("thread_id") or codex.get("session_id"),
+            self.library.environment.variables.get("CLAUDE_CODE_SESSION_ID"),
+        )
+        return next((id for id in named if id and isinstance(id, str)), None)
+
+    def turn_of(self, session: Session, turn: int | None, message_id: str) -> int | None:
+        if not message_id:
+            return turn
+        transcript = self.library.transcript(session)
+        messages = map(transcript.peek, transcript.positions())
+        found = next((message.turn for message in messages if message.id == message_id.strip()), None)
+        if found is None:
+            raise NotFoundError(f"Message not found: {message_id}. session_read shows each prompt's id.")
+        if turn not in (None, found):
+            raise UsageError(f"That message is in turn {found}, not {turn}. Give turn or message_id.")
+        return found
