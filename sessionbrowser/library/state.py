@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from sessionbrowser import dates
 from sessionbrowser.errors import ConfigError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
-from sessionbrowser.model import Session, Transcript
+from sessionbrowser.model import Kind, Session, Transcript
 
 if TYPE_CHECKING:
     from sessionbrowser.model.state import WorkingState
     from sessionbrowser.model.state_settings import StateSettings
 
+_Asking = Literal["no", "if well", "now"]
+_REST_SECONDS = 60  # How long a model that failed is left alone, unless someone asks for it outright.
+
 
 class State(LibraryCore):
+    _model_rests_until = 0.0
+
     @property
     def state_settings(self) -> StateSettings:
         from sessionbrowser.model.state_settings import read_state_settings
@@ -33,7 +41,8 @@ class State(LibraryCore):
         to read the new turns, if the settings switch on both `refine` and `auto_summary`.
         Once `cancelled`, it keeps its progress and returns the state as far as it got.
         """
-        return self._state(session, refine and self.state_settings.auto_summary, cancelled or (lambda: False))
+        automatic = refine and self.state_settings.auto_summary
+        return self._state(session, "if well" if automatic else "no", cancelled or (lambda: False))
 
     def refine_state(self, session: str | Session) -> WorkingState:
         """Like `state` with `refine`, even if `auto_summary` is off."""
@@ -41,7 +50,7 @@ class State(LibraryCore):
             raise ConfigError(
                 f"No model is switched on. Set refine = true under [state] in {self.settings.file}."
             )
-        return self._state(session, True, lambda: False)
+        return self._state(session, "now", lambda: False)
 
     def state_block(self, session: str | Session, *, characters: int | None = None) -> str:
         """The escaped `<session_state>` block, within the token budget. Empty if there is nothing to say."""
@@ -100,7 +109,7 @@ class State(LibraryCore):
         if LOG_LEVELS.index(level) >= LOG_LEVELS.index(self.state_settings.log_level):
             state_log.append(self.environment.data_dir / "state.log", level, message)
 
-    def _state(self, session: str | Session, ask: bool, cancelled: Callable[[], bool]) -> WorkingState:
+    def _state(self, session: str | Session, asking: _Asking, cancelled: Callable[[], bool]) -> WorkingState:
         from sessionbrowser.analysis.state.deriving import derive
         from sessionbrowser.userdata.state_files import file_name
 
@@ -109,7 +118,38 @@ class State(LibraryCore):
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
         memory = self.index.use(lambda database: database.folder) / "state" / file_name(found.key)
         state = derive(transcript, memory, settings.max_episodes, cancelled)
+        if settings.refine and not cancelled():
+            state = self._with_model(state, transcript, asking, cancelled)
         return self._with_state_file(state, transcript)
+
+    def _with_model(
+        self, state: WorkingState, transcript: Transcript, asking: _Asking, cancelled: Callable[[], bool]
+    ) -> WorkingState:
+        from sessionbrowser.analysis.state.refinement import Refinement
+        from sessionbrowser.userdata import state_files
+
+        key, known = transcript.session.key, None
+        path = self._own_state_folder / "refined" / state_files.file_name(key)
+        with suppress(UserDataError):  # A damaged one is only asked for again.
+            known = Refinement.restore(state_files.read_document(path).get("refinement"), transcript)
+        wanted = asking == "now" or (asking == "if well" and dates.now() > self._model_rests_until)
+        if wanted and transcript.positions([Kind.REPLY]) and not (known and known.is_current(transcript)):
+            from sessionbrowser.analysis.state.asking import refine
+            from sessionbrowser.analysis.state.endpoint import ModelError, complete
+
+            settings = self.state_settings
+            ask = partial(complete, settings, self.environment.variables, cancelled=cancelled)
+            self.log_state("debug", f"{key}: asking {settings.model}")
+            try:
+                known = refine(state, transcript, known, ask)
+                self.log_state("info", f"{key}: {settings.model} read up to turn {state.turns}")
+                state_files.write_own(path, {"refinement": known})
+            except (ModelError, OSError) as error:
+                self._model_rests_until = 0 if cancelled() else dates.now() + _REST_SECONDS
+                note = f"The model's refinement is not up to date: {cause(error)}."
+                self.log_state("warning", f"{key}: {note}")
+                state = replace(state, notes=(note,))
+        return known.apply(state, transcript) if known else state
 
     def _with_state_file(self, state: WorkingState, transcript: Transcript) -> WorkingState:
         from sessionbrowser.userdata import state_files
@@ -123,8 +163,7 @@ class State(LibraryCore):
             if theirs := state_files.foreign_part(document):
                 from sessionbrowser.userdata.state_merging import merge
 
-                updated = state_files.moment_of(document.get("updatedAt"))
-                state = merge(state, theirs, updated, transcript)
+                state = merge(state, theirs, state_files.foreign_time(document), transcript)
         return state
 
     @property

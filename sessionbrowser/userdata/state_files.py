@@ -85,6 +85,12 @@ def foreign_part(document: Json) -> Json:
     return {key: value for key, value in found.items() if value}
 
 
+def foreign_time(document: Json) -> float | None:
+    """When someone else last wrote the file. Our saving it does not make their entries any newer."""
+    mark, updated = _mark(document), document.get("updatedAt")
+    return moment_of(mark.get("othersAt") if updated and mark.get("savedAt") == updated else updated)
+
+
 def save(path: Path, state: WorkingState) -> None:
     from sessionbrowser.redaction import Redactor
 
@@ -104,6 +110,8 @@ def save(path: Path, state: WorkingState) -> None:
     if ours["episodes"] or "activeEpisodeId" not in document:
         document["activeEpisodeId"] = ours["episodes"][-1]["id"] if ours["episodes"] else ""
     document[_MARK] = {"created": created, "entries": written}
+    if theirs:
+        document[_MARK] |= {"savedAt": now, "othersAt": _utc(foreign_time(before))}
     try:
         is_new = not path.parent.is_dir()
         make_private_folder(path.parent)

@@ -15,7 +15,7 @@ from textual.content import Content
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session
 from sessionbrowser.text import clean, one_line
-from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.theme import theme_colors
@@ -33,6 +33,7 @@ from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
+    from sessionbrowser.model.state import WorkingState
     from sessionbrowser.tui.app import BrowserApp
 
 _PATIENCE_SECONDS = 0.3
@@ -65,6 +66,7 @@ class TranscriptScreen(LibraryScreen):
         _key("subagent", "a", "subagent", "Subagent", "Open the subagent under the cursor, or choose one"),
         _key("parent", "u", "parent", "Parent", "Open the session that this one came from"),
         _key("outline", "o", "outline", "Outline", "Show or hide the side panel"),
+        _key("state", "w", "state", "State", "Show or hide the whole working state", True),
     ]
 
     def __init__(
@@ -113,7 +115,7 @@ class TranscriptScreen(LibraryScreen):
             return not self._find_bar.has_focus_within
         if action == "match":
             return bool(self._find_bar.matches.positions)
-        return self._opened or action not in ("fold", "fold_all", "filter", "outline")
+        return self._opened or action not in ("fold", "fold_all", "filter", "outline", "state")
 
     # Loading and following
 
@@ -200,12 +202,35 @@ class TranscriptScreen(LibraryScreen):
             self._pane.say("" if self.view.count else "There is nothing to show here.")
             if changed:
                 self.panel.show(self.view.messages.transcript)
+                self._read_state()
             self.on_resize()
+
+    def _read_state(self, refine: bool = False) -> None:
+        """A model, if one is switched on, is asked once for each opening, after the offline state is up."""
+        library, session = self.library, self._session
+
+        def present(state: WorkingState) -> None:
+            is_first = self.panel.state_pane.state is None
+            self.panel.show_state(state)
+            if refine or (is_first and not library.state_settings.refine):
+                for note in state.notes:
+                    tell(self, note, title="Working state", problem=True)
+            elif is_first:
+                self._read_state(refine=True)
+
+        in_background(
+            self,
+            lambda: library.state(session, refine=refine, cancelled=lambda: not self.is_running),
+            present,
+            title="Working state",
+            latest=f"state-{refine}",
+        )
 
     def on_resize(self) -> None:
         if self._opened:
             transcript, wanted = self.view.messages.transcript, self._panel_wanted
             self.panel.display = earns_its_room(transcript, self.app.size.width) if wanted is None else wanted
+            self.panel.display |= self.panel.state_only
             self._pane.show_todos(() if self.panel.display else transcript.todos)
 
     def on_block_view_moved(self) -> None:
@@ -244,6 +269,8 @@ class TranscriptScreen(LibraryScreen):
     def action_back(self) -> None:
         if self._find_bar.display:
             self._close_find()
+        elif self.panel.state_only:
+            self.action_state()
         elif self.panel.has_focus_within:
             self.view.focus()
         elif self.view.shown != EVERYTHING:
@@ -261,9 +288,15 @@ class TranscriptScreen(LibraryScreen):
         self.view.step_turn(direction)
 
     def action_outline(self) -> None:
-        self._panel_wanted = not self.panel.display
+        self._panel_wanted = self.panel.state_only or not self.panel.display
+        self.panel.show_only_state(False)
         self.on_resize()
         (self.panel.turn_list if self._panel_wanted else self.view).focus()
+
+    def action_state(self) -> None:
+        self.panel.show_only_state(not self.panel.state_only)
+        self.on_resize()
+        (self.panel.state_pane if self.panel.state_only else self.view).focus()
 
     def action_filter(self) -> None:
         transcript = self.view.messages.transcript

@@ -1,4 +1,4 @@
-"""What stands beside a transcript: its todos, and its turns as a table of contents."""
+"""What stands beside a transcript: its todos, its working state, and its turns as a table of contents."""
 
 from __future__ import annotations
 
@@ -14,10 +14,12 @@ from textual.message import Message
 from textual.strip import Strip
 
 from sessionbrowser.model import Todo, Transcript, Turn
+from sessionbrowser.model.state import WorkingState
 from sessionbrowser.tui.theme import Colors, theme_colors
 from sessionbrowser.tui.transcript.calls import todo_list
 from sessionbrowser.tui.transcript.look import Look
 from sessionbrowser.tui.transcript.paragraph import Page, shortened
+from sessionbrowser.tui.transcript.state_pane import StatePane
 from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, Lines
 
 PANEL_WIDTH = 38
@@ -70,6 +72,8 @@ class SidePanel(Vertical):
         width: {PANEL_WIDTH};
         max-width: 45%;
         & > #todos {{ max-height: 50%; padding-left: 1; }}
+        & > #state {{ height: 2fr; }}
+        &.-state-only {{ width: 64; max-width: 55%; }}
     }}
     """
     BINDINGS = [Binding("enter", "choose", "Go to turn", tooltip="Read this turn", id="outline.choose")]
@@ -86,20 +90,43 @@ class SidePanel(Vertical):
         self.todo_list = BlockView(id="todos", classes="pane", show_cursor=False)
         self.todo_list.border_title = Content("Todos")
         self.todo_list.can_focus = self.todo_list.display = False
+        self.state_pane = StatePane()
+        self.state_pane.display = False
+        self._todos: Sequence[Todo] = ()
         self._turns: Sequence[Turn] = ()
         self._current = 0
 
     def compose(self) -> ComposeResult:
         yield self.todo_list
+        yield self.state_pane
         yield self.turn_list
 
     def show(self, transcript: Transcript) -> None:
         todos, self._turns = _Todos(transcript.todos, lambda: theme_colors(self)), transcript.turns
         self.turn_list.show(_Turns(self._turns, todos.colors), self.turn_list.place)
         self.todo_list.show(todos, self.todo_list.place)
-        self.todo_list.display = bool(todos)
+        self._todos = transcript.todos
+        self._arrange()
         self.todo_list.border_subtitle = Content(todo_progress(transcript.todos))
         self.on_resize()
+
+    def show_state(self, state: WorkingState) -> None:
+        self.state_pane.state = state
+        self._arrange()
+
+    @property
+    def state_only(self) -> bool:
+        return self.has_class("-state-only")
+
+    def show_only_state(self, only: bool) -> None:
+        self.set_class(only, "-state-only")
+        self._arrange()
+
+    def _arrange(self) -> None:
+        state, only = self.state_pane.state, self.state_only
+        self.todo_list.display, self.turn_list.display = bool(self._todos) and not only, not only
+        self.state_pane.display = only or bool(state and (state.sections() or len(state.episodes) > 1))
+        self.state_pane.arrange(whole=only, todos=[todo.text for todo in self._todos])
 
     def on_resize(self) -> None:
         if todos := self.todo_list.blocks:
@@ -119,10 +146,13 @@ class SidePanel(Vertical):
             self.action_choose(focus=False)
 
     def on_block_view_clicked(self, event: BlockView.Clicked) -> None:
-        if event.view is self.turn_list:
+        if event.view is not self.todo_list:
             self.action_choose()
 
     def action_choose(self, focus: bool = True) -> None:
-        if self._turns:
+        if self.state_pane.has_focus:
+            if turn := self.state_pane.turn:
+                self.post_message(self.Chosen(self._turns[min(turn, len(self._turns)) - 1].start, focus))
+        elif self._turns:
             self._current = self.turn_list.cursor
             self.post_message(self.Chosen(self._turns[self._current].start, focus))

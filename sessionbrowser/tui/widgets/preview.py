@@ -16,6 +16,7 @@ from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.theme import theme_colors
 from sessionbrowser.tui.transcript.facts import Facts
+from sessionbrowser.tui.widgets.state_digest import StateDigest
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
@@ -47,6 +48,7 @@ class Preview(Vertical):
         super().__init__(id=id, classes=f"pane {classes}")
         self._library = library
         self._facts, self._problem = Facts(library), Static(id="preview-problem")
+        self._digest = StateDigest(library)
         self._view: TranscriptView | None = None
         self._wanted: tuple[Session | None, Results | None] = (None, None)
         self._showing: tuple[str, int | None] | None = None  # The session's key, and the match opened at.
@@ -55,6 +57,7 @@ class Preview(Vertical):
     def compose(self) -> ComposeResult:
         yield self._facts
         yield self._problem
+        yield self._digest
 
     def on_mount(self) -> None:
         # Where there is no room for a preview, nothing else would do it.
@@ -103,6 +106,7 @@ class Preview(Vertical):
         self.border_subtitle = Content(
             (session and opening and (str(opening.matches) or plural(session.turns, "turn"))) or ""
         )
+        self._digest.show(session if opening and self._wanted[1] is None else None)
         if session and opening:
             self._show_text(session, opening)
         elif self._view is not None:

@@ -1,0 +1,107 @@
+"""Cutting turns into stretches on one topic, and merging those when there are too many."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from sessionbrowser.model.state import Episode, Item
+
+_BREAK_SECONDS = 2 * 3_600
+_MOST_KEPT = 40
+_RECENT_WORDS, _RECENT_FILES = 60, 12
+
+
+@dataclass(slots=True)
+class Stretch:
+    """One turn, or several."""
+
+    turn: int
+    last_turn: int
+    title: str = ""
+    summary: str = ""
+    started: float | None = None
+    ended: float | None = None
+    words: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    answer_words: list[str] = field(default_factory=list)  # Of the latest reply, which a prompt may pick up.
+    summary_has_edits: bool = False
+    stands_alone: bool = False  # Its prompt makes sense without the one before.
+    announced: bool = False  # Its prompt says that the topic changes.
+
+
+def add_turn(stretches: list[Stretch], turn: Stretch) -> None:
+    if stretches and not _opens_topic(stretches[-1], turn):
+        stretches[-1] = _joined(stretches[-1], turn)
+        return
+    stretches.append(turn)
+    if len(stretches) > _MOST_KEPT:
+        at = _best_seam(stretches)
+        stretches[at : at + 2] = [_joined(*stretches[at : at + 2])]
+
+
+def _opens_topic(current: Stretch, turn: Stretch) -> bool:
+    if not current.title:
+        return False
+    if turn.announced or not turn.stands_alone:
+        return turn.announced
+    shared = len(set(turn.words) & {*current.words, *current.answer_words}) / max(1, len(turn.words))
+    same_files = bool(set(turn.files) & set(current.files))
+    if turn.started and current.ended and turn.started - current.ended > _BREAK_SECONDS:
+        return shared < 0.5
+    if turn.files:
+        return not same_files and shared < (0.4 if current.files else 0.15)
+    return shared == 0 and len(turn.words) >= (3 if current.last_turn > current.turn else 5)
+
+
+def _joined(first: Stretch, second: Stretch) -> Stretch:
+    # What was done says more than an answer to a passing question.
+    keep = not second.summary or (first.summary_has_edits and not second.summary_has_edits)
+    summarised = first if keep else second
+    return replace(
+        first,
+        last_turn=second.last_turn,
+        title=first.title if first.words else second.title or first.title,
+        summary=summarised.summary,
+        summary_has_edits=summarised.summary_has_edits,
+        started=first.started or second.started,
+        ended=second.ended or first.ended,
+        words=list(dict.fromkeys(second.words + first.words))[:_RECENT_WORDS],
+        answer_words=second.answer_words or first.answer_words,
+        files=list(dict.fromkeys(second.files + first.files))[:_RECENT_FILES],
+    )
+
+
+def _best_seam(stretches: list[Stretch]) -> int:
+    """The first of the two neighbours to merge: short, old and alike. The active one is merged last."""
+
+    def cost(at: int) -> float:
+        first, second = stretches[at : at + 2]
+        alike = len(set(first.words + first.files) & set(second.words + second.files))
+        size = second.last_turn - first.turn + 1
+        return size * (1 + at / len(stretches)) * (2 if second.announced else 1) / (1 + alike / 10)
+
+    return min(range(max(1, len(stretches) - 2)), key=cost)
+
+
+def episodes(stretches: list[Stretch], most: int) -> tuple[Episode, ...]:
+    merged = list(stretches)
+    while len(merged) > most:
+        at = _best_seam(merged)
+        merged[at : at + 2] = [_joined(*merged[at : at + 2])]
+    return tuple(
+        Episode(
+            each.title,
+            each.summary,
+            each.turn,
+            each.last_turn,
+            each.started,
+            each.ended,
+            tuple(
+                Item(part.title, part.turn)
+                for part in stretches
+                if each.turn < part.turn <= each.last_turn and part.title != each.title
+            ),
+        )
+        for each in merged
+        if each.title
+    )

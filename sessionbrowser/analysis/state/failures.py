@@ -1,0 +1,164 @@
+"""Which failures are still open. Most failed calls are an agent feeling its way, and never count."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from sessionbrowser.analysis.state.prose import hide_secrets, shorten
+from sessionbrowser.model import Message
+
+# How many more turns a failure of each kind stays open if nothing settles it.
+_LIFE = {"check": 25, "command": 5, "edit": 1, "request": 1}
+_MOST_OPEN = 8
+_PROBES = re.compile(
+    r"cd|ls|cat|head|tail|[ef]?grep|rg|ag|find|fd|which|type|command|test|\[+|diff|cmp|echo|printf|sleep|wc|sed|awk"
+    r"|stat|file|pgrep|pkill|kill|lsof|ps|true|false|sort|uniq|tee|tr|cut|xargs|jq|pwd|export|source|set|tree|nl|exit"
+    r"|for|do|done|if|then|else|fi|git (?:diff|grep|log|show|status|rev-parse|check-ignore|ls-files|add)"
+)
+_RUNNERS = re.compile(
+    r"(?:\w+=\S* +|(?:sudo|time|env|npx|uvx|bunx|timeout \d+\w?|(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm) exec"
+    r"|\S*python[\d.]* -m) +(?:-\S+ +)*)*"
+)
+_WITH_SUBCOMMANDS = re.compile(
+    r"git|gh|go|cargo|npm|pnpm|yarn|bun|make|just|docker|dotnet|mvn|gradlew?|swift|uv|pip"
+)
+_TESTS = re.compile(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
+_CHECKS = re.compile(
+    r"\b(?:build|check|lint|typecheck|compile|vet|clippy|tsc|tsgo|mypy|pyright|ty|ruff|eslint|flake8|make|gcc|javac)\b"
+)
+_NO_FAULT = re.compile(
+    r"(?i)doesn't want to proceed|(?:rejected|denied|cancell?ed|aborted|interrupted|declined) by (?:the )?user"
+    r"|user (?:rejected|denied|cancell?ed|declined|dismissed)|request interrupted|(?:command|operation|execution) "
+    r"(?:was )?(?:aborted|cancell?ed)|<tool_use_error>(?:Blocked|Cancelled|Sibling)|requires approval|approval policy"
+    r"|permission to use|requested permissions"
+)
+_FAILED_ANYWAY = re.compile(
+    r"(?m)^(?:FAILED |--- FAIL|FAIL\b)|\b[1-9]\d* failed\b|\berror(?: TS\d+|\[E\d+\]):"
+)
+# The lines that may say what went wrong, best first.
+_CAUSES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"^(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +\S",
+        r"^(?:E +)?[\w.]*(?:Error|Exception)\b.*: \S",
+        r"(?i)\b(?:error(?: ?\w*\d+|\[[\w-]+\])?|fatal|panic): \S",
+        r"(?i)\b(?:not found|no such|no module|cannot|could not|denied|refused|timed out|undefined)\b",
+        r"(?i)\b(?:fail\w*|error)\b|错误|失败|\bfall[oó]\b",
+    )
+)
+_FRAMING = re.compile(
+    r"(?i)(?:(?:command|process) exited with code|exit code:?|wall time:?|chunk id:|output:|script (?:failed|error:)$)"
+)
+
+
+@dataclass(slots=True)
+class Failure:
+    kind: str
+    text: str
+    turn: int
+    subject: str = ""  # The command, or the file.
+    programs: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
+    edited_since: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    text: str
+    programs: list[str]  # Every way of running tests is `test`.
+    targets: list[str]
+
+    @property
+    def checks(self) -> bool:
+        return any(program == "test" or _CHECKS.search(program) for program in self.programs)
+
+
+def read_command(text: str) -> Command:
+    programs, targets = [], []
+    bare = re.sub(r"""(?s)"[^"]*"|'[^']*'|<<.*""", "", text[:4_000])
+    for step in map(str.strip, re.split(r"&&|\|\||[;|\n]", bare)):
+        runner = _RUNNERS.match(step)
+        words = [word for word in step[runner.end() if runner else 0 :].split() if word[0] not in "-#(){}"]
+        if not words:
+            continue
+        program, arguments = words[0].rpartition("/")[2], [word for word in words[1:] if word != "run"]
+        if arguments and (
+            _WITH_SUBCOMMANDS.fullmatch(program) or re.match(r"python|node$|(?:ba)?sh$", program)
+        ):
+            program = f"{program.rstrip('0123456789.')} {arguments.pop(0).rpartition('/')[2]}"
+        if not _PROBES.fullmatch(program):
+            programs.append("test" if _TESTS.search(program.replace("_", " ")) else program)
+            targets += (word.removeprefix("./") for word in arguments if re.search(r"\w/|\w\.[a-z]", word))
+    return Command(text, programs, [target for target in targets if ">" not in target][:10])
+
+
+def after_command(open_: list[Failure], command: Command, message: Message) -> list[Failure]:
+    """`message` needs its output only if the call failed, or if a pipe may hide that a check did."""
+    output = (message.tool and message.tool.output) or ""
+    failed = bool(message.tool and message.tool.failed) or bool(_FAILED_ANYWAY.search(output[-4_000:]))
+    if not command.programs or (failed and _NO_FAULT.search(output[:400] + output[-200:])):
+        return open_
+    others = [failure for failure in open_ if not _runs_again(command, failure)]
+    if not failed:
+        return others
+    subject = shorten(re.sub(r"^cd \S+ && | 2>&1", "", hide_secrets(command.text)), 100)
+    known = read_command(hide_secrets(command.text))
+    kind = "check" if command.checks else "command"
+    failure = Failure(
+        kind, cause_in(output) or "Failed", message.turn, subject, known.programs, known.targets
+    )
+    return [*(other for other in others if other.text != failure.text), failure][-_MOST_OPEN:]
+
+
+def _runs_again(command: Command, failure: Failure) -> bool:
+    if not set(command.programs) & set(failure.programs):
+        return False
+    pairs = [(new, old) for new in command.targets for old in failure.targets]
+    return not pairs or any(new.rstrip("./") in old or old.rstrip("./") in new for new, old in pairs)
+
+
+def after_failed_edit(open_: list[Failure], path: str, message: Message) -> list[Failure]:
+    output = (message.tool and message.tool.output) or ""
+    if _NO_FAULT.search(output[:400]):
+        return open_
+    failure = Failure("edit", cause_in(output) or "The edit failed", message.turn, hide_secrets(path))
+    return [*(each for each in open_ if each.subject != failure.subject), failure][-_MOST_OPEN:]
+
+
+def after_edit(open_: list[Failure], paths: list[str]) -> list[Failure]:
+    """A check stays open until it passes. A one-off command is closed by an edit to a file that it names."""
+    for failure in open_:
+        failure.edited_since = True
+    names = {path.rpartition("/")[2] for path in paths}
+    return [
+        failure
+        for failure in open_
+        if not (failure.kind == "edit" and failure.subject.rpartition("/")[2] in names)
+        and not (
+            failure.kind == "command" and any(_stem(name) in failure.subject + failure.text for name in names)
+        )
+    ]
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def still_open(open_: list[Failure], turn: int, *, said_fixed: bool) -> list[Failure]:
+    """At the end of a turn. A claim of a fix counts only if something was done about the failure."""
+    return [
+        failure
+        for failure in open_
+        if turn - failure.turn <= _LIFE[failure.kind]
+        and not (said_fixed and (failure.edited_since or failure.kind == "edit"))
+    ]
+
+
+def cause_in(output: str) -> str:
+    """The one line of an output that best says what went wrong."""
+    safe = re.sub(r"</?tool_use_error>|^Script failed\b", "", hide_secrets(output[-200_000:]))
+    lines = [line[:400].strip(" =\t") for line in safe.split("\n")]
+    lines = [line for line in lines[:200] + lines[200:][-400:] if line and not _FRAMING.match(line)]
+    best = next((line for pattern in _CAUSES for line in lines if pattern.search(line)), None)
+    return shorten(best or "".join(lines[-1:]), 200)

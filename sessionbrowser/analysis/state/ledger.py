@@ -1,0 +1,209 @@
+"""What has been learnt from the messages so far. It is small, and can be saved after any of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sessionbrowser.analysis.handover import sections
+from sessionbrowser.analysis.state import episodes, failures, phrases, prose
+from sessionbrowser.analysis.state.episodes import Stretch
+from sessionbrowser.analysis.state.failures import Failure
+from sessionbrowser.analysis.state.prose import Sentence
+from sessionbrowser.model import Kind, Message, Todo
+from sessionbrowser.model.state import Item, WorkingState
+from sessionbrowser.text import fold, plural
+
+_MOST_ITEMS = 12
+_ITEM_LENGTH = 240
+_PENDING_TURNS = 20  # A passing remark that nobody took up for this long is no longer a plan.
+
+
+@dataclass(slots=True)
+class Ledger:
+    goal: Item | None = None
+    task: Item | None = None
+    summary: Item | None = None
+    decisions: list[Item] = field(default_factory=list)
+    pending: list[Item] = field(default_factory=list)
+    errors: list[Failure] = field(default_factory=list)
+    stretches: list[Stretch] = field(default_factory=list)
+    files: dict[str, list[int]] = field(default_factory=dict)  # Its last turn, and its number of edits.
+    todo_turns: dict[str, int] = field(default_factory=dict)
+
+    asked: bool = False  # The last turn ended on a question, so a short prompt is only its answer.
+
+    # The turn that is being read.
+    current: Stretch = field(default_factory=lambda: Stretch(1, 1))
+    last_reply: int | None = None  # Its position: it is read when the turn ends.
+    answered: bool = False  # No call came after that reply.
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Ledger:
+        return cls(
+            **saved
+            | {key: saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")}
+            | {key: [Item(**item) for item in saved[key]] for key in ("decisions", "pending")}
+            | {
+                "errors": [Failure(**failure) for failure in saved["errors"]],
+                "stretches": [Stretch(**stretch) for stretch in saved["stretches"]],
+                "current": Stretch(**saved["current"]),
+            }
+        )
+
+    def note_message(self, message: Message, position: int) -> None:
+        """Any message. Its content is not needed."""
+        if message.time and message.kind not in (Kind.NOTICE, Kind.UNKNOWN, Kind.COMMAND, Kind.SHELL):
+            self.current.started, self.current.ended = self.current.started or message.time, message.time
+        if message.kind in (Kind.REPLY, Kind.TOOL):
+            self.answered = message.kind is Kind.REPLY
+            self.last_reply = position if self.answered else self.last_reply
+            self.errors = [failure for failure in self.errors if failure.kind != "request"]
+
+    def note_prompt(self, message: Message) -> None:
+        handed, turn, current = sections(message.text), message.turn, self.current
+        self._inherit(handed, turn)
+        said = prose.sentences(handed.get("goal", message.text))
+        request = prose.request(said) or (
+            "" if self.goal else prose.shorten(prose.hide_secrets(message.text), 400)
+        )
+        mistyped = message.kind is Kind.PROMPT and request.startswith("/") and prose.weight(request) == 1
+        if not request or mistyped:
+            return
+        title, words = prose.title(said) or prose.shorten(request, 80), prose.keywords(request)
+        follows = bool(phrases.FOLLOW_UP.match(next((each.folded for each in said if each.folded), "")))
+        current.title, current.words = title, words[:20]
+        current.announced = any(phrases.NEW_TOPIC.search(each.folded[:60]) for each in said[:2])
+        current.stands_alone = len(words) >= 3 and not follows
+        stated = next((each for each in said if phrases.GOAL.match(each.folded)), None)
+        if stated and self.goal and not stated.leads_in:
+            self.goal = Item(prose.shorten(stated.text, 400), turn)
+        elif self.goal is None or (len(prose.keywords(self.goal.text)) < 2 <= len(words) and turn <= 4):
+            self.goal = Item(request, turn)
+        elif len(words) >= 4 or current.announced or (words and not (follows or self.asked)):
+            self.task = Item(request, turn)
+        for each in () if handed else said:
+            if _states(each) and phrases.PROMPT_DECISION.search(each.folded):
+                _add(self.decisions, each.text, turn)
+            elif _states(each) and phrases.PROMPT_PENDING.search(each.folded):
+                _add(self.pending, each.text, turn)
+
+    def _inherit(self, handed: dict[str, str], turn: int) -> None:
+        """A continuation opens with the state of the session that it continues."""
+
+        def listed(name: str) -> list[str]:
+            return [
+                _item_text(line[2:]) for line in handed.get(name, "").split("\n") if line.startswith("- ")
+            ]
+
+        self.decisions += (Item(text, turn) for text in listed("decisions"))
+        self.pending += (Item(text, turn) for text in listed("open_todos") + listed("also_pending"))
+        self.errors += (Failure("command", text, turn) for text in listed("open_errors"))
+        self.files |= {path: [turn, 0] for path in listed("changed_files")}
+
+    def note_reply(self, text: str, turn: int) -> None:
+        if phrases.REPLY_DECISION.search(fold(text[:6_000]).replace("’", "'")):
+            for each in prose.sentences(text):
+                if _states(each) and phrases.REPLY_DECISION.search(each.folded):
+                    _add(self.decisions, each.text, turn)
+
+    def note_edit(self, paths: Sequence[str], turn: int) -> None:
+        for path in paths:
+            self.files[path] = [turn, self.files.pop(path, (0, 0))[1] + 1]
+        self.current.files = list(dict.fromkeys([*paths, *self.current.files]))[:20]
+        self.errors = failures.after_edit(self.errors, list(paths))
+
+    def note_todos(self, texts: Sequence[str], turn: int) -> None:
+        for text in texts:
+            self.todo_turns.setdefault(_item_text(text), turn)
+
+    def note_failed_request(self, message: Message) -> None:
+        text = prose.shorten(prose.hide_secrets(message.text).strip().partition("\n")[0], 200)
+        if text and not phrases.STOPPED.search(fold(text)):
+            others = [failure for failure in self.errors if failure.kind != "request"]
+            self.errors = [*others, Failure("request", text, message.turn, "request to the model")]
+
+    def end_turn(self, last_reply: str, next_turn: int) -> None:
+        said, current = prose.sentences(last_reply), self.current
+        turn, gist = current.turn, prose.gist(said)
+        if gist:
+            self.summary = Item(gist, turn)
+        outcome = said if self.answered else []
+        self.asked = any(each.asks for each in said[-4:])
+        if outcome:
+            current.answer_words = prose.keywords(gist)
+            current.summary, current.summary_has_edits = gist, bool(current.files)
+        done = " ".join(e.text for e in outcome if phrases.DONE.search(e.folded) and not _is_left(e))
+        if done:
+            done += " ".join(["", *current.files])
+        self.pending = [
+            item
+            for item in self.pending
+            if turn - item.turn <= _PENDING_TURNS and not (done and prose.share(item.text, done) >= 0.5)
+        ]
+        for each in filter(_states, outcome):
+            if _is_left(each):
+                _add(self.pending, each.text, turn)
+            elif (
+                phrases.DECISION_HEADING.match(each.heading)
+                or phrases.OUTCOME_DECISION.search(each.folded)
+                or phrases.REPLY_DECISION.search(each.folded)
+            ):
+                _add(self.decisions, each.text, turn)
+        claims = [each.folded for each in outcome if not each.asks]
+        fixed = any(phrases.FIXED.search(claim) and not phrases.NOT_FIXED.search(claim) for claim in claims)
+        doubted = any(phrases.STILL_BROKEN.search(claim) for claim in claims)
+        self.errors = failures.still_open(self.errors, turn, said_fixed=fixed and not doubted)
+        episodes.add_turn(self.stretches, current)
+        self.current, self.last_reply, self.answered = Stretch(next_turn, next_turn), None, False
+
+    def state(self, session_id: str, turns: int, todos: Sequence[Todo], max_episodes: int) -> WorkingState:
+        """Call `end_turn` first."""
+        listed = [
+            Item(text, self.todo_turns.get(text, turns), "in progress" * (todo.status == "in_progress"))
+            for todo in todos
+            if todo.status in ("pending", "in_progress") and (text := _item_text(todo.text))
+        ]
+        remarks = [item for item in self.pending if all(prose.share(t.text, item.text) < 0.5 for t in todos)]
+        return WorkingState(
+            session_id,
+            turns,
+            goal=self.goal,
+            task=self.task if self.task and self.goal and self.task.turn > self.goal.turn else None,
+            summary=self.summary,
+            episodes=episodes.episodes(self.stretches, max_episodes),
+            decisions=tuple(self.decisions),
+            pending=(*listed, *remarks),
+            files=tuple(
+                Item(
+                    " ".join(prose.hide_secrets(path).split("\n")), turn, plural(edits, "edit") * (edits > 1)
+                )
+                for path, (turn, edits) in reversed(self.files.items())
+            ),
+            errors=tuple(Item(failure.text, failure.turn, failure.subject) for failure in self.errors),
+        )
+
+
+def _item_text(text: str) -> str:
+    return prose.shorten(prose.hide_secrets(text), _ITEM_LENGTH)
+
+
+def _states(sentence: Sentence) -> bool:
+    whole = not (sentence.asks or sentence.leads_in) and prose.weight(sentence.folded) >= 3 - bool(
+        sentence.heading
+    )
+    return whole and not phrases.HEDGE.search(sentence.folded)
+
+
+def _is_left(sentence: Sentence) -> bool:
+    marked = phrases.PENDING_HEADING.match(sentence.heading) or phrases.REPLY_PENDING.search(sentence.folded)
+    return bool(marked) and not phrases.NOTHING_LEFT.search(sentence.folded)
+
+
+def _add(items: list[Item], text: str, turn: int) -> None:
+    """A restatement takes the place of what it restates, unless it only echoes it in the same turn."""
+    text = prose.shorten(text, _ITEM_LENGTH)
+    alike = [item for item in items if min(prose.share(item.text, text), prose.share(text, item.text)) >= 0.7]
+    if not any(item.turn == turn and prose.share(text, item.text) == 1 for item in alike):
+        items[:] = [*(item for item in items if item not in alike), Item(text, turn)][-_MOST_ITEMS:]

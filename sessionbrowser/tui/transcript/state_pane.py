@@ -1,0 +1,101 @@
+"""A session's working state beside its transcript. Every entry leads to its turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.segment import Segment
+from textual.content import Content
+from textual.strip import Strip
+
+from sessionbrowser.text import one_line
+from sessionbrowser.tui.theme import Colors, theme_colors
+from sessionbrowser.tui.transcript.paragraph import Page, Paragraph, shortened
+from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, Lines
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.state import WorkingState
+
+_HEADING_COLORS = {"Open errors": "error", "Pending": "warning"}
+
+
+class _Entry(NamedTuple):
+    heading: str  # Of its section, if it is the first there.
+    turn: int
+    text: str
+    detail: str = ""
+    color: str = "foreground"
+
+
+def _entries(state: WorkingState, skipped: Collection[str]) -> Iterator[_Entry]:
+    from sessionbrowser.model.state_views import episode_times
+
+    for name, item in state.headlines():
+        yield _Entry(name, item.turn, item.text)
+    for index, episode in enumerate(state.episodes):
+        repeats = state.summary is not None and episode.summary == state.summary.text
+        about = "\n".join(filter(None, (episode_times(episode), "" if repeats else episode.summary)))
+        yield _Entry("" if index else "Episodes", episode.turn, episode.title, about, "bright")
+        yield from (_Entry("", part.turn, f"· {part.text}") for part in episode.parts)
+    for name, items in state.sections():
+        for index, item in enumerate(item for item in items if item.text not in skipped):
+            yield _Entry("" if index else name, item.turn, item.text, item.detail)
+
+
+@dataclass
+class _Entries(Blocks):
+    entries: Sequence[_Entry]
+    digits: int
+    whole: bool
+    colors: Callable[[], Colors]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def margin(self, block: int) -> int:
+        return (1 + (self.whole and block > 0)) if self.entries[block].heading else 0
+
+    def draw(self, block: int, width: int) -> Lines:
+        entry, style = self.entries[block], self.colors().style
+        heading = Segment(entry.heading, style(_HEADING_COLORS.get(entry.heading, "accent")))
+        lines = [Strip.blank(0), Strip([heading])][2 - self.margin(block) :]
+        number, gap = (
+            Segment(f"{entry.turn:>{self.digits}} ", style("muted")),
+            Segment(" " * (self.digits + 1)),
+        )
+        if not self.whole:
+            return [
+                *lines,
+                Strip([number, Segment(shortened(entry.text, width - len(gap.text)), style(entry.color))]),
+            ]
+        paragraphs = [Paragraph([Segment(entry.text, style(entry.color))]).behind(number, gap)]
+        if entry.detail:
+            paragraphs.append(Paragraph([Segment(entry.detail, style("muted"))]).behind(gap))
+        page = Page(paragraphs, width)
+        return [*lines, *(page[row] for row in range(len(page)))]
+
+
+class StatePane(BlockView):
+    """One line to an entry while it shares the panel, and all of the text when it is `whole`."""
+
+    def __init__(self) -> None:
+        super().__init__(id="state", classes="pane")
+        self.border_title = Content("Working state")
+        self.state: WorkingState | None = None
+        self._entries: Sequence[_Entry] = ()
+
+    @property
+    def turn(self) -> int | None:
+        """That of the entry under the cursor."""
+        return self._entries[self.cursor].turn if self._entries else None
+
+    def arrange(self, *, whole: bool, todos: Collection[str]) -> None:
+        """Sharing the panel, it leaves out the todos, which stand right above it."""
+        if state := self.state:
+            self._entries = list(_entries(state, () if whole else {one_line(todo) for todo in todos}))
+            blocks = _Entries(self._entries, len(str(state.turns)), whole, lambda: theme_colors(self))
+            self.show(blocks, self.place._replace(line=0))
+        note = "refined by a model" if state and state.refined_turns else ""
+        self.border_subtitle = Content(note if self._entries else "nothing yet" if state else "reading…")
