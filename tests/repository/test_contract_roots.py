@@ -1,0 +1,94 @@
+"""Where every store looks, and what it makes of the real clients' recordings."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from sessionbrowser import Library
+from tests.support.home import CLIENTS
+from tests.support.recordings import expected, recording_names
+from tests.support.stored import found, use_in_every_way
+
+every_client = pytest.mark.parametrize("client", CLIENTS)
+
+
+def listed(library):
+    return [session.id for session in library.sessions(all=True)]
+
+
+@pytest.mark.parametrize(
+    ("client", "variable", "named"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", ".claude"),
+        ("codex", "CODEX_HOME", ".codex"),
+        ("opencode", "XDG_DATA_HOME", ".local/share"),
+        ("opencode", "OPENCODE_DB", ".local/share/opencode/opencode.db"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini"),
+        ("pi", "PI_CODING_AGENT_DIR", ".pi/agent"),
+        ("pi", "PI_CODING_AGENT_SESSION_DIR", ".pi/agent/sessions"),
+    ],
+)
+def test_a_clients_own_variable_moves_its_root(home, client, variable, named):
+    scribe = home.add_session("Hi", client=client)
+    moved = home.path / "a #1?%20 folder"
+    os.renames(home.path / named, moved / ".gemini" if client == "gemini" else moved)
+    assert listed(home.library()) == listed(Library(home.environment(**{variable: ""}))) == []
+    assert listed(Library(home.environment(**{variable: str(moved)}))) == [scribe.id]
+
+
+@every_client
+@pytest.mark.parametrize(
+    "setting", ['homes = ["~/laptop"]', '[clients.{client}]\nroots = ["~/laptop/{folder}"]']
+)
+def test_the_settings_add_roots_and_take_them_away(home, client, setting):
+    library, there = home.library(), home.add_session("There", client=client)
+    folder = library.store_types[client].home_folder
+    os.renames(home.path / folder, home.path / "laptop" / folder)
+    here = home.add_session("Here", client=client)
+    home.configure(setting.format(client=client, folder=folder))
+    assert listed(library) == [here.id, there.id]
+    home.configure("")
+    assert listed(library) == [here.id]
+
+
+@every_client
+@pytest.mark.parametrize("rule", ["~/code/secret", "*/secret"])
+def test_an_excluded_project_leaves_no_trace_in_the_index(home, client, rule):
+    library = home.library()
+    hidden = home.add_session("Classified zanzibar", client=client, project="secret/api")
+    hidden.shell("cat plan", "zanzibar")
+    shown = home.add_session("Open", client=client, project="secretary")
+    assert found(library, "zanzibar") == [hidden.id]
+    home.configure(f'exclude_projects = ["{rule}"]')
+    assert listed(library) == [shown.id] and found(library, "zanzibar") == []
+    files = [path for path in library.environment.cache_dir.rglob("*") if path.is_file()]
+    assert not any(b"zanzibar" in path.read_bytes() for path in files)
+    home.configure("")
+    assert found(library, "zanzibar") == [hidden.id]
+
+
+def contents(folder):
+    """SQLite makes a shared-memory file and an empty log beside any database that is opened."""
+    files = [
+        path for path in Path(folder).rglob("*") if path.is_file() and "sessionbrowser" not in path.parts[-6:]
+    ]
+    files = [p for p in files if not p.name.endswith("-shm") and (p.stat().st_size or p.name[-4:] != "-wal")]
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in files}
+
+
+@pytest.mark.parametrize("name", recording_names())
+def test_a_recording_comes_to_what_is_expected_and_is_left_as_it_was(home, name):
+    home.add_recording(name)
+    before, library = contents(home.path), home.library()
+    assert sorted(listed(library)) == sorted(wanted["id"] for wanted in expected(name))
+    for wanted in expected(name):
+        session = library.session(wanted["id"]).to_json()
+        checked = {key: value for key, value in wanted.items() if value is not None and key != "needle"}
+        if "cost_usd" in checked:
+            checked["cost_usd"] = pytest.approx(checked["cost_usd"], abs=1e-6)
+        assert {key: session[key] for key in checked} == checked
+        assert not wanted["needle"] or wanted["id"] in found(library, wanted["needle"])
+    use_in_every_way(library)
+    assert not any(store.problems or store.unknown_records for store in library.doctor().stores)
+    assert contents(home.path) == before
