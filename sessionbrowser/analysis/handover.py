@@ -6,6 +6,7 @@ import re
 
 from sessionbrowser.analysis.retelling import clip, prompt_positions
 from sessionbrowser.model import Kind, Transcript
+from sessionbrowser.model.state import WorkingState
 from sessionbrowser.repository.writer import Said
 from sessionbrowser.text import one_line
 
@@ -16,13 +17,15 @@ _OPENING = "This session continues an earlier one"
 _GOAL, _TODOS, _FILES, _UNANSWERED = "goal", "open_todos", "changed_files", "unanswered_request"
 
 
-def handover(transcript: Transcript, client_label: str, agent: str | None = None) -> list[Said]:
+def handover(
+    transcript: Transcript, working: WorkingState, client_label: str, agent: str | None = None
+) -> list[Said]:
     """Where the work stands, answered by the earlier session's last messages in their own words."""
     session, replies = transcript.session, _last_replies(transcript)
     opening = f"{_OPENING}: “{session.title}” ({client_label}, {session.id})."
     if agent:
         opening += f" Carry on as the {agent} agent."
-    state = [f"<{name}>\n{text}\n</{name}>" for name, text in _state(transcript).items() if text]
+    state = [f"<{name}>\n{text}\n</{name}>" for name, text in _state(transcript, working).items() if text]
     closing = ["Your last messages there follow."] if replies else []
     return [
         Said("user", "\n\n".join([opening, *state, *closing])),
@@ -30,11 +33,11 @@ def handover(transcript: Transcript, client_label: str, agent: str | None = None
     ]
 
 
-def _state(transcript: Transcript) -> dict[str, str]:
+def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
     """The text of each section of the opening, by its tag. Empty ones are left out."""
     prompts = prompt_positions(transcript)
     first = transcript[prompts[0]].text if prompts else transcript.session.title
-    earlier = _sections(first)
+    earlier = sections(first)
     open_todos = [
         one_line(todo.text, 500) + " (in progress)" * (todo.status == "in_progress")
         for todo in transcript.todos
@@ -43,21 +46,33 @@ def _state(transcript: Transcript) -> dict[str, str]:
     earlier_files = re.findall(r"^- (.+)$", earlier.get(_FILES, ""), re.MULTILINE)
     answers = transcript.positions([Kind.REPLY])
     is_unanswered = len(prompts) > 1 and prompts[-1] > max(answers, default=-1)
+    todos = _bullets(open_todos) if transcript.todos else earlier.get(_TODOS, "")
+    # The first prompt in full says more than its digest, unless the goal was stated elsewhere.
+    goal = (
+        working.goal.text
+        if working.goal and (working.goal.turn, working.goal.source) != (1, "transcript")
+        else ""
+    )
+    episodes = working.episodes if len(working.episodes) > 1 else ()
     return {
-        _GOAL: earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
-        _TODOS: _bullets(open_todos) if transcript.todos else earlier.get(_TODOS, ""),
+        _GOAL: goal or earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
+        "episodes": _bullets([": ".join(filter(None, (each.title, each.summary))) for each in episodes]),
+        "decisions": _bullets([item.text for item in working.decisions]),
+        _TODOS: todos,
+        "also_pending": _bullets(
+            [item.text for item in working.pending if item.text.rstrip("…") not in todos]
+        ),
+        "open_errors": _bullets([str(item) for item in working.errors]),
         _FILES: _bullets(sorted({*earlier_files, *map(one_line, transcript.session.files_changed)})),
         _UNANSWERED: clip(transcript[prompts[-1]].text.strip(), _MOST_CHARACTERS) if is_unanswered else "",
     }
 
 
-def _sections(prompt: str) -> dict[str, str]:
+def sections(prompt: str) -> dict[str, str]:
     """Those of an earlier handover, so that continuing a continuation does not nest one in another."""
     if not prompt.startswith(_OPENING):
         return {}
-    return dict(
-        re.findall(rf"^<({_GOAL}|{_TODOS}|{_FILES})>\n(.*?)\n</\1>$", prompt, re.MULTILINE | re.DOTALL)
-    )
+    return dict(re.findall(r"^<([a-z_]+)>\n(.*?)\n</\1>$", prompt, re.MULTILINE | re.DOTALL))
 
 
 def _bullets(items: list[str]) -> str:

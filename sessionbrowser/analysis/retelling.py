@@ -13,8 +13,9 @@ import orjson
 from sessionbrowser.model import Kind, Message, ToolCall, Transcript
 from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.edit_lines import edit_lines
+from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.writer import Said
-from sessionbrowser.text import clean
+from sessionbrowser.text import clean, one_line
 
 # The rest is for the client's own prompt and tools, and for some work before it has to compact.
 SHARE_OF_CONTEXT = 0.6
@@ -192,27 +193,29 @@ class _Teller:
         tool = message.tool
         if tool is None:
             return message.text
-        summary = describe_call(tool, self.transcript.session.project)
+        project = self.transcript.session.project
+        summary = describe_call(tool, project)
         if message.kind == Kind.TOOL:
-            line = f"[Tool call {tool.name}: {summary}]"
+            name = "" if tool.name.lower() == summary.verb.lower() else f" ({one_line(tool.name, 60)})"
+            line = f"[Tool call{name}: {summary}]"
         elif command_of(tool.input):
             line = f"[The user ran: {summary.target}]"
         else:  # What a slash command printed.
             return ""
         if detail is _Detail.LINE:
             return line
-        blocks = [(label, clean(text).strip("\n")) for label, text in _details(tool, summary.target)]
+        blocks = [(label, clean(text).strip("\n")) for label, text in _details(tool, summary.target, project)]
         if detail is _Detail.SHORT:
             blocks = [(label, clip(text, SHORT_CHARACTERS)) for label, text in blocks]
         return "\n".join([line, *(f"{label}:\n{_fenced(text)}" for label, text in blocks if text.strip())])
 
 
-def _details(tool: ToolCall, shown: str) -> Iterator[tuple[str, str]]:
+def _details(tool: ToolCall, shown: str, project: str | None) -> Iterator[tuple[str, str]]:
     """What a call's one line, which has `shown` in it, does not say."""
     if tool.edits:
         for edit in tool.edits:
-            yield f"Change to {edit.path}", "\n".join(edit_lines(edit))
-    elif tool.input and tool.input_text() != shown:
+            yield f"Change to {project_path(edit.path, project)}", "\n".join(edit_lines(edit))
+    elif tool.input and shown not in (tool.input_text(), project_path(tool.input_text(), project)):
         given = command_of(tool.input) or tool.input
         if given != shown:
             yield "Input", given if isinstance(given, str) else orjson.dumps(given, default=str).decode()

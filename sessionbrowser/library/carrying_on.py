@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
+from sessionbrowser.library.state import State
 from sessionbrowser.model import Session
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.carrying_on import Child, Plan
 
 
-class CarryingOn(Organising, Resuming):
+class CarryingOn(Organising, Resuming, State):
     """`to` names a client and `folder` an existing folder; both default to the session's own."""
 
     def plan_fork(

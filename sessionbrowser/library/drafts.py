@@ -40,7 +40,6 @@ class Draft(ABC):
         self.store = self._target(to or self.session.client)
         self.writer = self.store.writer(self._program())
         self.is_same_client = self.store.client == self.session.client
-        self.agent_arguments: list[str] = []
         # A subagent's own agent cannot be talked to.
         self.agent = (
             self.session.agent if self.is_same_client and self.session.relation != "subagent" else None
@@ -52,6 +51,10 @@ class Draft(ABC):
 
     @abstractmethod
     def _write(self, new: NewSession) -> str: ...
+
+    def _arguments(self) -> list[str]:
+        """What the client is started with, besides the session."""
+        return []
 
     def write(self) -> Child:
         plan = self.plan()
@@ -83,11 +86,12 @@ class Draft(ABC):
         if child is None:
             return (
                 None,
-                f"It is not listed here, as with a folder in exclude_projects. Open it in {self.store.label}.",
+                f"It is not listed here: see exclude_projects. Open it in {self.store.label}.",
             )
-        launch = library.plan_resume(child, folder=plan.folder, arguments=self.agent_arguments)
+        launch = library.plan_resume(child, folder=plan.folder, arguments=self._arguments())
         obstacles = library.resume_obstacles(child, folder=plan.folder)
-        return launch, next((found.message for found in obstacles if found.kind == "no_client"), None)
+        # The plan has told of a missing folder, and a new file only looks as if a client had it open.
+        return launch, next((o.message for o in obstacles if o.kind not in ("folder", "running")), None)
 
     def _target(self, client: str) -> Store:
         own, session = self.transcript.store, self.session
@@ -227,11 +231,12 @@ class Continuation(Draft):
         if agent.startswith("-") or agent != one_line(agent, 100):
             raise UsageError(f"“{one_line(agent, 40)}” cannot be the name of an agent.")
         super().__init__(library, session, to, folder)
-        self._agent_in_words = None  # For a client that has no agents to choose from.
-        if agent:
-            arguments = self.writer.agent_arguments(agent)
-            self.agent, self.agent_arguments = agent, arguments or []
-            self._agent_in_words = agent if arguments is None else None
+        self.agent, self._chosen_agent = agent or self.agent, agent
+        has_no_agents = self.writer.agent_arguments(agent) is None
+        self._agent_in_words = agent if has_no_agents else ""
+
+    def _arguments(self) -> list[str]:
+        return (self.writer.agent_arguments(self._chosen_agent) if self._chosen_agent else None) or []
 
     def plan(self) -> Plan:
         opens = f"the goal, open todos, changed files and the last {LAST_MESSAGES} assistant messages"
@@ -243,4 +248,5 @@ class Continuation(Draft):
 
     def _write(self, new: NewSession) -> str:
         label = self.library.clients[self.session.client].label
-        return self.writer.create(new, handover(self.transcript, label, self._agent_in_words))
+        state = self.library.state(self.session)
+        return self.writer.create(new, handover(self.transcript, state, label, self._agent_in_words))

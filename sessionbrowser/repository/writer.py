@@ -53,7 +53,7 @@ class Writer(ABC):
         return "A subagent's session works only under its parent." if is_subagent else None
 
     def agent_arguments(self, agent: str) -> list[str] | None:
-        """What starts the client with this agent, beyond `NewSession.agent`. None if it has no agents."""
+        """What resumes the session just created with this agent. None if the client has no agents."""
         return None
 
     @abstractmethod

@@ -35,7 +35,7 @@ def test_a_call_is_a_line_and_then_what_the_line_leaves_out(home):
     scribe.reply("It is broken.", thinking="Hm")
     (_, answer), cuts = told(home, scribe)
     assert answer.startswith(
-        "[Tool call Bash: Run make make test · failed]\nInput:\n```\nmake\nmake test\n```\n"
+        "[Tool call (Bash): Run make make test · failed]\nInput:\n```\nmake\nmake test\n```\n"
     )
     assert answer.endswith("```\nbroken\n````\n\nIt is broken.") and "\x1b" not in answer and not cuts
 

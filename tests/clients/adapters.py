@@ -57,23 +57,36 @@ class Codex(Adapter):
     name = client = program = "codex"
     package, recording = "@openai/codex@0.177.3", "codex-0.177.3"
     variables = {"MOCK_KEY": "dummy", "CODEX_API_KEY": "dummy"}
-    model = "gpt-5.5"  # Codex compacts first when this differs from the session's, so tests may set it.
 
     def prepare(self, home):
-        (home / ".codex").mkdir(exist_ok=True)
+        self._root = home / ".codex"
+        self._root.mkdir(exist_ok=True)
 
     def arguments(self, prompt, session_id):
-        # Sessions name their provider: "mock" in the recordings, else the default one.
+        # Codex refuses another provider than the session's, and compacts first for another model.
+        provider, model = "mock", "gpt-5.5"
+        for path in self._root.glob(f"sessions/**/*{session_id}.jsonl") if session_id else ():
+            for record in map(json.loads, path.read_bytes().splitlines()):
+                if record["type"] == "session_meta":
+                    provider = record["payload"]["model_provider"]
+                elif record["type"] == "turn_context":
+                    model = record["payload"]["model"]
         mock = f'{{name="mock",base_url="{URL}/v1",env_key="MOCK_KEY",wire_api="responses"}}'
-        options = [
-            "-c",
+        settings = [
             f'openai_base_url="{URL}/v1"',
-            "-c",
             f"model_providers.mock={mock}",
-            "-m",
-            self.model,
+            f'model_provider="{provider}"',
         ]
-        return ["exec", "--skip-git-repo-check", *options, *_option("resume", session_id), prompt]
+        options = [word for setting in settings for word in ("-c", setting)]
+        return [
+            "exec",
+            "--skip-git-repo-check",
+            *options,
+            "-m",
+            model,
+            *_option("resume", session_id),
+            prompt,
+        ]
 
 
 class OpenCode1(Adapter):

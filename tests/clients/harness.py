@@ -153,6 +153,6 @@ class RealClient:
         return self.run("sessionbrowser", *arguments, **options)
 
     def ask(self, prompt=PROMPT, *, resume=None, arguments=(), **options):
-        """Send one prompt, to a new session or to the one with the id `resume`. Options are those of `run`."""
+        """Send one prompt to a new session, or to the one with the id `resume`. Options: see `run`."""
         self.adapter.prepare(self.home.path)
         return self.run(self.program, *self.adapter.arguments(prompt, resume), *arguments, **options)

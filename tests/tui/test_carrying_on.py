@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from sessionbrowser.repository.claude_code.writer import ClaudeCodeWriter
+from sessionbrowser.repository.writer import CannotFork
 from tests.support.screen import LOOKS, browse, line_with, see, settle, until
 
 
@@ -36,7 +38,7 @@ async def test_the_notes_follow_the_turn_and_the_client(home):
         )
         await pilot.press("1", "down", "right")
         await see(
-            pilot, "‹Codex›", "readable text", "2 files changed", "auth/session.py", without="exact copy"
+            pilot, "‹Codex›", "calls as text", "2 files changed", "auth/session.py", without="exact copy"
         )
         await pilot.press("right")
         await see(pilot, "opencode is not on the")
@@ -49,10 +51,11 @@ async def test_the_notes_follow_the_turn_and_the_client(home):
 async def test_a_fork_for_later_is_selected_in_the_list_under_its_parent(home):
     scribe = three_turns(home, "Login")
     async with browse(home) as pilot:
-        await pilot.press("ctrl+f", "left", "down", "right", "down", "down", "right", "enter", "enter")
+        await pilot.press("ctrl+f", "left", "down", "right", "down", "down", "right", "enter")
         await see(pilot, "Forked", without="Up to")
         await until(pilot, lambda: pilot.app.sessions_screen.current_session.relation == "fork")
         assert pilot.app.return_value is None
+        await until(pilot, lambda: "└" in line_with(pilot, "codex"))
     child = only_child(home, scribe)
     assert (child.client, child.turns, child.title) == ("codex", 2, "Login (fork at turn 2)")
 
@@ -79,6 +82,24 @@ async def test_a_client_that_is_not_installed_gets_its_fork_and_the_browser_stay
         await pilot.press("ctrl+f", "enter")
         await see(pilot, "Forked", "Claude Code is not installed")
     assert only_child(home, scribe).turns == 3
+
+
+@pytest.mark.anyio
+async def test_a_loss_that_only_writing_shows_is_told_before_the_client_starts(home, monkeypatch):
+    def refuse(*_):
+        raise CannotFork("Some of its messages are damaged.")
+
+    monkeypatch.setattr(ClaudeCodeWriter, "fork", refuse)
+    three_turns(home)
+    home.add_program("claude")
+    async with browse(home) as pilot:
+        await pilot.press("ctrl+f")
+        await see(pilot, "exact copy")
+        await pilot.press("enter")
+        await see(pilot, "Some of its messages are damaged.", "Resume it now")
+        await pilot.press("enter")
+        await until(pilot, lambda: pilot.app.return_value)
+    assert pilot.app.return_value.argv[0] == "claude"
 
 
 @pytest.mark.anyio
@@ -134,7 +155,7 @@ def test_picture_of_the_fork_dialog(home, picture, look):
 
     async def steps(pilot):
         await pilot.press("ctrl+f", "home", "down", "right")
-        await see(pilot, "readable text", "2 files changed")
+        await see(pilot, "calls as text", "2 files changed")
 
     picture(steps, look)
 

@@ -33,6 +33,7 @@ class OpenCodeWriter(Writer):
 
     def __init__(self, store: Store, command: Sequence[str] = ()) -> None:
         self._store, self._command = store, command
+        self._created_in_v2 = False
 
     def obstacle(self) -> str | None:
         try:
@@ -42,12 +43,14 @@ class OpenCodeWriter(Writer):
         return None
 
     def agent_arguments(self, agent: str) -> list[str]:
-        return []
+        """Version 2 goes by the stored agent and has no such option. Version 1's `run` needs it."""
+        return [] if self._created_in_v2 else ["--agent", agent]
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         program = self._program("opencode", "opencode2")
         generation, version = program.identify(new.folder)
         export = self._export(new, generation, version)
+        self._created_in_v2 = generation == V2
         export.say(conversation, None if generation == V2 else self._recent_model())
         return self._import(program, generation, export, new.folder)
 

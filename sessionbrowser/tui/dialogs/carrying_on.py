@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.events import Key
@@ -17,10 +18,11 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.carrying_on import Child, Note, Plan
 from sessionbrowser.text import one_line
 from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Dialog
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
 from sessionbrowser.tui.widgets.choosers import OneOf, TurnChooser
 
 if TYPE_CHECKING:
+    from sessionbrowser.tui.app import BrowserApp
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 _SHOWN_FILES = 12
@@ -37,15 +39,27 @@ def continue_session(screen: LibraryScreen) -> None:
 class CarryOnDialog(Dialog[None]):
     VERB: ClassVar[str]
     DONE: ClassVar[str]
+    # With priority, so that keys typed straight after one reach the new field.
+    BINDINGS = [
+        Binding(
+            key,
+            f"app.focus_{way}",
+            show=False,
+            priority=True,
+            tooltip=f"Go to the {way} field",
+            id=f"dialog.{way}",
+        )
+        for key, way in (("up,shift+tab", "previous"), ("down,tab", "next"))
+    ]
     DEFAULT_CSS = """
     CarryOnDialog > #dialog { width: 76; padding: 1 1; }
-    CarryOnDialog .field { height: 1; padding-right: 1; }
+    CarryOnDialog .field { height: 1; padding-right: 1; margin-bottom: 1; }
     CarryOnDialog .marker { width: 2; color: $accent; visibility: hidden; }
     CarryOnDialog .label { width: 8; color: $muted; }
-    CarryOnDialog .field:focus-within .marker { visibility: visible; }
-    CarryOnDialog .field:focus-within .label { color: $accent; text-style: bold; }
+    CarryOnDialog .-current .marker { visibility: visible; }
+    CarryOnDialog .-current .label { color: $accent; text-style: bold; }
     CarryOnDialog .field Input { width: 1fr; }
-    CarryOnDialog #notes { height: auto; min-height: 7; margin: 1 1 0 0; }
+    CarryOnDialog #notes { height: auto; min-height: 5; margin-right: 1; }
     CarryOnDialog .note { height: auto; }
     CarryOnDialog .sign { width: 2; }
     CarryOnDialog .words { width: 1fr; }
@@ -80,6 +94,10 @@ class CarryOnDialog(Dialog[None]):
     def on_mount(self) -> None:
         self._plan_again()
 
+    def on_descendant_focus(self) -> None:
+        for field in self.query(".field"):
+            field.set_class(self.focused in field.children, "-current")
+
     def on_chooser_changed(self) -> None:
         self._plan_again()
 
@@ -90,10 +108,7 @@ class CarryOnDialog(Dialog[None]):
         self._write()
 
     def on_key(self, event: Key) -> None:
-        if event.key in ("up", "down"):
-            event.stop()
-            (self.focus_next if event.key == "down" else self.focus_previous)()
-        elif event.key == "enter":
+        if event.key == "enter":
             self._write()
 
     def _chosen_calls(self) -> tuple[Callable[[], Plan], Callable[[], Child]]:
@@ -135,30 +150,37 @@ class CarryOnDialog(Dialog[None]):
         self._is_writing = True
         self._show([_line("…", "$muted", Content.styled("Writing the new session", "$muted"))])
         # On the app, so that the person hears the outcome even after closing the dialog.
-        app, wants_resume = self.app, self._when.index == 0
-
-        def written(child: Child) -> None:
-            is_open = self.is_attached and self.is_active
-            if is_open and wants_resume and child.launch and not child.obstacle:
-                app.exit(child.launch)
-                return
-            if is_open:
-                self.dismiss(None)
-            app.reload()
-            app.select_session(child.key)
-            problems = [note.text for note in child.notes if note.warning and note not in self._shown_notes]
-            if wants_resume and child.obstacle and child.obstacle not in problems:
-                problems.append(child.obstacle)
-            tell(app, "\n".join([child.plan.title, *problems]), title=self.DONE, problem=bool(problems))
-
-        def failed(problem: str) -> None:
-            self._is_writing = False
-            if self.is_attached:
-                self._show_problem(problem)
-            else:
-                tell(app, problem, title=f"Can't {self.VERB.lower()}", problem=True)
-
+        app = self.app
+        written, failed = partial(self._written, app, self._when.index == 0), partial(self._failed, app)
         in_background(app, self._chosen_calls()[1], written, failed=failed)
+
+    def _written(self, app: BrowserApp, wants_resume: bool, child: Child) -> None:
+        is_open = app.screen is self
+        news = [str(note) for note in child.notes if note.warning and note not in self._shown_notes]
+        will_resume = is_open and wants_resume and not child.obstacle
+        if will_resume and not news:
+            app.exit(child.launch)
+            return
+        if is_open:
+            self.dismiss(None)
+        app.reload()
+        app.select_session(child.key)
+        if will_resume:  # Nothing is lost silently, even if Enter came before the notes.
+            choices = [Choice(True, "Resume it now"), Choice(False, "Later")]
+            question = ChoiceDialog(self.DONE, one_line(" ".join(news), 900), choices)
+            app.push_screen(question, lambda now: now and app.exit(child.launch))
+            return
+        if wants_resume and child.obstacle and child.obstacle not in news:
+            news.append(child.obstacle)
+        message = "\n".join(one_line(text, 300) for text in (child.plan.title, *news))
+        tell(app, message, title=self.DONE, problem=bool(news))
+
+    def _failed(self, app: BrowserApp, problem: str) -> None:
+        self._is_writing = False
+        if app.screen is self:
+            self._show_problem(problem)
+        else:
+            tell(app, problem, title=f"Can't {self.VERB.lower()}", problem=True)
 
 
 class ForkDialog(CarryOnDialog):
@@ -193,7 +215,7 @@ class ForkDialog(CarryOnDialog):
 class ContinueDialog(CarryOnDialog):
     VERB, DONE = "Continue", "Continued"
     HINT = [("↑↓", "Move"), ("←→", "Change"), ("enter", VERB)]
-    DEFAULT_CSS = "ContinueDialog #dialog #notes { min-height: 4; }"
+    DEFAULT_CSS = "ContinueDialog #dialog #notes { min-height: 3; }"
 
     def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
         self._agent = Input(placeholder="the usual one", id="agent")
