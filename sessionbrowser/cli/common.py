@@ -76,7 +76,7 @@ def filter_options(command: Command) -> Command:
 
     @wraps(command)
     def with_filters(**arguments: Any) -> None:
-        filters = Filters(**{name: arguments.pop(name) for name in Filters.__dataclass_fields__})
+        filters = Filters(**{name: arguments.pop(name) for name in Filters._fields})
         command(filters=filters, **arguments)
 
     decorated: Command = with_filters

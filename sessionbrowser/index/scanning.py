@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import orjson
 
@@ -21,8 +21,7 @@ def store_name(store: Store) -> str:
     return ascii(f"{store.client}:{store.version}:{store.root}")
 
 
-@dataclass(slots=True)
-class Change:
+class Change(NamedTuple):
     """A source to read."""
 
     store: Store
@@ -31,11 +30,10 @@ class Change:
     from_start: bool = False
 
 
-@dataclass(slots=True)
-class Scan:
-    changes: list[Change] = field(default_factory=list)
-    gone: list[tuple[str, str]] = field(default_factory=list)  # Store name and key.
-    problems: dict[str, list[Problem]] = field(default_factory=dict)  # By store name.
+class Scan(NamedTuple):
+    changes: list[Change]
+    gone: list[tuple[str, str]]  # Store name and key.
+    problems: dict[str, list[Problem]]  # By store name.
 
 
 def known_stamps(database: Database) -> Stamps:
@@ -45,7 +43,7 @@ def known_stamps(database: Database) -> Stamps:
 
 def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Sequence[Store]) -> Scan:
     """A kept copy is a source only while no store of its client has the original."""
-    result = Scan()
+    result = Scan([], [], {})
     originals: dict[str, set[str]] = {}
     for store in (*stores, *kept):
         name, is_kept = store_name(store), store in kept
@@ -54,14 +52,14 @@ def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Seque
         found = {s.key: s for s in _sources(store, problems) if not (is_kept and s.key in present)}
         present.update(found)
         gone = {key for key in stamps.keys() - found.keys() if not _is_hidden(database, name, key, problems)}
-        result.gone += [(name, key) for key in gone]
+        result.gone.extend((name, key) for key in gone)
         anew = _dependants(database, name, gone | (found.keys() - stamps.keys()))
-        result.changes += [
+        result.changes.extend(
             Change(store, source, is_kept, from_start=key in anew)
             for key, source in found.items()
             if stamps.get(key) != source.stamp or key in anew
-        ]
-    result.gone += [(name, key) for name in known.keys() - result.problems.keys() for key in known[name]]
+        )
+    result.gone.extend((name, key) for name in known.keys() - result.problems.keys() for key in known[name])
     return result
 
 

@@ -44,4 +44,7 @@ class Diagnosis:
     plugin_problems: Sequence[str] = ()  # Stores from other packages that could not be loaded.
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        stores = [
+            asdict(s) | {"problems": [problem.to_json() for problem in s.problems]} for s in self.stores
+        ]
+        return asdict(self) | {"stores": stores}

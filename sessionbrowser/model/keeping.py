@@ -44,7 +44,7 @@ class KeepReport:
     problems: list[Problem] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"problems": [problem.to_json() for problem in self.problems]}
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Launch:
+class Launch(NamedTuple):
     """Run `argv` in `cwd`, with `env` added to the environment. It never passes through a shell."""
 
     cwd: str
     argv: tuple[str, ...]
-    env: dict[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = {}
     first: tuple[str, ...] = ()  # A command that must succeed before it, such as unarchiving.
 
     def command_line(self) -> str:
@@ -34,8 +33,7 @@ class Launch:
         return {"cwd": self.cwd, "argv": list(self.argv), "env": self.env, **first}
 
 
-@dataclass(frozen=True, slots=True)
-class Obstacle:
+class Obstacle(NamedTuple):
     """A reason to ask before resuming, or not to resume at all."""
 
     kind: Literal["impossible", "no_command", "no_client", "folder", "archived", "running"]

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from sessionbrowser.model.message import Message
 from sessionbrowser.model.session import Session
@@ -13,8 +12,7 @@ PLACES = ("title", "prompt", "assistant", "thinking", "tool_input", "tool_output
 SORTS = ("best", "recent", "oldest", "cost", "tokens", "messages")
 
 
-@dataclass(frozen=True, slots=True)
-class Filters:
+class Filters(NamedTuple):
     """Which sessions count. Dates are as people type them, and both ends are included."""
 
     project: str | None = None  # A path; `.` is this repository with its worktrees.
@@ -27,8 +25,7 @@ class Filters:
     to_date: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
+class Selection(NamedTuple):
     """The sessions that filters and a query chose, and the period that their dates name."""
 
     sessions: Sequence[Session]
@@ -37,8 +34,7 @@ class Selection:
     models: Sequence[str] = ()  # The `model` filters, each a lower-case part of a model's name.
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     turn: int
     kind: str  # One of PLACES.
     snippet: str  # Clean text on one line.
@@ -53,14 +49,13 @@ class Match:
         return found
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(NamedTuple):
     """A session that a search found."""
 
     session: Session
     matches: Sequence[Match] = ()
     more_matches: int = 0  # At least this many more: text past the last match shown is not read.
-    corrections: dict[str, str] = field(default_factory=dict)  # Typed word: the word found instead.
+    corrections: Mapping[str, str] = {}  # Typed word: the word found instead.
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -71,8 +66,7 @@ class Hit:
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(NamedTuple):
     """How far indexing has come. Stage `sessions` makes the list; `tools` adds tool text to searches."""
 
     stage: str

@@ -94,8 +94,7 @@ class Client(NamedTuple):
     short_label: str  # claude
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     """Something that was skipped. `cause` never quotes a transcript."""
 
     path: str

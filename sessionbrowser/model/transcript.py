@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sessionbrowser.model.message import Kind, Message, Todo
 from sessionbrowser.model.session import Session
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):
     """One prompt and all that follows it: the positions from `start` up to, but not including, `end`."""
 
     number: int

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -48,4 +47,4 @@ class Period(NamedTuple):
             for _ in range(self.back):
                 start = preceding(start, self.unit)
             first, last = date.fromtimestamp(start), date.fromtimestamp(following(start, self.unit) - 1)
-        return replace(filters, from_date=first.isoformat(), to_date=last.isoformat())
+        return filters._replace(from_date=first.isoformat(), to_date=last.isoformat())
