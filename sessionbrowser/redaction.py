@@ -37,7 +37,7 @@ class Redactor:
         return self._value(value, "", 0)
 
     def _replace(self, text: str, spans: list[Span]) -> str:
-        parts, done = [], 0
+        parts, done = list[str](), 0
         for start, end in spans:
             parts += text[done:start], MARK
             done = end

@@ -53,9 +53,13 @@ def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
         if working.goal and (working.goal.turn, working.goal.source) != (1, "transcript")
         else ""
     )
+    is_latest_unanswered = (
+        is_unanswered and working.task and working.task.turn == transcript.peek(prompts[-1]).turn
+    )
     episodes = working.episodes if len(working.episodes) > 1 else ()
     return {
         _GOAL: goal or earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
+        "latest_request": working.task.text if working.task and not is_latest_unanswered else "",
         "episodes": _bullets([": ".join(filter(None, (each.title, each.summary))) for each in episodes]),
         "decisions": _bullets([item.text for item in working.decisions]),
         _TODOS: todos,

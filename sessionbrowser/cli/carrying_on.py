@@ -61,7 +61,7 @@ def fork(id: str, at: int | None, to: str | None, folder: str | None, **flags: b
 def continue_session(id: str, agent: str | None, to: str | None, folder: str | None, **flags: bool) -> None:
     """Start a short new session from where one stands.
 
-    It opens with the goal, open todos, changed files and the last 3 assistant messages.
+    It opens with the working state (see `state`) and the last 3 assistant messages.
     """
     library = open_library()
     _carry_on(

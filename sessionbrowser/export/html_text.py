@@ -117,7 +117,7 @@ def _ending(path: str) -> str:
 
 @cache
 def _class_of(kind: kinds._TokenType) -> str:
-    return next((name for family, name in _CLASSES if kind in family), "")
+    return next((name for family, name in _CLASSES if kinds.is_token_subtype(kind, family)), "")
 
 
 @cache

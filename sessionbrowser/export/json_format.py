@@ -12,7 +12,8 @@ SCHEMA_VERSION = 1
 
 def write(document: Document) -> Iterator[str]:
     options = document.options
-    yield f'{{"schema_version":{SCHEMA_VERSION},\n"session":{_json(document.session.to_json())},\n"messages":['
+    yield f'{{"schema_version":{SCHEMA_VERSION},\n'
+    yield f'"session":{_json(document.session.to_json())},\n"messages":['
     for number, message in enumerate(document.messages()):
         yield f"{',' * bool(number)}\n{_json(message.to_json())}"
     yield f'\n],\n"todos":{_json([todo.to_json() for todo in document.todos])},\n'

@@ -239,8 +239,9 @@ class Continuation(Draft):
         return (self.writer.agent_arguments(self._chosen_agent) if self._chosen_agent else None) or []
 
     def plan(self) -> Plan:
-        opens = f"the goal, open todos, changed files and the last {LAST_MESSAGES} assistant messages"
-        notes = [Note(f"A short new session that opens with {opens}.")]
+        state = "the goal, open todos and errors, decisions, changed files"
+        last = f"the last {LAST_MESSAGES} assistant messages"
+        notes = [Note(f"A short new session that opens with {state} and {last}.")]
         if self._agent_in_words:
             text = f"{self.store.label} has no agents to choose from, so the opening only names {self.agent}."
             notes.append(Note(text, warning=True))

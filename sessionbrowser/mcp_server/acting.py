@@ -28,7 +28,7 @@ class Acting(Toolset):
         message_id: MessageId = "",
         client: ClientName = "",
     ) -> str:
-        """Make a new, independent session from the first turns of one. It starts nothing and changes no file."""
+        """Make an independent session from the first turns of one. It starts nothing and reverts no file."""
         session = self.library.session(session_id)
         child = self.library.fork(session, at=self.turn_of(session, turn, message_id), to=client or None)
         return _made(child, f"It holds {plural(child.plan.turns, 'turn')} of {answers.named(session)}.")
@@ -70,7 +70,8 @@ class Acting(Toolset):
         problem = ""
         if output_path:
             try:
-                return f"Wrote {self.library.save_export_in_project(export, output_path)}. {export.redaction_note}"
+                path = self.library.save_export_in_project(export, output_path)
+                return f"Wrote {path}. {export.redaction_note}"
             except SessionBrowserError as error:
                 problem = f"Could not write the file: {error} Here is the text instead."
         return paragraphs(problem, *answers.page(export, text_offset))

@@ -190,7 +190,7 @@ def _message(message: Message, number: int, session: Session, with_result: bool)
         return f"{heading}\n**{speaker}:** {text}"
     parts = [f"**tool {line(call.name)}:** {describe_call(call, session.project)}"]
     parts[0] += f" (session {call.child_id})" * bool(call.child_id)
-    for text, language in ((_input(call.input), ""), (call.output, "result")) if with_result else ():
+    for text, language in ((_input(call.input), ""), (call.output or "", "result")) if with_result else ():
         if text:
             head, note = cut(clean(text), _RESULT_CHARACTERS)
             parts.append(fenced(head, language) + note)

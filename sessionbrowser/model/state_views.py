@@ -32,7 +32,8 @@ def render(state: WorkingState, view: str, tokens: int | None, characters: int |
         for name, items in state.sections():
             parts.append("\n".join([f"## {name}", *(f"- {item} [turn {item.turn}]" for item in items)]))
     if view != "summary" and state.episodes:
-        numbered = (_episode(number, episode) for number, episode in enumerate(state.episodes, 1))
+        said = state.summary.text if state.summary and view == "full" else ""
+        numbered = (_episode(number, episode, said) for number, episode in enumerate(state.episodes, 1))
         parts.append("\n".join(["## Episodes", *numbered]))
     return "\n\n".join(filter(None, parts)) or NOTHING
 
@@ -45,10 +46,10 @@ def episode_times(episode: Episode) -> str:
     return f"{start}–{end[11:]}" if start[:10] == end[:10] else f"{start} – {end}"
 
 
-def _episode(number: int, episode: Episode) -> str:
+def _episode(number: int, episode: Episode, said: str) -> str:
     lines = [f"{number}. {episode.title} [{', '.join(filter(None, (episode.span, episode_times(episode))))}]"]
     lines += [f"   - {part.text} [turn {part.turn}]" for part in episode.parts]
-    return "\n".join([*lines, f"   {episode.summary}"] if episode.summary else lines)
+    return "\n".join(lines if episode.summary in ("", said) else [*lines, f"   {episode.summary}"])
 
 
 def estimate_tokens(text: str) -> int:

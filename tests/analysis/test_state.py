@@ -167,6 +167,45 @@ def test_old_episodes_are_merged_and_keep_their_titles(home):
     assert [(each.turn, each.last_turn) for each in talk(home, *exchanges).episodes] == [(1, 6)]
 
 
+def test_a_long_stretch_parts_where_the_work_moves_to_another_file(home):
+    scribe = home.scribe()
+    for prompt, file in [
+        ("Mute the footer colours of the dark theme", "dark.json"),
+        *[("Mute the dark theme colours more", "dark.json"), ("Footer colours need muting", "footer.py")] * 3,
+        ("The dark footer still looks washed out in tmux", "terminal.py"),
+        ("Describe dark theme colours in the manual, with screenshots", "manual.md"),
+    ]:
+        scribe.prompt(prompt)
+        scribe.edit(file, "a\n", "b\n")
+        scribe.reply("Done.")
+    assert [(each.turn, each.last_turn) for each in state_of(home, scribe).episodes] == [(1, 8), (9, 9)]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        ("Read the theme guide in full. We need to port the selector.", "We need to port the selector"),
+        ("Can you update these tests? The paths are simpler now.", "Update these tests"),
+        ("Footer colour? Should be a little dimmer.", "Footer colour? Should be a little dimmer"),
+    ],
+)
+def test_an_episode_is_named_after_what_was_asked(home, prompt, title):
+    assert talk(home, (prompt, "Done.")).episodes[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("reply", "task"),
+    [(None, "Release version two today → read the checklist"), ("Released.", "read the checklist")],
+)
+def test_a_short_prompt_after_an_interruption_steers_the_request(home, reply, task):
+    scribe = home.add_session("Port the theme selector", "Ported.")
+    scribe.prompt("Release version two today")
+    if reply:
+        scribe.reply(reply)
+    scribe.prompt("read the checklist")
+    assert state_of(home, scribe).task.text == task
+
+
 def test_no_part_of_a_secret_reaches_the_state_or_the_cache(home):
     scribe = home.scribe()
     scribe.prompt(f"Let's use {'a long way ' * 4}{KEY} for billing")

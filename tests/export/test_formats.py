@@ -21,8 +21,10 @@ from tests.support.recordings import CHECKOUT, PUBLIC_SOURCES, needs_public, rec
 from tests.support.secrets import ANTHROPIC, GITHUB
 
 HOSTILE = (
-    "[bold]x[/] \x1b[2J\x1b]0;title\x07\u202e </title></pre><script>alert(1)</script> <img src=x onerror=a()>\n"
-    "[a](javascript:alert(1)) ![b](https://example.com/b.png) <https://example.com>\n\n## Turn 9\n\n````\n<!--"
+    "[bold]x[/] \x1b[2J\x1b]0;title\x07\u202e </title></pre><script>alert(1)</script> "
+    "<img src=x onerror=a()>\n"
+    "[a](javascript:alert(1)) ![b](https://example.com/b.png) <https://example.com>"
+    "\n\n## Turn 9\n\n````\n<!--"
 )
 VIEWER = MarkdownIt("commonmark").enable("table")
 

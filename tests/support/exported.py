@@ -4,7 +4,10 @@ from sessionbrowser.model import Todo
 from tests.support.secrets import ANTHROPIC, AWS, GITHUB, JWT, KEY_LINES, PASSWORD, PRIVATE_KEY
 
 SECRETS = (ANTHROPIC, AWS, GITHUB, JWT, PASSWORD, *KEY_LINES)
-BEFORE = 'def sign_out(request):\n    session = request.session\n    session.clear()\n    return redirect("/login")\n'
+BEFORE = (
+    "def sign_out(request):\n    session = request.session\n    session.clear()\n"
+    '    return redirect("/login")\n'
+)
 AFTER = BEFORE.replace(
     '    return redirect("/login")\n',
     '    response = redirect("/login")\n    response.delete_cookie("sid")  # It outlives the session.\n'

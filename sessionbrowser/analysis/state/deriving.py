@@ -16,14 +16,14 @@ from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.state import Episode, Item, WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
 
-_VERSION = 1  # Raise it when the rules change.
+_VERSION = 2  # Raise it when the rules change.
 _UNSETTLED = 32  # The last messages are read each time, as calls among them may yet be answered.
 
 
 def derive(
     transcript: StoredTranscript, memory: Path, max_episodes: int, cancelled: Callable[[], bool]
 ) -> WorkingState:
-    """`memory` is a cache file. If what it was made from is no longer how the session begins, it is ignored."""
+    """`memory` is a cache file. It is ignored once the session no longer begins as it did then."""
     stamp = [
         _fingerprint(transcript, len(transcript)),
         max_episodes,
@@ -81,11 +81,7 @@ def state_from_json(saved: dict[str, Any]) -> WorkingState:
     def items(listed: list[dict[str, Any]]) -> tuple[Item, ...]:
         return tuple(Item(**item) for item in listed)
 
-    lists = ("decisions", "pending", "files", "errors")
-    return WorkingState(
-        saved["session_id"],
-        saved["turns"],
-        *(saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")),
-        **{key: items(saved[key]) for key in lists},
-        episodes=tuple(Episode(**each | {"parts": items(each["parts"])}) for each in saved["episodes"]),
-    )
+    fields: dict[str, Any] = {key: items(saved[key]) for key in ("decisions", "pending", "files", "errors")}
+    fields |= {key: saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")}
+    episodes = tuple(Episode(**each | {"parts": items(each["parts"])}) for each in saved["episodes"])
+    return WorkingState(saved["session_id"], saved["turns"], episodes=episodes, **fields)

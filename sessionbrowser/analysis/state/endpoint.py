@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 
 import orjson
 
-from sessionbrowser import __version__
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.state_settings import StateSettings
+from sessionbrowser.version import VERSION
 
 _MOST_BYTES = 2 << 20
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -81,7 +81,7 @@ def _request(
         raise ModelError("[state] needs a provider, or a base_url that starts with http:// or https://")
     if not settings.model:
         raise ModelError("[state] names no model")
-    headers = {"Content-Type": "application/json", "User-Agent": f"sessionbrowser/{__version__}"}
+    headers = {"Content-Type": "application/json", "User-Agent": f"sessionbrowser/{VERSION}"}
     if settings.api_key_variable:
         if not (key := variables.get(settings.api_key_variable, "").strip()):
             raise ModelError("the variable that api_key_variable or the provider names is not set")

@@ -9,6 +9,7 @@ from sessionbrowser.model.state import Episode, Item
 _BREAK_SECONDS = 2 * 3_600
 _MOST_KEPT = 40
 _RECENT_WORDS, _RECENT_FILES = 60, 12
+_LONG_TURNS = 5
 
 
 @dataclass(slots=True)
@@ -48,6 +49,9 @@ def _opens_topic(current: Stretch, turn: Stretch) -> bool:
     same_files = bool(set(turn.files) & set(current.files))
     if turn.started and current.ended and turn.started - current.ended > _BREAK_SECONDS:
         return shared < 0.5
+    if turn.files and current.last_turn - current.turn + 1 >= _LONG_TURNS:
+        # A long stretch has met every word and file of the project, so only its latest work counts.
+        return turn.files[-1] not in current.files[:2] and shared < 0.7
     if turn.files:
         return not same_files and shared < (0.4 if current.files else 0.15)
     return shared == 0 and len(turn.words) >= (3 if current.last_turn > current.turn else 5)
@@ -78,7 +82,7 @@ def _best_seam(stretches: list[Stretch]) -> int:
         first, second = stretches[at : at + 2]
         alike = len(set(first.words + first.files) & set(second.words + second.files))
         size = second.last_turn - first.turn + 1
-        return size * (1 + at / len(stretches)) * (2 if second.announced else 1) / (1 + alike / 10)
+        return size * (1 + at / len(stretches)) * (2 if second.announced else 1) / (1 + min(alike, 10) / 10)
 
     return min(range(max(1, len(stretches) - 2)), key=cost)
 

@@ -12,25 +12,29 @@ from sessionbrowser.model import Message
 _LIFE = {"check": 25, "command": 5, "edit": 1, "request": 1}
 _MOST_OPEN = 8
 _PROBES = re.compile(
-    r"cd|ls|cat|head|tail|[ef]?grep|rg|ag|find|fd|which|type|command|test|\[+|diff|cmp|echo|printf|sleep|wc|sed|awk"
-    r"|stat|file|pgrep|pkill|kill|lsof|ps|true|false|sort|uniq|tee|tr|cut|xargs|jq|pwd|export|source|set|tree|nl|exit"
+    r"cd|ls|cat|head|tail|[ef]?grep|rg|ag|find|fd|which|type|command|test|\[+|diff|cmp|echo|printf|sleep"
+    r"|wc|sed|awk|stat|file|pgrep|pkill|kill|lsof|ps|true|false|sort|uniq|tee|tr|cut|xargs|jq|pwd|export"
+    r"|source|set|tree|nl|exit"
     r"|for|do|done|if|then|else|fi|git (?:diff|grep|log|show|status|rev-parse|check-ignore|ls-files|add)"
 )
 _RUNNERS = re.compile(
-    r"(?:\w+=\S* +|(?:sudo|time|env|npx|uvx|bunx|timeout \d+\w?|(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm) exec"
-    r"|\S*python[\d.]* -m) +(?:-\S+ +)*)*"
+    r"(?:\w+=\S* +|(?:sudo|time|env|npx|uvx|bunx|timeout \d+\w?|(?:uv|poetry|pipenv|pdm) run"
+    r"|(?:bundle|pnpm) exec|\S*python[\d.]* -m) +(?:-\S+ +)*)*"
 )
 _WITH_SUBCOMMANDS = re.compile(
     r"git|gh|go|cargo|npm|pnpm|yarn|bun|make|just|docker|dotnet|mvn|gradlew?|swift|uv|pip"
 )
 _TESTS = re.compile(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
 _CHECKS = re.compile(
-    r"\b(?:build|check|lint|typecheck|compile|vet|clippy|tsc|tsgo|mypy|pyright|ty|ruff|eslint|flake8|make|gcc|javac)\b"
+    r"\b(?:build|check|lint|typecheck|compile|vet|clippy|tsc|tsgo|mypy|pyright|ty|ruff"
+    r"|eslint|flake8|make|gcc|javac)\b"
 )
 _NO_FAULT = re.compile(
-    r"(?i)doesn't want to proceed|(?:rejected|denied|cancell?ed|aborted|interrupted|declined) by (?:the )?user"
-    r"|user (?:rejected|denied|cancell?ed|declined|dismissed)|request interrupted|(?:command|operation|execution) "
-    r"(?:was )?(?:aborted|cancell?ed)|<tool_use_error>(?:Blocked|Cancelled|Sibling)|requires approval|approval policy"
+    r"(?i)doesn't want to proceed"
+    r"|(?:rejected|denied|cancell?ed|aborted|interrupted|declined) by (?:the )?user"
+    r"|user (?:rejected|denied|cancell?ed|declined|dismissed)|request interrupted"
+    r"|(?:command|operation|execution) (?:was )?(?:aborted|cancell?ed)"
+    r"|<tool_use_error>(?:Blocked|Cancelled|Sibling)|requires approval|approval policy"
     r"|permission to use|requested permissions"
 )
 _FAILED_ANYWAY = re.compile(
@@ -48,7 +52,8 @@ _CAUSES = tuple(
     )
 )
 _FRAMING = re.compile(
-    r"(?i)(?:(?:command|process) exited with code|exit code:?|wall time:?|chunk id:|output:|script (?:failed|error:)$)"
+    r"(?i)(?:(?:command|process) exited with code|exit code:?|wall time:?|chunk id:|output:"
+    r"|script (?:failed|error:)$)"
 )
 
 
@@ -75,7 +80,7 @@ class Command:
 
 
 def read_command(text: str) -> Command:
-    programs, targets = [], []
+    programs, targets = list[str](), list[str]()
     bare = re.sub(r"""(?s)"[^"]*"|'[^']*'|<<.*""", "", text[:4_000])
     for step in map(str.strip, re.split(r"&&|\|\||[;|\n]", bare)):
         runner = _RUNNERS.match(step)

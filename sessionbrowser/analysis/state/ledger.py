@@ -33,6 +33,7 @@ class Ledger:
     todo_turns: dict[str, int] = field(default_factory=dict)
 
     asked: bool = False  # The last turn ended on a question, so a short prompt is only its answer.
+    unfinished: bool = False  # The last turn was cut short, so a short prompt only steers its request.
 
     # The turn that is being read.
     current: Stretch = field(default_factory=lambda: Stretch(1, 1))
@@ -41,16 +42,13 @@ class Ledger:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Ledger:
-        return cls(
-            **saved
-            | {key: saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")}
-            | {key: [Item(**item) for item in saved[key]] for key in ("decisions", "pending")}
-            | {
-                "errors": [Failure(**failure) for failure in saved["errors"]],
-                "stretches": [Stretch(**stretch) for stretch in saved["stretches"]],
-                "current": Stretch(**saved["current"]),
-            }
-        )
+        fields = dict(saved)
+        fields |= {key: saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")}
+        fields |= {key: [Item(**item) for item in saved[key]] for key in ("decisions", "pending")}
+        fields["errors"] = [Failure(**failure) for failure in saved["errors"]]
+        fields["stretches"] = [Stretch(**stretch) for stretch in saved["stretches"]]
+        fields["current"] = Stretch(**saved["current"])
+        return cls(**fields)
 
     def note_message(self, message: Message, position: int) -> None:
         """Any message. Its content is not needed."""
@@ -72,7 +70,7 @@ class Ledger:
         if not request or mistyped:
             return
         title, words = prose.title(said) or prose.shorten(request, 80), prose.keywords(request)
-        follows = bool(phrases.FOLLOW_UP.match(next((each.folded for each in said if each.folded), "")))
+        follows = bool(phrases.FOLLOW_UP.search(next((each.folded for each in said if each.folded), "")))
         current.title, current.words = title, words[:20]
         current.announced = any(phrases.NEW_TOPIC.search(each.folded[:60]) for each in said[:2])
         current.stands_alone = len(words) >= 3 and not follows
@@ -81,11 +79,13 @@ class Ledger:
             self.goal = Item(prose.shorten(stated.text, 400), turn)
         elif self.goal is None or (len(prose.keywords(self.goal.text)) < 2 <= len(words) and turn <= 4):
             self.goal = Item(request, turn)
+        elif self.task and self.unfinished and self.task.turn == turn - 1 and _only_steers(current):
+            self.task = Item(prose.shorten(f"{self.task.text} → {request}", 400), self.task.turn)
         elif len(words) >= 4 or current.announced or (words and not (follows or self.asked)):
             self.task = Item(request, turn)
         for each in () if handed else said:
             if _states(each) and phrases.PROMPT_DECISION.search(each.folded):
-                _add(self.decisions, each.text, turn)
+                _add(self.decisions, prose.without_filler(each.text), turn)
             elif _states(each) and phrases.PROMPT_PENDING.search(each.folded):
                 _add(self.pending, each.text, turn)
 
@@ -130,6 +130,7 @@ class Ledger:
         if gist:
             self.summary = Item(gist, turn)
         outcome = said if self.answered else []
+        self.unfinished = not (outcome and gist)
         self.asked = any(each.asks for each in said[-4:])
         if outcome:
             current.answer_words = prose.keywords(gist)
@@ -187,6 +188,10 @@ class Ledger:
 
 def _item_text(text: str) -> str:
     return prose.shorten(prose.hide_secrets(text), _ITEM_LENGTH)
+
+
+def _only_steers(turn: Stretch) -> bool:
+    return 0 < len(turn.words) <= 5 and not turn.announced
 
 
 def _states(sentence: Sentence) -> bool:

@@ -16,24 +16,28 @@ def _any(*patterns: str) -> re.Pattern[str]:
 # What a sentence opens with before it says anything. Matched against the text as it was written.
 FILLER = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|alright|all right|so|well|hm+|hey(?: \w+(?=,))?|hi|hello|yeah|yes|thanks|thank you"
-    r"|please|now|cool|(?:can|could|would) you|vale|bueno|hola|gracias|por favor|ahora|puedes|podr[ií]as)"
+    r"|om+f?g|ugh|argh|(?:my )?dude|please|now|cool"
+    r"|(?:can|could|would) you|vale|bueno|hola|gracias|por favor|ahora|puedes|podr[ií]as)"
     r"(?:[,.!: ]+|$)|(?:great|good|nice|perfect|excellent|wait|fair enough|got it|sure|genial|perfecto|bien"
     r"|好的?|你好|谢谢|嗯|很好|完美)[,.!，。！]+ *|请(?![求假])|帮我|麻烦你?|现在|[¡¿])+"
 )
 # A prompt that only nods or nudges.
 NOD = re.compile(
     r"(?:(?:continue|go|on|ahead|keep|going|proceed|do|it|that|all|try|again|retry|yes|yep|no|nope|sure|lgtm|looks"
-    r"|sounds|good|great|perfect|nice|done|thanks|a lot|works|now|please|and|sigue|continua|adelante|si|dale|hazlo"
-    r"|listo|perfecto|de acuerdo|otra vez)\b|继续|好的?|可以|是的|对|行|再试一次|重试|谢谢|吧|了|\W)*+$"
+    r"|sounds|good|great|perfect|nice|done|thanks|a lot|works|now|please|and"
+    r"|sigue|continua|adelante|si|dale|hazlo|listo|perfecto|de acuerdo|otra vez)\b"
+    r"|继续|好的?|可以|是的|对|行|再试一次|重试|谢谢|吧|了|\W)*+$"
 )
 FOLLOW_UP = _any(
     r"^(?:no|nope|not|still|again|actually|but|also|and|same|that|thats|this|it|its|why|try|undo|revert)\b",
     r"^(?:needs|should be)\b|\b(?:too|instead|as well)\W*$",
+    r"\bstill\b(?! (?:need|have|want))|\b(?:this|that) (?:approach|idea|plan|option|solution)\b",
     r"^(?:todavia|aun|sigue|pero|tambien|y|eso|por que)\b",
     r"^(?:不对|不是|还是|但是|还有|也|这个|那个|为什么|再)",
 )
 NEW_TOPIC = _any(
-    r"\b(?:new|next|different|another|separate|unrelated) (?:task|topic|subject|thing|issue|question|problem)\b",
+    r"\b(?:new|next|different|another|separate|unrelated) "
+    r"(?:task|topic|subject|thing|issue|question|problem)\b",
     r"^(?:unrelated|separately|next up|next[,:])|\bmov(?:e|ing) on\b|\bsomething (?:else|different)[:.,]",
     r"\b(?:switch(?:ing)?|chang(?:e|ing)(?: of)?) (?:the )?(?:topics?|subjects?|gears)\b",
     r"\bcambi\w+ de tema|\b(?:otro|nuevo|siguiente) tema\b|\b(?:nueva|otra|siguiente) tarea|\botra cosa\b",
@@ -48,11 +52,13 @@ GOAL = _any(
 REQUEST = _any(
     r"\b(?:can|could|would) you\b|\bplease\b|\b(?:we|i) (?:still )?(?:need|want|should|have to)\b|\blet'?s\b",
     r"^(?:add|fix|make|write|create|implement|update|remove|refactor|port|build|find|change|migrate)\b",
-    r"\b(?:necesit\w+|quiero|hay que|puedes|por favor)\b|^(?:anade|agrega|arregla|corrige|crea|escribe|haz)\b",
+    r"\b(?:necesit\w+|quiero|hay que|puedes|por favor)\b",
+    r"^(?:anade|agrega|arregla|corrige|crea|escribe|haz)\b",
     r"请|帮我|需要|我想",
 )
 _CHOICES = (
-    r"(?<!not )\b(?:(?:i|we)(?:'ve| have)? (?:decided|chose|opted|settled on|went with|agreed)|decided (?:to|on))\b",
+    r"(?<!not )\b(?:(?:i|we)(?:'ve| have)? (?:decided|chose|opted|settled on|went with|agreed)"
+    r"|decided (?:to|on))\b",
     r"^(?:design )?decision ?:|\b(?:i|we)(?:'ll| will|'re| are|'m| am) (?:go(?:ing)?|stick(?:ing)?) with\b",
     r"\bwe(?:'ll| will|'re going to) (?:use|keep)\b|\bi(?:'d| would) (?:keep|stay with|go with)\b",
     r"\b(?:decidi(?:mos|do)?|elegi(?:mos|do)?|opt(?:e|amos|ado) por|usaremos|nos quedamos con|acordamos)\b",
@@ -73,7 +79,8 @@ PROMPT_DECISION = _any(
     *_CHOICES,
     r"\blet'?s (?:use|keep|go with|stick (?:with|to)|switch to)\b|^(?:go|stick) with\b|\bfrom now on\b",
     r"^(?:use|keep|store|raise|return)\b.*(?:\binstead\b|\brather than\b|, (?:not|no) )",
-    r"^(?:always|never)\b|\b(?:must|should) (?:always|never)\b(?! happen)|^(?:do not|don'?t) (?:ever|use|touch|add)\b",
+    r"^(?:always|never)\b|\b(?:must|should) (?:always|never)\b(?! happen)",
+    r"^(?:do not|don'?t) (?:ever|use|touch|add)\b",
     r"\b(?:usemos|vamos a usar|a partir de ahora)\b|^(?:siempre|nunca|no uses)\b",
     r"^(?:usa|utiliza|guarda)\b.*\ben (?:vez|lugar) de\b",
     r"^(?:我们)?就用|改用|统一(?:使用|用)|从现在起|以后都|不要(?:使用|用)|用.{1,30}而不是",
@@ -101,8 +108,9 @@ PROMPT_PENDING = _any(
 )
 NOTHING_LEFT = _any(r"[:：] ?(?:none|nothing|n/a|nada|ningun[oa]|无|没有)\W*$|\b(?:nada|no) queda\b")
 PENDING_HEADING = re.compile(
-    r"(?:next steps?|remaining(?: \w+)?|todos?|to do|still to do|pending(?: \w+)?|what(?:'s| is) left|follow[- ]ups?"
-    r"|(?:tareas )?pendientes?|(?:proximos|siguientes) pasos|待办(?:事项)?|下一步|后续(?:工作|步骤)|剩余工作)\W*$"
+    r"(?:next steps?|remaining(?: \w+)?|todos?|to do|still to do|pending(?: \w+)?|what(?:'s| is) left"
+    r"|follow[- ]ups?|(?:tareas )?pendientes?|(?:proximos|siguientes) pasos"
+    r"|待办(?:事项)?|下一步|后续(?:工作|步骤)|剩余工作)\W*$"
 )
 DECISION_HEADING = re.compile(r"(?:(?:key|design) )?(?:decisions?|decisiones|(?:设计)?决[定策])\W*$")
 DONE = _any(
@@ -111,7 +119,8 @@ DONE = _any(
     r"已经?|完成|好了",
 )
 FIXED = _any(
-    r"\b(?:fixed|resolved|(?:now|all|tests?) (?:\w+ )?pass(?:es|ing)?|(?:works|working|passes) now|now works)\b",
+    r"\b(?:fixed|resolved|(?:now|all|tests?) (?:\w+ )?pass(?:es|ing)?)\b",
+    r"\b(?:(?:works|working|passes) now|now works)\b",
     r"\b(?:arreglad[oa]|corregid[oa]|resuelt[oa]|solucionad[oa]|ya (?:funciona|pasan?))\b",
     r"修好了|已修复|已解决|测试(?:都|全部)?通过",
 )
@@ -127,12 +136,12 @@ STOPPED = _any(r"abort|interrupt|cancel")
 COMMON = frozenset(
     re.findall(
         r"\S+",
-        """the and for with that this these those you your our are was were not but can could would should will
-        have has had what when where which who why how all any some one also just like than then them they there
-        now new use using make need needs want let lets please think from into about out does did don doesn its
-        only still more same too very well okay yes add fix read write create update change file files code see
-        try get look sure good thing things way work works other been being here after before remember forget
-        later todo next step steps pending
+        """the and for with that this these those you your our are was were not but can could would should
+        will have has had what when where which who why how all any some one also just like than then them
+        they there now new use using make need needs want let lets please think from into about out does did
+        don doesn its only still more same too very well okay yes add fix read write create update change
+        file files code see try get look sure good thing things way work works other been being here after
+        before remember forget later todo next step steps pending
         que los las del una uno por para con como pero mas esta este esto eso hay ahora tambien puedes quiero
         favor todo todos sin sobre cuando donde anade agrega arregla haz usa falta queda pendiente todavia aun
         我们 一下 一个 这个 那个 可以 需要 帮我 现在 什么 怎么 还需""",

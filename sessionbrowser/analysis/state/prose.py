@@ -129,8 +129,11 @@ def title(prompt: list[Sentence]) -> str:
     telling = [
         each for each in said[:6] if weight(each.folded) > (5 if phrases.NEW_TOPIC.search(each.folded) else 3)
     ]
-    if not (best := next(iter(telling or said[-1:]), None)):
+    asks = [each for each in said[:6] if weight(each.text) > 3 and phrases.REQUEST.search(fold(each.text))]
+    if not (best := next(iter(asks or telling or said[-1:]), None)):
         return ""
+    if best is not said[0] and not asks and phrases.FOLLOW_UP.match(best.folded):
+        best = best._replace(text=f"{said[said.index(best) - 1].text} {best.text}")  # It names the subject.
     text = without_filler(best.text)
     if re.search(r"(?i)you|puedes|podr", best.text.removesuffix(text)):  # A polite order is no question.
         text = text.rstrip("?")
@@ -143,7 +146,7 @@ def title(prompt: list[Sentence]) -> str:
 
 def gist(reply: list[Sentence]) -> str:
     """How a reply begins, less its cheering and any colon that leads to code."""
-    parts = []
+    parts: list[str] = []
     for each, following in zip(reply, [*reply[1:], None], strict=False):
         if each.leads_in and weight(each.folded) <= 12 and re.search(r"summar|resumen|总结", each.folded):
             continue
