@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 _SHOWN_FILES = 12
+_PATHS_CHARACTERS = 130  # Past about two lines, files go by their names alone.
 
 
 def fork(screen: LibraryScreen) -> None:
@@ -133,7 +134,8 @@ class CarryOnDialog(Dialog[None]):
                 self._show_problem(plan if isinstance(plan, str) else plan.obstacle or "")
             else:
                 self._shown_notes = plan.notes
-                self._show([_note(note) for note in plan.notes])
+                # A list of files comes last, so that it pushes no warning out of sight.
+                self._show([_note(note) for note in sorted(plan.notes, key=lambda note: bool(note.files))])
 
     def _show_problem(self, problem: str) -> None:
         self._show([_line("✗", "$error", Content.styled(one_line(problem), "$error"))])
@@ -168,7 +170,7 @@ class CarryOnDialog(Dialog[None]):
         if will_resume:  # Nothing is lost silently, even if Enter came before the notes.
             choices = [Choice(True, "Resume it now"), Choice(False, "Later")]
             question = ChoiceDialog(self.DONE, one_line(" ".join(news), 900), choices)
-            app.push_screen(question, lambda now: now and app.exit(child.launch))
+            app.push_screen(question, lambda now: app.exit(child.launch) if now else None)
             return
         if wants_resume and child.obstacle and child.obstacle not in news:
             news.append(child.obstacle)
@@ -236,8 +238,10 @@ def _field(label: str, widget: Widget) -> Widget:
 def _note(note: Note) -> Widget:
     words = Content.styled(one_line(note.text), "$foreground" if note.warning else "$muted")
     if note.files:
-        more = len(note.files) - _SHOWN_FILES
-        names = one_line(", ".join(note.files[:_SHOWN_FILES])) + (f" and {more:,} more" if more > 0 else "")
+        shown, more = note.files[:_SHOWN_FILES], len(note.files) - _SHOWN_FILES
+        if len(", ".join(shown)) > _PATHS_CHARACTERS:
+            shown = tuple(path.rpartition("/")[2] for path in shown)
+        names = one_line(", ".join(shown)) + (f" and {more:,} more" if more > 0 else "")
         words = Content.assemble(words, " ", (names, "$bright"))
     return _line("!", "bold $warning", words) if note.warning else _line("·", "$muted", words)
 

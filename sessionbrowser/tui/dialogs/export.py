@@ -113,11 +113,15 @@ class ExportDialog(Dialog[None]):
                 Choice(True, "Replace it"),
             ]
             question = ChoiceDialog("Replace the file?", str(outcome), choices)
-            self.app.push_screen(question, lambda yes: yes and self.call_later(self.action_save, force=True))
+            self.app.push_screen(question, self._answered)
             return
         document, path = outcome
         tell(self.app, f"{self.library.environment.tilde(path)}\n{document.redaction_note}", title="Exported")
         self.action_cancel()
+
+    def _answered(self, replace: bool | None) -> None:
+        if replace:
+            self.call_later(self.action_save, force=True)
 
     def action_copy(self) -> None:
         prepare = self._export()

@@ -126,7 +126,7 @@ class SidePanel(Vertical):
         state, only = self.state_pane.state, self.state_only
         self.todo_list.display, self.turn_list.display = bool(self._todos) and not only, not only
         self.state_pane.display = only or bool(state and (state.sections() or len(state.episodes) > 1))
-        self.state_pane.arrange(whole=only, todos=[todo.text for todo in self._todos])
+        self.state_pane.present(whole=only, todos=[todo.text for todo in self._todos])
 
     def on_resize(self) -> None:
         if todos := self.todo_list.blocks:

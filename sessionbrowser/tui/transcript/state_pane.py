@@ -29,7 +29,7 @@ class _Entry(NamedTuple):
     color: str = "foreground"
 
 
-def _entries(state: WorkingState, skipped: Collection[str]) -> Iterator[_Entry]:
+def _entries(state: WorkingState, skipped: Collection[str], whole: bool) -> Iterator[_Entry]:
     from sessionbrowser.model.state_views import episode_times
 
     for name, item in state.headlines():
@@ -41,7 +41,9 @@ def _entries(state: WorkingState, skipped: Collection[str]) -> Iterator[_Entry]:
         yield from (_Entry("", part.turn, f"· {part.text}") for part in episode.parts)
     for name, items in state.sections():
         for index, item in enumerate(item for item in items if item.text not in skipped):
-            yield _Entry("" if index else name, item.turn, item.text, item.detail)
+            # On one line, a path would be cut before its name.
+            text = item.text.rpartition("/")[2] if name == "Files" and not whole else item.text
+            yield _Entry("" if index else name, item.turn, text, item.detail)
 
 
 @dataclass
@@ -91,10 +93,11 @@ class StatePane(BlockView):
         """That of the entry under the cursor."""
         return self._entries[self.cursor].turn if self._entries else None
 
-    def arrange(self, *, whole: bool, todos: Collection[str]) -> None:
+    def present(self, *, whole: bool, todos: Collection[str]) -> None:
         """Sharing the panel, it leaves out the todos, which stand right above it."""
         if state := self.state:
-            self._entries = list(_entries(state, () if whole else {one_line(todo) for todo in todos}))
+            skipped = () if whole else {one_line(todo) for todo in todos}
+            self._entries = list(_entries(state, skipped, whole))
             blocks = _Entries(self._entries, len(str(state.turns)), whole, lambda: theme_colors(self))
             self.show(blocks, self.place._replace(line=0))
         note = "refined by a model" if state and state.refined_turns else ""
