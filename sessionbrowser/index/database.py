@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -134,8 +133,11 @@ class Database:
             connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);")
 
     def size(self) -> int:
-        with os.scandir(self.folder) as files:
-            return sum(file.stat().st_size for file in files)
+        total = 0
+        for file in self.folder.iterdir():
+            with suppress(FileNotFoundError):  # A log goes when its last connection closes.
+                total += file.stat().st_size
+        return total
 
 
 def _close_all(idle: dict[str, list[sqlite3.Connection]]) -> None:

@@ -25,7 +25,12 @@ from sessionbrowser.version import VERSION
 
 _MOST_SHARDS = 4
 _UNUSED_SECONDS = 14 * 86_400
-_NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "9p", "fuse.sshfs", "fuse.gluster")
+_MOUNTS = "/proc/self/mounts"
+# Another host, or the host of this virtual machine, can change these without the kernel's knowing.
+_NETWORK_SYSTEMS = (
+    *("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "beegfs", "9p", "drvfs", "vboxsf", "virtiofs"),
+    *("fuse.sshfs", "fuse.gluster", "fuse.rclone", "fuse.ceph", "fuse.vmhgfs", "fuse.grpcfuse"),
+)
 
 
 def digest(words: Iterable[object]) -> str:
@@ -36,10 +41,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def is_on_network(path: Path) -> bool:
+def is_on_network(path: Path | str) -> bool:
     """Whether `path` is on a network file system, as far as Linux tells."""
     try:
-        with open("/proc/self/mounts", encoding="utf-8", errors="replace") as table:
+        with open(_MOUNTS, encoding="utf-8", errors="replace") as table:
             mounts = [line.split()[1:3] for line in table]
     except OSError:
         return False

@@ -1,9 +1,17 @@
-"""Waiting, at no cost, until something in a store changes."""
+"""Waiting, at next to no cost, until something in a store changes.
+
+Folders are watched for the system's events. A few single files are looked at instead: a watch on
+the folder around them would take in a client's logs and caches, and macOS reports no write to a
+file until it is closed, which a database or a running session is not.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,87 +22,114 @@ from sessionbrowser.library.projects import is_inside
 if TYPE_CHECKING:
     import threading
 
-_QUIET_MS = 100  # A burst is over after this long without a change,
-_LONGEST_BURST_MS = 300  # or after this long in any case.
-_LOOK_AROUND_MS = 600  # How often to look for a folder that did not exist, and at what cannot be watched.
+_QUIET_MS = 80  # A burst is over after this long without a change,
+_LONGEST_BURST_MS = 150  # or after this long in any case.
+_LOOK_MS = 300  # Between looks at the single files.
+_LOOK_AROUND_SECONDS = 0.6  # Between looks for folders that came or went.
 _POLL_SECONDS = 2.0
+_POLLS_BEFORE_RETRY = 30
+_FOLLOWED_SESSIONS = 12
+_REPORTS_OPEN_FILES = sys.platform == "linux"
 
 
 class Watching(LibraryCore):
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Yield whenever `refresh` may find something new, until `stop` is set.
 
-        Where the system sends no events (a network file system, or no inotify watches left) it yields
-        every two seconds instead, since a refresh is itself the cheapest way to look.
+        Where the system sends no events (a network file system, or no inotify watches left) it also
+        yields every two seconds, since a refresh is itself the cheapest way to look.
         """
+        while not stop.is_set():
+            folders = self._existing_folders()
+            if not any(map(is_on_network, folders)):
+                with suppress(OSError, RuntimeError):
+                    yield from self._follow(folders, self._events(folders, stop), not _REPORTS_OPEN_FILES)
+                    continue
+            yield from self._follow(folders, _polls(stop), latest_sessions=True)
+
+    def _follow(
+        self, folders: dict[str, int], wake_ups: Generator[bool], latest_sessions: bool
+    ) -> Iterator[None]:
+        """Ends with the wake-ups, or when other folders are to be watched."""
+        files: list[str] = []
+        marks, unsettled, looked_around = None, False, 0.0
+        with closing(wake_ups):
+            for changed in wake_ups:
+                if time.monotonic() - looked_around >= _LOOK_AROUND_SECONDS:
+                    if folders != self._existing_folders():
+                        return
+                    files, looked_around = self._single_files(latest_sessions), time.monotonic()
+                before, marks = marks, list(map(_mark, files))
+                # The first wake-up makes up for what happened before the watch began. The one after
+                # a change makes up for a database's log, which is written before it is committed.
+                if changed or marks != before or unsettled:
+                    yield
+                unsettled = before is not None and marks != before
+
+    def _events(self, folders: Iterable[str], stop: threading.Event) -> Generator[bool]:
+        """Wakes several times a second, and says whether an event calls for a scan."""
+        if not folders:
+            while not stop.wait(_LOOK_MS / 1000):
+                yield False
+            return
         import watchfiles
 
-        while not stop.is_set():
-            folders, marks = self._existing_folders(), self._own_marks()
-            if not folders:
-                stop.wait(_LOOK_AROUND_MS / 1000)
-                if (folders, marks) != (self._existing_folders(), self._own_marks()):
-                    yield
-                continue
-            if any(map(is_on_network, folders)):
-                break
-            try:
-                events = watchfiles.watch(
-                    *folders,
-                    watch_filter=lambda _, path: self._matters(path),
-                    debounce=_LONGEST_BURST_MS,
-                    step=_QUIET_MS,
-                    stop_event=stop,
-                    rust_timeout=_LOOK_AROUND_MS,
-                    yield_on_timeout=True,
-                    ignore_permission_denied=True,
-                )
-                # The first wake-up makes up for what happened before the watch began.
-                for count, changes in enumerate(events):
-                    before, marks = marks, self._own_marks()
-                    moved = folders != self._existing_folders()
-                    if changes or moved or not count or marks != before:
-                        yield
-                    if moved:
-                        break
-            except (OSError, RuntimeError):
-                if folders == self._existing_folders():
-                    break
-        while not stop.wait(_POLL_SECONDS):
-            yield
+        for changes in watchfiles.watch(
+            *folders,
+            watch_filter=None,  # A burst that is filtered out would also swallow the time-out.
+            debounce=_LONGEST_BURST_MS,
+            step=_QUIET_MS,
+            stop_event=stop,
+            rust_timeout=_LOOK_MS,
+            yield_on_timeout=True,
+            force_polling=False,  # Under WSL it would walk every folder three times a second.
+            ignore_permission_denied=False,  # It would ignore every error, "no watches left" too.
+        ):
+            yield bool(changes) and self._any_matters({path for _, path in changes})
 
-    def _existing_folders(self) -> dict[Path, int]:
+    def _existing_folders(self) -> dict[str, int]:
         """With their inodes, as a folder that is deleted and made again needs a new watch."""
         found = {}
         for store in self.stores:
             for folder in store.watched_folders():
-                try:
-                    found[Path(os.path.realpath(folder))] = folder.stat().st_ino
-                except OSError:
-                    continue
+                with suppress(OSError):
+                    found[str(folder)] = os.stat(folder).st_ino
         return found
 
-    def _own_marks(self) -> list[object]:
-        """What changes when the settings or a person's own data do, or a client's file beside its folders."""
+    def _single_files(self, latest_sessions: bool) -> list[str]:
         files = [self.settings.file, *self._watched_files()]
         files += [file for store in self.stores for file in store.watched_files()]
-        marks: list[object] = []
-        for file in files:
-            try:
-                status = file.stat()
-                marks.append((status.st_size, status.st_mtime_ns))
-            except OSError:
-                marks.append(None)
-        return marks
+        latest = (self._listed or ())[:_FOLLOWED_SESSIONS] if latest_sessions else ()
+        return sorted({*map(str, files), *(session.path for session in latest)})
 
     def _watched_files(self) -> list[Path]:
         """Our own files that bear on the list."""
         return []
 
-    def _matters(self, path: str) -> bool:
+    def _any_matters(self, paths: set[str]) -> bool:
         for store in self.stores:
-            for folder in store.watched_folders():
-                real = os.path.realpath(folder)
-                if is_inside(path, real) and store.concerns(str(folder) + path[len(real) :]):
-                    return True
+            for folder in map(str, store.watched_folders()):
+                for spelling in {folder, os.path.realpath(folder)}:  # macOS resolves symlinks.
+                    below = (folder + path[len(spelling) :] for path in paths if is_inside(path, spelling))
+                    if any(map(store.concerns, below)):
+                        return True
         return False
+
+
+def _polls(stop: threading.Event) -> Generator[bool]:
+    """Wake-ups like those of `_events`, for a minute. By then there may be watches to be had."""
+    for _ in range(_POLLS_BEFORE_RETRY):
+        due = time.monotonic() + _POLL_SECONDS
+        while time.monotonic() < due:
+            if stop.wait(_LOOK_MS / 1000):
+                return
+            yield time.monotonic() >= due
+
+
+def _mark(file: str) -> tuple[int, int] | None:
+    """An empty file counts as none: just reading a database makes an empty log beside it."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return (status.st_size, status.st_mtime_ns) if status.st_size else None

@@ -83,7 +83,7 @@ class Store(ABC):
         return [self.root]
 
     def watched_files(self) -> list[Path]:
-        """Single files outside those folders that bear on a scan, such as an index of titles."""
+        """A few files outside those folders that bear on a scan, such as a database or its log."""
         return []
 
     def concerns(self, path: str) -> bool:

@@ -365,15 +365,3 @@ def test_another_root_is_named_in_the_environment(home):
     assert CodexStore.default_roots(moved) == [home.path / "other"]
     assert store_in(home).root_variables() == {}
     assert CodexStore(usual, moved).root_variables() == {"CODEX_HOME": str(usual)}
-
-
-def test_only_sessions_names_and_locks_are_of_concern(home):
-    store = store_in(home)
-    wanted = [
-        "sessions/2026",
-        "archived_sessions/a.jsonl.zst",
-        "session_index.jsonl",
-        "thread-writer-locks/a.lock",
-    ]
-    others = ["history.jsonl", "logs_2.sqlite-wal", "sessions/2026/.1.tmp", "worktrees/a/b.jsonl"]
-    assert [name for name in wanted + others if store.concerns(str(store.root / name))] == wanted

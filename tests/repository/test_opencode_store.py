@@ -129,8 +129,7 @@ def test_opencode_db_may_be_anywhere_under_any_name(home):
     scribe.path.rename(odd)
     store = store_in(home, OPENCODE_DB=str(odd))
     assert store.root_variables(titled(store, "Hello").source) == {}
-    assert odd.parent in store.watched_folders()
-    assert store.concerns(str(odd))
+    assert odd in store.watched_files() and odd.parent not in store.watched_folders()
     assert store_in(home, OPENCODE_DB=":memory:").scan([]) == []
 
 
@@ -140,22 +139,6 @@ def test_a_session_that_was_deleted_says_so(home):
     sql(scribe.path, "DELETE FROM message")
     with pytest.raises(StoreError, match="changed while"):
         transcript[0]
-
-
-def test_our_own_reading_is_of_no_concern(home):
-    scribe, store = add(home), store_in(home)
-    store.scan([])
-    log = f"{scribe.path}-wal"
-    assert not any(map(store.concerns, [log, f"{scribe.path}-shm", str(store.root / "log" / "a.log")]))
-    assert store.concerns(str(store.root / "storage" / "part" / "msg_1" / "prt_1.json"))
-    with closing(sqlite3.connect(scribe.path)) as client:
-        client.executescript("UPDATE session SET title = 'Other'")
-        os.utime(log, (1, 1))
-        assert store.concerns(log)
-        store.scan([])
-        assert not store.concerns(log)
-        client.executescript("UPDATE session SET title = 'Third'")
-        assert store.concerns(log)
 
 
 def test_a_session_with_an_open_request_is_running_unless_long_silent(home):

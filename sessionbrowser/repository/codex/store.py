@@ -92,11 +92,15 @@ class CodexStore(Store):
                 for locator in run:
                     yield decode(record_at(file, locator[0], locator[1]))
 
+    def watched_folders(self) -> list[Path]:
+        return [self.root / name for name in (rollouts.LIVE, rollouts.ARCHIVED, _LOCKS)]
+
+    def watched_files(self) -> list[Path]:
+        return [self.root / rollouts.NAMES_FILE]
+
     def concerns(self, path: str) -> bool:
-        top, _, below = os.path.relpath(path, self.root).partition(os.sep)
-        if top in (rollouts.LIVE, rollouts.ARCHIVED):
-            return below.endswith(rollouts.SUFFIXES) or "." not in os.path.basename(below)
-        return top in (os.curdir, rollouts.NAMES_FILE) or (top == _LOCKS and not below.startswith("."))
+        name = os.path.basename(path)
+        return "." not in name or (name.endswith((*rollouts.SUFFIXES, ".lock")) and not name.startswith("."))
 
     def running(self) -> set[str]:
         from sessionbrowser.repository.codex import running

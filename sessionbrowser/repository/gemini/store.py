@@ -80,6 +80,9 @@ class GeminiStore(Store):
     def watched_folders(self) -> list[Path]:
         return [self.root / "tmp"]
 
+    def watched_files(self) -> list[Path]:
+        return [self.root / REGISTRY]
+
     def concerns(self, path: str) -> bool:
         steps = os.path.relpath(path, self.root).split(os.sep)
         return len(steps) < 3 or steps[2] in ("chats", MARKER)

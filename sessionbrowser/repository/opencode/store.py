@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,8 +21,8 @@ if TYPE_CHECKING:
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
-_STORAGE_FOLDERS = ("session", "message", "part", "todo")
-_CLOCK_STEP_NS = 50_000_000  # Two writes this close together may leave a file with the same mtime.
+# Not `part`, which has a folder for each message and would use up a person's inotify watches.
+_WATCHED_STORAGE = ("session", "message", "todo")
 
 
 class OpenCodeStore(Store):
@@ -35,10 +34,6 @@ class OpenCodeStore(Store):
     program = "opencode"
     home_folder = ".local/share/opencode"
     no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
-
-    def __init__(self, root: Path, environment: Environment) -> None:
-        super().__init__(root, environment)
-        self._logs_seen: dict[str, tuple[int, int] | None] = {}
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
@@ -90,30 +85,10 @@ class OpenCodeStore(Store):
         return fetch_messages(source, locators)
 
     def watched_folders(self) -> list[Path]:
-        elsewhere = Path(self._chosen_database).parent
-        return [self.root] if elsewhere.is_relative_to(self.root) else [self.root, elsewhere]
+        return [self.root / "storage" / folder for folder in _WATCHED_STORAGE]
 
-    def concerns(self, path: str) -> bool:
-        changed, database = Path(path), Path(path.removesuffix("-wal"))
-        if str(database) == self._chosen_database or (
-            database.parent == self.root and _is_database(database.name)
-        ):
-            return changed == database or self._log_was_written(path)
-        storage = self.root / "storage"
-        return changed in (self.root, storage) or any(
-            changed.is_relative_to(storage / folder) for folder in _STORAGE_FOLDERS
-        )
-
-    def _log_was_written(self, path: str) -> bool:
-        """Our own reading creates an empty WAL and, as root, sets its owner. A watcher reports both."""
-        try:
-            status = os.stat(path)
-        except OSError:
-            return False
-        state = (status.st_size, status.st_mtime_ns)
-        written = status.st_size > 0 and self._logs_seen.get(path) != state
-        self._logs_seen[path] = state if abs(time.time_ns() - status.st_mtime_ns) > _CLOCK_STEP_NS else None
-        return written
+    def watched_files(self) -> list[Path]:
+        return [Path(database + suffix) for database in self._databases([]) for suffix in ("", "-wal")]
 
     def running(self) -> set[str]:
         busy: set[str] = set()
