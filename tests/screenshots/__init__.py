@@ -1,0 +1,1 @@
+"""The pictures in screenshots/. `python -m tests.screenshots` draws them again from the demo."""
