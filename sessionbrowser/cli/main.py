@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
@@ -11,6 +12,7 @@ from typing import NoReturn
 
 import click
 
+from sessionbrowser.cli import completion
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
 from sessionbrowser.text import one_line
 from sessionbrowser.version import VERSION
@@ -54,7 +56,20 @@ class Commands(click.Group):
             return None
         module, _, name = COMMANDS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"sessionbrowser.cli.{module}"), name)
+        # Its whole first sentence: click would cut a long one short in the help and in completions.
+        command.short_help = command.get_short_help_str(limit=200)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0], COMMANDS, n=1)
+            hint = f"Did you mean {near[0]!r}?" if near else "To search in the browser, put -q first."
+            raise click.UsageError(f"No such command {args[0]!r}. {hint}", ctx)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -77,6 +92,7 @@ class Commands(click.Group):
     is_flag=False,
     flag_value="",
     metavar="[ID]",
+    shell_complete=completion.sessions,
     help="Resume ID, or pick a session with the arrow keys and Enter.",
 )
 @click.version_option(VERSION, message="sessionbrowser %(version)s")
@@ -101,6 +117,7 @@ def program(context: click.Context, query: str, resume_id: str | None) -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
+    atexit.register(gc.freeze)  # Or Python would take every module apart, in a sixth of a command's time.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
@@ -118,6 +135,12 @@ def main() -> None:
         where = f"{error.filename}: " if error.filename else ""
         click.echo(f"sessionbrowser: {one_line(where + cause(error))}", err=True)
         _leave_unflushed(1)
+    except Exception as error:
+        if os.environ.get("SESSIONBROWSER_DEBUG"):
+            raise
+        fault = one_line(f"{type(error).__name__}: {error}", 300)
+        click.echo(f"sessionbrowser: Unexpected {fault}. SESSIONBROWSER_DEBUG=1 shows where.", err=True)
+        sys.exit(1)
 
 
 def _leave_unflushed(status: int) -> NoReturn:

@@ -7,9 +7,9 @@ listed and opened as `NAME`, so a store reads a folder of kept copies without kn
 from __future__ import annotations
 
 import os
-import stat
 from collections.abc import Callable, Iterator
-from typing import BinaryIO, NamedTuple
+from stat import S_ISREG
+from typing import BinaryIO
 
 from sessionbrowser import limits
 from sessionbrowser.errors import BadFileError, cause
@@ -19,24 +19,22 @@ from sessionbrowser.text import short_size
 KEPT_SUFFIX = ".kept.zst"
 
 
-class File(NamedTuple):
-    path: str
-    name: str
-    size: int
-    modified: float
-    stamp: str  # Differs after any change, even a rewrite that keeps the size and mtime.
+class File:
+    """A plain class, as every command makes thousands and a named tuple takes twice as long."""
 
+    __slots__ = ("modified", "name", "path", "size", "stamp")
 
-def _file(path: str, name: str, status: os.stat_result) -> File:
-    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-    return File(path, name, status.st_size, status.st_mtime, stamp)
+    def __init__(self, path: str, name: str, status: os.stat_result) -> None:
+        self.path, self.name, self.size, self.modified = path, name, status.st_size, status.st_mtime
+        # It differs after any change, even a rewrite that keeps the size and mtime.
+        self.stamp = f"{self.size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def look_at(path: str) -> File | None:
     """The file at `path`, or None if there is none."""
     for stored in (path, path + KEPT_SUFFIX):
         try:
-            return _file(path, os.path.basename(path), os.stat(stored))
+            return File(path, os.path.basename(path), os.stat(stored))
         except (OSError, ValueError):
             continue
     return None
@@ -77,11 +75,14 @@ def walk(
                         (linked if entry.is_symlink() else waiting).append((entry.path, depth + 1))
                 elif name.endswith(endings):
                     status = entry.stat()
-                    if stat.S_ISREG(status.st_mode):
-                        path = entry.path.removesuffix(KEPT_SUFFIX)
-                        yield _file(path, name.removesuffix(KEPT_SUFFIX), status)
-                    else:
+                    if not S_ISREG(status.st_mode):
                         problems.append(Problem(entry.path, None, "is not a regular file"))
+                    elif KEPT_SUFFIX in name:
+                        yield File(
+                            entry.path.removesuffix(KEPT_SUFFIX), name.removesuffix(KEPT_SUFFIX), status
+                        )
+                    else:
+                        yield File(entry.path, name, status)
             except OSError as error:
                 problems.append(Problem(entry.path, None, f"cannot be read: {cause(error)}"))
 

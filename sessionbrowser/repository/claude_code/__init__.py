@@ -38,14 +38,17 @@ class ClaudeCodeStore(Store):
         files = {
             file.path: file for file in walk(projects, (".jsonl", META_SUFFIX), problems, _may_hold_sessions)
         }
-        sources = []
+        sources, start = [], len(projects) + 1
         for path, file in files.items():
-            key = path[len(projects) + 1 :].replace(os.sep, "/")
-            is_agent = file.name.startswith("agent-")
-            if path.endswith(".jsonl") and (is_agent or key.count("/") <= 1):
-                meta = files.get(meta_path(path)) if is_agent else None
-                stamp = f"{file.stamp}+{meta.stamp}" if meta else file.stamp
-                sources.append(Source(key, path, stamp, file.size, file.modified))
+            key, stamp = path[start:].replace(os.sep, "/"), file.stamp
+            if file.name.startswith("agent-"):
+                if path.endswith(META_SUFFIX):
+                    continue
+                if meta := files.get(meta_path(path)):
+                    stamp += f"+{meta.stamp}"
+            elif key.count("/") > 1 or path.endswith(META_SUFFIX):
+                continue
+            sources.append(Source(key, path, stamp, file.size, file.modified))
         return sources
 
     def reader(self, source: Source) -> Reader:
