@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sessionbrowser.cli import completion
 from sessionbrowser.library import Library
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.search import Filters
 from sessionbrowser.text import one_line
 
 if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
     from rich.console import Console
 
 Command = Callable[..., None]
@@ -39,33 +39,34 @@ def _warn_of_user_data(library: Library) -> None:
         warn(f"sessionbrowser: {problem}")
 
 
-def complete_session(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-    from sessionbrowser.cli.completion import sessions
-
-    return sessions(typed)
-
-
-def complete_tag(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-    from sessionbrowser.cli.completion import tags
-
-    return tags(typed)
-
-
-def complete_client(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    return [name for name in Library().clients if name.startswith(typed)]
-
+complete_session, complete_tag, complete_client = completion.sessions, completion.tags, completion.clients
 
 session_argument = click.argument("id", shell_complete=complete_session)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 limit_option = click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Show at most N.")
 
 _FILTER_OPTIONS = (
-    click.option("--project", metavar="PATH", help="Only this folder; . is this repository."),
+    click.option(
+        "--project",
+        metavar="PATH",
+        shell_complete=completion.paths,
+        help="Only this folder; . is this repository.",
+    ),
     click.option("--client", metavar="NAME", shell_complete=complete_client, help="Only this client."),
-    click.option("--agent", metavar="NAME", help="Only this agent."),
-    click.option("--model", metavar="NAME", help="Only models with this in their name."),
+    click.option("--agent", metavar="NAME", shell_complete=completion.agents, help="Only this agent."),
+    click.option(
+        "--model",
+        metavar="NAME",
+        shell_complete=completion.models,
+        help="Only models with this in their name.",
+    ),
     click.option("--tag", metavar="TAG", shell_complete=complete_tag, help="Only sessions with this tag."),
-    click.option("--file", metavar="PATH", help="Only sessions that changed this file."),
+    click.option(
+        "--file",
+        metavar="PATH",
+        shell_complete=completion.paths,
+        help="Only sessions that changed this file.",
+    ),
     click.option("--from", "from_date", metavar="DATE", help="From 2026-01-24, an ISO time, today, 3d, 2w…"),
     click.option("--to", "to_date", metavar="DATE", help="Up to and including this date."),
 )

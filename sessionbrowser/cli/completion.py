@@ -1,31 +1,68 @@
-"""What the shell offers after Tab. It uses the index as it stands, so that it never makes anyone wait."""
+"""What the shell offers after Tab. It uses the index as it stands, so that it never makes anyone wait.
+
+Every command loads this module, so all else is imported only when a completion is asked for.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from click.shell_completion import CompletionItem
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.library import Library
-from sessionbrowser.model import Session
 from sessionbrowser.text import one_line
+
+if TYPE_CHECKING:
+    from click import Context, Parameter
+    from click.shell_completion import CompletionItem
+
+    from sessionbrowser.model import Session
 
 _MOST_SESSIONS = 200
 
 
+def sessions(context: Context, parameter: Parameter, typed: str) -> list[CompletionItem]:
+    from click.shell_completion import CompletionItem
+
+    named = ((s.key if ":" in typed else s.id, s) for s in _listed() if typed or s.relation != "subagent")
+    found = [(name, session) for name, session in named if name.startswith(typed)][:_MOST_SESSIONS]
+    return [CompletionItem(one_line(name), help=one_line(session.title, 60)) for name, session in found]
+
+
+def tags(context: Context, parameter: Parameter, typed: str) -> list[str]:
+    return _starting(typed, (tag for session in _listed() for tag in session.tags))
+
+
+def models(context: Context, parameter: Parameter, typed: str) -> list[str]:
+    return _starting(typed, (model for session in _listed() for model in session.models))
+
+
+def agents(context: Context, parameter: Parameter, typed: str) -> list[str]:
+    return _starting(typed, (session.agent for session in _listed() if session.agent))
+
+
+def clients(context: Context, parameter: Parameter, typed: str) -> list[str]:
+    from sessionbrowser.library import Library
+
+    try:
+        return _starting(typed, Library(auto_refresh=False).clients)
+    except SessionBrowserError:
+        return []
+
+
+def paths(context: Context, parameter: Parameter, typed: str) -> list[CompletionItem]:
+    from click.shell_completion import CompletionItem
+
+    return [CompletionItem(typed, type="file")]
+
+
+def _starting(typed: str, names: Iterable[str]) -> list[str]:
+    return sorted(name for name in map(one_line, set(names)) if name.startswith(typed))
+
+
 def _listed() -> Sequence[Session]:
+    from sessionbrowser.library import Library
+
     try:
         return Library(auto_refresh=False).every_session()
     except SessionBrowserError:
         return ()
-
-
-def sessions(typed: str) -> list[CompletionItem]:
-    found = [s for s in _listed() if s.id.startswith(typed) and (typed or s.relation != "subagent")]
-    return [CompletionItem(one_line(s.id), help=one_line(s.title, 60)) for s in found[:_MOST_SESSIONS]]
-
-
-def tags(typed: str) -> list[CompletionItem]:
-    known = {one_line(tag) for session in _listed() for tag in session.tags}
-    return [CompletionItem(tag) for tag in sorted(known) if tag.startswith(typed)]

@@ -72,8 +72,8 @@ def search(
 ) -> None:
     """Search everything in every session, best first.
 
-    QUERY is words, "a phrase", -word, and the filters client: agent: model: project: branch: tag: file:
-    date: is: and in:.
+    QUERY is words, "a phrase", -word, and filters such as client:codex or date:3d. The filters are client,
+    agent, model, project, branch, tag, file, date, is and in.
     """
     library, typed = open_library(), " ".join(query)
     hits = library.search(

@@ -119,7 +119,10 @@ def print_hits(library: Library, hits: Sequence[Hit]) -> None:
                 segments += _match_lines(match, width)
         if hit.more_matches:
             more = plural(hit.more_matches, "more match", "more matches")
-            segments += [Segment(_cut(f"    {more}: add --session {row[0]}", width), _DIM), Segment.line()]
+            segments += [
+                Segment(_cut(f"    at least {more}: add --session {row[0]}", width), _DIM),
+                Segment.line(),
+            ]
     _print(segments)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -25,8 +26,10 @@ def print_transcript(
     out, speaker = console(), library.clients[session.client].label
 
     def write(text: str, style: str = "", indent: str = "") -> None:
-        lines = clean(text).rstrip().replace("\n", "\n" + indent)
-        out.print(Text(indent + lines, style), soft_wrap=True)
+        lines = clean(text).rstrip()
+        if sys.stdout.isatty():  # The terminal itself would break a line in the middle of a word.
+            lines = "\n".join(line.plain.rstrip() for line in Text(lines).wrap(out, out.width - len(indent)))
+        out.print(Text(indent + lines.replace("\n", "\n" + indent), style), soft_wrap=True)
 
     write(session.title, "bold")
     facts = (
@@ -58,7 +61,7 @@ def print_transcript(
             for text in filter(None, (tool.input_text(), tool.output) if full else ()):
                 write(text, "dim", "    │ ")
         elif kind in _FOLDED:
-            write(f"▸ {_FOLDED[kind]}: {message.text if full else one_line(message.text, 70)}", "dim", "  ")
+            write(f"▸ {_FOLDED[kind]}: {message.text if full else one_line(message.text, 64)}", "dim", "  ")
         elif kind in _MARKED:
             label, colour = _MARKED[kind]
             write(f"\n{label}", f"bold {colour}")

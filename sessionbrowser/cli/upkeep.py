@@ -70,6 +70,8 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
     for heading in ("Sessions", "Skipped"):
         table.add_column(heading, justify="right")
     for store in diagnosis.stores:
+        if store.kept and not (store.sessions or store.problems):  # Its clients still have every original.
+            continue
         counts = (f"{store.sessions:,}", f"{len(store.problems):,}") if store.exists else ("not there", "")
         name = f"{store.client} (kept)" if store.kept else store.client
         table.add_row(name, short(store.root), *counts, style=None if store.exists else "dim")

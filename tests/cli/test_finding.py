@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from sessionbrowser import __version__
+from sessionbrowser.cli import main
 from tests.support.recordings import CHECKOUT
 
 SESSION_FIELDS = """id client title project branch agent models parent_id relation created updated
@@ -138,4 +139,27 @@ def test_the_shell_completes_commands_and_ids_with_titles(home):
     home.library().add_tags(scribe.id, ["urgent"])
     assert offered("sea")[1] == "search"
     assert offered(f"show {scribe.id[:3]}")[1:] == [scribe.id, "Fix the login"]
+    assert offered(f"--resume {scribe.id[:3]}")[1:] == [scribe.id, "Fix the login"]
+    assert offered("show claude-code:")[1].endswith(f":{scribe.id}")
     assert offered("list --tag u")[1] == "urgent"
+    assert offered("list --model cl")[1] == home.library().session(scribe.id).models[0]
+    assert offered("list --project co")[0] == "file"
+
+
+def test_the_help_cuts_no_summary_short_and_a_mistyped_command_gets_a_hint(home):
+    assert "..." not in home.run("--help").stdout.partition("Commands:")[2]
+    done = home.run("serch", "login")
+    assert done.returncode == 2 and "Did you mean 'search'?" in done.stderr
+
+
+def test_a_fault_of_our_own_is_one_line_unless_its_traceback_is_asked_for(monkeypatch, capsys):
+    monkeypatch.setattr("sessionbrowser.Library.sessions", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    monkeypatch.setattr(sys, "argv", ["sessionbrowser", "list"])
+    with pytest.raises(SystemExit, match="1"):
+        main()
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "ZeroDivisionError" in line
+    monkeypatch.setenv("SESSIONBROWSER_DEBUG", "1")
+    with pytest.raises(ZeroDivisionError):
+        main()
