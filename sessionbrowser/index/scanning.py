@@ -54,10 +54,12 @@ def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Seque
         gone = {key for key in stamps.keys() - found.keys() if not _is_hidden(database, name, key, problems)}
         result.gone.extend((name, key) for key in gone)
         anew = _dependants(database, name, gone | (found.keys() - stamps.keys()))
+        changed = {key for key, source in found.items() if stamps.get(key) != source.stamp}
+        changed |= anew | _dependants(database, name, changed)  # Their readers tell whether it matters.
         result.changes.extend(
             Change(store, source, is_kept, from_start=key in anew)
             for key, source in found.items()
-            if stamps.get(key) != source.stamp or key in anew
+            if key in changed
         )
     result.gone.extend((name, key) for name in known.keys() - result.problems.keys() for key in known[name])
     return result
@@ -86,9 +88,9 @@ def _is_hidden(database: Database, store: str, key: str, problems: Sequence[Prob
     return any(path.startswith(problem.path + os.sep) for path in paths for problem in problems)
 
 
-def _dependants(database: Database, store: str, came_or_went: set[str]) -> set[str]:
+def _dependants(database: Database, store: str, keys: set[str]) -> set[str]:
     """The keys of the sources that were read with, or for want of, one of these."""
-    if not came_or_went:
+    if not keys:
         return set()
     sql = "SELECT d.key, s.key FROM dependencies d JOIN sources s ON s.number = d.source WHERE d.store = ?"
-    return {key for needed, key in database.rows(sql, store) if needed in came_or_went}
+    return {key for needed, key in database.rows(sql, store) if needed in keys}

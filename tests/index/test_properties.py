@@ -5,7 +5,7 @@ import os
 from itertools import count
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.home import CLIENTS, FakeHome
@@ -26,7 +26,8 @@ from tests.support.stored import (
 )
 
 EXAMPLES = int(os.environ.get("SESSIONBROWSER_TEST_EXAMPLES", 12))
-some_examples = settings(max_examples=EXAMPLES)
+# Shrinking a failure would take minutes, and the examples are small to begin with.
+some_examples = settings(max_examples=EXAMPLES, phases=[Phase.explicit, Phase.generate])
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_a_file_cut_at_any_byte_and_completed_equals_one_read(new_home, client, 
 
 
 @pytest.mark.parametrize("name", [name for name in recording_names() if not name.startswith("opencode")])
-@settings(max_examples=EXAMPLES // 6)
+@settings(some_examples, max_examples=EXAMPLES // 6)
 @given(cuts=some_cuts)
 def test_so_do_the_real_clients_files(new_home, name, cuts):
     home, queries = new_home(), ("the", "test", "def", "error")

@@ -204,10 +204,11 @@ def test_every_record_twice(library, scribe):
     [("claude-code", "uuid", "parentUuid"), ("pi", "id", "parentId"), ("agent-cli", "uuid", "parentUuid")],
 )
 @pytest.mark.parametrize("link", ["missing", "itself", "last"])
-def test_lost_parents_and_cycles_drop_nothing(library, scribe, id, parent, link):
+@pytest.mark.parametrize("text", BOTH_TURNS[:3])
+def test_lost_parents_and_cycles_drop_nothing(library, scribe, id, parent, link, text):
     records = [json.loads(line) for line in scribe.path.read_bytes().splitlines()]
     for record in records:
-        if "question" in json.dumps(record):
+        if text in json.dumps(record):
             record[parent] = {"missing": "gone", "itself": record[id], "last": records[-1][id]}[link]
     scribe.path.write_text("".join(json.dumps(record) + "\n" for record in records))
     assert said(library, scribe.id) == BOTH_TURNS

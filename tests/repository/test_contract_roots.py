@@ -85,6 +85,8 @@ def test_a_recording_comes_to_what_is_expected_and_is_left_as_it_was(home, name)
     for wanted in expected(name):
         session = library.session(wanted["id"]).to_json()
         checked = {key: value for key, value in wanted.items() if value is not None and key != "needle"}
+        if tokens := checked.get("tokens"):
+            checked["tokens"] = {k: session["tokens"][k] if n is None else n for k, n in tokens.items()}
         if "cost_usd" in checked:
             checked["cost_usd"] = pytest.approx(checked["cost_usd"], abs=1e-6)
         assert {key: session[key] for key in checked} == checked

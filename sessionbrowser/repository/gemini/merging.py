@@ -13,6 +13,7 @@ from sessionbrowser.repository.gemini.history import Node
 from sessionbrowser.repository.gemini.parts import parts_of
 from sessionbrowser.repository.gemini.places import Place
 from sessionbrowser.repository.gemini.records import decode, text_of
+from sessionbrowser.repository.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline
 
 TEXT = "text"  # The slot of what a message itself says.
@@ -53,6 +54,8 @@ class Merger:
                 self._name(node, message)
                 entry = self.outline.add(message, place, part)
             elif checksum != known and (whole or _rewords(node, version, message, known)):
+                if self.outline.indexed and not tool:  # A search must no longer find the old words.
+                    raise Rewritten
                 if self.outline.entries.kinds[entry] == Kind.TASK:
                     message.kind = Kind.TASK
                 message.model = message.model or self.outline.entries.names[entry]

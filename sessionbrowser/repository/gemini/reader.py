@@ -42,6 +42,7 @@ class GeminiReader(LineReader):
         self.history = History()
         self._merger = Merger(self.outline)
         self._document_stamp = ""
+        self._id = ""
         self._started: float | None = None
         self._updated = 0.0
         self._summary = ""
@@ -103,7 +104,7 @@ class GeminiReader(LineReader):
 
     def _take_header(self, record: Json, locator: tuple[int, int]) -> None:
         header, outline = as_object(record.get("$set", record)), self.outline
-        outline.id = outline.id or as_text(header.get("sessionId"))
+        self._id = self._id or as_text(header.get("sessionId"))
         self._hash = self._hash or as_text(header.get("projectHash"))
         self._started = self._started or as_time(header.get("startTime"))
         self._updated = max(self._updated, as_time(header.get("lastUpdated")) or 0)
@@ -193,7 +194,7 @@ class GeminiReader(LineReader):
 
     def finish(self, source: Source) -> None:
         outline, folder_name = self.outline, source.key.split("/")[1]
-        outline.id = outline.id or os.path.splitext(os.path.basename(source.path))[0]
+        outline.id = self._id or os.path.splitext(os.path.basename(source.path))[0]
         outline.project = source.details["project"] or self._matched_project or self._workspace
         shown = [node for node in self.history.order if not node.is_copy]
         order = [entry for node in shown for entry, _ in node.slots.values()]

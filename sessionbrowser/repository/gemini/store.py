@@ -48,7 +48,7 @@ class GeminiStore(Store):
         )
         sessions: dict[tuple[str, str], Source] = {}
         sources, subagents = [], []
-        for file in sorted(found):
+        for file in sorted(found, key=lambda file: file.path):
             steps = file.path[skip:].split(os.sep)
             if len(steps) < 4 or (len(steps) == 4 and not file.name.startswith("session-")):
                 continue

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from sessionbrowser.model import Kind, Message, Problem, Request
+from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.jsonl import Rewritten
 from sessionbrowser.repository.opencode.decode import decode, todo_list
@@ -133,6 +134,8 @@ class OpenCodeReader(Reader):
             raise Rewritten  # The parts have shifted.
         outline.entries.times[entry] = message.time or 0.0
         if taken.fingerprints[part] != fingerprint:
+            if not _only_grew(message, taken.fingerprints[part], outline.entries.flags[entry]):
+                raise Rewritten  # A search must no longer find the old words.
             taken.fingerprints[part] = fingerprint
             outline.replace(entry, message, locator, part)
 
@@ -196,9 +199,19 @@ def _is_typed_command(record: Record) -> bool:
     return tools == ["bash"] and not record.info.get("finish")
 
 
+def _only_grew(message: Message, fingerprint: int, flags: int) -> bool:
+    if message.tool:
+        return not flags & ANSWERED
+    return _text_fingerprint(message.text[: fingerprint >> 32]) == fingerprint
+
+
+def _text_fingerprint(text: str) -> int:
+    return len(text) << 32 | crc32(text.encode())
+
+
 def _fingerprint(message: Message) -> int:
     tool = message.tool
     if tool is None:
-        return crc32(message.text.encode())
+        return _text_fingerprint(message.text)
     facts = repr((tool.id, tool.name, tool.input, tool.failed, tool.child_id, tool.output is None))
     return crc32((tool.output or "").encode(), crc32(facts.encode()))
