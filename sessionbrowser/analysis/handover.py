@@ -15,6 +15,7 @@ _MOST_CHARACTERS = 6_000  # Of the goal, and of each message.
 _MOST_ITEMS = 60
 _OPENING = "This session continues an earlier one"
 _GOAL, _TODOS, _FILES, _UNANSWERED = "goal", "open_todos", "changed_files", "unanswered_request"
+_LATEST = "latest_request"
 
 
 def handover(
@@ -53,14 +54,15 @@ def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
         if working.goal and (working.goal.turn, working.goal.source) != (1, "transcript")
         else ""
     )
+    latest = working.task.text if working.task else earlier.get(_LATEST, "")
     is_latest_unanswered = (
         is_unanswered and working.task and working.task.turn == transcript.peek(prompts[-1]).turn
     )
     episodes = working.episodes if len(working.episodes) > 1 else ()
     return {
         _GOAL: goal or earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
-        "latest_request": working.task.text if working.task and not is_latest_unanswered else "",
-        "episodes": _bullets([": ".join(filter(None, (each.title, each.summary))) for each in episodes]),
+        _LATEST: "" if is_latest_unanswered else latest,
+        "episodes": _bullets([each.outline + f"\n  {each.summary}".rstrip() for each in episodes]),
         "decisions": _bullets([item.text for item in working.decisions]),
         _TODOS: todos,
         "also_pending": _bullets(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
@@ -9,11 +10,16 @@ from typing import Any
 from sessionbrowser.model.edit_lines import edit_lines
 from sessionbrowser.model.message import FileEdit, Message, Replacement, Todo, ToolCall
 from sessionbrowser.model.session import Session
-from sessionbrowser.redaction import MARK, Redactor
+from sessionbrowser.redaction import MARK, Redactor, find_secrets
 
 
 def redact_session(session: Session, redactor: Redactor) -> Session:
     values: dict[str, Any] = {field.name: getattr(session, field.name) for field in fields(session)}
+    project = session.project or ""
+    for start, end in find_secrets(project):  # Clients name a folder after it, with other punctuation.
+        respelt = ".".join(re.split(r"[^A-Za-z0-9]", project[start:end]))
+        values["path"], count = re.subn(respelt, MARK, values["path"], flags=re.IGNORECASE)
+        redactor.count += count
     return Session(**{name: redactor.value(value) for name, value in values.items()})
 
 

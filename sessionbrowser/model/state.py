@@ -8,6 +8,7 @@ from typing import Any
 from sessionbrowser.dates import iso
 
 VIEWS = ("full", "summary", "episodes", "xml")
+_OUTLINED_PARTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,12 @@ class Episode:
     @property
     def span(self) -> str:
         return f"turn {self.turn}" if self.last_turn <= self.turn else f"turns {self.turn}–{self.last_turn}"
+
+    @property
+    def outline(self) -> str:
+        """Its title and the latest of those merged into it. Its summary may be of any of them."""
+        left_out = ["…"] * (len(self.parts) > _OUTLINED_PARTS)
+        return " → ".join([self.title, *left_out, *(part.text for part in self.parts[-_OUTLINED_PARTS:])])
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -110,7 +110,7 @@ def _elements(state: WorkingState) -> list[_Element]:
     ]
     for number, episode in enumerate(state.episodes, 1):
         age = len(state.episodes) - number
-        inner = _tag("title", episode.title)
+        inner = _tag("title", episode.outline)
         if episode.summary and not (state.summary and episode.summary == state.summary.text):
             inner += _tag("summary", episode.summary)
         if age:

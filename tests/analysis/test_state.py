@@ -44,7 +44,7 @@ def test_every_part_is_found_and_linked_to_its_turn(home, client):
     assert state.episodes[0].summary == "The cookie outlived the session, so sign-out now clears it."
     assert state.episodes[0].started < state.episodes[0].ended < state.episodes[1].started
     assert [(item.text, item.turn) for item in state.decisions] == [("Let's use signed cookies.", 1)]
-    assert texts(state.pending) == ["Quote commas"] * (client != "pi") + ["Document the delimiter option"]
+    assert texts(state.pending) == ["Quote commas", "Document the delimiter option"]
     assert [(item.text, item.turn) for item in state.files] == [
         ("billing/export.py", 3),
         ("auth/session.py", 1),

@@ -201,3 +201,11 @@ def test_a_continuation_opens_with_the_state_and_carries_it_on(home, scribe):
     assert (new.goal.text, texts(new.decisions)) == (old.goal.text, texts(old.decisions))
     assert (len(new.pending), texts(new.errors)) == (2, [str(old.errors[0])])
     assert sorted(texts(new.files)) == sorted(texts(old.files))
+    grandchild = library.continue_session(child.id)
+    again = next(library.transcript(grandchild.id).messages([Kind.PROMPT])).text
+    assert all(f"<latest_request>\n{old.task.text}\n" in text for text in (opening, again))
+
+
+def test_a_merged_episode_names_every_topic_to_a_model(home, scribe):
+    home.configure("[state]\nmax_episodes = 1")
+    assert "after sign-out → Export invoices" in home.library().state_block(scribe.id)
