@@ -46,7 +46,7 @@ class Index:
         self.stores, self.pricing = stores, pricing
         self.scan_problems: dict[str, list[Problem]] = {}
         self.fallback_cause: str | None = None  # Why the index is in a temporary folder, if it is.
-        self._kept_stores, self._excluded = kept_stores, excluded
+        self._kept_stores, self.excluded = kept_stores, excluded
         self._location = self._locate(cache_dir)
         self._catalog: Catalog | None = None
         self._transcripts: OrderedDict[tuple[object, ...], StoredTranscript] = OrderedDict()
@@ -54,7 +54,7 @@ class Index:
         self._refreshed: Database | None = None
 
     def _locate(self, cache_dir: Path) -> Location:
-        return Location(cache_dir, map(scanning.store_name, self.stores), self._excluded)
+        return Location(cache_dir, map(scanning.store_name, self.stores), self.excluded)
 
     def named_stores(self) -> dict[str, Store]:
         return {scanning.store_name(store): store for store in (*self.stores, *self._kept_stores())}
@@ -143,7 +143,7 @@ class Index:
                 if (latest := scanning.known_stamps(database)) != known:  # Someone else got there first.
                     known = latest
                     found = scan()
-                apply(database, found, self._excluded, self.pricing, progress, cancelled, searchable)
+                apply(database, found, self.excluded, self.pricing, progress, cancelled, searchable)
         self._refreshed = database
 
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:

@@ -6,11 +6,13 @@ from sessionbrowser.library.demo import Demo
 from sessionbrowser.library.exporting import Exporting
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.highlighting import Highlighting
+from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.library.linking import Linking
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.reviewing import Reviewing
+from sessionbrowser.library.setting_up import SettingUp
 from sessionbrowser.library.state import State
 from sessionbrowser.library.watching import Watching
 
@@ -22,12 +24,14 @@ class Library(
     Demo,
     Finding,
     Highlighting,
+    Hooks,
     Keeping,
     Linking,
     Organising,
     Watching,
     Resuming,
     Reviewing,
+    SettingUp,
     State,
 ):
     """Every saved session of every client, and all that can be done with one.

@@ -18,6 +18,7 @@ from sessionbrowser.model import Kind, Session, Transcript
 if TYPE_CHECKING:
     from sessionbrowser.model.state import WorkingState
     from sessionbrowser.model.state_settings import StateSettings
+    from sessionbrowser.repository.transcript import StoredTranscript
 
 _Asking = Literal["no", "if well", "now"]
 _REST_SECONDS = 60  # How long a model that failed is left alone, unless someone asks for it outright.
@@ -58,26 +59,24 @@ class State(LibraryCore):
 
     def save_state(self, session: str | Session) -> Path:
         """Write `.session-state/<id>.json` in the session's project, or in the configured folder."""
+        found = self.session(session)
+        return self._store(found, self.state(found), in_project=True)
+
+    def store_state(self, session: str | Session) -> Path:
+        """What a hook does: like `save_state`, but into our data folder unless `storage_folder` is set."""
+        found = self.session(session)
+        return self._store(found, self.state(found))
+
+    def _store(self, found: Session, state: WorkingState, *, in_project: bool = False) -> Path:
         from sessionbrowser.userdata import state_files
 
-        found = self.session(session)
-        folder = self._state_folder(found.project, self.state_settings.storage_folder)
+        chosen = self.state_settings.storage_folder
+        folder = self._state_folder(found.project, chosen) if chosen or in_project else self._own_state_folder
         if folder is None:
             where = f"The folder {found.project} is gone" if found.project else "The session has no project"
             raise UserDataError(f"{where}, so there is nowhere to save its state.")
         path = folder / state_files.file_name(found.id)
-        state_files.save(path, self.state(found))
-        return path
-
-    def store_state(self, session: str | Session) -> Path:
-        """What a hook does: like `save_state`, but into our data folder unless `storage_folder` is set."""
-        from sessionbrowser.userdata import state_files
-
-        if self.state_settings.storage_folder:
-            return self.save_state(session)
-        found = self.session(session)
-        path = self._own_state_folder / state_files.file_name(found.id)
-        state_files.save(path, self.state(found))
+        state_files.save(path, state)
         return path
 
     def clean_state(self, project: str | os.PathLike[str] | None = None) -> list[Path]:
@@ -110,13 +109,20 @@ class State(LibraryCore):
             state_log.append(self.environment.data_dir / "state.log", level, message)
 
     def _state(self, session: str | Session, asking: _Asking, cancelled: Callable[[], bool]) -> WorkingState:
-        from sessionbrowser.analysis.state.deriving import derive
         from sessionbrowser.userdata.state_files import file_name
 
-        found, settings = self.session(session), self.state_settings
+        found = self.session(session)
         transcript = self.index.transcript(self.session_by_key(found.key) or found)
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
         memory = self.index.use(lambda database: database.folder) / "state" / file_name(found.key)
+        return self._state_of(transcript, memory, asking, cancelled)
+
+    def _state_of(
+        self, transcript: StoredTranscript, memory: Path, asking: _Asking, cancelled: Callable[[], bool]
+    ) -> WorkingState:
+        from sessionbrowser.analysis.state.deriving import derive
+
+        settings = self.state_settings
         state = derive(transcript, memory, settings.max_episodes, cancelled)
         if settings.refine and not cancelled():
             state = self._with_model(state, transcript, asking, cancelled)

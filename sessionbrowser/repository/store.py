@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.model import Message, Problem, Session
     from sessionbrowser.repository.entries import Locator
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -129,6 +130,12 @@ class Store(ABC):
     def restore_warning(self, session: Session) -> str | None:
         """What a person should know after this session was put back."""
         return None
+
+    # Working inside the client
+
+    def integration(self) -> Integration:
+        """What `setup` and `hook` need to know of the client."""
+        raise StoreError(f"sessionbrowser knows no way to add hooks or an MCP server to {self.label}.")
 
 
 class LineStore(Store):

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from sessionbrowser.cli.main import program
+from sessionbrowser.cli.program import program
 
 
 @pytest.fixture

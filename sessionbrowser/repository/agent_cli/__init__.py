@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.files import walk
 from sessionbrowser.repository.store import LineStore, Source
 
 if TYPE_CHECKING:
     from sessionbrowser.model import Message, Problem
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -52,6 +54,12 @@ class AgentCliStore(LineStore):
 
     def watched_folders(self) -> list[Path]:
         return [self.root / "projects"]
+
+    def integration(self) -> Integration:
+        raise StoreError(
+            "agent-cli has no settings, hooks or MCP support to set up."
+            " An agent of your own can add the text of Library().state_block(id) to its requests."
+        )
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.agent_cli.writer import AgentCliWriter

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.model import Message, Problem, Session
     from sessionbrowser.repository.entries import Locator
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -92,6 +93,11 @@ class ClaudeCodeStore(Store):
                 "Claude Code cannot resume a subagent. Resume the session that started it, or fork this one."
             )
         return None
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.claude_code.integration import ClaudeCodeIntegration
+
+        return ClaudeCodeIntegration(self)
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.claude_code.writer import ClaudeCodeWriter

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.model import Message, Problem, Session
     from sessionbrowser.repository.entries import Locator
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -134,6 +135,11 @@ class CodexStore(Store):
         if history.missing:
             return "Codex needs the file with this session's first turns, which is gone. Fork it to carry on."
         return None
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.codex.integration import CodexIntegration
+
+        return CodexIntegration(self)
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.codex.writer import CodexWriter

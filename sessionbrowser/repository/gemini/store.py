@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.model import Message, Problem, Session
     from sessionbrowser.repository.entries import Locator
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -108,6 +109,11 @@ class GeminiStore(Store):
                 f"Gemini CLI reads only a folder named .gemini, and this is in {self.root}. Fork it instead."
             )
         return None
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.gemini.integration import GeminiIntegration
+
+        return GeminiIntegration(self)
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.gemini.writer import GeminiWriter

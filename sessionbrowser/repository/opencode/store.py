@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.model import Message, Session
     from sessionbrowser.repository.entries import Locator
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -123,6 +124,11 @@ class OpenCodeStore(Store):
         if source.details[0] == FILES and self.root.name != "opencode":
             return f"OpenCode cannot be pointed at {self.root}, which is not named opencode. Fork it instead."
         return None
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.opencode.integration import OpenCodeIntegration
+
+        return OpenCodeIntegration(self)
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.opencode.writer import OpenCodeWriter

@@ -14,6 +14,7 @@ from sessionbrowser.repository.store import LineStore, Source
 if TYPE_CHECKING:
     from sessionbrowser.config import Environment
     from sessionbrowser.model import Message, Problem, Session
+    from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
@@ -35,7 +36,7 @@ class PiStore(LineStore):
     def default_roots(cls, environment: Environment) -> list[Path]:
         # Sessions from before the folder was changed stay where they were.
         chosen = _chosen_folder(environment)
-        return [*([chosen] if chosen else []), _agent_folder(environment) / "sessions"]
+        return [*([chosen] if chosen else []), agent_folder(environment) / "sessions"]
 
     @property
     def folder(self) -> Path:
@@ -93,7 +94,7 @@ class PiStore(LineStore):
         if self._is_flat():
             return {SESSIONS_VARIABLE: str(self.folder)}
         usual = self.environment.home / self.home_folder
-        if self.folder == usual == _agent_folder(self.environment) / "sessions":
+        if self.folder == usual == agent_folder(self.environment) / "sessions":
             return {}
         return {AGENT_VARIABLE: str(self.folder.parent)}
 
@@ -107,6 +108,11 @@ class PiStore(LineStore):
             return None
         return "Its file has lost its first line, without which Pi cannot open it. Fork it instead."
 
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.pi.integration import PiIntegration
+
+        return PiIntegration(self)
+
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.pi.writer import PiWriter
 
@@ -118,7 +124,7 @@ def project_folder_name(project: str) -> str:
     return "--" + bare.translate(str.maketrans("/\\:", "---")) + "--"
 
 
-def _agent_folder(environment: Environment) -> Path:
+def agent_folder(environment: Environment) -> Path:
     return environment.folder(AGENT_VARIABLE) or environment.home / ".pi" / "agent"
 
 
@@ -126,7 +132,7 @@ def _chosen_folder(environment: Environment) -> Path | None:
     """The folder that replaces the usual one. A project's settings come before the person's."""
     if chosen := environment.folder(SESSIONS_VARIABLE):
         return chosen
-    for folder in (environment.cwd / ".pi", _agent_folder(environment)):
+    for folder in (environment.cwd / ".pi", agent_folder(environment)):
         if setting := _session_setting(folder / "settings.json"):
             return environment.path(setting)
     return None

@@ -1,0 +1,150 @@
+"""The `sessionbrowser` command: finds a subcommand, and turns failures into one line and a status."""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from sessionbrowser.cli import completion
+from sessionbrowser.errors import SessionBrowserError, UsageError, cause
+from sessionbrowser.text import one_line
+from sessionbrowser.version import VERSION
+
+# Each command, and the module and function that hold it. Only the one that is run is imported.
+COMMANDS = {
+    "list": "finding:list_sessions",
+    "search": "finding:search",
+    "show": "finding:show",
+    "info": "counting:info",
+    "diff": "reviewing:diff",
+    "compare": "reviewing:compare",
+    "stats": "counting:stats",
+    "timeline": "counting:timeline",
+    "resume": "resuming:resume",
+    "fork": "carrying_on:fork",
+    "continue": "carrying_on:continue_session",
+    "export": "exporting:export",
+    "tag": "organising:tag",
+    "rename": "organising:rename",
+    "pin": "organising:pin",
+    "unpin": "organising:unpin",
+    "link": "organising:link",
+    "state": "state:state",
+    "keep": "keeping:keep",
+    "restore": "keeping:restore",
+    "forget": "keeping:forget",
+    "setup": "setting_up:setup",
+    "hook": "setting_up:hook",
+    "mcp": "serving:mcp",
+    "demo": "browsing:demo",
+    "index": "upkeep:index",
+    "doctor": "upkeep:doctor",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"sessionbrowser.cli.{module}"), name)
+        # Its whole first sentence: click would cut a long one short in the help and in completions.
+        command.short_help = command.get_short_help_str(limit=200)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0], COMMANDS, n=1)
+            hint = f"Did you mean {near[0]!r}?" if near else "To search in the browser, put -q first."
+            raise click.UsageError(f"No such command {args[0]!r}. {hint}", ctx)
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Caught here, or click would make it a failure.
+            return _leave_unflushed(0)
+
+
+@click.group(
+    "sessionbrowser",
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option("-q", "--query", default="", help="Open the browser with this search.")
+@click.option(
+    "-r",
+    "--resume",
+    "resume_id",
+    is_flag=False,
+    flag_value="",
+    metavar="[ID]",
+    shell_complete=completion.sessions,
+    help="Resume ID, or pick a session with the arrow keys and Enter.",
+)
+@click.version_option(VERSION, message="sessionbrowser %(version)s")
+@click.pass_context
+def program(context: click.Context, query: str, resume_id: str | None) -> None:
+    """Find, review and carry on the saved sessions of every AI coding agent.
+
+    With no command it opens the browser. An ID is a session's id, a unique prefix of one, or client:id.
+    """
+    if context.invoked_subcommand:
+        if query or resume_id is not None:
+            raise click.UsageError("--query and --resume open the browser, so they take no command.")
+    elif resume_id:
+        from sessionbrowser.cli.resuming import resume
+
+        context.invoke(resume, id=resume_id)
+    else:
+        from sessionbrowser.cli.browsing import browse
+
+        browse(query, picker=resume_id is not None)
+
+
+def run() -> None:
+    gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
+    atexit.register(gc.freeze)  # Or Python would take every module apart, in a sixth of a command's time.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
+    try:
+        try:
+            program(prog_name="sessionbrowser")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # Piped to `head`, which has all that it wants.
+        _leave_unflushed(0)
+    except SessionBrowserError as error:
+        click.echo(f"sessionbrowser: {one_line(str(error))}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        click.echo(f"sessionbrowser: {one_line(where + cause(error))}", err=True)
+        _leave_unflushed(1)
+    except Exception as error:
+        if os.environ.get("SESSIONBROWSER_DEBUG"):
+            raise
+        fault = one_line(f"{type(error).__name__}: {error}", 300)
+        click.echo(f"sessionbrowser: Unexpected {fault}. SESSIONBROWSER_DEBUG=1 shows where.", err=True)
+        sys.exit(1)
+
+
+def _leave_unflushed(status: int) -> NoReturn:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,48 @@
+"""`setup`, and `hook` as the help shows it."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from sessionbrowser.cli.common import complete_client, open_library, say
+from sessionbrowser.errors import SessionBrowserError
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.argument("client", shell_complete=complete_client)
+@click.option("--remove", is_flag=True, help="Undo it.")
+@click.option("-y", "--yes", is_flag=True, help="Show the change, but do not ask.")
+def setup(client: str, remove: bool, yes: bool) -> None:
+    """Register the MCP server and the working-state hook with a client."""
+    library = open_library()
+    plan = library.plan_setup(client, remove=remove)
+    label = library.clients[client].label
+    if not plan.changes:
+        say(f"{label} is {'not' if remove else 'already'} set up. Nothing to do.")
+        return
+    for line in [*plan.diff().split("\n"), ""]:
+        heading = line.startswith(("--- ", "+++ "))
+        click.secho(line, bold=heading, fg=None if heading else _COLOURS.get(line[:1]))
+    if not yes:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise SessionBrowserError("Nothing was changed, as there is no terminal to ask in. Add --yes.")
+        if not click.confirm("Make these changes?", err=True):
+            raise SessionBrowserError("Nothing was changed.")
+    for backup in library.apply_setup(plan):
+        say(f"Backup: {library.environment.tilde(backup)}")
+    say(f"{'Removed from' if remove else 'Set up'} {label}. It takes effect when {label} next starts.")
+    if plan.advice:
+        say(plan.advice)
+
+
+@click.command()
+@click.argument("client", shell_complete=complete_client)
+def hook(client: str) -> None:
+    """Answer a client's hook, whose event is on standard input. `setup` registers it."""
+    from sessionbrowser.cli.hook import run
+
+    run(client)

@@ -1,0 +1,95 @@
+"""Answering a client's hook: storing the session's working state, and handing it back to the model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.errors import UsageError, UserDataError
+from sessionbrowser.library.state import State
+from sessionbrowser.model import Kind
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.integration import Event, Integration
+    from sessionbrowser.repository.transcript import StoredTranscript
+
+
+class HookAnswer(NamedTuple):
+    output: str = ""  # For the client, in its own format.
+    to_refine: str | None = None  # The key of a session that the model should read, once nobody waits.
+
+
+class Hooks(State):
+    def hook(
+        self, client: str, given: Mapping[str, Any], cancelled: Callable[[], bool] = lambda: False
+    ) -> HookAnswer:
+        """`given` is the client's event. It reads that one session, takes no lock and asks no model.
+
+        Once `cancelled`, it keeps its progress for the next call and answers nothing.
+        """
+        from sessionbrowser.userdata.state_files import file_name
+
+        integrations = [store.integration() for store in self.stores if store.client == client]
+        if not integrations:
+            raise UsageError(f"{client!r} is not a client.")
+        integration, settings, given = integrations[0], self.state_settings, dict(given)
+        event = integration.event(given)
+        if event is None or not event.session_id:
+            return HookAnswer()
+        # Beside the index, so that it goes when that is rebuilt or a project is excluded.
+        folder = self.index.use(lambda database: database.folder) / "hooks"
+        memory = folder / file_name(f"{client}-{event.session_id}")
+        told = memory.with_suffix(".told")
+        if integration.injection == "after_start" and event.moment == "start":
+            told.unlink(missing_ok=True)
+            return HookAnswer()
+        transcript = self._follow(integrations, event, folder)
+        if transcript is None:
+            return HookAnswer()
+        wanted = _wants_block(integration, event, transcript, told) and settings.injection
+        if event.moment == "request" and not wanted:
+            return HookAnswer()
+        state, key = self._state_of(transcript, memory, "no", cancelled), transcript.session.key
+        if cancelled():
+            self.log_state("warning", f"{key}: out of time; the next hook reads on")
+            return HookAnswer()
+        try:
+            self._store(transcript.session, state)
+        except UserDataError as error:
+            self.log_state("warning", f"{key}: {error}")
+        tokens = min(settings.max_tokens, integration.most_tokens or settings.max_tokens)
+        block = state.render("xml", tokens=tokens, characters=integration.most_characters) if wanted else ""
+        self.log_state("debug", f"{key}: {event.moment}, {len(block)} characters injected")
+        refine = settings.refine and settings.auto_summary and event.moment != "request"
+        return HookAnswer(block and integration.reply(block, given), key if refine else None)
+
+    def _follow(self, integrations: list[Integration], event: Event, folder: Path) -> StoredTranscript | None:
+        from sessionbrowser.index.following import follow
+
+        for integration in integrations:
+            copies = [
+                transcript
+                for source in integration.sources(event)
+                if (transcript := follow(integration.store, source, folder, self.index.excluded))
+                and (transcript.session.id == event.session_id or source.path == event.path)
+            ]
+            if copies:
+                return max(copies, key=lambda copy: (copy.session.updated, copy.session.messages))
+        return None
+
+
+def _wants_block(integration: Integration, event: Event, transcript: StoredTranscript, told: Path) -> bool:
+    """`told` holds how often the session had been compacted when its model last had all that it needs."""
+    if integration.injection != "after_start":
+        return event.moment == ("request" if integration.injection == "always" else "start")
+    known = told.read_bytes() if told.exists() else None
+    compactions = b"%d" % len(transcript.positions([Kind.COMPACTION]))
+    wanted = event.moment == "request" and known != compactions
+    if wanted or known is None:
+        with suppress(OSError):
+            make_private_folder(told.parent)
+            write_atomically(told, compactions if wanted else b"0")
+    return wanted

@@ -1,0 +1,106 @@
+"""Registering the MCP server and the hook with a client: the only code that edits a client's settings."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import StoreError, UsageError, UserDataError, cause
+from sessionbrowser.library.core import LibraryCore
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.setup import FileChange, SetupPlan
+    from sessionbrowser.repository.settings.edits import Edit
+    from sessionbrowser.userdata.setup_records import Record
+
+
+class SettingUp(LibraryCore):
+    def plan_setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
+        """What would change, for `apply_setup`. `program` is how the client is to start sessionbrowser."""
+        from sessionbrowser.model.setup import SetupPlan
+        from sessionbrowser.repository.settings import files
+        from sessionbrowser.userdata.setup_records import SetupRecords
+
+        store = next((store for store in self.stores if store.client == client), None)
+        if store is None:
+            raise UsageError(f"{client!r} is not a client. Choose from {', '.join(self.clients)}.")
+        integration, records = store.integration(), SetupRecords(self.environment.data_dir, client)
+        changes = []
+        for edit in integration.edits(program or _own_program()):
+            with _naming(edit.path, "Nothing was changed."):
+                change = _change(edit, records.load(edit.path), remove)
+                if change.after != change.before:
+                    files.check_writable(edit.path)
+                    changes.append(change)
+        return SetupPlan(client, remove, tuple(changes), "" if remove else integration.advice)
+
+    def apply_setup(self, plan: SetupPlan) -> list[Path]:
+        """Make exactly the planned changes. Returns the backups."""
+        from sessionbrowser.repository.settings import files
+        from sessionbrowser.userdata.setup_records import SetupRecords
+
+        records = SetupRecords(self.environment.data_dir, plan.client)
+        for change in plan.changes:
+            with _naming(change.path, "Nothing was changed. Run setup again."):
+                if files.read(change.path) != change.before:
+                    raise ValueError("another program has just written to it")
+        made = [folder for c in plan.changes if (known := records.load(c.path)) for folder in known.folders]
+        try:
+            backups = [records.back_up(c.path, c.before) for c in plan.changes if c.before is not None]
+            for change in () if plan.remove else plan.changes:
+                records.save(change.path, change.undone, change.after or b"")
+        except OSError as error:
+            why = f"Cannot keep a backup in {records.folder}: {cause(error)}. Nothing was changed."
+            raise UserDataError(why) from error
+        for change in plan.changes:
+            with _naming(change.path, "Run setup again to finish."):
+                files.write(change.path, change.after)
+                if plan.remove:
+                    records.drop(change.path)
+        for folder in sorted(made, reverse=True) if plan.remove else ():
+            with suppress(OSError):  # It is no longer empty.
+                os.rmdir(folder)
+        return backups
+
+    def setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
+        """Plan and apply, without asking. Returns what was done."""
+        plan = self.plan_setup(client, remove=remove, program=program)
+        self.apply_setup(plan)
+        return plan
+
+
+def _change(edit: Edit, record: Record | None, remove: bool) -> FileChange:
+    from sessionbrowser.model.setup import FileChange
+    from sessionbrowser.repository.settings import files
+
+    before = files.read(edit.path)
+    if record and record.matches(before):
+        undone = record.undone
+    elif before is not None and (record or remove):
+        undone = files.edited(before, edit.remove)
+    else:
+        undone = before
+    after = undone if remove else files.edited(before or b"", edit.add)
+    return FileChange(edit.path, before, after, undone)
+
+
+@contextmanager
+def _naming(path: Path, outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise StoreError(f"Cannot edit {path}: {cause(error)}. {outcome}") from error
+
+
+def _own_program() -> list[str]:
+    """An absolute path, as a client that an editor starts may not have the shell's PATH."""
+    import sysconfig
+
+    for path in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), "sessionbrowser")):
+        if path.stem == "sessionbrowser" and path.is_file() and os.access(path, os.X_OK):
+            return [os.path.abspath(path)]
+    return [sys.executable, "-P", "-m", "sessionbrowser"]  # -P: import nothing from the project's folder.

@@ -1,0 +1,31 @@
+"""Codex's MCP servers and hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Integration
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.settings.edits import Edit
+
+# Codex hands a server few variables unasked. Without these it would miss sessions, and `exclude_projects`.
+_VARIABLES = ["CODEX_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
+
+
+class CodexIntegration(Integration):
+    injection = "at_start"
+    moments = {"SessionStart": "start", "Stop": "turn_end"}
+    most_tokens = 2_400  # From 2,500 on, the model gets only a preview.
+    advice = "Codex skips a new hook until you trust it: start Codex and type /hooks."
+
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        from sessionbrowser.repository.settings.edits import Hooks, JsonFile
+        from sessionbrowser.repository.settings.toml_file import TomlServer
+
+        server = {"command": program[0], "args": [*program[1:], "mcp"], "env_vars": _VARIABLES}
+        matchers = {"SessionStart": "resume|compact|fork", "Stop": ""}
+        hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS})
+        root = self.store.root
+        return [TomlServer(root / "config.toml", "mcp_servers", server), JsonFile(root / "hooks.json", hooks)]

@@ -1,0 +1,32 @@
+"""Gemini CLI's MCP servers and hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.settings.edits import Edit
+    from sessionbrowser.repository.store import Source
+
+
+class GeminiIntegration(Integration):
+    # What `SessionStart` adds goes in front of the prompt, and Gemini then drops that prompt on resume.
+    injection = "after_start"
+    moments = {"SessionStart": "start", "BeforeAgent": "request", "AfterAgent": "turn_end"}
+    advice = "Gemini CLI starts MCP servers only in folders that you trust."
+
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        from sessionbrowser.repository.settings.edits import Hooks, JsonFile, Server
+
+        server = Server(["mcpServers"], {"command": program[0], "args": [*program[1:], "mcp"]})
+        matchers = {"SessionStart": "resume", "BeforeAgent": "", "AfterAgent": ""}
+        hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS * 1_000})
+        return [JsonFile(self.store.root / "settings.json", server, hooks)]
+
+    def sources(self, event: Event) -> list[Source]:
+        """One session can be in several files, each named after the start of its id."""
+        named = f"-{event.session_id[:8]}.json"
+        return [source for source in self.store.scan([]) if source.path == event.path or named in source.key]

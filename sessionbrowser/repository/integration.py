@@ -1,0 +1,72 @@
+"""The contract for working inside a client: what `setup` registers, and what its hook is told."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+import orjson
+
+from sessionbrowser.repository.fields import Json, as_text
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.settings.edits import Edit
+    from sessionbrowser.repository.store import Source, Store
+
+NAME = "sessionbrowser"  # Of the MCP server, and of our files among a client's.
+TIMEOUT_SECONDS = 10  # What a client is told to allow a hook. The hook gives up sooner by itself.
+
+# start: a session was resumed, or has just been compacted. request: the model is about to be asked.
+Moment = Literal["start", "request", "turn_end"]
+# always: the client keeps no copy of the block. The others keep each one, so they get it only when
+# the context is new: at the `start` itself, or with the first request after one or after a compaction.
+Injection = Literal["always", "at_start", "after_start"]
+
+
+class Event(NamedTuple):
+    moment: Moment
+    session_id: str
+    path: str  # The session's file, where the client names it.
+
+
+class Integration(ABC):
+    """By default it speaks the hook protocol that Claude Code began and others took up."""
+
+    injection: ClassVar[Injection]
+    moments: ClassVar[dict[str, Moment]]  # By the client's name for the event.
+    most_characters: ClassVar[int | None] = None  # The client's own caps on what a hook adds.
+    most_tokens: ClassVar[int | None] = None
+    advice: ClassVar[str] = ""  # What the person has to do after `setup`.
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.environment = store, store.environment
+
+    @abstractmethod
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        """One for each file, to register the MCP server and the hook. `program` starts sessionbrowser."""
+
+    def event(self, given: Json) -> Event | None:
+        """None for one that does not concern us."""
+        moment = self.moments.get(as_text(given.get("hook_event_name")))
+        if moment is None or (moment == "start" and given.get("source") in ("startup", "clear")):
+            return None
+        return Event(moment, as_text(given.get("session_id")), as_text(given.get("transcript_path")))
+
+    def sources(self, event: Event) -> list[Source]:
+        """Where in this store the event's session may be."""
+        return [s for s in self.store.scan([]) if s.path == event.path or event.session_id in s.key]
+
+    def reply(self, block: str, given: Json) -> str:
+        """What the hook prints to hand the block to the model."""
+        output = {"hookEventName": given["hook_event_name"], "additionalContext": block}
+        return orjson.dumps({"hookSpecificOutput": output}).decode()
+
+
+def source_at(path: str) -> list[Source]:
+    """For a client that keeps a session in one file and names it, which spares a scan."""
+    from sessionbrowser.repository.files import look_at
+    from sessionbrowser.repository.store import Source
+
+    file = look_at(path)
+    return [Source(file.name, file.path, file.stamp, file.size, file.modified)] if file else []
