@@ -19,6 +19,7 @@ class Call(NamedTuple):
 
     name: str
     arguments: dict
+    until: str = ""  # The call is made again until its result holds this text.
 
 
 def protocol_for(path):

@@ -27,24 +27,28 @@ def register_with_opencode(client):
 
 
 SEARCH = Call("session_search", QUERY)
+# Claude Code and OpenCode 2 ask their model before a server has started, so these two are tried until it has.
+LOAD = Call("ToolSearch", {"query": "select:mcp__sessionbrowser__session_search"}, until="tool_reference")
 SCRIPTED_SEARCH = Call(
-    "execute", {"code": f"return await tools.sessionbrowser.session_search({json.dumps(QUERY)})"}
+    "execute",
+    {"code": f"return await tools.sessionbrowser.session_search({json.dumps(QUERY)})"},
+    until="project_path",
 )
 
 
 @pytest.mark.real_client
 @pytest.mark.parametrize(
-    ("name", "register", "call", "names_its_session"),
+    ("name", "register", "calls", "names_its_session"),
     [
-        ("claude-code", register_with_claude_code, SEARCH, True),
-        ("opencode-1", register_with_opencode, SEARCH, False),
-        ("opencode-2", register_with_opencode, SCRIPTED_SEARCH, True),
+        ("claude-code", register_with_claude_code, [LOAD, SEARCH], True),
+        ("opencode-1", register_with_opencode, [SEARCH], False),
+        ("opencode-2", register_with_opencode, [SCRIPTED_SEARCH], True),
     ],
 )
-def test_the_model_receives_a_redacted_answer(home, name, register, call, names_its_session):
+def test_the_model_receives_a_redacted_answer(home, name, register, calls, names_its_session):
     client = RealClient(home, name)
     past = home.add_session("Moor the zeppelin", f"Use the north mast, with {GITHUB}.", client="codex")
-    run = client.ask("Have we seen a zeppelin before?", arguments=register(client), script=[call, "Yes."])
+    run = client.ask("Have we seen a zeppelin before?", arguments=register(client), script=[*calls, "Yes."])
     answer = run.last.text("tool")
     assert past.id in answer and "Use the north mast, with [REDACTED]." in answer
     if names_its_session:
