@@ -2,12 +2,14 @@
 
 Redact before cutting or shortening: half a secret may no longer look like one. Every pattern starts
 with a literal, which the regex engine finds quickly, and none can backtrack far, so time is linear.
+Most are compiled only once a text holds that literal, which spares a hook the time.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, Literal
 
 from sessionbrowser import limits
@@ -89,6 +91,7 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 # Keys that their shape gives away
 
 
+@cache
 def _word(prefix: str, rest: str) -> re.Pattern[str]:
     """`prefix` at the start of a word, which an escape such as `\\n` or `%3D` also begins."""
     start = re.escape(prefix)
@@ -102,45 +105,42 @@ def _run(least: int, characters: str = r"\w-") -> str:
 
 
 _ALNUM = "A-Za-z0-9"
-_KEY_SHAPES = tuple(
-    _word(prefix, rest)
-    for prefix, rest in {
-        "sk-": rf"(?:ant|proj|or|svcacct|admin)-{_run(8)}|{_run(16)}",  # OpenAI, Anthropic and others
-        "sk_": rf"(?:live|test)_{_run(10, _ALNUM)}|{_run(32, _ALNUM)}",  # Stripe, ElevenLabs
-        "rk_": rf"(?:live|test)_{_run(10, _ALNUM)}",
-        "whsec_": _run(20, _ALNUM + "+/="),
-        "gh": rf"[pousr]_{_run(20, _ALNUM)}",
-        "github_pat_": _run(20),
-        "gl": rf"(?:pat|rt|dt|ptt)-{_run(20)}",
-        "AKIA": _run(16, "A-Z0-9"),
-        "ASIA": r"[A-Z0-9]{16}\b",
-        "AIza": _run(30),
-        "ya29.": _run(20, r"\w.-"),
-        "GOCSPX-": _run(20),
-        "xox": rf"[abeoprs]-{_run(10)}",
-        "xapp-": rf"\d-{_run(10)}",
-        "xai-": _run(32, _ALNUM),
-        "nvapi-": _run(20),
-        "hf_": _run(30, _ALNUM),
-        "gsk_": _run(30, _ALNUM),
-        "r8_": _run(30, _ALNUM),
-        "pplx-": _run(30, _ALNUM),
-        "npm_": _run(30, _ALNUM),
-        "pypi-": rf"Ag{_run(30)}",
-        "SG.": r"[\w-]{16,32}\.[\w-]{16,}+",
-        "dop_v1_": _run(40),
-        "dckr_pat_": _run(20),
-        "shp": r"(?:at|ss|ca|pa)_[0-9a-fA-F]{32}",
-        "lin_api_": _run(30),
-        "AGE-SECRET-KEY-": _run(30),
-        "eyJ": r"[\w-]{8,}+(?:\.[\w-]*+){0,4}",  # A JWT, if it has its dots.
-    }.items()
-)
+_KEY_SHAPES = {
+    "sk-": rf"(?:ant|proj|or|svcacct|admin)-{_run(8)}|{_run(16)}",  # OpenAI, Anthropic and others
+    "sk_": rf"(?:live|test)_{_run(10, _ALNUM)}|{_run(32, _ALNUM)}",  # Stripe, ElevenLabs
+    "rk_": rf"(?:live|test)_{_run(10, _ALNUM)}",
+    "whsec_": _run(20, _ALNUM + "+/="),
+    "gh": rf"[pousr]_{_run(20, _ALNUM)}",
+    "github_pat_": _run(20),
+    "gl": rf"(?:pat|rt|dt|ptt)-{_run(20)}",
+    "AKIA": _run(16, "A-Z0-9"),
+    "ASIA": r"[A-Z0-9]{16}\b",
+    "AIza": _run(30),
+    "ya29.": _run(20, r"\w.-"),
+    "GOCSPX-": _run(20),
+    "xox": rf"[abeoprs]-{_run(10)}",
+    "xapp-": rf"\d-{_run(10)}",
+    "xai-": _run(32, _ALNUM),
+    "nvapi-": _run(20),
+    "hf_": _run(30, _ALNUM),
+    "gsk_": _run(30, _ALNUM),
+    "r8_": _run(30, _ALNUM),
+    "pplx-": _run(30, _ALNUM),
+    "npm_": _run(30, _ALNUM),
+    "pypi-": rf"Ag{_run(30)}",
+    "SG.": r"[\w-]{16,32}\.[\w-]{16,}+",
+    "dop_v1_": _run(40),
+    "dckr_pat_": _run(20),
+    "shp": r"(?:at|ss|ca|pa)_[0-9a-fA-F]{32}",
+    "lin_api_": _run(30),
+    "AGE-SECRET-KEY-": _run(30),
+    "eyJ": r"[\w-]{8,}+(?:\.[\w-]*+){0,4}",  # A JWT, if it has its dots.
+}
 
 
 def _keys(text: str) -> Iterator[Span]:
-    for shape in _KEY_SHAPES:
-        for found in shape.finditer(text):
+    for prefix, rest in _KEY_SHAPES.items():
+        for found in _word(prefix, rest).finditer(text) if prefix in text else ():
             key = found[0].rstrip(".")
             if key.startswith("eyJ") and "." not in key:
                 continue
@@ -179,28 +179,25 @@ def _private_keys(text: str) -> Iterator[Span]:
 # Secrets that their place gives away
 
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s'"\\]{1,200}))"""
-_PLACES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"""://[^\s:/?#"'<>]{0,100}+:(?!\d{1,5}[/?#…])([^\s"'<>]{1,200})(?:(?<!/)@(?=[\w\[$%{])|…)""",
-        r"://([A-Za-z0-9_-]{24,200}+)@",
-        r"hooks\.slack\.com/\w{1,20}/([\w/]{20,}+)",
-        r"discord(?:app)?\.com/api/webhooks/\d{1,30}/([\w-]{20,}+)",
-        r"api\.telegram\.org/bot(\d{1,20}:[\w-]{20,}+)",
-        r"Bearer (?=[\w.~+/=-]{0,40}\d)([\w.~+/=-]{12,}+)",
-        r"""curl\b[^\n|;]{0,300}? (?:-u|--user)[ =]?["']?[^\s:"']{0,100}+:([^\s"']{1,200})""",
-        rf"mysql(?:dump|admin)? [^\n|;]{{0,200}}?(?<= )-p{_ARGUMENT}",
-        rf"sshpass -p ?{_ARGUMENT}",
-        rf"docker login [^\n|;]{{0,200}}?(?<= )-p {_ARGUMENT}",
-        r"IDENTIFIED BY '([^'\n]{1,200})'",
-        r"login \S{1,100}\s{1,20}password (\S{1,200})(?=\s*+$|\r?\n)",  # .netrc
-    )
+_PLACES = (
+    ("://", r"""://[^\s:/?#"'<>]{0,100}+:(?!\d{1,5}[/?#…])([^\s"'<>]{1,200})(?:(?<!/)@(?=[\w\[$%{])|…)"""),
+    ("://", r"://([A-Za-z0-9_-]{24,200}+)@"),
+    ("hooks.slack", r"hooks\.slack\.com/\w{1,20}/([\w/]{20,}+)"),
+    ("discord", r"discord(?:app)?\.com/api/webhooks/\d{1,30}/([\w-]{20,}+)"),
+    ("api.telegram", r"api\.telegram\.org/bot(\d{1,20}:[\w-]{20,}+)"),
+    ("Bearer ", r"Bearer (?=[\w.~+/=-]{0,40}\d)([\w.~+/=-]{12,}+)"),
+    ("curl", r"""curl\b[^\n|;]{0,300}? (?:-u|--user)[ =]?["']?[^\s:"']{0,100}+:([^\s"']{1,200})"""),
+    ("mysql", rf"mysql(?:dump|admin)? [^\n|;]{{0,200}}?(?<= )-p{_ARGUMENT}"),
+    ("sshpass", rf"sshpass -p ?{_ARGUMENT}"),
+    ("docker login", rf"docker login [^\n|;]{{0,200}}?(?<= )-p {_ARGUMENT}"),
+    ("IDENTIFIED", r"IDENTIFIED BY '([^'\n]{1,200})'"),
+    ("login ", r"login \S{1,100}\s{1,20}password (\S{1,200})(?=\s*+$|\r?\n)"),  # .netrc
 )
 
 
 def _in_context(text: str) -> Iterator[Span]:
-    for place in _PLACES:
-        for found in place.finditer(text):
+    for literal, place in _PLACES:
+        for found in re.finditer(place, text) if literal in text else ():
             if found.lastindex and not _PLACEHOLDER.match(found[found.lastindex]):
                 yield found.span(found.lastindex)
 
@@ -213,10 +210,7 @@ _AFTER_NAME = (
     r"(?::[ ]?(?:str|string|&str)[ ]?=|:=|=>|=(?![=~])|:(?!:))(?:\*\*(?= ))?"
     r"""|["'],(?= ?["'])|>(?=[^<\s]{1,200}</)| is(?= )|(?= ))[ \t]{0,40}+"""
 )
-_NAMES = tuple(
-    re.compile((word + _AFTER_NAME).encode())
-    for word in ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "sig")
-)
+_NAMES = (b"pass", b"pwd", b"secret", b"token", b"key", b"auth", b"credential", b"cookie", b"sig")
 _NAME_START = re.compile(r"[A-Za-z0-9_-]*+")
 _QUOTED = re.compile(r"""[bru]?(\\{0,3}(?:"{3}|["'`]))((?:(?!\1)(?:\\.|[^\n])){0,4000}+)""")
 _BARE = re.compile(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/]|$|&|[\w .-]{1,30}=))++""")
@@ -269,9 +263,9 @@ def _is_secret(value: str, level: Sensitivity) -> bool:
 
 def _assigned(text: str) -> Iterator[Span]:
     lowered = text.encode("ascii", "replace").lower()  # Unlike `text.lower()`, it keeps every offset.
-    for pattern in _NAMES:
+    for word in _NAMES:
         done = 0
-        for found in pattern.finditer(lowered):
+        for found in re.finditer(word + _AFTER_NAME.encode(), lowered) if word in lowered else ():
             if found.start() < done:
                 continue
             sign, end = found["sign"].decode(), found.end("tail")

@@ -100,7 +100,8 @@ def save(path: Path, state: WorkingState) -> None:
     taken = [entry.get("id") for entry in theirs.get("episodes", ()) if isinstance(entry, dict)]
     ours, written, now = _fields(state, taken), [], _utc(dates.now())
     document: Json = {"version": 1, "sessionId": state.session_id, "createdAt": now}
-    document |= Redactor().value(before) | {"updatedAt": now}
+    replaced = dict.fromkeys(before.keys() & {*_TEXTS, *_LISTS, _MARK})  # They keep only their places.
+    document |= Redactor().value(before | replaced) | {"updatedAt": now}
     for key in _TEXTS:
         document[key] = theirs.get(key, ours[key])
         written += [] if key in theirs else [_checksum([key, ours[key]])]
