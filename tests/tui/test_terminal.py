@@ -1,94 +1,20 @@
 """The installed program in a real pseudo-terminal, through to the client."""
 
 import json
-import os
 import re
-import select
-import struct
 import subprocess
 import sys
-import sysconfig
-import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
 
-import pyte
 import pytest
 
-from tests.support.screen import DEADLINE
+from tests.support.terminal import terminal
 
-fcntl, termios = pytest.importorskip("fcntl"), pytest.importorskip("termios")
-
-PROGRAM = Path(sysconfig.get_path("scripts")) / "sessionbrowser"
-COLUMNS, LINES = 120, 30
 CLIENT = """
 import json, os, sys, termios
 facts = {"cwd": os.getcwd(), "argv": sys.argv[1:], "pid": os.getpid(), "modes": termios.tcgetattr(0)[:4]}
 open(os.path.expanduser("~/client.json"), "w").write(json.dumps(facts))
 print("The client says:", input("Client ready> "))
 """
-
-
-class Terminal:
-    def __init__(self, keyboard, process, modes):
-        self.keyboard, self.process, self.modes = keyboard, process, modes
-        self.output = b""
-        self._screen = pyte.Screen(COLUMNS, LINES)
-        self._stream = pyte.ByteStream(self._screen)
-
-    def type(self, text):
-        os.write(self.keyboard, text.encode())
-
-    def read(self):
-        with suppress(OSError):  # The program has closed its end.
-            while select.select([self.keyboard], [], [], 0.05)[0] and (
-                data := os.read(self.keyboard, 65_536)
-            ):
-                self.output += data
-                self._stream.feed(re.sub(rb"\x1b\[[<>=]\d*u", b"", data))  # pyte lacks the kitty protocol.
-
-    def until(self, condition):
-        deadline = time.monotonic() + DEADLINE
-        while not condition():
-            assert time.monotonic() < deadline, "\n".join(self._screen.display)
-            self.read()
-
-    def see(self, text):
-        self.until(lambda: any(text in line for line in self._screen.display))
-
-    def exit_status(self):
-        self.until(lambda: self.process.poll() is not None)
-        self.read()
-        return self.process.returncode
-
-    def is_clean(self):
-        """The alternate screen, mouse reports and bracketed paste are off, and the cursor is shown."""
-        last = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", self.output))
-        return {mode for mode, state in last.items() if state == b"h"} - {b"7"} == {b"25"} and b"1049" in last
-
-
-@contextmanager
-def terminal(home, *arguments, typed_ahead="", **variables):
-    keyboard, device = os.openpty()
-    fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("HHHH", LINES, COLUMNS, 0, 0))
-    modes = termios.tcgetattr(device)[:4]
-    os.write(keyboard, typed_ahead.encode())
-    process = subprocess.Popen(
-        [PROGRAM, *arguments],
-        stdin=device,
-        stdout=device,
-        stderr=device,
-        cwd=home.path,
-        env=home.variables | {"TERM": "xterm-256color"} | variables,
-        start_new_session=True,
-    )
-    os.close(device)
-    try:
-        yield Terminal(keyboard, process, modes)
-    finally:
-        process.kill()
-        process.wait()
-        os.close(keyboard)
 
 
 def test_from_launch_to_the_resumed_client_with_a_clean_terminal(home):
