@@ -93,6 +93,8 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
         out.print(f"\n{one_line(problem)}", style="yellow")
     report = diagnosis.index
     out.print(f"\nIndex: healthy, {short_size(report.bytes)} in {short(report.path)}", soft_wrap=True)
+    if report.rebuilt:
+        out.print("  It was damaged, and has been built anew.", style="yellow")
     if report.sessions_waiting:
         waiting = plural(report.sessions_waiting, "session")
         out.print(

@@ -17,11 +17,12 @@ def diagnose(index: Index, database: Database) -> Diagnosis:
     for name in (SESSIONS, *database.shards):
         if database.rows("PRAGMA quick_check(1)", name=name) != [("ok",)]:
             raise Unreadable(f"{name}.db is damaged")
+        with database.transaction(name) as connection:  # Before SQLite 3.44 the check leaves this out.
+            connection.execute("INSERT INTO text (text) VALUES ('integrity-check')")
     stores = [_report(index, database, name) for name in index.named_stores()]
-    waiting = len(backlog(database))
-    return Diagnosis(
-        stores, IndexReport(str(database.folder), database.size(), waiting, index.fallback_cause)
-    )
+    size, waiting = database.size(), len(backlog(database))
+    report = IndexReport(str(database.folder), size, waiting, index.fallback_cause, index.was_damaged)
+    return Diagnosis(stores, report)
 
 
 def _report(index: Index, database: Database, name: str) -> StoreReport:

@@ -17,6 +17,7 @@ from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interru
 from sessionbrowser.index.location import Location
 from sessionbrowser.index.lookup import Catalog, stored_transcript
 from sessionbrowser.index.schema import QUARTER
+from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
@@ -52,6 +53,7 @@ class Index:
         self._transcripts: OrderedDict[tuple[object, ...], StoredTranscript] = OrderedDict()
         self._lock = threading.RLock()
         self._refreshed: Database | None = None
+        self.was_damaged = False  # And so was built anew, by this program.
 
     def _locate(self, cache_dir: Path) -> Location:
         return Location(cache_dir, map(scanning.store_name, self.stores), self.excluded)
@@ -85,10 +87,12 @@ class Index:
         with self._lock:
             removed = database is not None and not database.folder.is_dir()
             no_room = isinstance(error, OSError) or code in _NO_ROOM or database is None
-            if no_room and not removed and not self.fallback_cause:
-                self._fall_back(f"{self._location.folder.parent.parent}: {cause(error)}")
-            elif database:
+            if database and (removed or self.fallback_cause or not no_room):
                 self._location.discard(database)
+                no_room = database.path(SESSIONS).exists()  # What cannot be deleted is read-only.
+                self.was_damaged |= not (removed or no_room)
+            if no_room and not self.fallback_cause:
+                self._fall_back(f"{self._location.folder.parent.parent}: {cause(error)}")
             self._catalog = None
 
     def _fall_back(self, why: str) -> None:
@@ -123,27 +127,18 @@ class Index:
     def _refresh(
         self, database: Database, progress: Report, cancelled: Cancelled, searchable: bool = True
     ) -> None:
-        def scan() -> scanning.Scan:
-            found = scanning.scan(database, known, self.stores, self._kept_stores())
-            self.scan_problems = found.problems
-            return found
-
         def wait() -> None:
             if cancelled():
                 raise Interrupted
 
-        known = scanning.known_stamps(database)
-        found = scan()
-        sql = """SELECT value = ? AND NOT EXISTS (SELECT 1 FROM sessions WHERE NOT settled)
-            FROM meta WHERE name = ?"""
-        if found.changes or found.gone or not database.rows(sql, self.pricing.fingerprint, "prices")[0][0]:
+        survey = Survey(database, self.stores, self._kept_stores())
+        self.scan_problems = survey.scan.problems
+        if survey.finds_work(self.pricing.fingerprint):
             from sessionbrowser.index.refreshing import apply
 
-            with database.lock(SESSIONS, wait):
-                if (latest := scanning.known_stamps(database)) != known:  # Someone else got there first.
-                    known = latest
-                    found = scan()
-                apply(database, found, self.excluded, self.pricing, progress, cancelled, searchable)
+            with database.lock(SESSIONS, wait), survey.taken_in() as scan:
+                self.scan_problems = scan.problems
+                apply(database, scan, self.excluded, self.pricing, progress, cancelled, searchable)
         self._refreshed = database
 
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:

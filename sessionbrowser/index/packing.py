@@ -57,7 +57,10 @@ def pack_source(source: Source) -> bytes:
 
 
 def unpack_source(data: bytes) -> Source:
-    return Source(*unpack_plain(data))
+    try:
+        return Source(*unpack_plain(data))
+    except TypeError as error:
+        raise Unreadable("a source's row is damaged") from error
 
 
 def pack_plain(value: Any) -> bytes:
@@ -71,12 +74,15 @@ def unpack_plain(data: bytes) -> Any:
         raise Unreadable("a row is damaged") from error
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, *, passing: bool = False) -> bytes:
+    """What is only `passing` through the index is hardly compressed, which takes a third of the time."""
     import pickle
 
     import zstandard
 
-    return zstandard.ZstdCompressor(1, write_checksum=True).compress(pickle.dumps(value, 5))
+    return zstandard.ZstdCompressor(-20 if passing else 1, write_checksum=True).compress(
+        pickle.dumps(value, 5)
+    )
 
 
 def unpack(data: bytes) -> Any:

@@ -43,11 +43,13 @@ class Watching(LibraryCore):
             folders = self._existing_folders()
             if not any(map(is_on_network, folders)):
                 with suppress(OSError, RuntimeError):
-                    yield from self._follow(folders, self._events(folders, stop), not _REPORTS_OPEN_FILES)
+                    yield from self._wake_for(
+                        folders, self._system_events(folders, stop), not _REPORTS_OPEN_FILES
+                    )
                     continue
-            yield from self._follow(folders, _polls(stop), latest_sessions=True)
+            yield from self._wake_for(folders, _polls(stop), latest_sessions=True)
 
-    def _follow(
+    def _wake_for(
         self, folders: dict[str, int], wake_ups: Generator[bool], latest_sessions: bool
     ) -> Iterator[None]:
         """Ends with the wake-ups, or when other folders are to be watched."""
@@ -66,7 +68,7 @@ class Watching(LibraryCore):
                     yield
                 unsettled = before is not None and marks != before
 
-    def _events(self, folders: Iterable[str], stop: threading.Event) -> Generator[bool]:
+    def _system_events(self, folders: Iterable[str], stop: threading.Event) -> Generator[bool]:
         """Wakes several times a second, and says whether an event calls for a scan."""
         if not folders:
             while not stop.wait(_LOOK_MS / 1000):
@@ -117,7 +119,7 @@ class Watching(LibraryCore):
 
 
 def _polls(stop: threading.Event) -> Generator[bool]:
-    """Wake-ups like those of `_events`, for a minute. By then there may be watches to be had."""
+    """Wake-ups like those of `_system_events`, for a minute. By then there may be watches to be had."""
     for _ in range(_POLLS_BEFORE_RETRY):
         due = time.monotonic() + _POLL_SECONDS
         while time.monotonic() < due:

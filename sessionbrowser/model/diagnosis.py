@@ -34,7 +34,8 @@ class IndexReport:
     bytes: int
     sessions_waiting: int  # Whose tool text is not indexed yet.
     temporary_because: str | None  # Why the cache folder cannot be used, if it cannot.
-    healthy: bool = True  # One that fails SQLite's check is rebuilt before it is reported on.
+    rebuilt: bool = False  # It failed a check just now.
+    healthy: bool = True  # One that fails is rebuilt before it is reported on.
 
 
 @dataclass(frozen=True, slots=True)

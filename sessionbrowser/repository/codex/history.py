@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.codex.rollouts import ids_in
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
-from sessionbrowser.repository.jsonl import Cursor, read_records
+from sessionbrowser.repository.jsonl import Cursor, checksum_of_start, read_records
 
 if TYPE_CHECKING:
     from sessionbrowser.repository.codex.store import CodexStore
@@ -67,6 +68,14 @@ class History:
         history.earlier = [part for part in reversed(parts.values()) if part.session != source.key]
         history.earlier += [parts.get(part.rollout, part) for part in undone]
         return history
+
+
+def seal(path: str | None, end: int = 0) -> tuple[int, int | None]:
+    """What tells whether the start of another session's file is still as it was read."""
+    try:
+        return end, checksum_of_start(path, end) if path else None
+    except (OSError, StoreError):
+        return end, None
 
 
 def header_of(record: Json) -> Json:

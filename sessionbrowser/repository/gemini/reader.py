@@ -50,6 +50,7 @@ class GeminiReader(LineReader):
         self._matched_project: str | None = None
         self._workspace: str | None = None
         self._imported_from = ""
+        self._parent_size = 0  # Of the file in which a subagent's name was found.
 
     def read(self, store: Store, source: Source) -> None:
         steps = source.key.split("/")
@@ -211,10 +212,14 @@ class GeminiReader(LineReader):
         outline.precedence = round(self._updated * 1000) * 4 + newer_form
 
     def _find_agent(self, store: Store, source: Source) -> None:
-        if self.outline.agent or not (parent := source.details.get("parent")):
+        parent = source.details.get("parent") and files.look_at(str(store.root / source.details["parent"]))
+        if parent and self.outline.agent and parent.size >= self._parent_size:
             return
-        id = self.outline.id.encode()
-        with files.open_bytes(str(store.root / parent)) as file:
+        self.outline.agent = None
+        if not parent:
+            return
+        id, self._parent_size = self.outline.id.encode(), parent.size
+        with files.open_bytes(parent.path) as file:
             lines = (line for line in iter(lambda: file.readline(limits.LINE_BYTES), b"") if id in line)
             for _, _, record in (found for line in lines for found in salvage(line)[0]):
                 for call in as_objects(record.get("toolCalls")):
