@@ -1,6 +1,6 @@
 """The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
 
-VERSION = 1
+VERSION = 4
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 
@@ -77,8 +77,8 @@ CREATE TABLE tool_use (
     PRIMARY KEY (session, quarter, name)
 ) WITHOUT ROWID;
 
--- Rows of `text` that are ready but were left for the first search, as a list or a total needs none of them.
-CREATE TABLE waiting_text (session INTEGER NOT NULL, rows BLOB NOT NULL);
+-- Conversation that was left for the first search to index, as a list or a total needs none of it.
+CREATE TABLE waiting_text (session INTEGER NOT NULL, texts BLOB NOT NULL);
 
 -- Titles that a client stored in another session's file, and the messages that they hang on.
 CREATE TABLE titles (

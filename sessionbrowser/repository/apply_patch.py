@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from sessionbrowser.model import FileEdit
 
 BEGIN_PATCH = "*** Begin Patch"
 _END_PATCH = "*** End Patch"
 _ADD, _DELETE, _UPDATE, _MOVE = "*** Add File:", "*** Delete File:", "*** Update File:", "*** Move to:"
+
+# Below, a line is taken with the line break before it, which lets a pattern skip quickly from one to the next.
+_MARKER = re.compile(r"\n([^\S\n]*+)(\*\*\* (?:(?:Add|Delete|Update) File:|End Patch).*)")
+_ADDED = re.compile(r"\n\+(.*)")
+_NOT_A_CHANGE = re.compile(r"\n(?![ +\n-]|@@|\Z).*")
+_HUNK_START = re.compile(r"\n@@.*")
 
 
 def parse_apply_patch(text: str) -> tuple[FileEdit, ...]:
@@ -17,39 +25,38 @@ def parse_apply_patch(text: str) -> tuple[FileEdit, ...]:
     start = text.find(BEGIN_PATCH)
     if start < 0:
         return ()
-    sections: list[tuple[str, list[str]]] = []
-    for line in text[start:].replace("\r\n", "\n").split("\n")[1:]:
-        # Inside an update, a leading space makes a line context, whatever it looks like.
-        in_update = bool(sections) and sections[-1][0].startswith(_UPDATE)
-        marker = line.rstrip() if in_update else line.strip()
-        if marker.startswith(_END_PATCH):
+    text = text[start:].replace("\r\n", "\n")
+    edits: list[FileEdit] = []
+    header, start, end = "", 0, len(text)
+    for marker in _MARKER.finditer(text):
+        if marker[1] and header.startswith(
+            _UPDATE
+        ):  # A leading space makes it context, whatever it looks like.
+            continue
+        if marker[2].startswith(_END_PATCH):
+            end = marker.start()
             break
-        if marker.startswith((_ADD, _DELETE, _UPDATE)):
-            sections.append((marker, []))
-        elif sections:
-            sections[-1][1].append(line)
-    edits = (_edit(header, lines) for header, lines in sections)
-    return tuple(edit for edit in edits if edit.path)
+        edits += _edits(header, text[start : marker.start()])
+        header, start = marker[2], marker.end()
+    return (*edits, *_edits(header, text[start:end]))
 
 
-def _edit(header: str, lines: list[str]) -> FileEdit:
+def _edits(header: str, lines: str) -> list[FileEdit]:
+    """One, or none if the header names no file."""
     path = header.partition(":")[2].strip()
+    if not path:
+        return []
     if header.startswith(_ADD):
-        return FileEdit(path, "create", after="".join(f"{line[1:]}\n" for line in lines if line[:1] == "+"))
+        return [FileEdit(path, "create", after="\n".join([*_ADDED.findall(lines), ""]))]
     if header.startswith(_DELETE):
-        return FileEdit(path, "delete")
-    moved_to = lines.pop(0)[len(_MOVE) :].strip() if lines and lines[0].startswith(_MOVE) else None
-    return FileEdit(path, "update", patch=_hunks(lines) or None, moved_to=moved_to or None)
+        return [FileEdit(path, "delete")]
+    moved_to = lines[1 + len(_MOVE) :].partition("\n")[0].strip() if lines.startswith(_MOVE, 1) else None
+    return [FileEdit(path, "update", patch=_hunks(lines) or None, moved_to=moved_to or None)]
 
 
-def _hunks(lines: list[str]) -> str:
-    hunks: list[list[str]] = [[]]
-    for line in lines:
-        if line.startswith("@@"):
-            hunks.append([])
-        elif line[:1] in " +-":
-            hunks[-1].append(line)
-    for hunk in hunks:
-        while hunk and not hunk[-1]:  # Blank lines between sections are not context.
-            hunk.pop()
-    return "".join("@@\n" + "".join(f"{line or ' '}\n" for line in hunk) for hunk in hunks if hunk)
+def _hunks(lines: str) -> str:
+    patch = []
+    for hunk in _HUNK_START.split(_NOT_A_CHANGE.sub("", lines)):
+        if hunk := hunk.rstrip("\n"):  # Blank lines between sections are not context, but others are.
+            patch += "@@", hunk.replace("\n\n", "\n \n").replace("\n\n", "\n \n"), "\n"
+    return "".join(patch)

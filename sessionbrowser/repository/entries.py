@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from typing import Any
 
 from sessionbrowser.model import Todo
@@ -29,21 +28,21 @@ class Entries:
     def __init__(self) -> None:
         self.ids: list[str] = []
         self.kinds = bytearray()
-        self.times = array("d")  # 0 where unknown.
+        self.times: list[float] = []  # 0 where unknown.
         self.names: list[str | None] = []  # A tool's name, or the model of any other message.
         self.flags = bytearray()
-        self.first_piece = array("i")
+        self.first_piece: list[int] = []
         self.later_pieces: dict[int, tuple[int, ...]] = {}
         self.paths: dict[int, tuple[str, ...]] = {}  # Proposed, or confirmed.
         self.children: dict[int, str] = {}
         self.openings: dict[int, str] = {}  # How each prompt, task and command begins.
 
         self.locators: list[Locator] = []
-        self.parts = array("i")  # Which of the messages that the record decodes to.
-        self.owners = array("i")  # The entry, or NO_ENTRY once the piece has been replaced.
+        self.parts: list[int] = []  # Which of the messages that the record decodes to.
+        self.owners: list[int] = []  # The entry, or NO_ENTRY once the piece has been replaced.
 
         # Worked out anew after each read.
-        self.order = array("i")  # Entries, as shown.
+        self.order: list[int] = []  # Entries, as shown.
         self.turn_starts: list[int] = []  # The position of the message that opens each turn.
         self.todos: list[Todo] = []
 

@@ -8,7 +8,8 @@ from typing import Any
 Json = dict[str, Any]
 
 IMAGE = "[image]"
-_EARLIEST, _LATEST = 86_400 * 2, 32_503_680_000  # Times that every platform can turn into a date.
+_EARLIEST, _LATEST = 86_400.0 * 2, 32_503_680_000.0  # Times that every platform can turn into a date.
+_from_iso = datetime.fromisoformat
 
 
 def as_text(value: Any) -> str:
@@ -39,8 +40,8 @@ def as_time(value: Any) -> float | None:
     """Unix seconds from an ISO 8601 time (UTC unless it says otherwise) or from Unix milliseconds."""
     if type(value) is str:
         try:
-            moment = datetime.fromisoformat(value)
-            seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+            moment = _from_iso(value)
+            seconds = (moment if moment.tzinfo is not None else moment.replace(tzinfo=UTC)).timestamp()
         except (ValueError, OverflowError):
             return None
     elif type(value) in (int, float) and 0 < value < _LATEST * 1000:

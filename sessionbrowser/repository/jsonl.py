@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
 import zlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import orjson
 
@@ -19,6 +20,7 @@ from sessionbrowser.text import short_size
 
 _WINDOW = 4096
 _WINDOWS = 16
+_READ_AHEAD = 1 << 18  # A line that runs past the end of the buffer is read several times as slowly.
 
 
 class Rewritten(Exception):
@@ -45,12 +47,13 @@ class Cursor:
         with open_bytes(path) as file:
             self._check_only_grown(file)
             file.seek(self.offset)
-            while line := file.readline(limits.LINE_BYTES):
+            lines = io.BufferedReader(cast(io.RawIOBase, file), _READ_AHEAD)
+            while line := lines.readline(limits.LINE_BYTES):
                 offset, length, ended = self.offset, len(line), line[-1] == 10
                 self.line = self._newlines + 1
                 if not ended and length == limits.LINE_BYTES:
                     del line
-                    self._skip_long_line(file, path, problems)
+                    self._skip_long_line(lines, path, problems)
                     continue
                 try:
                     record = orjson.loads(line)
@@ -104,6 +107,12 @@ def _checksum(file: BinaryIO, end: int) -> int:
         file.seek(start)
         checksum = zlib.crc32(file.read(min(_WINDOW, end - start)), checksum)
     return checksum
+
+
+def checksum_of_start(path: str, end: int) -> int:
+    """It stays the same while the file only grows."""
+    with open_bytes(path) as file:
+        return _checksum(file, end)
 
 
 def record_at(file: BinaryIO, offset: int, length: int) -> Json:

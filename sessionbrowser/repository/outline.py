@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Collection, Iterable
 from sys import intern
 
@@ -24,7 +23,8 @@ from sessionbrowser.text import one_line
 TITLE_LENGTH = 100
 UNTITLED = "(untitled)"
 
-_RESULT, _TOOL, _TASK = Kind.RESULT, Kind.TOOL, Kind.TASK  # Looking up an enum member is slow.
+# Looking up an enum member is slow.
+_RESULT, _TOOL, _TASK, _COMMAND = Kind.RESULT, Kind.TOOL, Kind.TASK, Kind.COMMAND
 _ANSWERS = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
 _ASIDES = frozenset((Kind.NOTICE, Kind.UNKNOWN))
 
@@ -74,34 +74,60 @@ class Outline:
         Its kind, id, time and model are kept as they are now, so a reader may correct them first.
         A RESULT joins the latest call with the same tool id; without one it stands as a SHELL.
         """
-        entries, kind, tool = self.entries, message.kind, message.tool
+        kind, tool = message.kind, message.tool
         if kind is _RESULT:
             call = self.calls.get(tool.id) if tool else None
             if call is not None:
                 self.attach(call, message, locator, part)
                 return call
             kind = Kind.SHELL
-        entry = len(entries.ids)
-        entries.ids.append(message.id)
-        entries.kinds.append(kind)
-        entries.times.append(message.time or 0.0)
-        entries.flags.append(0)
         name = (tool.name or "result") if tool else message.model
-        entries.names.append(name and intern(name))
-        entries.first_piece.append(self._add_piece(entry, locator, part))
+        entry = self.add_entry(kind, message.id, message.time, name, locator, part)
         self._note(entry, kind, message)
         return entry
 
+    def add_entry(
+        self, kind: Kind, id: str, time: float | None, name: str | None, locator: Locator, part: int = 0
+    ) -> int:
+        """The first half of `add`, for a reader that skims a record without building its Message.
+
+        That reader then notes the text or the tool itself, and enters a call in `calls`.
+        """
+        entries = self.entries
+        entry = len(entries.ids)
+        entries.ids.append(id)
+        entries.kinds.append(kind)
+        entries.times.append(time or 0.0)
+        entries.flags.append(0)
+        entries.names.append(name and intern(name))
+        entries.first_piece.append(len(entries.locators))
+        entries.locators.append(locator)
+        entries.parts.append(part)
+        entries.owners.append(entry)
+        return entry
+
     def attach(self, entry: int, result: Message, locator: Locator, part: int = 0) -> None:
-        """Join a RESULT to a given call. Edits in a result were made, whatever became of the call."""
-        entries, tool = self.entries, result.tool
-        piece = self._add_piece(entry, locator, part)
-        entries.later_pieces[entry] = (*entries.later_pieces.get(entry, ()), piece)
-        if tool:
-            if tool.edits and not entries.flags[entry] & CONFIRMED:
-                entries.flags[entry] |= CONFIRMED
-                entries.paths.pop(entry, None)
-            self._note_tool(entry, tool)
+        """Join a RESULT to a given call."""
+        self.add_result(entry, 0, locator, part)
+        if result.tool:
+            self.note_result(entry, result.tool)
+
+    def add_result(self, entry: int, flags: int, locator: Locator, part: int = 0) -> None:
+        """The whole of `attach` for a result that tells nothing but these flags."""
+        entries = self.entries
+        entries.later_pieces[entry] = entries.later_pieces.get(entry, ()) + (len(entries.locators),)  # noqa: RUF005
+        entries.locators.append(locator)
+        entries.parts.append(part)
+        entries.owners.append(entry)
+        entries.flags[entry] |= flags
+
+    def note_result(self, entry: int, result: ToolCall) -> None:
+        """Edits in a result were made, whatever became of the call."""
+        entries = self.entries
+        if result.edits and not entries.flags[entry] & CONFIRMED:
+            entries.flags[entry] |= CONFIRMED
+            entries.paths.pop(entry, None)
+        self.note_tool(entry, result)
 
     def drop_results(self, entry: int) -> None:
         """Make way for a later version of a call's output. What is known of the call itself stays."""
@@ -117,34 +143,33 @@ class Outline:
             notes.pop(entry, None)
         entries.kinds[entry], entries.flags[entry] = message.kind, 0
         entries.names[entry] = message.tool.name if message.tool else message.model
-        entries.first_piece[entry] = self._add_piece(entry, locator, part)
+        entries.first_piece[entry] = len(entries.locators)
+        entries.locators.append(locator)
+        entries.parts.append(part)
+        entries.owners.append(entry)
         self._note(entry, message.kind, message)
 
     def arrange(self, order: Iterable[int] | None = None, rewound: Collection[int] = ()) -> None:
         """Say which entries are shown in what order (None: all, as added), and which were rewound."""
         self._order, self._rewound = None if order is None else list(order), rewound
 
-    def _add_piece(self, entry: int, locator: Locator, part: int) -> int:
-        entries = self.entries
-        entries.locators.append(locator)
-        entries.parts.append(part)
-        entries.owners.append(entry)
-        return len(entries.locators) - 1
-
     def _note(self, entry: int, kind: Kind, message: Message) -> None:
         if tool := message.tool:
             self.calls[tool.id] = entry
-            self._note_tool(entry, tool)
-        elif text := message.text:
-            self.fresh_text.append((self.entries.first_piece[entry], kind, text))
-            if kind <= _TASK:
-                self.entries.openings[entry] = one_line(text, TITLE_LENGTH)
+            self.note_tool(entry, tool)
+        elif message.text:
+            self.note_text(entry, kind, message.text)
 
-    def _note_tool(self, entry: int, tool: ToolCall) -> None:
+    def note_text(self, entry: int, kind: Kind, text: str) -> None:
+        self.fresh_text.append((self.entries.first_piece[entry], kind, text))
+        if kind <= _TASK:
+            self.entries.openings[entry] = one_line(text, TITLE_LENGTH)
+
+    def note_tool(self, entry: int, tool: ToolCall) -> None:
         entries = self.entries
         entries.flags[entry] |= (ANSWERED if tool.output is not None else 0) | (FAILED if tool.failed else 0)
-        if tool.edits:
-            paths = [path for edit in tool.edits for path in (edit.path, edit.moved_to) if path]
+        for edit in tool.edits:
+            paths = filter(None, (edit.path, edit.moved_to))
             entries.paths[entry] = (*entries.paths.get(entry, ()), *paths)
         if tool.child_id:
             entries.children[entry] = tool.child_id
@@ -163,7 +188,7 @@ class Outline:
         if not self.requests and not any(kinds[entry] not in _ASIDES for entry in entries.order):
             return None
         moments = [times[entry] for entry in real if times[entry]] or [self.created or modified]
-        live_kinds = bytes(kinds[entry] for entry in real)
+        live_kinds = bytes([kinds[entry] for entry in real])
         edited = (entry for entry in entries.paths if not entries.flags[entry] & REWOUND)
         paths = {path for entry in edited for path in entries.changed_paths(entry)}
         models = [request.model for request in self.requests.values() if not request.inherited]
@@ -197,7 +222,7 @@ class Outline:
         """Set the order, the turns and the todos. Returns the live entries."""
         entries, rewound = self.entries, self._rewound
         kinds, flags = entries.kinds, entries.flags
-        entries.order = array("i", range(len(kinds)) if self._order is None else self._order)
+        entries.order = list(range(len(kinds)) if self._order is None else self._order)
         # An entry that is not shown counts for as little as a rewound one.
         flags[:] = flags.translate(_MARK_REWOUND)
         live, starts = [], []
@@ -209,7 +234,7 @@ class Outline:
             live.append(entry)
             kind = kinds[entry]
             if kind <= _TASK:
-                command = position if kind == Kind.COMMAND else None
+                command = position if kind == _COMMAND else None
                 if command is None:
                     starts.append(position)
             elif command is not None and kind in _ANSWERS:
@@ -227,7 +252,7 @@ class Outline:
         said = [entry for entry in live if entries.openings.get(entry)]
         answered = {entries.order[position] for position in entries.turn_starts}
         # A prompt before a command, and a command that was answered before one like /clear.
-        best = min(said, key=lambda e: (entries.kinds[e] == Kind.COMMAND, e not in answered), default=None)
+        best = min(said, key=lambda e: (entries.kinds[e] == _COMMAND, e not in answered), default=None)
         return UNTITLED if best is None else entries.openings[best]
 
     def live_calls(self) -> list[tuple[str, str, bool, float]]:

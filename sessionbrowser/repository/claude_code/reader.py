@@ -65,8 +65,20 @@ class ClaudeCodeReader(LineReader):
         self._copied_from: str | None = None
         self._inherited_until: float | None = None
         self._own_since: float | None = None
+        self._setting: tuple[object, ...] | None = None  # A record with this one changes none of the facts.
 
     def take(self, record: Json, locator: tuple[int, int]) -> None:
+        stated = record.get("sessionId")
+        setting = (
+            stated,
+            record.get("requestSessionId", stated),
+            record.get("version"),
+            record.get("gitBranch"),
+            "forkedFrom" in record,
+            record.get("isSidechain") is True,
+        )
+        if setting == self._setting and not self._backups and self.main.skim(record, locator):
+            return
         record_type = as_text(record.get("type"))
         uuid = as_text(record.get("uuid"))
         if record_type not in _TREE_TYPES:
@@ -83,8 +95,9 @@ class ClaudeCodeReader(LineReader):
         if self._first_version is None:
             self._first_version = thread.outline.version
         inherited = self._note_lineage(record, messages, inline)
+        self._setting = setting if not inline and self._is_settled(record) else None
         if record_type == "assistant":
-            thread.add_request(uuid, record, inherited)
+            thread.add_request(uuid, record, inherited, as_time(record.get("timestamp")))
         if not messages and record_type in ("user", "assistant"):
             self._check_content(record)
         for message in messages:
@@ -92,6 +105,13 @@ class ClaudeCodeReader(LineReader):
                 self.note_unknown(unknown_block_type(message), thread.outline.version)
             elif (tool := message.tool) and tool.name == "Task" and not inline:
                 self._note_launch(self.main.outline.calls[tool.id], as_object(tool.input))
+
+    def _is_settled(self, record: Json) -> bool:
+        """Whether this record is the session's own, and more like it would tell nothing new of the session."""
+        outline, stated = self.main.outline, record.get("sessionId")
+        if "forkedFrom" in record or record.get("requestSessionId", stated) != stated or self.sidechains:
+            return False
+        return bool(outline.project and (outline.parent_id if self.is_subagent else stated == outline.id))
 
     def _take_note(self, record_type: str, record: Json) -> None:
         outline = self.main.outline

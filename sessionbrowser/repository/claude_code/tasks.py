@@ -16,7 +16,7 @@ ALL_FIELDS = (*LISTED_FIELDS, "description", "activeForm", "owner")
 class Tasks:
     def __init__(self, fields: tuple[str, ...] = LISTED_FIELDS) -> None:
         self._fields = fields
-        self._waiting: dict[str, tuple[int, str, str, Json]] = {}  # By call id, until the result comes.
+        self.waiting: dict[str, tuple[int, str, str, Json]] = {}  # By call id, until the result comes.
         self._changes: list[tuple[int, str, str, Json]] = []  # Entry, tool, task id, and the fields set.
 
     def note(self, entry: int, kind: Kind, tool: ToolCall, record: Json) -> None:
@@ -24,9 +24,9 @@ class Tasks:
         if tool.name in TASK_TOOLS and kind is Kind.TOOL:
             arguments = as_object(tool.input)
             fields = {name: arguments[name] for name in self._fields if as_text(arguments.get(name))}
-            self._waiting[tool.id] = (entry, tool.name, str(arguments.get("taskId", "")), fields)
-        elif tool.id in self._waiting:
-            entry, name, task_id, fields = self._waiting.pop(tool.id)
+            self.waiting[tool.id] = (entry, tool.name, str(arguments.get("taskId", "")), fields)
+        elif tool.id in self.waiting:
+            entry, name, task_id, fields = self.waiting.pop(tool.id)
             details = as_object(record.get("toolUseResult"))
             if name == "TaskCreate":
                 numbered = re.search(r"#(\w+)", tool.output or "")  # All that a subagent's result says.

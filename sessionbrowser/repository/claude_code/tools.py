@@ -8,6 +8,8 @@ from sessionbrowser.model import FileEdit, Replacement, Todo, ToolCall
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text
 
 _EDITORS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
+DESCRIBED_TOOLS = _EDITORS | {"TodoWrite"}  # `describe_call` adds nothing to any other.
+_DETAILS = frozenset(("agentId", "structuredPatch", "originalFile", "updated_file"))
 
 
 def describe_call(call: ToolCall, whole: bool) -> None:
@@ -21,6 +23,11 @@ def describe_call(call: ToolCall, whole: bool) -> None:
             Todo(as_text(todo.get("content")), as_text(todo.get("status")) or "pending")
             for todo in as_objects(todos)
         )
+
+
+def has_details(details: Any) -> bool:
+    """Whether `describe_result` may find something in this `toolUseResult`."""
+    return type(details) is dict and not _DETAILS.isdisjoint(details)
 
 
 def describe_result(result: ToolCall, details: Any, whole: bool) -> None:

@@ -6,13 +6,11 @@ later prompt took its place.
 
 from __future__ import annotations
 
-from array import array
-
 from sessionbrowser.model import Kind
 from sessionbrowser.repository.fields import Json, as_text
 
 _ROOT = -1
-_PROMPT, _COMMAND, _TASK = Kind.PROMPT, Kind.COMMAND, Kind.TASK
+_PROMPT, _COMMAND, _TASK, _RESULT = Kind.PROMPT, Kind.COMMAND, Kind.TASK, Kind.RESULT
 _CONVERSATION = frozenset(
     (_PROMPT, _TASK, Kind.REPLY, Kind.THINKING, Kind.TOOL, Kind.RESULT, Kind.COMPACTION)
 )
@@ -23,10 +21,10 @@ class Tree:
 
     def __init__(self) -> None:
         self.nodes: dict[str, int] = {}  # By uuid.
-        self.first_entries = array("i")
-        self._parents = array("i")
+        self.first_entries: list[int] = []
+        self._parents: list[int] = []
         # A node's base is the last of the conversation up to it: what a prompt after it would follow on from.
-        self._bases = array("i")
+        self._bases: list[int] = []
         self._stand_ins: dict[str, int] = {}  # For parents that the file lacks.
         self._openers: dict[int, tuple[int, ...]] = {}  # By base: the prompts and commands that follow it.
         self._unanswered: set[int] = set()  # Commands that never reached the model, and so replace nothing.
@@ -44,10 +42,10 @@ class Tree:
                 self._unanswered.add(node)
         if kind in _CONVERSATION:
             if record["type"] == "assistant":
-                if base in self._openers:
+                if self._unanswered and base in self._openers:
                     self._unanswered.discard(self._openers[base][-1])
                 base = node
-            elif kind is not Kind.RESULT or "toolUseResult" in record:  # Not a `!command`'s output.
+            elif kind is not _RESULT or "toolUseResult" in record:  # Not a `!command`'s output.
                 base = node
         elif base == _ROOT and kind in (_COMMAND, Kind.SHELL):
             base = node  # Some versions hang a late `!command` off the first record. That is no rewind.

@@ -37,24 +37,31 @@ class Calls:
         """What the model was given."""
         outline, first = self.outline, results[0]
         result = _tool(first)
-        output, entry = result.output or "", outline.calls.get(result.id)
+        entry = outline.calls.get(result.id)
         if entry is None:
             entry = outline.add(first, place)
-        else:
-            flags = outline.entries.flags[entry]
-            if flags & ANSWERED and outline.entries.names[entry] != SCRIPT:
-                return
-            if entry in outline.entries.paths and not flags & CONFIRMED and PATCH_APPLIED not in output:
-                result.failed = True
-            run = self._runs.pop(entry, None)
-            if run and run[1] > len(output):  # The model's copy was cut short.
-                outline.attach(entry, first, run[0], _OUTPUT)
-            else:
-                outline.attach(entry, first, place)
+        elif not self.answer(entry, result, place):
+            return
         for part in range(1, len(results)):
             printed = without_exit_code(_tool(results[part]).output or "")
             if _tool(results[part]).output and fingerprint(printed) not in self._shown_in_script:
                 outline.attach(entry, results[part], place, part)
+
+    def answer(self, entry: int, result: ToolCall, place: Place) -> bool:
+        """Join a result to its call. False if that has one already."""
+        outline, output = self.outline, result.output or ""
+        flags = outline.entries.flags[entry]
+        if flags & ANSWERED and outline.entries.names[entry] != SCRIPT:
+            return False
+        if entry in outline.entries.paths and not flags & CONFIRMED and PATCH_APPLIED not in output:
+            result.failed = True
+        run = self._runs.pop(entry, None)
+        if run and run[1] > len(output):  # The model's copy was cut short.
+            outline.add_result(entry, 0, run[0], _OUTPUT)
+        else:
+            outline.add_result(entry, 0, place)
+        outline.note_tool(entry, result)
+        return True
 
     def ran(self, forms: Sequence[Message], place: Place) -> None:
         """What the screen was told of a command or of a call to an MCP server."""
@@ -63,10 +70,13 @@ class Calls:
         if entry is None:
             self._shown_in_script.add(fingerprint(without_exit_code(run.output or "")))
             self._join_script(forms[_UNDER_ITS_COMMAND], place, _UNDER_ITS_COMMAND)
-            return
+        else:
+            self.ran_for(entry, run, place)
+
+    def ran_for(self, entry: int, run: ToolCall, place: Place) -> None:
         if run.failed:
-            outline.attach(entry, forms[_FAILURE_ONLY], place, _FAILURE_ONLY)
-        if not outline.entries.flags[entry] & ANSWERED:
+            self.outline.add_result(entry, FAILED, place, _FAILURE_ONLY)
+        if not self.outline.entries.flags[entry] & ANSWERED:
             self._runs[entry] = place, len(run.output or "")
 
     def changed_files(self, forms: Sequence[Message], place: Place) -> None:

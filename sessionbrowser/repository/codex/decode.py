@@ -15,6 +15,7 @@ from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects,
 
 Decoder = Callable[[Json], Sequence[Message]]
 
+_TOOL, _RESULT = Kind.TOOL, Kind.RESULT
 _INJECTED = (
     "<environment_context>",
     "# AGENTS.md instructions",
@@ -86,9 +87,17 @@ def _typed(text: str) -> str:
     return request.strip() if found and context.lstrip().startswith("# ") else text
 
 
+def reasoning_text(item: Json) -> str:
+    texts = []
+    for blocks in (item.get("summary"), item.get("content")):
+        for block in blocks if type(blocks) is list else ():
+            if type(block) is dict and (text := as_text(block.get("text"))):
+                texts.append(text)
+    return "\n\n".join(texts)
+
+
 def _reasoning(item: Json) -> list[Message]:
-    blocks = as_objects(item.get("summary")) + as_objects(item.get("content"))
-    text = "\n\n".join(filter(None, (as_text(block.get("text")) for block in blocks)))
+    text = reasoning_text(item)
     return [Message(Kind.THINKING, text, as_text(item.get("id")))] if text else []
 
 
@@ -136,13 +145,13 @@ def unknown_item(item: Json) -> list[Message]:
 def _call(read: Callable[[Json], ToolCall]) -> Decoder:
     def decoder(item: Json) -> list[Message]:
         call = read(item)
-        return [Message(Kind.TOOL, "", call.id, None, call)]
+        return [Message(_TOOL, "", call.id, None, call)]
 
     return decoder
 
 
 def _results(read: Callable[[Json], list[ToolCall]]) -> Decoder:
-    return lambda body: [Message(Kind.RESULT, "", "", None, result) for result in read(body)]
+    return lambda body: [Message(_RESULT, "", "", None, result) for result in read(body)]
 
 
 PROMPT_EVENTS = ("event:user_message", "event:UserMessage")

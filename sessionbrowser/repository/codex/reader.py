@@ -9,10 +9,10 @@ from typing import Any, cast
 
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Problem
-from sessionbrowser.repository.codex import decode
+from sessionbrowser.repository.codex import decode, tools
 from sessionbrowser.repository.codex.calls import Calls, fingerprint
 from sessionbrowser.repository.codex.decode import DECODERS, IGNORED, unwrap
-from sessionbrowser.repository.codex.history import History, Part, Place
+from sessionbrowser.repository.codex.history import History, Part, Place, seal
 from sessionbrowser.repository.codex.rollouts import is_archived
 from sessionbrowser.repository.codex.store import CodexStore
 from sessionbrowser.repository.codex.usage import Meter
@@ -23,7 +23,8 @@ from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
 from sessionbrowser.repository.store import Source, Store
 
-_FROM_THE_MODEL = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
+_THINKING, _TOOL = Kind.THINKING, Kind.TOOL
+_FROM_THE_MODEL = frozenset((Kind.REPLY, _THINKING, _TOOL))
 _COPYING_SECONDS = 5  # A fork's copy of its parent is written at once, with new times.
 
 
@@ -40,7 +41,7 @@ class CodexReader(Reader):
         self.rewound: set[int] = set()
 
         self._earlier: list[list[str]] | None = None  # As in the source. None until a record is read.
-        self._bases: dict[str, bool] = {}  # Other sessions' rollouts: whether each was there.
+        self._bases: dict[str, tuple[int, int | None]] = {}  # The seals of other sessions' rollouts.
         self._name = ""
         self._is_subagent = False
         self._own_from = 0  # The ordinal at which a subagent's copy of its parent ends.
@@ -48,6 +49,7 @@ class CodexReader(Reader):
         self._copied_at: float | None = None  # Set while they are a copy inside this session's file.
         self._origin = id  # The session that made the first turns.
         self._time = 0.0
+        self._last_line: tuple[object, int] = (None, 0)  # Its ordinal and length.
 
         self._turn = ""
         self._has_events = False
@@ -63,7 +65,7 @@ class CodexReader(Reader):
         store = cast(CodexStore, store)
         if self._earlier is not None and (
             self._earlier != source.details["earlier"]
-            or any(bool(store.find_rollout(base)) != found for base, found in self._bases.items())
+            or any(seal(store.find_rollout(base), old[0]) != old for base, old in self._bases.items())
         ):
             raise Rewritten
         cursor, path = self.cursor, source.path
@@ -89,7 +91,7 @@ class CodexReader(Reader):
         self._own_from = as_count(header.get("subagent_history_start_ordinal"))
         for part in history.earlier:
             if part.session != source.key:
-                self._bases[part.rollout] = True
+                self._bases[part.rollout] = seal(None)
                 self.depends_on.add(part.session)
             try:
                 self._read_part(part, own=part.session == source.key)
@@ -97,7 +99,7 @@ class CodexReader(Reader):
                 self.problems.append(Problem(part.path, None, f"cannot be read: {cause(error)}"))
         self._inherited = False
         if history.missing:
-            self._bases[history.missing] = False
+            self._bases[history.missing] = seal(None)
             self.depends_on |= {history.missing, as_text(header.get("forked_from_id"))} - {"", source.key}
             self.problems.append(Problem(source.path, 1, "its first turns are in a rollout that is gone"))
 
@@ -112,6 +114,8 @@ class CodexReader(Reader):
             self._take(record, place, part.path, cursor)
             if not live:
                 self.rewound.update(range(before, len(kinds)))
+        if not own:
+            self._bases[part.rollout] = seal(part.path, cursor.offset)
 
     def _take(self, record: Json, place: Place, path: str, cursor: Cursor) -> None:
         try:
@@ -120,11 +124,16 @@ class CodexReader(Reader):
                 return
             if self._own_from and 0 < as_count(record.get("ordinal")) < self._own_from:
                 return
+            if (line := (record.get("ordinal"), place[1])) == self._last_line and line[0] is not None:
+                return  # Written twice.
+            self._last_line = line
             time = as_time(record.get("timestamp"))
             self._time = time or self._time
             if note := _NOTES.get(kind):
                 note(self, body)
             if self._is_subagent and self._copied_at is not None:  # The parent's turns are not shown.
+                return
+            if (skim := _SKIMMERS.get(kind)) and skim(self, body, time, place):
                 return
             if decoder := DECODERS.get(kind):
                 messages = decoder(body)
@@ -271,6 +280,42 @@ class CodexReader(Reader):
         if call := messages[0].tool:
             self.calls.called(self._add(messages[0], place), call)
 
+    # Skimming: the commonest records, taken in without building their messages. False leaves one undone.
+
+    def _add_from_model(self, kind: Kind, id: str, time: float | None, name: str | None, place: Place) -> int:
+        self._stop_awaiting_event()
+        self.meter.carried_over = False
+        return self.outline.add_entry(kind, id, time, name, place)
+
+    def _skim_reasoning(self, item: Json, time: float | None, place: Place) -> bool:
+        if text := decode.reasoning_text(item):
+            entry = self._add_from_model(
+                _THINKING, as_text(item.get("id")), time, self.meter.model or None, place
+            )
+            self.outline.note_text(entry, _THINKING, text)
+        return True
+
+    def _skim_call(self, item: Json, time: float | None, place: Place) -> bool:
+        if name := tools.plain_call_name(item):
+            id = tools.call_id(item)
+            self.outline.calls[id] = self._add_from_model(_TOOL, id, time, name, place)
+        return bool(name)
+
+    def _skim_output(self, item: Json, _time: float | None, place: Place) -> bool:
+        id, output = tools.call_id(item), item.get("output")
+        entry = self.outline.calls.get(id)
+        if entry is None or type(output) is not str or "tools" in item:
+            return False
+        self.calls.answer(entry, tools.one_result(id, output), place)
+        return True
+
+    def _skim_run(self, event: Json, _time: float | None, place: Place) -> bool:
+        run = tools.command_result(event)
+        if run is None or run.id not in self.outline.calls:
+            return False
+        self.calls.ran_for(self.outline.calls[run.id], run, place)
+        return True
+
 
 def _name_in(line: str) -> str:
     with suppress(ValueError):
@@ -303,6 +348,12 @@ _NOTES: dict[str, Callable[[CodexReader, Json], None]] = {
     "event:thread_name_updated": CodexReader._note_name,
     **dict.fromkeys(decode.TASK_STARTS, CodexReader._note_task_start),
     **dict.fromkeys(decode.TASK_ENDS, CodexReader._note_task_end),
+}
+_SKIMMERS: dict[str, Callable[[CodexReader, Json, float | None, Place], bool]] = {
+    "reasoning": CodexReader._skim_reasoning,
+    "function_call": CodexReader._skim_call,
+    **dict.fromkeys(decode.OUTPUTS, CodexReader._skim_output),
+    **dict.fromkeys(decode.COMMAND_RUNS, CodexReader._skim_run),
 }
 _TAKERS: dict[str, Callable[[CodexReader, Sequence[Message], Any], None]] = {
     "message": CodexReader._take_message,

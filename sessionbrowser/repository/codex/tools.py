@@ -35,7 +35,7 @@ def text_of(content: Any) -> str:
     """A string, or the text in a list of blocks."""
     if type(content) is str:
         return content
-    return "\n".join(filter(None, map(_block_text, as_objects(content))))
+    return "\n".join([text for block in as_objects(content) if (text := _block_text(block))])
 
 
 def _block_text(block: Json) -> str:
@@ -58,6 +58,13 @@ def function_call(item: Json) -> ToolCall:
     elif type(raw) is str and BEGIN_PATCH in raw:
         call.edits = _edits_in_command(name, as_object(arguments))
     return call
+
+
+def plain_call_name(item: Json) -> str:
+    """The name of a `function_call` that plans and edits nothing. Empty if it takes more to tell."""
+    name, raw = item.get("name"), item.get("arguments")
+    plain = type(raw) is str and BEGIN_PATCH not in raw and "namespace" not in item
+    return name if plain and type(name) is str and name not in ("update_plan", SCRIPT) else ""
 
 
 def custom_call(item: Json) -> ToolCall:
@@ -86,21 +93,21 @@ def results(item: Json) -> list[ToolCall]:
     """One result; or for a script its outcome, and then each thing that it printed."""
     id, output = call_id(item), item.get("output")
     if type(output) is dict:
-        result = _result(id, text_of(output.get("content")))
+        result = one_result(id, text_of(output.get("content")))
         result.failed |= output.get("success") is False
         return [result]
     blocks = as_objects(output)
     if blocks and _block_text(blocks[0]).startswith("Script "):
         outcome, *printed = map(_block_text, blocks)
-        return [_result(id, outcome), *(_printed(id, text) for text in printed)]
+        return [one_result(id, outcome), *(_printed(id, text) for text in printed)]
     if "tools" in item:
         return [
             ToolCall(id, output="\n".join(as_text(tool.get("name")) for tool in as_objects(item["tools"])))
         ]
-    return [_result(id, text_of(output))]
+    return [one_result(id, text_of(output))]
 
 
-def _result(id: str, text: str) -> ToolCall:
+def one_result(id: str, text: str) -> ToolCall:
     if header := _HEADER.match(text):
         head, body = header.group(), text[header.end() :]
         if code := _EXIT_CODE.search(head):
@@ -123,20 +130,27 @@ def _printed(id: str, text: str) -> ToolCall:
 def _exited(id: str, output: str, code: Any) -> ToolCall:
     if type(code) is int and code:
         return ToolCall(id, output=f"Exit code {code}\n{output}", failed=True)
-    return ToolCall(id, output=output)
+    return ToolCall(id, "", None, output)
 
 
 def without_exit_code(output: str) -> str:
     return output.partition("\n")[2] if output.startswith("Exit code ") else output
 
 
+def command_result(event: Json) -> ToolCall | None:
+    if event.get("source") == "user_shell":  # A message tells of it too.
+        return None
+    ran = _exited(call_id(event), as_text(event.get("aggregated_output")), event.get("exit_code"))
+    ran.failed |= event.get("status") in ("failed", "declined")
+    return ran
+
+
 def command_run(event: Json) -> list[ToolCall]:
     """What the screen was told of a command: its failure alone, its output, and that under the command."""
-    if event.get("source") == "user_shell":  # A message tells of it too.
+    ran = command_result(event)
+    if ran is None:
         return []
-    id = call_id(event)
-    ran = _exited(id, as_text(event.get("aggregated_output")), event.get("exit_code"))
-    ran.failed |= event.get("status") in ("failed", "declined")
+    id = ran.id
     whole = f"$ {command_line(event.get('command'))}\n{ran.output}".rstrip("\n")
     return [ToolCall(id, failed=ran.failed), ran, ToolCall(id, output=whole, failed=ran.failed)]
 
@@ -181,7 +195,7 @@ def _edit(path: str, change: Json) -> FileEdit:
 def user_shell(text: str) -> ToolCall:
     """A `!command`, from the `<user_shell_command>` message that tells the model of it."""
     command, _, rest = text.partition("<command>")[2].partition("</command>")
-    call = _result("", rest.partition("<result>")[2].rpartition("</result>")[0].lstrip("\n"))
+    call = one_result("", rest.partition("<result>")[2].rpartition("</result>")[0].lstrip("\n"))
     call.name, call.input = "shell", {"command": command.strip()}
     return call
 

@@ -7,14 +7,6 @@ from sys import intern
 from sessionbrowser.model import Request
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
 
-_FIELDS = (
-    "input_tokens",
-    "cached_input_tokens",
-    "cache_write_input_tokens",
-    "output_tokens",
-    "reasoning_output_tokens",
-)
-
 
 class Meter:
     """Keys hold nothing that a fork's copy changes, such as a time, and always a turn's or session's id."""
@@ -24,7 +16,7 @@ class Meter:
         self.model = ""
         self.scope = session  # The turn under way.
         self.carried_over = False  # The next total may be one that an earlier file already reported.
-        self._total: list[int] = [0] * len(_FIELDS)
+        self._total: list[int] = _counts({})
         self._recorded = False  # A usage record has counted the next growth of the total.
 
     def take_record(self, body: Json, time: float, copied: bool) -> None:
@@ -60,11 +52,18 @@ class Meter:
     def _add(self, key: str, time: float, model: str, counts: list[int], inherited: bool) -> None:
         given, read, written, output, reasoning = counts
         if any(counts):
-            fresh, said = max(0, given - read - written), max(0, output - reasoning)
+            fresh = given - read - written if given > read + written else 0
+            said = output - reasoning if output > reasoning else 0
             self.requests[key] = Request(
-                time, model, fresh, said, reasoning, read, written, inherited=inherited
+                time, model, fresh, said, reasoning, read, written, 0, None, None, inherited
             )
 
 
 def _counts(usage: Json) -> list[int]:
-    return [*map(as_count, map(usage.get, _FIELDS))]
+    return [
+        as_count(usage.get("input_tokens")),
+        as_count(usage.get("cached_input_tokens")),
+        as_count(usage.get("cache_write_input_tokens", 0)),
+        as_count(usage.get("output_tokens")),
+        as_count(usage.get("reasoning_output_tokens")),
+    ]
