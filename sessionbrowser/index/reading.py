@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.index import rows, schema
 from sessionbrowser.index.database import Database
 from sessionbrowser.index.packing import Unreadable, fingerprint, pack, pack_plain, pack_session, unpack
 from sessionbrowser.index.scanning import Change, store_name
-from sessionbrowser.model import Problem, Session
+from sessionbrowser.model import Problem, Request, Session
 from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline
-from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.reader import DormantReader, Reader
 
 _MOST_PROBLEMS = 1_000
+_DORMANT_SECONDS = 2 * 86_400
+_DORMANT_BYTES = 8 << 20
 
 
 @dataclass(slots=True)
@@ -32,6 +35,7 @@ class ReadSession:
     entries: bytes
     pieces: int
     text: list[tuple[int, str]]  # Rows, as those of session number 0.
+    waiting_text: bytes | None  # In their place, if they are left for the first search.
     requests: list[tuple[Any, ...]]  # The new and the changed.
     dropped_requests: list[int]
     tool_use: list[tuple[int, str, int, int]]
@@ -58,7 +62,15 @@ class Read:
         return pack_plain((problems, self.unknown)) if problems or self.unknown else None
 
 
-def read_source(database: Database, change: Change, excluded: Sequence[str]) -> Read:
+class Manner(NamedTuple):
+    """How to read."""
+
+    excluded: Sequence[str]  # Projects to leave out.
+    searchable: bool = True  # False leaves the conversation for the first search to index.
+    in_bulk: bool = False
+
+
+def read_source(database: Database, change: Change, manner: Manner) -> Read:
     earlier = None
     if not change.from_start:
         with database.transaction(write=False) as connection:
@@ -67,9 +79,9 @@ def read_source(database: Database, change: Change, excluded: Sequence[str]) -> 
             earlier = row and stored_reader(connection, row[0])
     try:
         try:
-            return _read(change, earlier, excluded)
+            return _read(change, earlier, manner)
         except Rewritten:
-            return _read(change, None, excluded)
+            return _read(change, None, manner)
     except (OSError, StoreError) as error:
         why, retry = f"cannot be read: {cause(error)}", not isinstance(error, BadFileError)
     except Exception as error:  # Whatever one session does to its store, the others must load.
@@ -89,16 +101,17 @@ def stored_reader(connection: sqlite3.Connection, source: int) -> Reader | None:
             reader.outlines[slot].entries = unpack(entries)
     except Unreadable:
         return None
+    _convert_requests(reader, Request._make)
     return reader
 
 
-def _read(change: Change, earlier: Reader | None, excluded: Sequence[str]) -> Read:
+def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
     store, source = change.store, change.source
     reader = earlier or store.reader(source)
     requests_before = [dict(outline.requests) for outline in reader.outlines]
     was_listed = [outline.indexed for outline in reader.outlines]
     reader.read(store, source)
-    if any(_is_excluded(outline.project, excluded) for outline in reader.outlines):
+    if any(_is_excluded(outline.project, manner.excluded) for outline in reader.outlines):
         return Read(change)
     read = Read(change, earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
     read.depends_on = sorted(reader.depends_on)
@@ -108,14 +121,26 @@ def _read(change: Change, earlier: Reader | None, excluded: Sequence[str]) -> Re
         listed = slot < len(was_listed) and was_listed[slot]
         if session:
             session.kept = change.kept
-            read.sessions.append(_prepare(slot, outline, session, requests_before[slot] if listed else {}))
+            before = requests_before[slot] if listed else {}
+            read.sessions.append(_prepare(slot, outline, session, before, manner.searchable))
             outline.entries, outline.fresh_text, outline.indexed = Entries(), [], True  # Stored apart.
         elif listed:
             raise Rewritten
     if not source.size and not read.sessions:
         read.problems.append(Problem(source.path, None, "is empty"))
+    # Storing its state would cost a quarter of reading it, and a small source is soon read again.
+    if manner.in_bulk and source.size < _DORMANT_BYTES and source.modified < time.time() - _DORMANT_SECONDS:
+        reader = DormantReader(reader)
+    _convert_requests(reader, tuple)  # A plain tuple is pickled in a tenth of the time.
     read.reader = pack(reader)
     return read
+
+
+def _convert_requests(reader: Reader, convert: Callable[[Request], Any]) -> None:
+    for outline in reader.outlines:
+        outline.requests.update(
+            list(zip(outline.requests, map(convert, outline.requests.values()), strict=True))
+        )
 
 
 def _is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
@@ -131,7 +156,9 @@ def _is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
     )
 
 
-def _prepare(slot: int, outline: Outline, session: Session, requests_before: dict[str, Any]) -> ReadSession:
+def _prepare(
+    slot: int, outline: Outline, session: Session, requests_before: dict[str, Any], searchable: bool
+) -> ReadSession:
     place_of = rows.PLACE_OF_KIND
     owners = outline.entries.owners
     texts = [
@@ -140,7 +167,7 @@ def _prepare(slot: int, outline: Outline, session: Session, requests_before: dic
         if kind in place_of and owners[p] >= 0
     ]
     requests = [
-        (fingerprint(key), *r[:8], -1 if r.cost is None else r.cost, r.agent or "", int(r.inherited))
+        (fingerprint(key), *r[:8], -1 if r.cost is None else r.cost, r.agent or "", 1 if r.inherited else 0)
         for key, r in outline.requests.items()
         if requests_before.get(key) != r
     ]
@@ -151,7 +178,8 @@ def _prepare(slot: int, outline: Outline, session: Session, requests_before: dic
         facts=pack_plain((pack_session(session), outline.precedence, outline.records_usage, title_is_open)),
         entries=pack(outline.entries),
         pieces=len(outline.entries.locators),
-        text=list(rows.make_rows(texts)),
+        text=list(rows.make_rows(texts)) if searchable else [],
+        waiting_text=None if searchable else pack(texts, passing=True),
         requests=sorted(requests),
         dropped_requests=[fingerprint(key) for key in requests_before.keys() - outline.requests.keys()],
         tool_use=count_calls(outline.live_calls(), session.created),
@@ -164,8 +192,8 @@ def count_calls(
 ) -> list[tuple[int, str, int, int]]:
     """Rows of `tool_use`: quarter, name, calls and failures."""
     counts: dict[tuple[int, str], list[int]] = {}
-    for _, name, failed, time in calls:
-        count = counts.setdefault((int((time or created) // schema.QUARTER), name), [0, 0])
+    for _, name, failed, moment in calls:
+        count = counts.setdefault((int((moment or created) // schema.QUARTER), name), [0, 0])
         count[0] += 1
         count[1] += failed
     return [(quarter, name, made, failures) for (quarter, name), (made, failures) in counts.items()]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from sessionbrowser.index import writing
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import cores
-from sessionbrowser.index.reading import read_source
+from sessionbrowser.index.reading import Manner, read_source
 from sessionbrowser.index.scanning import Change, Scan
 from sessionbrowser.index.settling import Pricing, settle
 from sessionbrowser.index.text_table import set_bulk
@@ -16,7 +16,7 @@ from sessionbrowser.model.search import Progress
 
 WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
 _FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
-_BATCH_BYTES = 32 << 20
+_BATCH_BYTES = 64 << 20
 _SOURCE_BYTES = 50_000  # What even an empty source costs, as so many bytes read.
 _MOST_WORKERS = 6
 
@@ -38,7 +38,8 @@ def apply(
         return
     from sessionbrowser.index.workers import run_lanes
 
-    jobs = deque((database, batch, excluded, searchable) for batch in _batches(changes))
+    manner = Manner(excluded, searchable, in_bulk=True)
+    jobs = deque((database, batch, manner) for batch in _batches(changes))
     done, total = 0, sum(map(_weight, changes))
     progress(Progress("sessions", done, total))
     for job, _ in run_lanes(index_batch, [jobs] * min(cores(), _MOST_WORKERS), cancelled):
@@ -66,7 +67,7 @@ def _finish(
     for change in changes:
         if cancelled():
             raise Interrupted
-        reads.append(read_source(database, change, excluded))
+        reads.append(read_source(database, change, Manner(excluded)))
     with database.transaction() as connection:
         sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
@@ -76,15 +77,13 @@ def _finish(
         settle(connection, pricing)
 
 
-def index_batch(
-    database: Database, changes: Sequence[Change], excluded: Sequence[str], searchable: bool
-) -> None:
-    reads = [read_source(database, change, excluded) for change in changes]
+def index_batch(database: Database, changes: Sequence[Change], manner: Manner) -> None:
+    reads = [read_source(database, change, manner) for change in changes]
     with database.transaction() as connection:
         set_bulk(connection, True)
         sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
-            writing.write(connection, read, sizes, searchable)
+            writing.write(connection, read, sizes)
 
 
 def _weight(change: Change) -> int:
@@ -92,13 +91,15 @@ def _weight(change: Change) -> int:
 
 
 def _batches(changes: Sequence[Change]) -> Iterator[list[Change]]:
+    """They grow, as each commit has a cost, and shrink again so that the workers end together."""
     batch: list[Change] = []
-    size, room = 0, _FIRST_BATCH_BYTES
+    size, room, left = 0, _FIRST_BATCH_BYTES, sum(map(_weight, changes))
     for change in changes:
         batch.append(change)
         size += _weight(change)
         if size >= room:
             yield batch
-            batch, size, room = [], 0, min(room * 2, _BATCH_BYTES)
+            left -= size
+            batch, size, room = [], 0, min(room * 2, _BATCH_BYTES, max(left // 4, _FIRST_BATCH_BYTES))
     if batch:
         yield batch

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from sessionbrowser.index import rows
 from sessionbrowser.index.database import SESSIONS, Database
-from sessionbrowser.index.packing import pack, unpack
+from sessionbrowser.index.packing import unpack
 
 # In bulk, one merge at the end is cheaper than many on the way.
 _BULK = {"automerge": 0, "crisismerge": 1_000, "hashsize": 16 << 20}
@@ -41,15 +41,16 @@ def add_rows(connection: sqlite3.Connection, session: int, made: Iterable[tuple[
     connection.executemany("INSERT INTO text (rowid, body) VALUES (?, ?)", ((first | n, t) for n, t in made))
 
 
-def leave_rows(connection: sqlite3.Connection, session: int, made: list[tuple[int, str]]) -> None:
-    connection.execute("INSERT INTO waiting_text VALUES (?, ?)", (session, pack(made)))
+def leave_rows(connection: sqlite3.Connection, session: int, texts: bytes) -> None:
+    """`texts` are what `make_rows` takes, packed."""
+    connection.execute("INSERT INTO waiting_text VALUES (?, ?)", (session, texts))
 
 
 def add_waiting_rows(database: Database) -> None:
     if not database.rows("SELECT 1 FROM waiting_text LIMIT 1"):
         return
     with database.transaction() as connection:
-        for session, made in connection.execute("SELECT session, rows FROM waiting_text ORDER BY rowid"):
-            add_rows(connection, session, unpack(made))
+        for session, texts in connection.execute("SELECT session, texts FROM waiting_text ORDER BY rowid"):
+            add_rows(connection, session, rows.make_rows(unpack(texts)))
         connection.execute("DELETE FROM waiting_text")
     end_bulk(database, SESSIONS)

@@ -16,7 +16,7 @@ RETRY = ""  # A stamp that no source has, so that the next refresh tries again.
 _ADD_REQUEST = f"REPLACE INTO requests VALUES ({'?, ' * 10} nullif(?, -1), nullif(?, ''), ?, 1)"
 
 
-def write(connection: Connection, read: Read, shard_sizes: list[int], searchable: bool = True) -> None:
+def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
     """`shard_sizes` is kept up to date: a new session's tool text goes to the smallest file."""
     store, source = store_name(read.change.store), read.change.source
     run, place = connection.execute, (store, source.key)
@@ -46,7 +46,10 @@ def write(connection: Connection, read: Read, shard_sizes: list[int], searchable
             )
         current = old if old is not None and read.continued else new
         _fill_session(connection, current, session)
-        (add_rows if searchable else leave_rows)(connection, current, session.text)
+        if session.waiting_text:
+            leave_rows(connection, current, session.waiting_text)
+        else:
+            add_rows(connection, current, session.text)
     if not read.continued:
         for old in earlier.values():
             _remove_session(connection, old)

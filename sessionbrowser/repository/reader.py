@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import Cursor
+from sessionbrowser.repository.jsonl import Cursor, Rewritten
 from sessionbrowser.repository.outline import Outline
 
 if TYPE_CHECKING:
@@ -48,6 +48,19 @@ class Reader(ABC):
 
     def note_fault(self, path: str, line: int | None, error: Exception) -> None:
         self.problems.append(Problem(path, line, f"a field has an unexpected type ({type(error).__name__})"))
+
+
+class DormantReader(Reader):
+    """Stands in for the reader of a source that is unlikely to grow. It remembers only the tool calls."""
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__()
+        for full in reader.outlines:
+            self.outlines.append(outline := Outline(full.id))
+            outline.calls = full.calls
+
+    def read(self, store: Store, source: Source) -> None:
+        raise Rewritten
 
 
 class LineReader(Reader):

@@ -1,0 +1,29 @@
+"""A first index made by worker processes holds what one made in a single go would."""
+
+import os
+import time
+
+import pytest
+
+from sessionbrowser.index import refreshing
+from tests.support.stored import everything, found, from_scratch, write_story
+
+
+@pytest.mark.parametrize("days_old", [0, 30])
+def test_sessions_read_in_bulk_can_be_searched_forked_and_carried_on(home, monkeypatch, days_old):
+    scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
+    for scribe in scribes:
+        os.utime(scribe.path, (time.time() - days_old * 86_400,) * 2)
+    with home.library() as library:
+        with monkeypatch.context() as patch:
+            patch.setattr(refreshing, "WORTH_PROCESSES_BYTES", 0)
+            assert len(library.sessions()) == 4
+        assert everything(library) == from_scratch(home)
+
+        for scribe in scribes[:2]:
+            scribe.fork().shell("pytest -x", "ok")
+        for scribe in scribes[2:]:
+            scribe.prompt("Mind the quokka")
+            scribe.reply("I will.")
+        assert sorted(found(library, "quokka")) == sorted(scribe.id for scribe in scribes[2:])
+        assert everything(library) == from_scratch(home)
