@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import orjson
@@ -36,9 +36,10 @@ class Scan(NamedTuple):
     problems: dict[str, list[Problem]]  # By store name.
 
 
-def known_stamps(database: Database) -> Stamps:
-    sql = "SELECT store, json_group_object(key, stamp) FROM sources GROUP BY store"
-    return {store: orjson.loads(stamps) for store, stamps in database.rows(sql)}
+def known_stamps(database: Database, skipped: Collection[str]) -> Stamps:
+    sql = f"""SELECT store, json_group_object(key, stamp) FROM sources
+        WHERE store NOT IN ({", ".join("?" * len(skipped))}) GROUP BY store"""
+    return {store: orjson.loads(stamps) for store, stamps in database.rows(sql, *skipped)}
 
 
 def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Sequence[Store]) -> Scan:

@@ -6,7 +6,9 @@ listed and opened as `NAME`, so a store reads a folder of kept copies without kn
 
 from __future__ import annotations
 
+import marshal
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from stat import S_ISREG
 from typing import BinaryIO
@@ -85,6 +87,31 @@ def walk(
                         yield File(entry.path, name, status)
             except OSError as error:
                 problems.append(Problem(entry.path, None, f"cannot be read: {cause(error)}"))
+
+
+def glance(
+    folder: str, suffixes: tuple[str, ...], enter: Callable[[str, int], bool] | None = None
+) -> str | None:
+    """A checksum of what `walk` would find, or None if that takes its care for symlinks and errors."""
+    endings = (*suffixes, *(suffix + KEPT_SUFFIX for suffix in suffixes))
+    waiting, seen = [(folder, 0)], list[object]()
+    try:
+        for current, depth in waiting:
+            with os.scandir(current) as listing:
+                seen += current, os.stat(current).st_mtime_ns  # Or a file could come and go unnoticed.
+                for entry in listing:
+                    if entry.is_dir():
+                        if enter is None or enter(entry.name, depth + 1):
+                            if entry.is_symlink():
+                                return None
+                            waiting.append((entry.path, depth + 1))
+                    elif entry.name.endswith(endings):
+                        status = entry.stat()
+                        seen += entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    except OSError as error:
+        return "missing" if not seen and isinstance(error, FileNotFoundError) else None
+    data = marshal.dumps(seen, 2)  # Later versions write the same value in several ways.
+    return f"{zlib.crc32(data):x}-{zlib.adler32(data):x}"
 
 
 def open_bytes(path: str) -> BinaryIO:

@@ -68,6 +68,10 @@ class Store(ABC):
         return only some without saying so.
         """
 
+    def glance(self) -> str | None:
+        """Something much quicker than `scan` that changes whenever its answer would, if there is such."""
+        return None
+
     @abstractmethod
     def reader(self, source: Source) -> Reader:
         """A new reader, which has read nothing yet."""

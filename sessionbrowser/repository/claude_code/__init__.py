@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sessionbrowser.repository.files import look_at, walk
+from sessionbrowser.repository.files import glance, look_at, walk
 from sessionbrowser.repository.store import Source, Store
 
 if TYPE_CHECKING:
@@ -51,6 +51,9 @@ class ClaudeCodeStore(Store):
                 continue
             sources.append(Source(key, path, stamp, file.size, file.modified))
         return sources
+
+    def glance(self) -> str | None:
+        return glance(os.path.join(self.root, "projects"), (".jsonl", META_SUFFIX), _may_hold_sessions)
 
     def reader(self, source: Source) -> Reader:
         from sessionbrowser.repository.claude_code.reader import ClaudeCodeReader

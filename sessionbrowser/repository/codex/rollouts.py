@@ -9,7 +9,7 @@ import os
 
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Problem
-from sessionbrowser.repository.files import File, read_bytes, walk
+from sessionbrowser.repository.files import File, glance, look_at, read_bytes, walk
 
 LIVE, ARCHIVED = "sessions", "archived_sessions"
 NAMES_FILE = "session_index.jsonl"
@@ -38,6 +38,12 @@ def list_rollouts(root: str, problems: list[Problem]) -> dict[str, dict[str, Fil
             if twin is None or _preference(root, file) > _preference(root, twin):
                 own[rollout] = file
     return sessions
+
+
+def glance_at(root: str) -> str | None:
+    live, archived = (glance(os.path.join(root, folder), SUFFIXES) for folder in (LIVE, ARCHIVED))
+    names = look_at(os.path.join(root, NAMES_FILE))
+    return live and archived and f"{live} {archived} {names and names.stamp}"
 
 
 def _preference(root: str, file: File) -> tuple[bool, bool, int, str]:

@@ -60,6 +60,10 @@ class CodexStore(Store):
             sources.append(Source(session, newest.path, stamp, size, newest.modified, details))
         return sources
 
+    def glance(self) -> str | None:
+        self._listed = None  # No scan may follow to bring it up to date.
+        return rollouts.glance_at(str(self.root))
+
     def _list(self, problems: list[Problem]) -> dict[str, dict[str, File]]:
         self._listed = listed = rollouts.list_rollouts(str(self.root), problems)
         return listed
