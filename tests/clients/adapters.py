@@ -57,6 +57,7 @@ class Codex(Adapter):
     name = client = program = "codex"
     package, recording = "@openai/codex@0.177.3", "codex-0.177.3"
     variables = {"MOCK_KEY": "dummy", "CODEX_API_KEY": "dummy"}
+    model = "gpt-5.5"
 
     def prepare(self, home):
         self._root = home / ".codex"
@@ -64,7 +65,7 @@ class Codex(Adapter):
 
     def arguments(self, prompt, session_id):
         # Codex refuses another provider than the session's, and compacts first for another model.
-        provider, model = "mock", "gpt-5.5"
+        provider, model = "mock", self.model
         for path in self._root.glob(f"sessions/**/*{session_id}.jsonl") if session_id else ():
             for record in map(json.loads, path.read_bytes().splitlines()):
                 if record["type"] == "session_meta":

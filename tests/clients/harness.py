@@ -118,7 +118,7 @@ class RealClient:
                 if project.is_relative_to(RECORDED_HOME):
                     (self.home.path / project.relative_to(RECORDED_HOME)).mkdir(parents=True, exist_ok=True)
 
-    def run(self, *argv, cwd=None, script=(), variables=None, input="", check=True):
+    def run(self, *argv, cwd=None, script=(), summary=None, variables=None, input="", check=True):
         """Run any command. The model gives the answers of `script` in turn: a text or a `Call`."""
         cwd = str(cwd or self.home.project())
         job = {
@@ -127,6 +127,7 @@ class RealClient:
             "variables": self.variables | {"PWD": cwd} | (variables or {}),
             "input": input,
             "script": script,
+            "summary": summary,
             "timeout": _TIMEOUT_SECONDS,
             "staging": str(self._scratch / "homes"),
             "needed": self._needed,

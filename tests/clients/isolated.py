@@ -40,7 +40,7 @@ def mount_recorded_home(home, staging, needed):
 
 
 def run(job):
-    model = Model(job["script"])
+    model = Model(job["script"], job["summary"])
     # Files and not pipes, which a process left in the background would hold open.
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         try:

@@ -38,7 +38,7 @@ class Model(ThreadingHTTPServer):
         if plain := protocol.plain_answer(path, body, self.aside):
             return 200, "application/json", json.dumps(plain)
         tools = protocol.tools(body)
-        answer = self._next_answer(protocol, body) if tools else REPLY
+        answer = self._next_answer(protocol, body) if tools else self.aside
         if isinstance(answer, Call):
             matching = [tool for tool in tools if tool.endswith(answer.name)]
             if not matching:
@@ -56,7 +56,7 @@ class Model(ThreadingHTTPServer):
                 self._repeats += 1
                 time.sleep(_PAUSE_SECONDS)
                 return call
-        self._last_answer = self.script.pop(0) if self.script else REPLY if tools else self.aside
+        self._last_answer = self.script.pop(0) if self.script else REPLY
         return self._last_answer
 
     def _refuse(self, why):
