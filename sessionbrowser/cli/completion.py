@@ -5,6 +5,7 @@ Every command loads this module, so all else is imported only when a completion 
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ def sessions(context: Context, parameter: Parameter, typed: str) -> list[Complet
 
     named = ((s.key if ":" in typed else s.id, s) for s in _listed() if typed or s.relation != "subagent")
     found = [(name, session) for name, session in named if name.startswith(typed)][:_MOST_SESSIONS]
-    return [CompletionItem(one_line(name), help=one_line(session.title, 60)) for name, session in found]
+    return [CompletionItem(_word(name), help=one_line(session.title, 60)) for name, session in found]
 
 
 def tags(context: Context, parameter: Parameter, typed: str) -> list[str]:
@@ -56,7 +57,15 @@ def paths(context: Context, parameter: Parameter, typed: str) -> list[Completion
 
 
 def _starting(typed: str, names: Iterable[str]) -> list[str]:
-    return sorted(name for name in map(one_line, set(names)) if name.startswith(typed))
+    return [_word(name) for name in sorted(set(names)) if name.startswith(typed)]
+
+
+def _word(name: str) -> str:
+    """Names come from session files, and bash, unlike zsh and fish, inserts what it is given unquoted."""
+    import shlex
+
+    in_bash = os.environ.get("_SESSIONBROWSER_COMPLETE", "").startswith("bash")
+    return shlex.quote(one_line(name)) if in_bash else one_line(name)
 
 
 def _listed() -> Sequence[Session]:

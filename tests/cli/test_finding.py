@@ -146,6 +146,12 @@ def test_the_shell_completes_commands_and_ids_with_titles(home):
     assert offered("list --project co")[0] == "file"
 
 
+def test_bash_is_given_quoted_words(home):
+    home.library().add_tags(home.add_session("Fix the login").id, ["needs $(review)"])
+    variables = {"_SESSIONBROWSER_COMPLETE": "bash_complete", "COMP_WORDS": "sessionbrowser list --tag n"}
+    assert home.run(variables=variables | {"COMP_CWORD": "3"}).stdout == "plain,'needs $(review)'\n"
+
+
 def test_the_help_cuts_no_summary_short_and_a_mistyped_command_gets_a_hint(home):
     assert "..." not in home.run("--help").stdout.partition("Commands:")[2]
     done = home.run("serch", "login")
