@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionbrowser.analysis.changes import lines as line_matching
 from sessionbrowser.analysis.changes.gathering import net_changes, single_edits
-from sessionbrowser.analysis.changes.lines import differences, split_lines
-from sessionbrowser.model import FileEdit, Replacement
+from sessionbrowser.model import FileEdit, Replacement, line_matching
 from sessionbrowser.model.changes import NO_NEWLINE, Origin
+from sessionbrowser.model.line_matching import differences, split_lines
 from tests.support.patching import git_apply, histories, needs_git
 
 TEXT = "".join(f"line {n}\n" for n in range(1, 41))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sessionbrowser.analysis.changes.fragments import compose_fragments
-from sessionbrowser.analysis.changes.lines import differences, hunk_lines, neighbourhoods, split_lines
 from sessionbrowser.analysis.changes.tracing import Step
 from sessionbrowser.model.changes import FileChange, Hunk, Origin, Status
+from sessionbrowser.model.line_matching import differences, hunk_lines, neighbourhoods, split_lines
 
 Author = Origin | None  # None: something other than a recorded edit.
 

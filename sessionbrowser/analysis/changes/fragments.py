@@ -11,16 +11,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sessionbrowser.analysis.changes.lines import (
+from sessionbrowser.analysis.changes.patches import Chunk, parse_patch
+from sessionbrowser.analysis.changes.tracing import Step
+from sessionbrowser.model.changes import Hunk, Origin
+from sessionbrowser.model.line_matching import (
     Difference,
     differences,
     hunk_lines,
     neighbourhoods,
     split_lines,
 )
-from sessionbrowser.analysis.changes.patches import Chunk, parse_patch
-from sessionbrowser.analysis.changes.tracing import Step
-from sessionbrowser.model.changes import Hunk, Origin
 
 _WORD = re.compile(r"\w")
 _TELLING_LENGTH = 16  # Text this long is unlikely to recur by chance.
