@@ -48,6 +48,7 @@ class Cursor:
             self._check_only_grown(file)
             file.seek(self.offset)
             lines = io.BufferedReader(cast(io.RawIOBase, file), _READ_AHEAD)
+            bad_lines, end_of_bad_line = 0, -1
             while line := lines.readline(limits.LINE_BYTES):
                 offset, length, ended = self.offset, len(line), line[-1] == 10
                 self.line = self._newlines + 1
@@ -69,6 +70,13 @@ class Cursor:
                         problems.append(Problem(path, self.line, fault))
                     yield from ((offset + start, size, whole) for start, size, whole in found)
                     if not ended and not found:  # Padding, which a BOM or a record may yet complete.
+                        break
+                    bad_lines = 0 if found else 1 + bad_lines * (offset == end_of_bad_line)
+                    end_of_bad_line = offset + length
+                    if bad_lines > limits.BAD_LINES_IN_A_ROW:
+                        why = f"over the limit of {bad_lines - 1:,} lines in a row that hold no record"
+                        problems.insert(0, Problem(path, self.line, f"{why}, so the rest is not read"))
+                        self.offset = self._size
                         break
                 self.offset += length
                 self._newlines += ended

@@ -13,6 +13,7 @@ from sessionbrowser.repository.fields import Json
 
 _PADDING = b" \t\r\n\0\x1a"
 _MOST_RESTARTS = 200
+_MOST_RESTARTED_BYTES = 100 << 20  # Each restart may parse the whole line again.
 
 
 def parse(data: bytes | str) -> Any:
@@ -62,7 +63,7 @@ def _glued_records(line: bytes, fault: str) -> tuple[list[tuple[int, int, Json]]
     found: list[tuple[int, int, Json]] = []
     covered, whole = 0, True
     start = text.find('{"')
-    for _ in range(_MOST_RESTARTS):
+    for _ in range(min(_MOST_RESTARTS, 3 + _MOST_RESTARTED_BYTES // len(line))):
         if start < 0:
             break
         try:

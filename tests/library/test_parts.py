@@ -1,11 +1,14 @@
-from collections import Counter
+from itertools import combinations
 
 from sessionbrowser import Library
-from sessionbrowser.library.core import LibraryCore
 
 
-def test_no_part_of_the_library_hides_a_method_of_another():
-    parts = [part for part in Library.__mro__ if part not in (Library, LibraryCore, object)]
-    names = Counter(name for part in parts for name in vars(part) if not hasattr(LibraryCore, name))
-    chained = {"_watched_files", "__annotations__"}
-    assert {name for name, count in names.items() if count > 1} <= chained
+def test_no_part_of_the_library_hides_a_method_of_an_unrelated_one():
+    hidden = [
+        (one.__name__, other.__name__, name)
+        for one, other in combinations(Library.__mro__, 2)
+        if not issubclass(one, other)
+        for name in vars(one).keys() & vars(other).keys()
+        if not name.startswith("__") and not any(hasattr(base, name) for base in one.__bases__)
+    ]
+    assert hidden == []

@@ -140,9 +140,7 @@ def test_a_cache_folder_that_cannot_be_made(home, scribes):
         assert str(home.path / ".cache") in library.doctor().index.temporary_because
 
 
-FILL = (
-    '"$PYTHON" -c "import os; os.write(os.open(\'.cache/rest\', os.O_CREAT | os.O_WRONLY), bytes(9 << 20))"'
-)
+FILL = "head -c 9000000 /dev/zero > .cache/rest 2>/dev/null || :"
 READ_ONLY = '"$MOUNT" -o remount,ro .cache'
 
 

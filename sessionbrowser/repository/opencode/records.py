@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from sessionbrowser import limits
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.lenient_json import parse
 from sessionbrowser.repository.opencode.generation import V2
+from sessionbrowser.text import short_size
 
 
 class Row(NamedTuple):
@@ -23,6 +25,8 @@ class Row(NamedTuple):
 
     def parse(self, problems: list[Problem]) -> Json | None:
         try:
+            if len(self.data) >= limits.LINE_BYTES:
+                raise ValueError(f"over the limit of {short_size(limits.LINE_BYTES)} for one row")
             value = parse(self.data)
         except ValueError as error:
             fault = str(error)
