@@ -15,11 +15,12 @@ from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
 from sessionbrowser.index import scanning
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
-from sessionbrowser.index.lookup import Catalog, stored_transcript
+from sessionbrowser.index.lookup import Catalog, load_session, stored_transcript
 from sessionbrowser.index.schema import QUARTER
 from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
+from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Store
 
 if TYPE_CHECKING:
@@ -118,6 +119,15 @@ class Index:
     def sessions(self) -> list[Session]:
         return self.use(lambda _: self._current().sessions())
 
+    def headings(self) -> Sequence[Heading | Session]:
+        return self.use(lambda _: self._current().headings())
+
+    def whole(self, heading: Heading | Session) -> Session | None:
+        """None if it has gone since."""
+        if isinstance(heading, Session):
+            return heading
+        return self.use(lambda database: load_session(database, heading))
+
     def refresh(self, progress: Report, cancelled: Cancelled, searchable: bool = True) -> None:
         """Without `searchable`, a large read leaves its conversation text for the first search to index."""
         with suppress(Interrupted):
@@ -192,6 +202,8 @@ class Index:
 
     def purge(self) -> None:
         """Leave no trace, in any file, of the text of sessions that are gone."""
+        import shutil
+
         from sessionbrowser.index.tool_text import drop_dead_rows
 
         def scrub(database: Database) -> None:
@@ -200,6 +212,8 @@ class Index:
             for name in (SESSIONS, *database.shards):
                 with database.connection(name) as connection:
                     connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+            for cache in ("state", "hooks"):  # They hold excerpts.
+                shutil.rmtree(database.folder / cache, ignore_errors=True)
 
         self.use(scrub)
         self._location.discard_others()

@@ -19,14 +19,16 @@ class FileChange(NamedTuple):
     def diff(self) -> str:
         """Unified, and safe to print."""
         old, new = (clean(decode_edited(data or b"")).splitlines() for data in (self.before, self.after))
-        names = ("/dev/null" if data is None else clean(str(self.path)) for data in (self.before, self.after))
-        return "\n".join(unified_diff(old, new, *names, n=2, lineterm=""))
+        old_name, new_name = (
+            "/dev/null" if data is None else clean(str(self.path)) for data in (self.before, self.after)
+        )
+        return "\n".join(unified_diff(old, new, old_name, new_name, n=2, lineterm=""))
 
 
 class SetupPlan(NamedTuple):
     client: str
     remove: bool
-    changes: tuple[FileChange, ...]  # None if all is as it should be.
+    changes: tuple[FileChange, ...]  # Empty if all is as it should be.
     advice: str = ""  # What is left for the person to do.
 
     def diff(self) -> str:

@@ -55,7 +55,7 @@ class Integration(ABC):
 
     def sources(self, event: Event) -> list[Source]:
         """Where in this store the event's session may be."""
-        return [s for s in self.store.scan([]) if s.path == event.path or event.session_id in s.key]
+        return [source for source in self.store.scan([]) if event.session_id in source.key]
 
     def reply(self, block: str, given: Json) -> str:
         """What the hook prints to hand the block to the model."""

@@ -95,7 +95,8 @@ class Document:
     def _append(self, parent: _Node, key: str | int, value: Any) -> None:
         text, outer = self.text, self._indent_at(parent.start)
         last = parent.children[-1] if parent.children else None
-        spread = self._is_spread(parent) or not last
+        bare = not text[parent.value_start + 1 : parent.end - 1].strip(" ")
+        spread = bare or self._is_spread(parent)
         below = last and "\n" in text[parent.value_start : last.start]
         indent = self._indent_at(last.start) if last and below else outer + self._unit()
         member = self._format(value, indent, spread)
@@ -105,7 +106,7 @@ class Document:
         if remark := _REST_OF_LINE.match(text, at):  # It stays beside what it is about.
             at = remark.end()
         added = (f"\n{indent}" if spread else " ") + member + ("," if last and last.comma else "")
-        if not last and not self._is_spread(parent):
+        if bare:
             added += f"\n{outer}"
         if last and not last.comma:
             self._splice((last.end, at, f",{text[last.end : at]}{added}"))

@@ -36,10 +36,10 @@ class TomlServer(Edit):
             return appended
         document = tomlkit.parse(text)
         if ours is None:  # The servers are an inline table, which nothing can be appended to.
-            document[self.table][NAME] = tomlkit.inline_table()  # type: ignore[index]
+            document[self.table][NAME] = tomlkit.inline_table()
         for key, value in self.fields.items():
             if (ours or {}).get(key) != value:
-                document[self.table][NAME][key] = value  # type: ignore[index]
+                document[self.table][NAME][key] = value
         return self._checked(document.as_string(), wanted)
 
     def remove(self, text: str) -> str:
@@ -53,7 +53,7 @@ class TomlServer(Edit):
         if self._means(cut, (others, None)):
             return cut
         document = tomlkit.parse(text)
-        del document[self.table][NAME]  # type: ignore[union-attr]
+        del document[self.table][NAME]
         return self._checked(document.as_string(), (others, None))
 
     def _split(self, text: str) -> tuple[Json, Json | None]:
