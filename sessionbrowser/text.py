@@ -4,9 +4,25 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from typing import Any, cast
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self._given = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        found = self.__dict__[name] = getattr(re.compile(*self._given), name)
+        return found
+
+
+def lazy_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Like `re.compile`, but on first use. For the modules that every search loads."""
+    return cast("re.Pattern[str]", _LazyPattern(pattern, flags))
+
 
 # Whole escape sequences go first, so that a colour code leaves no `[31m` behind.
-_UNSAFE = re.compile(
+_UNSAFE = lazy_pattern(
     r"\x1b\[[0-?]*[ -/]*[@-~]"
     r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"

@@ -1,5 +1,7 @@
 """The entry point. The table of commands is in `program`."""
 
+import atexit
+import os
 import sys
 
 
@@ -9,6 +11,14 @@ def main() -> None:
         from sessionbrowser.cli import hook
 
         hook.run(" ".join(sys.argv[2:]))
-    from sessionbrowser.cli import program
+    status = 1
+    # Registered first, so run last. Python would go on to free every object, a sixth of a command's time.
+    atexit.register(lambda: os._exit(status))
+    try:
+        from sessionbrowser.cli import program
 
-    program.run()
+        program.run()
+        status = 0
+    except SystemExit as leaving:
+        status = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
+        raise

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import io
 import os
@@ -119,7 +118,6 @@ def program(context: click.Context, query: str, resume_id: str | None) -> None:
 
 def run() -> None:
     gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
-    atexit.register(gc.freeze)  # Or Python would take every module apart, in a sixth of a command's time.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")

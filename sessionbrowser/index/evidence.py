@@ -28,7 +28,11 @@ def matching_rows(
     if session is not None:
         first = session << rows.SESSION_SHIFT
         sql += f" AND rowid >= {first} AND rowid < {first + (1 << rows.SESSION_SHIFT)}"
-    listed = [found[0][0] for found in database.rows_of_each(files, sql, expression)]
+    if expression.endswith("*"):  # Only a prefix takes long enough to be worth threads.
+        answers = database.rows_of_each(files, sql, expression)
+    else:
+        answers = [database.rows(sql, expression, name=name) for name in files]
+    listed = [found[0][0] for found in answers]
     return sorted(orjson.loads(f"[{','.join(filter(None, listed))}]"))
 
 
@@ -64,7 +68,7 @@ class Evidence:
         self.has_whole_word = False
         self._rows: list[list[int]] = []
 
-    def look_in(self, database: Database, files: Sequence[str]) -> None:
+    def look_in(self, database: Database, files: Sequence[str], *, prefixes: bool = True) -> None:
         """Add what these files of the index say."""
         term = self.term
         if not term.is_indexed:
@@ -74,7 +78,7 @@ class Evidence:
         self.has_whole_word |= bool(found)
         raise_to(weights, best_weights(found, self._places))
         least = _LEAST_PREFIX if SESSIONS in files else _LEAST_PREFIX_IN_TOOL_TEXT
-        if term.takes_prefix and (not term.is_plain or term.last_token_length >= least):
+        if prefixes and term.takes_prefix and (not term.is_plain or term.last_token_length >= least):
             whole, found = found, matching_rows(database, files, term.phrase + "*", self._only)
             raise_to(weights, best_weights(set(found).difference(whole), self._places, PREFIX_SHARE))
         self._rows.append(found)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from sessionbrowser.index.database import Database, meta
-from sessionbrowser.index.packing import unpack, unpack_session, unpack_source
+from sessionbrowser.index.packing import unpack, unpack_headings, unpack_session, unpack_source
 from sessionbrowser.model import Session
+from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Store
 
 if TYPE_CHECKING:
@@ -42,6 +43,17 @@ class Catalog:
                 self._sessions = sorted(self._by_number.values(), key=lambda s: (-s.updated, s.id))
                 self._revision = revision
             return self._sessions
+
+    def headings(self) -> Sequence[Heading | Session]:
+        """In no order. The whole sessions serve where they have been loaded before."""
+        if self._revision >= 0:
+            return self.sessions()
+        return unpack_headings(self.database.rows("SELECT number, heading FROM sessions WHERE shown"))
+
+
+def load_session(database: Database, heading: Heading) -> Session | None:
+    rows = database.rows("SELECT summary FROM sessions WHERE key = ? AND shown", heading.key)
+    return unpack_session(rows[0][0], heading.number) if rows else None
 
 
 def _load(connection: Connection, number: int) -> Session:

@@ -9,16 +9,19 @@ from __future__ import annotations
 import marshal
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
 from sessionbrowser.model import Session, Tokens
+from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Source
 
 _NAMES = [field.name for field in fields(Session)]
 _TOKENS = _NAMES.index("tokens")
 _values_of = attrgetter(*_NAMES)
+_heading_of = attrgetter(*Heading._fields[1:])
 
 
 class Unreadable(sqlite3.DatabaseError):
@@ -48,6 +51,17 @@ def unpack_session(data: bytes, number: int) -> Session:
     except (EOFError, ValueError, TypeError) as error:
         raise Unreadable("a session's row is damaged") from error
     return session
+
+
+def pack_heading(session: Session) -> bytes:
+    return marshal.dumps(_heading_of(session))
+
+
+def unpack_headings(rows: Iterable[tuple[int, bytes]]) -> list[Heading]:
+    try:
+        return [Heading(number, *marshal.loads(data)) for number, data in rows]
+    except (EOFError, ValueError, TypeError) as error:
+        raise Unreadable("a session's heading is damaged") from error
 
 
 def pack_source(source: Source) -> bytes:

@@ -6,6 +6,7 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, StoreError
 from sessionbrowser.index import rows
@@ -24,7 +25,11 @@ from sessionbrowser.index.snippets import Passage, every_row, passages
 from sessionbrowser.index.terms import Term
 from sessionbrowser.index.text_table import add_waiting_rows
 from sessionbrowser.model import Session
+from sessionbrowser.model.session import Heading, folder_name
 from sessionbrowser.text import fold
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.transcript import StoredTranscript
 
 _NAME_WEIGHT = 10.0  # The word is only in the folder's name, or begins the session's id.
 _TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each other, or in the order typed.
@@ -38,7 +43,7 @@ class Search:
     def __init__(
         self,
         index: Index,
-        sessions: Sequence[Session],
+        sessions: Sequence[Heading | Session],
         query: Query,
         case_sensitive: bool = False,
         cancelled: Cancelled = lambda: False,
@@ -52,6 +57,7 @@ class Search:
             for word in query.unwanted
         ]
         self.looks_in_tool_text = any(place in rows.TOOL_PLACES for place in self.places)
+        self.was_cut_short = False
         self._in_a_row = None
         if len(query.words) > 1:
             self._in_a_row = Term(Word(" ".join(word.text for word in query.words)), case_sensitive)
@@ -91,8 +97,8 @@ class Search:
                     break
 
     def _named_by(self, term: Term) -> Iterator[int]:
-        folders = {session.project: session for session in self.sessions.values()}
-        named = {project for project, session in folders.items() if term.occurs_in(session.folder_name)}
+        projects = {session.project for session in self.sessions.values()}
+        named = {project for project in projects if term.occurs_in(folder_name(project))}
         may_be_id = len(term.text) >= 8
         for number, session in self.sessions.items():
             if session.project in named or (may_be_id and session.id.startswith(term.text)):
@@ -103,8 +109,14 @@ class Search:
             self.index.use(add_waiting_rows)
             self.index.use(partial(self._look_in, [SESSIONS]))
 
-    def look_in_tool_text(self) -> None:
+    def look_in_tool_text(self, limit: int | None = None) -> None:
+        """Where `limit` sessions outrank any hit here, longer words that begin with the term are left out."""
         from sessionbrowser.index.tool_text import backlog
+
+        self.was_cut_short = False
+        if limit is not None and len(self.wanted) == 1 and not self.unwanted:
+            weights = (weight for number, weight in self.wanted[0].sure.items() if number in self.sessions)
+            self.was_cut_short = sum(weight > WEIGHTS[rows.TOOL_INPUT] for weight in weights) >= limit
 
         def look(database: Database) -> None:
             # Noted first: text that is indexed while we look is then read twice rather than never.
@@ -119,7 +131,7 @@ class Search:
     def _look_in(self, files: Sequence[str], database: Database) -> None:
         for evidence in chain(self.wanted, self.unwanted):
             self._stop_if_cancelled()
-            evidence.look_in(database, files)
+            evidence.look_in(database, files, prefixes=not self.was_cut_short)
         if self._in_a_row and all(evidence.term.is_indexed for evidence in self.wanted):
             together = set.intersection(*(evidence.all_rows() for evidence in self.wanted))
             phrase = self._in_a_row.phrase
@@ -180,7 +192,8 @@ class Search:
         while queue:
             _, age, number, checked = heapq.heappop(queue)
             if checked:
-                yield self.sessions[number]
+                if session := self.index.whole(self.sessions[number]):
+                    yield session
             elif all(
                 self._weight(e, number, True) or e.correction_in(number) for e in self.wanted
             ) and not any(self._weight(evidence, number, True) for evidence in self.unwanted):
@@ -216,7 +229,7 @@ class Search:
         found = evidence.rows_in(number)
         if self._reading and not evidence.term.is_indexed:
             try:
-                pieces = range(len(self.index.transcript(self.sessions[number]).entries.owners))
+                pieces = range(len(self._transcript(number).entries.owners))
             except NotFoundError:
                 return set()
             found.update(every_row(number, pieces, self.places))
@@ -226,12 +239,18 @@ class Search:
 
     def passages(self, number: int, rowids: Iterable[int]) -> Iterator[Passage]:
         try:
-            transcript = self.index.transcript(self.sessions[number])
+            transcript = self._transcript(number)
             for row in rowids:
                 self._stop_if_cancelled()
                 yield from passages(transcript, row)
         except (NotFoundError, StoreError):  # It went or changed since the refresh, and so holds nothing.
             return
+
+    def _transcript(self, number: int) -> StoredTranscript:
+        if (session := self.index.whole(self.sessions[number])) is None:
+            raise NotFoundError(f"Session {self.sessions[number].id} is no longer there.")
+        self.sessions[number] = session
+        return self.index.transcript(session)
 
     def positions(self, number: int) -> list[int]:
         """Where in one session's transcript the first word is."""

@@ -13,7 +13,7 @@ from typing import Protocol
 
 from sessionbrowser.index import schema
 from sessionbrowser.index.database import meta, set_meta
-from sessionbrowser.index.packing import pack_session, unpack_plain, unpack_session
+from sessionbrowser.index.packing import pack_heading, pack_session, unpack_plain, unpack_session
 from sessionbrowser.index.reading import count_calls, stored_reader
 from sessionbrowser.index.writing import set_tool_use
 from sessionbrowser.model import Session, Tokens
@@ -198,9 +198,16 @@ class _Settling:
             for (title,) in self.run(sql, (number,)).fetchall():
                 facts.session.title = one_line(title, 300) or facts.session.title
         self.run(
-            """UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?, summary = ?
+            """UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?, heading = ?, summary = ?
             WHERE number = ?""",
-            (facts.shown, facts.parent_key, revision, pack_session(facts.session), number),
+            (
+                facts.shown,
+                facts.parent_key,
+                revision,
+                pack_heading(facts.session),
+                pack_session(facts.session),
+                number,
+            ),
         )
 
     def with_forks(self, numbers: set[int]) -> set[int]:

@@ -27,8 +27,8 @@ def corrections(database: Database, word: str, titles: Iterable[str], *, far: bo
     counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)))
     sql = """SELECT json_group_object(term, doc) FROM json_each(?) CROSS JOIN vocabulary ON term = value"""
     listed = orjson.dumps(sorted(variants)).decode()
-    for found in database.rows_of_each((SESSIONS, *database.shards), sql, listed):
-        counts.update(orjson.loads(found[0][0]))
+    for name in (SESSIONS, *database.shards):  # In threads, these many small steps would wait on each other.
+        counts.update(orjson.loads(database.rows(sql, listed, name=name)[0][0]))
     if counts or not far:
         return sorted(counts, key=lambda term: (-counts[term], term))[:_MOST_CORRECTIONS]
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1

@@ -14,6 +14,7 @@ from sessionbrowser.errors import NotFoundError
 from sessionbrowser.index.index import Index
 from sessionbrowser.model import Client, Session, Transcript
 from sessionbrowser.model.search import Progress
+from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.registry import find_stores, store_types
 from sessionbrowser.repository.store import Store
 
@@ -110,6 +111,10 @@ class LibraryCore:
                 self._listed, self._by_key = listed, {}
             return listed
 
+    def _headings(self) -> Sequence[Heading | Session]:
+        """For an answer that needs few sessions whole. One that a person added to is whole already."""
+        return self.index.headings()
+
     def session_by_key(self, key: str) -> Session | None:
         with self._lock:
             listed = self.every_session()
@@ -159,6 +164,14 @@ class LibraryCore:
             if child.parent_id == parent.id and (child.parent_client or child.client) == parent.client
         ]
         return sorted(found, key=lambda child: (child.created, child.id))
+
+    def subagents(self, session: str | Session, child_id: str | None = None) -> list[Session]:
+        """Those that it started, or the one that a call of it names."""
+        own = [child for child in self.children(session) if child.relation == "subagent"]
+        if child_id is None:
+            return own
+        # A fork inherits the call, while the subagent stays with the session that made it.
+        return [child for child in own if child.id == child_id] or [self.session(child_id)]
 
     def transcript(self, session: str | Session) -> Transcript:
         """Its messages, which are read only as they are asked for."""

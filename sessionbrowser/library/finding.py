@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from sessionbrowser.index.query import Query
     from sessionbrowser.index.search import Search
     from sessionbrowser.model.diagnosis import Diagnosis
+    from sessionbrowser.model.session import Heading
 
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 MATCHES_SHOWN = 3
 
+_FEW = 100  # Sessions. Up to this many load sooner one by one.
 _MANY_SESSIONS = 5_000  # From here on, titles are worth showing before the conversation is searched.
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
@@ -40,12 +42,18 @@ class Finding(LibraryCore):
     ) -> list[Session]:
         """Last real message first. `all` adds subagents and archived sessions."""
         self._catch_up()
-        found = [s for s in self.every_session() if all or not (s.archived or s.relation == "subagent")]
+        every: Iterable[Session]
+        if limit is not None and limit <= _FEW and filters in (None, Filters()):
+            newest = sorted(self._headings(), key=lambda heading: (-heading.updated, heading.id))
+            every = filter(None, map(self.index.whole, newest))
+        else:
+            every = self.every_session()
+        found = (s for s in every if all or not (s.archived or s.relation == "subagent"))
         if filters and filters != Filters():
             from sessionbrowser.library.filtering import Chooser
 
-            found = Chooser(self, filters).choose(found)
-        return found[:limit]
+            return Chooser(self, filters).choose(found)[:limit]
+        return list(islice(found, limit))
 
     def search(
         self,
@@ -59,14 +67,27 @@ class Finding(LibraryCore):
     ) -> list[Hit]:
         """Best first, with three matches each. Within one `session`, all its matches in order."""
         from sessionbrowser.index.matches import make_hit
+        from sessionbrowser.index.query import parse_query
 
+        chosen: Sequence[Heading | Session]
         if session is None:
             self._catch_up(searchable=True)
-        among = self.every_session() if session is None else [self.session(session)]
-        parsed, chosen = self._choose(query, filters, among)
-        search = self._full_search(parsed, chosen, case_sensitive)
+        parsed = parse_query(query)
+        if session is not None:
+            parsed, chosen = self._choose(query, filters, [self.session(session)])
+        elif parsed.conditions or filters not in (None, Filters()):
+            parsed, chosen = self._choose(query, filters, self.every_session())
+        else:
+            chosen = self._headings()
         shown = MATCHES_SHOWN if session is None else None
-        return [make_hit(search, found, shown, context) for found in islice(search.ranked(), limit)]
+        search = self._full_search(parsed, chosen, case_sensitive, limit if shown else None)
+        hits = [make_hit(search, found, shown, context) for found in islice(search.ranked(), limit)]
+        if search.was_cut_short and not all(hit.more_matches for hit in hits):
+            search.look_in_tool_text()
+            hits = [
+                hit if hit.more_matches else make_hit(search, hit.session, shown, context) for hit in hits
+            ]
+        return hits
 
     def query_notes(self, query: str) -> list[str]:
         """How a query is read, where that may surprise: a date that is none, say."""
@@ -104,7 +125,13 @@ class Finding(LibraryCore):
         parsed = parse_query(query)
         return parsed, Chooser(self, filters, parsed.conditions).choose(among)
 
-    def _full_search(self, query: Query, sessions: Sequence[Session], case_sensitive: bool = False) -> Search:
+    def _full_search(
+        self,
+        query: Query,
+        sessions: Sequence[Heading | Session],
+        case_sensitive: bool = False,
+        limit: int | None = None,
+    ) -> Search:
         from sessionbrowser.index.search import Search
 
         search = Search(self.index, sessions, query, case_sensitive)
@@ -113,7 +140,7 @@ class Finding(LibraryCore):
                 self.index_tool_text()
             search.look_in_titles()
             search.look_in_conversation()
-            search.look_in_tool_text()
+            search.look_in_tool_text(limit)
             search.look_for_typos()
             if search.needs_reading:
                 search.look_in_the_rest()

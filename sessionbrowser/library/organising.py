@@ -11,6 +11,7 @@ from sessionbrowser import limits
 from sessionbrowser.errors import SessionBrowserError, UserDataError
 from sessionbrowser.library.watching import Watching
 from sessionbrowser.model import Session
+from sessionbrowser.model.session import Heading
 from sessionbrowser.text import clean, fold, one_line
 from sessionbrowser.userdata import notes
 from sessionbrowser.userdata.database import UserDatabase
@@ -37,6 +38,21 @@ class Organising(Watching):
             noted = [note.applied_to(s) if (note := current.get(s.key)) else s for s in sessions]
             last = self._annotated = (sessions, current, noted)
         return last[2]
+
+    def _headings(self) -> Sequence[Heading | Session]:
+        with self._lock:
+            current = self._notes.current()
+
+        def noted(heading: Heading | Session) -> Heading | Session:
+            session = self.index.whole(heading)
+            return current[heading.key].applied_to(session) if session else heading
+
+        headings = super()._headings()
+        return (
+            [noted(heading) if heading.key in current else heading for heading in headings]
+            if current
+            else headings
+        )
 
     def _watched_files(self) -> list[Path]:
         return [*super()._watched_files(), self._user_database.path]

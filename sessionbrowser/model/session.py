@@ -53,8 +53,7 @@ class Session:
 
     @property
     def folder_name(self) -> str:
-        """The last part of the project's path, whichever system wrote it."""
-        return (self.project or "").replace("\\", "/").rstrip("/").rpartition("/")[2]
+        return folder_name(self.project)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -84,6 +83,23 @@ class Session:
             "kept": self.kept,
             "path": self.path,
         }
+
+
+class Heading(NamedTuple):
+    """What it takes to rank a session. Thousands load in a quarter of the time of whole ones."""
+
+    number: int
+    key: str
+    id: str
+    title: str
+    tags: Sequence[str]
+    project: str | None
+    updated: float
+
+
+def folder_name(project: str | None) -> str:
+    """The last part of a project's path, whichever system wrote it."""
+    return (project or "").replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 class Client(NamedTuple):

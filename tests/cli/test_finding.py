@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sessionbrowser import __version__
-from sessionbrowser.cli import main
+from sessionbrowser.cli.program import run
 from tests.support.recordings import CHECKOUT
 
 SESSION_FIELDS = """id client title project branch agent models parent_id relation created updated
@@ -163,9 +163,9 @@ def test_a_fault_of_our_own_is_one_line_unless_its_traceback_is_asked_for(monkey
     monkeypatch.setattr("gc.set_threshold", lambda _: None)
     monkeypatch.setattr(sys, "argv", ["sessionbrowser", "list"])
     with pytest.raises(SystemExit, match="1"):
-        main()
+        run()
     (line,) = capsys.readouterr().err.splitlines()
     assert "ZeroDivisionError" in line
     monkeypatch.setenv("SESSIONBROWSER_DEBUG", "1")
     with pytest.raises(ZeroDivisionError):
-        main()
+        run()

@@ -1,0 +1,35 @@
+"""A limit lets a command skip work, and must never change what comes first."""
+
+import pytest
+
+
+@pytest.fixture
+def history(home):
+    for number in range(6):
+        scribe = home.add_session(f"Job {number}", "The retry works. " * (number % 2), client="codex")
+        scribe.prompt("Now the retry" if number < 4 else "Now the rest")
+        scribe.shell("make", "retrying in 2 s")
+    parent = home.add_session("Look around")
+    parent.subagent("Explore", "Find the retry code", "Found it.").reply("Found it.")
+    renamed, tagged = home.library().sessions()[-2:]
+    home.library().rename(renamed, "Retry budget")
+    home.library().add_tags(tagged, ["retry"])
+    return home
+
+
+@pytest.mark.parametrize("everything", [False, True])
+@pytest.mark.parametrize("limit", [0, 1, 3, 50])
+def test_a_limited_list_is_the_start_of_the_whole(history, limit, everything):
+    whole = history.library().sessions(all=everything)
+    assert len(whole) == 7 + everything
+    assert history.library().sessions(all=everything, limit=limit) == whole[:limit]
+
+
+@pytest.mark.parametrize("query", ["retry", "retry works", "retry -budget", "rerty", "budget"])
+@pytest.mark.parametrize("limit", [1, 3, 50])
+def test_a_limited_search_is_the_start_of_the_whole(history, query, limit):
+    loaded = history.library()
+    loaded.refresh()
+    whole = loaded.search(query)
+    assert whole
+    assert history.library().search(query, limit=limit) == whole[:limit]
