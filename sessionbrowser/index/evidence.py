@@ -86,6 +86,9 @@ class Evidence:
             self._rows.append(found := matching_rows(database, files, expression, self._only))
             raise_to(self.likely, best_weights(found, self._places, PREFIX_SHARE))
 
+    def add_rows(self, ascending: list[int]) -> None:
+        self._rows.append(ascending)
+
     def rows_in(self, session: int) -> set[int]:
         return {row for found in self._rows for row in rows_of(session, found)}
 

@@ -15,7 +15,7 @@ from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
 from sessionbrowser.index import scanning
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
-from sessionbrowser.index.lookup import Catalog, load_session, stored_transcript
+from sessionbrowser.index.lookup import Catalog, load_session, newest, stored_transcript
 from sessionbrowser.index.schema import QUARTER
 from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session
@@ -118,6 +118,9 @@ class Index:
 
     def sessions(self) -> list[Session]:
         return self.use(lambda _: self._current().sessions())
+
+    def newest(self, count: int) -> list[Session]:
+        return self.use(lambda database: newest(database, count))
 
     def headings(self) -> Sequence[Heading | Session]:
         return self.use(lambda _: self._current().headings())

@@ -60,11 +60,18 @@ class Location:
         self.folder = cache_dir / "index" / digest([schema.VERSION, VERSION, host, *roots])
         self._pointer = self.folder / "current"
         self._excluded = digest(sorted(excluded))
+        self._opened: tuple[Database, tuple[int, int]] | None = None
 
     def open(self, known: Database | None = None) -> Database:
         """The current build, which is made if there is none. Returns `known` if that still is it."""
+        with suppress(
+            OSError
+        ):  # Every question comes this way, and reading the pointer takes ten times as long.
+            if known and self._opened == (known, _stamp(self._pointer)) and os.path.isdir(known.folder):
+                return known
         for _ in range(5):
             try:
+                stamp = _stamp(self._pointer)
                 build, shards, excluded = self._pointer.read_text("ascii").split()
                 if not (build.isalnum() and 0 < int(shards) <= _MOST_SHARDS):
                     raise ValueError(build)
@@ -75,6 +82,7 @@ class Location:
                 self._pointer.unlink(missing_ok=True)
                 continue
             if known and known.folder == self.folder / build and known.folder.is_dir():
+                self._opened = (known, stamp)
                 return known
             database = Database(self.folder / build, int(shards))
             if excluded == self._excluded and database.folder.is_dir():
@@ -121,6 +129,11 @@ class Location:
         with suppress(OSError):
             if time.time() - self.folder.stat().st_mtime > 86_400:
                 os.utime(self.folder)
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    status = os.stat(file)
+    return status.st_ino, status.st_ctime_ns
 
 
 def _remove(folder: Path) -> None:

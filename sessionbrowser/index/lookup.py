@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,7 @@ class Catalog:
                     else known.get(number) or _load(connection, number)
                     for number, summary in connection.execute(sql, (self._revision,)).fetchall()
                 }
-                self._sessions = sorted(self._by_number.values(), key=lambda s: (-s.updated, s.id))
+                self._sessions = _newest_first(self._by_number.values())
                 self._revision = revision
             return self._sessions
 
@@ -49,6 +50,17 @@ class Catalog:
         if self._revision >= 0:
             return self.sessions()
         return unpack_headings(self.database.rows("SELECT number, heading FROM sessions WHERE shown"))
+
+
+def newest(database: Database, count: int) -> list[Session]:
+    """The start of `Catalog.sessions`."""
+    sql = """SELECT summary, number FROM sessions WHERE shown AND updated >= (
+        SELECT min(updated) FROM (SELECT updated FROM sessions WHERE shown ORDER BY updated DESC LIMIT ?))"""
+    return _newest_first(starmap(unpack_session, database.rows(sql, count)))[:count]
+
+
+def _newest_first(sessions: Iterable[Session]) -> list[Session]:
+    return sorted(sessions, key=lambda session: (-session.updated, session.id, session.number))
 
 
 def load_session(database: Database, heading: Heading) -> Session | None:

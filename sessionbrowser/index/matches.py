@@ -65,8 +65,9 @@ def _best_passages(
     firsts = sorted({min(held, key=promise) for held in row_sets if held}, key=promise)
     waiting = firsts + sorted(set().union(*row_sets) - set(firsts), key=promise)
     found: dict[tuple[int, int], tuple[Passage, frozenset[int]]] = {}
-    # In a session with many matches, read only until there is one more than can be shown.
-    enough = room + 1 if room is not None and len(waiting) > _COUNTED_ROWS else None
+    # In a session with many matches, read only until it is sure that there are more than can be shown.
+    is_sure = len(terms) == 1 and not terms[0].needs_check and not terms[0].inside_identifier()
+    enough = max(1, room + (not is_sure)) if room is not None and len(waiting) > _COUNTED_ROWS else None
     unread = 0
     for done, row in enumerate(waiting, start=1):
         for passage in passages(transcript, row):

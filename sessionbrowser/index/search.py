@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _NAME_WEIGHT = 10.0  # The word is only in the folder's name, or begins the session's id.
 _TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each other, or in the order typed.
 _CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below every exact match.
+_QUICK_TO_READ = 200  # Pieces.
 _RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.
 
 
@@ -57,7 +58,7 @@ class Search:
             for word in query.unwanted
         ]
         self.looks_in_tool_text = any(place in rows.TOOL_PLACES for place in self.places)
-        self.was_cut_short = False
+        self._was_cut_short = False
         self._in_a_row = None
         if len(query.words) > 1:
             self._in_a_row = Term(Word(" ".join(word.text for word in query.words)), case_sensitive)
@@ -113,10 +114,10 @@ class Search:
         """Where `limit` sessions outrank any hit here, longer words that begin with the term are left out."""
         from sessionbrowser.index.tool_text import backlog
 
-        self.was_cut_short = False
+        self._was_cut_short = False
         if limit is not None and len(self.wanted) == 1 and not self.unwanted:
             weights = (weight for number, weight in self.wanted[0].sure.items() if number in self.sessions)
-            self.was_cut_short = sum(weight > WEIGHTS[rows.TOOL_INPUT] for weight in weights) >= limit
+            self._was_cut_short = sum(weight > WEIGHTS[rows.TOOL_INPUT] for weight in weights) >= limit
 
         def look(database: Database) -> None:
             # Noted first: text that is indexed while we look is then read twice rather than never.
@@ -128,10 +129,30 @@ class Search:
             self.index.use(look)
         self._checked = {}
 
+    def look_closer(self, number: int) -> bool:
+        """Make up, for one session, for what a limit left out. Returns whether there is more."""
+        if not self._was_cut_short:
+            return False
+        try:
+            pieces = range(len(self._transcript(number).entries.owners))
+        except NotFoundError:
+            return False
+        evidence = self.wanted[0]
+        if len(pieces) > _QUICK_TO_READ:
+            self.look_in_tool_text()
+            return True
+        found = [
+            row
+            for row in every_row(number, pieces, rows.TOOL_PLACES)
+            if any(evidence.term.occurs_in(passage.text) for passage in self.passages(number, [row]))
+        ]
+        evidence.add_rows(found)
+        return bool(found)
+
     def _look_in(self, files: Sequence[str], database: Database) -> None:
         for evidence in chain(self.wanted, self.unwanted):
             self._stop_if_cancelled()
-            evidence.look_in(database, files, prefixes=not self.was_cut_short)
+            evidence.look_in(database, files, prefixes=not self._was_cut_short)
         if self._in_a_row and all(evidence.term.is_indexed for evidence in self.wanted):
             together = set.intersection(*(evidence.all_rows() for evidence in self.wanted))
             phrase = self._in_a_row.phrase

@@ -197,17 +197,11 @@ class _Settling:
                 WHERE session = ? ORDER BY place DESC, title LIMIT 1"""
             for (title,) in self.run(sql, (number,)).fetchall():
                 facts.session.title = one_line(title, 300) or facts.session.title
+        listed = (facts.session.updated, pack_heading(facts.session), pack_session(facts.session))
         self.run(
-            """UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?, heading = ?, summary = ?
-            WHERE number = ?""",
-            (
-                facts.shown,
-                facts.parent_key,
-                revision,
-                pack_heading(facts.session),
-                pack_session(facts.session),
-                number,
-            ),
+            """UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?,
+            updated = ?, heading = ?, summary = ? WHERE number = ?""",
+            (facts.shown, facts.parent_key, revision, *listed, number),
         )
 
     def with_forks(self, numbers: set[int]) -> set[int]:

@@ -40,8 +40,9 @@ def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
             new = _add_session(connection, number, session, source.size, shard_sizes)
             # Listed as before until it is settled, so that it never seems to be gone.
             run(
-                "UPDATE sessions SET (shown, heading, summary, revision) = (SELECT shown, heading, summary,"
-                " revision FROM sessions WHERE number = ?2) WHERE number = ?1 AND ?2",
+                "UPDATE sessions SET (shown, revision, updated, heading, summary) ="
+                " (SELECT shown, revision, updated, heading, summary FROM sessions WHERE number = ?2)"
+                " WHERE number = ?1 AND ?2",
                 (new, old),
             )
         current = old if old is not None and read.continued else new

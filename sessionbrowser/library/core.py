@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from sessionbrowser.analysis.prices import Prices
 from sessionbrowser.config import Environment, Settings
@@ -17,6 +17,8 @@ from sessionbrowser.model.search import Progress
 from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.registry import find_stores, store_types
 from sessionbrowser.repository.store import Store
+
+Listed = TypeVar("Listed", bound=Heading | Session)
 
 
 class LibraryCore:
@@ -56,6 +58,10 @@ class LibraryCore:
     def _annotate(self, sessions: list[Session]) -> Sequence[Session]:
         """The sessions with what a person added to them. The same object while neither has changed."""
         return sessions
+
+    def _annotate_some(self, listed: Sequence[Listed]) -> Sequence[Listed | Session]:
+        """The same for a passing answer. A heading to which a person added becomes the whole session."""
+        return listed
 
     def __enter__(self) -> Self:
         return self
@@ -110,10 +116,6 @@ class LibraryCore:
             if listed is not self._listed:
                 self._listed, self._by_key = listed, {}
             return listed
-
-    def _headings(self) -> Sequence[Heading | Session]:
-        """For an answer that needs few sessions whole. One that a person added to is whole already."""
-        return self.index.headings()
 
     def session_by_key(self, key: str) -> Session | None:
         with self._lock:

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 MATCHES_SHOWN = 3
 
-_FEW = 100  # Sessions. Up to this many load sooner one by one.
 _MANY_SESSIONS = 5_000  # From here on, titles are worth showing before the conversation is searched.
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
@@ -42,18 +41,19 @@ class Finding(LibraryCore):
     ) -> list[Session]:
         """Last real message first. `all` adds subagents and archived sessions."""
         self._catch_up()
-        every: Iterable[Session]
-        if limit is not None and limit <= _FEW and filters in (None, Filters()):
-            newest = sorted(self._headings(), key=lambda heading: (-heading.updated, heading.id))
-            every = filter(None, map(self.index.whole, newest))
-        else:
-            every = self.every_session()
-        found = (s for s in every if all or not (s.archived or s.relation == "subagent"))
-        if filters and filters != Filters():
+
+        def listed(sessions: Iterable[Session]) -> list[Session]:
+            return [s for s in sessions if all or not (s.archived or s.relation == "subagent")]
+
+        if filters not in (None, Filters()):
             from sessionbrowser.library.filtering import Chooser
 
-            return Chooser(self, filters).choose(found)[:limit]
-        return list(islice(found, limit))
+            return Chooser(self, filters).choose(listed(self.every_session()))[:limit]
+        if limit is not None:  # The newest few are nearly always enough, and load far sooner.
+            found = listed(self._annotate_some(self.index.newest(limit * 3)))
+            if len(found) >= limit:
+                return found[:limit]
+        return listed(self.every_session())[:limit]
 
     def search(
         self,
@@ -78,15 +78,15 @@ class Finding(LibraryCore):
         elif parsed.conditions or filters not in (None, Filters()):
             parsed, chosen = self._choose(query, filters, self.every_session())
         else:
-            chosen = self._headings()
+            chosen = self._annotate_some(self.index.headings())
         shown = MATCHES_SHOWN if session is None else None
         search = self._full_search(parsed, chosen, case_sensitive, limit if shown else None)
-        hits = [make_hit(search, found, shown, context) for found in islice(search.ranked(), limit)]
-        if search.was_cut_short and not all(hit.more_matches for hit in hits):
-            search.look_in_tool_text()
-            hits = [
-                hit if hit.more_matches else make_hit(search, hit.session, shown, context) for hit in hits
-            ]
+        hits = []
+        for found in islice(search.ranked(), limit):
+            hit = make_hit(search, found, shown, context)
+            if not hit.more_matches and search.look_closer(found.number):
+                hit = make_hit(search, found, shown, context)
+            hits.append(hit)
         return hits
 
     def query_notes(self, query: str) -> list[str]:

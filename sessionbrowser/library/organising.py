@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sessionbrowser import limits
 from sessionbrowser.errors import SessionBrowserError, UserDataError
+from sessionbrowser.library.core import Listed
 from sessionbrowser.library.watching import Watching
 from sessionbrowser.model import Session
-from sessionbrowser.model.session import Heading
 from sessionbrowser.text import clean, fold, one_line
 from sessionbrowser.userdata import notes
 from sessionbrowser.userdata.database import UserDatabase
@@ -39,20 +39,15 @@ class Organising(Watching):
             last = self._annotated = (sessions, current, noted)
         return last[2]
 
-    def _headings(self) -> Sequence[Heading | Session]:
+    def _annotate_some(self, listed: Sequence[Listed]) -> Sequence[Listed | Session]:
         with self._lock:
             current = self._notes.current()
 
-        def noted(heading: Heading | Session) -> Heading | Session:
-            session = self.index.whole(heading)
-            return current[heading.key].applied_to(session) if session else heading
+        def noted(item: Listed) -> Listed | Session:
+            session = self.index.whole(item)
+            return current[item.key].applied_to(session) if session else item
 
-        headings = super()._headings()
-        return (
-            [noted(heading) if heading.key in current else heading for heading in headings]
-            if current
-            else headings
-        )
+        return [noted(item) if item.key in current else item for item in listed] if current else listed
 
     def _watched_files(self) -> list[Path]:
         return [*super()._watched_files(), self._user_database.path]
