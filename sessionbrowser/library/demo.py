@@ -16,6 +16,8 @@ _STAND_IN = "#!/bin/sh\necho 'The demo starts no real client.' >&2\nexit 1\n"
 
 
 class Demo(Keeping):
+    is_demo = False
+
     @classmethod
     @contextmanager
     def demo(cls, *, auto_refresh: bool = True) -> Iterator[Self]:
@@ -31,6 +33,7 @@ class Demo(Keeping):
                 {"HOME": str(home), "PATH": str(home / "bin")}, home / "code" / "shop-api"
             )
             with cls(environment, auto_refresh=auto_refresh) as library:
+                library.is_demo = True
                 (home / "bin").mkdir()
                 for program in filter(None, (store.program for store in library.stores)):
                     (home / "bin" / program).write_text(_STAND_IN, encoding="ascii")

@@ -68,6 +68,15 @@ class Linking(LibraryCore):
             raise missing
         return [link for link in links if task is None or link.task_id == task.strip()]
 
+    def shared_tasks(self, sessions: Iterable[Session]) -> list[str]:
+        """The ids of the tasks that all of these are linked to."""
+        shared: list[str] | None = None
+        for session in sessions:
+            own = dict.fromkeys(link.task_id for link in self.links(session=session))
+            if not (shared := [task for task in shared or own if task in own]):
+                break
+        return shared or []
+
     def _link_folders(self, sessions: Iterable[Session], project: str | None) -> list[Path]:
         """The folder that was named, else the sessions' own that still exist, then the current project."""
         if project is not None:

@@ -17,6 +17,7 @@ from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Launch, Session
 from sessionbrowser.tui.background import explain, in_background, tell
 from sessionbrowser.tui.indexer import Crashed, Indexed, Indexer
+from sessionbrowser.tui.key_queue import KeyQueue
 from sessionbrowser.tui.keys import Keymap, paired
 from sessionbrowser.tui.screens.sessions import SessionsScreen
 from sessionbrowser.tui.searcher import Searcher
@@ -57,7 +58,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.themes = Themes(library.environment, library.settings)
         self.animation_level = "none"
         self._first_query, self._picker, self._searcher = query, picker, searcher or Searcher(library)
-        self._typed_ahead: list[events.Event] | None = []  # None once the search box is there to take keys.
+        self.key_queue = KeyQueue(self, super().on_event)
         self._problems = list(self.keys.problems)
         try:
             self.use_theme(self.themes.get(self.themes.chosen()))
@@ -78,15 +79,13 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self._keymap = self.keys.for_textual()
 
     async def on_event(self, event: events.Event) -> None:
-        if self._typed_ahead is not None and isinstance(event, events.Key | events.Paste):
-            self._typed_ahead.append(event)
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self.key_queue.put(event)
         else:
             await super().on_event(event)
 
     async def on_ready(self) -> None:
-        typed, self._typed_ahead = self._typed_ahead or [], None
-        for event in typed:
-            await self.on_event(event)
+        await self.key_queue.resume()
         if not gc.isenabled():
             gc.freeze()  # What start-up made lives until the end, so no collection need look at it.
             gc.enable()
@@ -102,8 +101,9 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
 
     @property
     def busy(self) -> bool:
-        """Whether indexing or a search is under way."""
-        return self.indexer.busy or any(screen.results.busy for screen in self._list_screens)
+        """Whether indexing, a search or a key is under way."""
+        searching = any(screen.results.busy for screen in self._list_screens)
+        return searching or self.indexer.busy or self.key_queue.busy
 
     @property
     def _list_screens(self) -> list[SessionsScreen]:
@@ -129,6 +129,15 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
 
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("⏎", "enter").replace("^@", "^space")
+
+    def start_client(self, launch: Launch) -> None:
+        """Leave the browser for a client. The demo has none, and leaving would undo all that was tried."""
+        if self.library.is_demo:
+            from sessionbrowser.tui.dialogs.resume import explain_demo
+
+            explain_demo(self, launch)
+        else:
+            self.exit(launch)
 
     def reload(self) -> None:
         """Call it after changing something (a tag, a fork): it refreshes and publishes `history_changed`."""

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from textual.content import Content
+
 from sessionbrowser.errors import SessionBrowserError, UserDataError, cause
 from sessionbrowser.model import Session
 from sessionbrowser.text import plural
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.app import BrowserApp
 
 REST_SECONDS = 60.0  # Between two runs. A live session changes every second, and expires after weeks.
-_OFFER_SECONDS = 20
 
 
 def chore(app: BrowserApp) -> None:
@@ -32,9 +33,9 @@ def chore(app: BrowserApp) -> None:
     elif clients := library.take_keep_offer():
         (action,) = (action for action in ACTIONS if action.name == "keep")
         key = app.key_for(action.bindings()[0])
-        how = f"Press {key}" if key else "Choose the command Keep"
-        message = f"{deletion_warning(library, clients)} {how} to keep copies of them."
-        app.notify(message, title="Keep your sessions?", timeout=_OFFER_SECONDS, markup=False)
+        how = (key or "The command Keep", "bold $accent")
+        offer = Content.assemble(deletion_warning(library, clients), " ", how, " keeps copies.")
+        app.call_later(app.sessions_screen.offer, offer)
 
 
 def deletion_warning(library: Library, clients: Sequence[str]) -> str:

@@ -56,7 +56,7 @@ def browser_classes() -> Iterator[type[DOMNode]]:
 
 def _help(binding: Binding) -> str:
     label, text = binding.description, binding.tooltip
-    if not text or text.startswith(label) or not public_id(binding).startswith("app."):
+    if not text or text.split()[0] == label.partition(" ")[0] or not public_id(binding).startswith("app."):
         return text or label
     return f"{label}: {text[0].lower()}{text[1:]}"  # The shared actions are known by name.
 

@@ -110,7 +110,8 @@ def _parse_keys(value: object) -> list[str]:
 
 def _parse_key(typed: str) -> str:
     if len(typed) == 1:
-        return next(Binding.make_bindings([("comma" if typed == "," else typed.strip() or "space", "")])).key
+        (binding,) = Binding.make_bindings([("comma" if typed == "," else typed.strip() or "space", "")])
+        return binding.key
     *modifiers, name = re.split(r"\+(?=.)", typed.lower().replace(" ", ""))
     if modifiers == ["shift"] and len(name) == 1 and name.isalpha():
         return name.upper()

@@ -9,7 +9,30 @@ from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 
 if TYPE_CHECKING:
+    from sessionbrowser.tui.app import BrowserApp
     from sessionbrowser.tui.screens.base import LibraryScreen
+
+
+def show_transcript(app: BrowserApp, session: Session, position: int | None = None) -> None:
+    """Go back to the session's transcript if it is the screen just below, and otherwise open it."""
+    from sessionbrowser.tui.screens.transcript import TranscriptScreen
+
+    below = app.screen_stack[-2] if len(app.screen_stack) > 1 else None
+    if isinstance(below, TranscriptScreen) and below.session.key == session.key:
+        app.pop_screen()
+        if position is not None:
+            below.go_to(position)
+    else:
+        app.push_screen(TranscriptScreen(session, position=position))
+
+
+def open_state(screen: LibraryScreen) -> None:
+    from sessionbrowser.tui.screens.transcript import TranscriptScreen
+
+    if isinstance(screen, TranscriptScreen):
+        screen.toggle_state()
+    else:
+        screen.app.push_screen(TranscriptScreen(screen.session, for_state=True))
 
 
 def open_diff(screen: LibraryScreen) -> None:

@@ -21,6 +21,8 @@ import os
 import time
 from contextlib import asynccontextmanager
 
+from textual.events import Key
+
 from sessionbrowser.tui.app import BrowserApp
 from tests.support.home import START
 
@@ -36,6 +38,12 @@ def screen_text(app):
 
 def line_with(pilot, text):
     return next(line for line in screen_text(pilot.app).splitlines() if text in line)
+
+
+def type_at_once(pilot, *keys):
+    """As a terminal delivers what was typed ahead: with no pause for the app between keys."""
+    for key in keys:
+        pilot.app.post_message(Key(key, key if len(key) == 1 else None))
 
 
 async def until(pilot, condition, wanted="the condition"):

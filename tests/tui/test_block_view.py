@@ -3,7 +3,8 @@ from rich.segment import Segment
 from textual.app import App
 from textual.strip import Strip
 
-from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, LazyLines
+from sessionbrowser.tui.widgets.block_view import BlockView
+from sessionbrowser.tui.widgets.blocks import Blocks, LazyLines
 
 pytestmark = pytest.mark.anyio
 

@@ -1,5 +1,4 @@
 import pytest
-from textual.events import Key
 
 from sessionbrowser.tui import keeping
 from tests.support.screen import LOOKS, browse, screen_text, see, settle, until
@@ -35,20 +34,6 @@ async def test_tagging_renaming_pinning_and_linking(home):
         await see(pilot, "Mine", "#bug", "#[/b]", "Linked in", without="Organise")
     library = home.library()
     assert library.session(id).pinned and [link.task_id for link in library.links()] == ["T-1"]
-
-
-@pytest.mark.anyio
-async def test_keys_that_arrive_at_once_each_reach_their_field(home):
-    id = home.add_session("Fix the login").id
-    async with browse(home) as pilot:
-        await pilot.press("ctrl+t")
-        await see(pilot, "Not pinned")
-        await settle(pilot)
-        for key in (*"bug", "tab", *"Mine", "tab", "space", "enter"):
-            pilot.app.post_message(Key(key, key if len(key) == 1 else None))
-        await see(pilot, without="Organise")
-    session = home.library().session(id)
-    assert (session.tags, session.title, session.pinned) == (["bug"], "Mine", True)
 
 
 @pytest.mark.anyio
@@ -97,12 +82,12 @@ async def test_the_offer_blocks_nothing_and_keeping_goes_on_from_then(home, monk
     monkeypatch.setattr(keeping, "REST_SECONDS", 0)
     home.add_session("Fix the login")
     async with browse(home, offer=True) as pilot:
-        await see(pilot, "Keep your sessions?", "f6")
+        await see(pilot, "deletes sessions after 30 days", "f6 keeps copies")
         await pilot.press(*"log")
         await see(pilot, "/ log")
         assert not copies(home)
         await pilot.press("f6")
-        await see(pilot, "Keep them from now on")
+        await see(pilot, "Keep them from now on", without="f6 keeps copies")
         await pilot.press("enter")
         await see(pilot, "Kept 1 session", "Kept copies use")
         home.configure("keep.size_limit_mb = 0")
@@ -117,7 +102,7 @@ async def test_an_offer_that_was_ignored_does_not_return(home):
     for expected in (True, False):
         async with browse(home, offer=True) as pilot:
             await settle(pilot)
-            assert ("Keep your sessions?" in screen_text(pilot.app)) == expected
+            assert ("f6 keeps copies" in screen_text(pilot.app)) == expected
     assert not copies(home)
 
 

@@ -9,7 +9,7 @@ from textual import events
 from sessionbrowser.model.search import Progress
 from sessionbrowser.tui import indexer
 from sessionbrowser.tui.launch import DEMO
-from tests.support.screen import browse, browser, line_with, screen_text, see, settle, until
+from tests.support.screen import browse, browser, line_with, screen_text, see, settle, type_at_once, until
 
 pytestmark = pytest.mark.anyio
 NO_PREVIEW = (100, 24)
@@ -24,12 +24,6 @@ async def cursor_on(pilot, text):
         return any("❯" in line and text in line for line in screen_text(pilot.app).splitlines())
 
     await until(pilot, there, f"the cursor on {text!r}")
-
-
-def type_at_once(pilot, *keys):
-    """As a terminal delivers what was typed ahead: with no pause for the app between keys."""
-    for key in keys:
-        pilot.app.post_message(events.Key(key, key if len(key) == 1 else None))
 
 
 @pytest.fixture

@@ -31,17 +31,14 @@ class Dialog(ModalScreen[T | None]):
     Inputs and option lists come out compact, and the classes `muted`, `problem` and `heading` style text.
     """
 
-    if TYPE_CHECKING:
-
-        @property
-        def app(self) -> BrowserApp: ...
+    app: BrowserApp
 
     HINT: Sequence[tuple[str, str]] = ()  # Keys that its widgets handle: `[("enter", "Save")]`.
     BINDINGS = [Binding("escape", "cancel", "Close", tooltip="Close the dialog", id="dialog.close")]
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 60%; }
     Dialog > #dialog {
-        width: 72; max-width: 96%; height: auto; max-height: 96%; padding: 1 2; overflow-y: auto;
+        width: 76; max-width: 96%; height: auto; max-height: 96%; padding: 1 2; overflow-y: auto;
         background: $surface; border: round $accent;
         border-title-color: $bright; border-title-style: bold; border-subtitle-color: $muted;
     }

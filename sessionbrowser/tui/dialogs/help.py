@@ -84,8 +84,7 @@ class HelpDialog(Dialog[None]):
         for name in names:
             rows = [
                 (
-                    "  ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry))
-                    or "in the palette",
+                    "  ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry)) or "palette",
                     "accent" if entry.keys else "muted",
                     entry.help,
                     entry.id,
@@ -104,10 +103,10 @@ class HelpDialog(Dialog[None]):
         table = Table.grid(padding=(0, 1), expand=True)
         table.add_column(width=KEY_WIDTH if wide else None, no_wrap=not wide)
         table.add_column(ratio=1)
-        table.add_column(justify="right", no_wrap=True)
+        if wide:
+            table.add_column(justify="right", no_wrap=True)
         for first, color, text, binding_id in rows:
-            table.add_row(
-                Text(first, style(color)), Text(text), Text(binding_id if wide else "", style("muted"))
-            )
+            ids = [Text(binding_id, style("muted"))] if wide else []
+            table.add_row(Text(first, style(color)), Text(text), *ids)
         yield Static(Text(heading), classes="heading")
         yield Static(table)

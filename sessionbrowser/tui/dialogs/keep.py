@@ -32,7 +32,6 @@ def keep(screen: LibraryScreen) -> None:
                 library.keep_automatically(True)
             keep_and_tell(app, sessions)
 
-        app.clear_notifications()
         in_background(app, work, title="Can't keep")
 
     def stop() -> None:
@@ -64,16 +63,12 @@ def keep(screen: LibraryScreen) -> None:
         )
         app.push_screen(dialog, lambda step: step and step())
 
+    app.sessions_screen.offer(None)
     in_background(screen, library.keep_status, ask, title="Keep", latest="keep")
 
 
 def restore(screen: LibraryScreen) -> None:
     app, library, chosen = screen.app, screen.library, screen.chosen_sessions
-
-    def work() -> list[Restored]:
-        # Restoring a session takes its subagents along, so each is looked at when its turn comes.
-        kept = (s for s in chosen if (now := library.session_by_key(s.key)) and now.kept)
-        return [library.restore(session) for session in kept] or [library.restore(chosen[0])]
 
     def take(step: Step | None) -> None:
         if step:
@@ -93,7 +88,7 @@ def restore(screen: LibraryScreen) -> None:
         else:
             tell(app, f"{plural(len(restored), 'session')} are back with their clients.", title="Restored")
 
-    in_background(screen, work, done, title="Can't restore")
+    in_background(screen, partial(library.restore_each, chosen), done, title="Can't restore")
 
 
 def forget(screen: LibraryScreen) -> None:

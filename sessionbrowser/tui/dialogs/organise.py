@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.suggester import Suggester
 from textual.widget import Widget
@@ -18,7 +18,8 @@ from sessionbrowser.library.linking import checked_task
 from sessionbrowser.model import Session
 from sessionbrowser.text import fold, one_line, plural
 from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Dialog
+from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
+from sessionbrowser.tui.widgets.tick import tick_box
 
 if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
@@ -59,9 +60,7 @@ class PinSwitch(Static, can_focus=True):
     """None stands for "some of them", and leaves each as it is."""
 
     BINDINGS = [
-        Binding(
-            "space", "switch", "Pin", tooltip="Pin or unpin", id="organise.pin", show=False, priority=True
-        )
+        Binding("space,left,right", "switch", "Pin", tooltip="Pin or unpin", id="organise.pin", show=False)
     ]
 
     def __init__(self, pinned: bool | None) -> None:
@@ -70,8 +69,11 @@ class PinSwitch(Static, can_focus=True):
         self._states: list[bool | None] = [None, True, False] if pinned is None else [True, False]
 
     def render(self) -> Content:
-        text = {True: "[x] Pinned", False: "[ ] Not pinned", None: "[-] Some are pinned"}[self.pinned]
-        return Content.assemble(text, ("  space changes it" * self.has_focus, "not bold $muted"))
+        box, text = {True: ("[x]", "Pinned"), False: ("[ ]", "Not pinned"), None: ("[-]", "Some are pinned")}[
+            self.pinned
+        ]
+        hint = ("  space changes it" * self.has_focus, "$muted")
+        return Content.assemble(tick_box(box, self.has_focus), f" {text}", hint)
 
     def action_switch(self) -> None:
         self.pinned = self._states[(self._states.index(self.pinned) + 1) % len(self._states)]
@@ -81,29 +83,20 @@ class PinSwitch(Static, can_focus=True):
         self.action_switch()
 
 
-class OrganiseDialog(Dialog[None]):
-    HINT = [("→", "Complete")]
-    # With priority, the focus has moved before the next letter is handed out, however fast it comes.
+class OrganiseDialog(FormDialog):
+    HINT = [("↑↓", "Move"), ("→", "Complete")]
     BINDINGS = [
-        Binding(
-            "tab", "app.focus_next", "Next", tooltip="Go to the next field", id="organise.next", priority=True
-        ),
-        Binding("enter", "save", "Save", tooltip="Save the changes", id="organise.save", priority=True),
+        Binding("enter", "save", "Save", tooltip="Save the changes", id="organise.save", priority=True)
     ]
     DEFAULT_CSS = """
-    OrganiseDialog > #dialog { padding: 1 2 0 2; }
-    OrganiseDialog Horizontal { height: 1; margin-top: 1; }
-    OrganiseDialog .label { width: 7; color: $muted; }
-    OrganiseDialog Horizontal:focus-within .label { color: $accent; text-style: bold; }
-    OrganiseDialog #dialog Input { width: 1fr; }
     OrganiseDialog PinSwitch { width: 1fr; padding-left: 1; }
-    OrganiseDialog PinSwitch:focus { text-style: bold; }
-    OrganiseDialog #partial { margin-left: 8; max-height: 3; }
-    OrganiseDialog #names { text-wrap: nowrap; text-overflow: ellipsis; }
+    OrganiseDialog .remark { max-height: 3; }
+    OrganiseDialog #names { margin: 1 0 0 2; text-wrap: nowrap; text-overflow: ellipsis; }
     """
 
     def __init__(self, sessions: Sequence[Session]) -> None:
-        super().__init__("Organise" if len(sessions) == 1 else f"Organise {plural(len(sessions), 'session')}")
+        several = f"Organise {plural(len(sessions), 'session')}"
+        super().__init__(heading("Organise", sessions[0]) if len(sessions) == 1 else several)
         self._sessions = sessions
         self._suggester = _TagSuggester()
         self._tasks: list[str] = []  # Those that all of them are linked to.
@@ -121,39 +114,33 @@ class OrganiseDialog(Dialog[None]):
         self._pinned = pins.pop() if len(pins) == 1 else None
         names = [one_line(session.title, 200) for session in sessions[:3]]
         names += [f"and {len(sessions) - 3:,} more"] * (len(sessions) > 3)
-        yield Static(Content("\n".join(names)), id="names")
-        yield self._field("Tags", join_list(self._shared), "bug, needs review", self._suggester)
+        if len(sessions) > 1:
+            yield Static(Content("\n".join(names)), id="names")
+        yield self._field("Tags", join_list(self._shared), "Such as: bug, needs review", self._suggester)
         if self._partial:
             example = one_line(self._partial[0], 20)
             some = f"On some: {join_list(self._partial)[:-2]}. Type -{example} to take it off."
-            yield Static(Content(some), id="partial", classes="muted")
+            yield Static(Content(some), classes="remark")
         own_title = one_line(sessions[0].title) if len(sessions) == 1 else ""
         yield self._field("Title", own_title, "The client's title" if own_title else "Each keeps its own")
-        yield Horizontal(Static("Pin", classes="label"), PinSwitch(self._pinned))
+        yield field("Pin", PinSwitch(self._pinned))
         yield self._field("Tasks", "", "Ids of linked tasks")
-        yield Static(classes="problem")
+        yield Static(id="status", classes="problem")
 
-    def _field(
-        self, label: str, value: str, placeholder: str, suggester: Suggester | None = None
-    ) -> Horizontal:
+    def _field(self, label: str, value: str, placeholder: str, suggester: Suggester | None = None) -> Widget:
         box = Input(
             value, placeholder, suggester=suggester, select_on_focus=label == "Title", id=label.lower()
         )
-        return Horizontal(Static(label, classes="label"), box)
+        return field(label, box)
 
     def _box(self, name: str) -> Input:
         return self.query_one(f"#{name}", Input)
 
     def on_mount(self) -> None:
         self._box("tags").action_end()
-        in_background(self, self._shared_tasks, self._show_tasks, failed=self._complain)
-
-    def _shared_tasks(self) -> list[str]:
-        shared = [link.task_id for link in self.library.links(session=self._sessions[0])]
-        for session in self._sessions[1:]:
-            own = {link.task_id for link in self.library.links(session=session)} if shared else set()
-            shared = [task for task in shared if task in own]
-        return list(dict.fromkeys(shared))
+        in_background(
+            self, partial(self.library.shared_tasks, self._sessions), self._show_tasks, failed=self._complain
+        )
 
     def _show_tasks(self, tasks: list[str]) -> None:
         self._tasks = tasks
@@ -164,18 +151,9 @@ class OrganiseDialog(Dialog[None]):
         self.query_one(".problem", Static).update(Content(self.library.environment.tilde(message)))
 
     def action_save(self) -> None:
-        if not self._saving:
-            self._saving = True
-            self._save_after(list(self.query("Input, PinSwitch")))
-
-    def _save_after(self, fields: Sequence[Widget]) -> None:
-        """Enter overtakes the keys that were typed just before it, so let each field take its own first."""
-        if fields:
-            fields[0].call_later(self._save_after, fields[1:])
-        else:
-            self.call_later(self._save)
-
-    def _save(self) -> None:
+        if self._saving:
+            return
+        self._saving = True
         library, sessions, app = self.library, self._sessions, self.app
         add_tags, remove_tags = _changes(self._box("tags").value, self._shared, self._partial)
         add_tasks, remove_tasks = _changes(self._box("tasks").value, self._tasks, ())
@@ -204,10 +182,10 @@ class OrganiseDialog(Dialog[None]):
         in_background(self, save, saved, failed=self._complain)
 
 
-def _changes(typed: str, shared: Sequence[str], partial: Sequence[str]) -> tuple[list[str], list[str]]:
+def _changes(typed: str, shared: Sequence[str], on_some: Sequence[str]) -> tuple[list[str], list[str]]:
     """What to add and what to remove, to get from what the box showed to what it holds now."""
     items = split_list(typed)
-    shown, minus = {one_line(item): item for item in shared}, {f"-{one_line(item)}": item for item in partial}
+    shown, minus = {one_line(item): item for item in shared}, {f"-{one_line(item)}": item for item in on_some}
     added = [item for item in items if item not in shown and item not in minus]
     removed = [item for text, item in shown.items() if text not in items]
     return added, removed + [minus[item] for item in items if item in minus]

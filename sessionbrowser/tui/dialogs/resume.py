@@ -12,13 +12,14 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from sessionbrowser.errors import UsageError
-from sessionbrowser.model import Obstacle, Session
+from sessionbrowser.model import Launch, Obstacle, Session
 from sessionbrowser.text import one_line
 from sessionbrowser.tui import clipboard
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
 
 if TYPE_CHECKING:
+    from sessionbrowser.tui.app import BrowserApp
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 Step = Callable[[], object]
@@ -33,6 +34,16 @@ def resume(screen: LibraryScreen, session: Session | None = None) -> None:
 
 def copy_command(screen: LibraryScreen) -> None:
     _Resumption(screen, screen.session).copy_command()
+
+
+def explain_demo(app: BrowserApp, launch: Launch) -> None:
+    def answered(leave: bool | None) -> None:
+        if leave:
+            app.exit(launch)
+
+    message = f"With a real session, the browser would now close and run:\n\n{' '.join(launch.argv)}"
+    choices = [Choice(False, "Keep looking around"), Choice(True, "Leave the demo")]
+    app.push_screen(ChoiceDialog("This session is made up", message, choices), answered)
 
 
 class _Resumption:
@@ -68,7 +79,7 @@ class _Resumption:
         app = self._screen.app
         if not self._obstacles:
             plan = partial(self._library.prepare_resume, self._session, folder=self._folder)
-            in_background(self._screen, plan, app.exit, title=CANNOT)
+            in_background(self._screen, plan, app.start_client, title=CANNOT)
             return
         obstacle = self._obstacles.pop(0)
         message = obstacle.message + (f"\n\n{self._command}" if self._command else "")

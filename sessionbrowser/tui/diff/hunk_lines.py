@@ -13,7 +13,7 @@ from textual.strip import Strip
 
 from sessionbrowser.model.changes import Hunk
 from sessionbrowser.model.diff_display import Pair, Span, changed_words, pair_lines, visible_texts
-from sessionbrowser.tui.diff.syntax import Run, Syntax
+from sessionbrowser.tui.diff.hunk_syntax import Run, Syntax
 from sessionbrowser.tui.theme import Colors
 
 OLD, NEW = 0, 1

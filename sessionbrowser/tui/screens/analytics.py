@@ -108,6 +108,11 @@ class AnalyticsScreen(LibraryScreen):
         mark = self.focused.mark if isinstance(self.focused, ChartView) else None
         return mark.sessions[0] if mark and mark.is_session else None
 
+    def footer_label(self, action: str, label: str) -> str:
+        # Only a chart of sessions has one under its cursor for the shared keys to act on.
+        applies = action == "shared('help')" or (self.current_session and action != "shared('analytics')")
+        return label if applies or not action.startswith("shared") else ""
+
     def _count(self) -> None:
         library, query, filters = self.library, self._query, self._period.narrow(self._filters)
         hourly, width = "hour" in self._groupings.values(), self.app.size.width

@@ -34,10 +34,7 @@ class LibraryScreen(Screen[None]):
     `self.app.history_changed.subscribe(self, callback)`.
     """
 
-    if TYPE_CHECKING:
-
-        @property
-        def app(self) -> BrowserApp: ...
+    app: BrowserApp
 
     BINDINGS = [
         *(binding for action in ACTIONS for binding in action.bindings()),
@@ -100,12 +97,16 @@ class LibraryScreen(Screen[None]):
     def action_shared(self, name: str) -> None:
         action = next(action for action in ACTIONS if action.name == name)
         module, _, function = action.target.partition(":")
+        self.app.clear_notifications()  # They would cover its dialog, and the person has moved on.
+        earlier = set(self.workers)
         try:
             if action.needs_session and self.current_session is None:
                 raise SessionBrowserError(NO_SESSION)
             getattr(import_module(f"sessionbrowser.tui.{module}"), function)(self)
         except SessionBrowserError as error:
             self.refuse(str(error), action.label)
+        started = [worker for worker in self.workers if worker not in earlier and worker.node is self]
+        self.app.key_queue.hold_while(lambda: not all(worker.is_finished for worker in started))
 
     def action_back(self) -> None:
         if self.is_active:

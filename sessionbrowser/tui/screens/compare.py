@@ -17,6 +17,7 @@ from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.compared import SIDE_COLORS, ComparedFileRows, FigureRows
+from sessionbrowser.tui.navigation import show_transcript
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.screens.changes import ChangesScreen
 from sessionbrowser.tui.theme import theme_colors
@@ -122,11 +123,9 @@ class CompareScreen(LibraryScreen):
             self._choose(event.widget.id)
 
     def action_open(self) -> None:
-        from sessionbrowser.tui.screens.transcript import TranscriptScreen
-
         comparison = self._comparison
         parting = comparison and (comparison.a if self._chosen == "A" else comparison.b).parting
-        self.app.push_screen(TranscriptScreen(self.session, position=parting.start if parting else None))
+        show_transcript(self.app, self.session, parting.start if parting else None)
 
     @on(BlockView.Clicked, "#files")
     def _open_on_double_click(self, event: BlockView.Clicked) -> None:

@@ -12,6 +12,7 @@ from sessionbrowser.model.changes import Origin
 from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.diff.blocks import Review
+from sessionbrowser.tui.navigation import show_transcript
 from sessionbrowser.tui.screens.changes import ChangesScreen
 from sessionbrowser.tui.widgets.block_view import BlockView, Place
 
@@ -146,9 +147,10 @@ class DiffScreen(ChangesScreen):
     def _fail(self, cause: str) -> None:
         self.show_notice("Cannot show the diff.", cause)
 
+    def footer_label(self, action: str, label: str) -> str:
+        return "" if action == "shared('diff')" else label
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if (action, parameters) == ("shared", ("diff",)):
-            return False
         return self._subagents_edited if action == "subagents" else super().check_action(action, parameters)
 
     def action_by_turn(self) -> None:
@@ -169,12 +171,10 @@ class DiffScreen(ChangesScreen):
             self.action_open()
 
     def action_open(self) -> None:
-        from sessionbrowser.tui.screens.transcript import TranscriptScreen
-
         if self.file_list.has_focus:
             self.hunks.focus()
         elif origin := self._origin:
-            self.app.push_screen(TranscriptScreen(origin.subagent or self._session, position=origin.position))
+            show_transcript(self.app, origin.subagent or self._session, origin.position)
         elif self.review.entries:
             self.refuse("No turn made this change. It happened outside the session's edits.", "Open turn")
 

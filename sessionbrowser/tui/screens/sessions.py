@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Input, Static
 
@@ -20,13 +18,13 @@ from sessionbrowser.tui.list_keys import LIST_BINDINGS
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.searcher import Question, Searcher
 from sessionbrowser.tui.widgets.key_bar import KeyBar
+from sessionbrowser.tui.widgets.list_panes import ListPanes
 from sessionbrowser.tui.widgets.preview import Preview
 from sessionbrowser.tui.widgets.search_bar import SearchBar
 from sessionbrowser.tui.widgets.search_results import SearchResults
 from sessionbrowser.tui.widgets.session_list import SessionList
 
 THIS_REPOSITORY = Filters(project=".")
-PREVIEW_PAUSE = 0.05  # A preview takes longer to draw than the list, so it waits for a gap in the keys.
 
 
 class SessionsScreen(LibraryScreen):
@@ -35,12 +33,7 @@ class SessionsScreen(LibraryScreen):
     AUTO_FOCUS = "SearchBox"
     BINDINGS = [*LIST_BINDINGS]
     DEFAULT_CSS = """
-    SessionsScreen > #note { display: none; height: auto; padding: 0 2; color: $warning; }
-    SessionsScreen > #panes > SearchResults { height: 3fr; }
-    SessionsScreen > #panes > Preview { height: 2fr; }
-    SessionsScreen > #panes.-beside { layout: horizontal; }
-    SessionsScreen > #panes.-beside > SearchResults { width: 3fr; height: 1fr; }
-    SessionsScreen > #panes.-beside > Preview { width: 2fr; height: 1fr; }
+    SessionsScreen > Static { display: none; height: auto; padding: 0 2; color: $warning; }
     """
 
     def __init__(
@@ -58,29 +51,27 @@ class SessionsScreen(LibraryScreen):
         self._sort = "best"
         self._unfolded: dict[str, bool] = {}
         self._comparing: Session | None = None
-        self._preview_wanted: bool | None = None  # None: where there is room.
         self._footer_labels: list[str] = []
         self._bar = SearchBar(text)
-        self._note = Static(id="note")
-        self._panes = Container(id="panes")
+        self._note = Static()
+        self._offer = Static()
 
     def compose(self) -> ComposeResult:
         self.results = SearchResults(self._searcher, self._label)
-        self._preview = Preview(self.library)
+        self._panes = ListPanes(self.results, Preview(self.library))
         yield self._bar
         yield self._note
-        with self._panes:
-            yield self.results
-            yield self._preview
+        yield self._panes
+        yield self._offer
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self._place_preview()
+        self._panes.place_preview()
         self._ask()
         self._show_settings()
 
     def on_resize(self) -> None:
-        self._place_preview()
+        self._panes.place_preview()
 
     @property
     def search_text(self) -> str:
@@ -109,6 +100,11 @@ class SessionsScreen(LibraryScreen):
         for sort, name in list_texts.SORT_NAMES.items():
             yield f"Sort: {name}", f"Put the {name} first", partial(self._sort_by, sort)
 
+    def offer(self, text: Content | None) -> None:
+        """A line under the list. Unlike a notice it covers nothing, and waits until it is read."""
+        self._offer.display = text is not None
+        self._offer.update(text or "")
+
     def choose_partner(self, session: Session) -> None:
         """Mark `session`, and have Enter compare it with the one under the cursor."""
         self._comparing = session
@@ -128,33 +124,23 @@ class SessionsScreen(LibraryScreen):
             Question(self.search_text, self.filters, self._sort, dict(self._unfolded), self._only)
         )
 
-    def _in_turn(self, action: Callable[[], object]) -> None:
-        """Act once the letters typed before this key have reached the box, and the list has answered them."""
-
-        def after_typing() -> None:
-            self._ask()
-            self.results.when_answered(lambda: self.is_active and action())
-
-        self._bar.box.call_later(self.call_later, after_typing)
+    def _in_turn(self, action: Callable[[], object], *, opens: bool = False) -> None:
+        """Act once the list has answered what was typed. Later keys are for what the action `opens`."""
+        self._ask()
+        self.results.when_answered(lambda: self.is_active and action())
+        if opens:
+            self.app.key_queue.hold_while(lambda: self.results.owes_actions)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._ask()
         self._show_settings()
 
     def on_search_results_changed(self) -> None:
-        self.run_worker(self._preview_after_pause, group="preview", exclusive=True)  # type: ignore[arg-type]
         self._show_note()
-        if self._preview.display != self._preview_fits():
-            self._place_preview()
         labels = [self.footer_label(action, action) for action in ("open", "back")]
         if labels != self._footer_labels:
             self._footer_labels = labels
             self.query_one(KeyBar).refresh()
-
-    async def _preview_after_pause(self) -> None:
-        await asyncio.sleep(PREVIEW_PAUSE)
-        if self._preview.display and self.results.answer:
-            self._preview.show(self.current_session, self.results.answer.results)
 
     def _show_note(self) -> None:
         answer = self.results.answer
@@ -176,17 +162,6 @@ class SessionsScreen(LibraryScreen):
         order = list_texts.SORT_NAMES[self._order].ljust(len("best match"))
         self._bar.order.show(order, self.key_of("sort"), changed=self._sort != "best")
 
-    def _preview_fits(self) -> bool:
-        width, height = self.app.size
-        wanted = (width >= 110 or height >= 30) if self._preview_wanted is None else self._preview_wanted
-        return wanted and not self.results.history_is_empty
-
-    def _place_preview(self) -> None:
-        width, height = self.app.size
-        self._panes.set_class(width >= 140 or (width >= 110 and height < 30), "-beside")
-        self._preview.display = self._preview_fits()
-        self.results.post_message(SearchResults.Changed())
-
     def on_session_list_clicked(self, event: SessionList.Clicked) -> None:
         if event.part == "gutter":
             self._toggle_mark()
@@ -202,10 +177,10 @@ class SessionsScreen(LibraryScreen):
         if name == "help":
             act()
         else:
-            self._in_turn(act)
+            self._in_turn(act, opens=True)
 
     def action_open(self) -> None:
-        self._in_turn(self._open)
+        self._in_turn(self._open, opens=True)
 
     def _open(self) -> None:
         session, answer = self.current_session, self.results.answer
@@ -288,11 +263,10 @@ class SessionsScreen(LibraryScreen):
         )
 
     def action_preview(self) -> None:
-        self._preview_wanted = not self._preview.display
-        self._place_preview()
+        self._panes.toggle_preview()
 
     def action_read(self, pages: int) -> None:
-        self._preview.scroll_text(pages)
+        self._panes.preview.scroll_text(pages)
 
     def action_back(self) -> None:
         if self.search_text:

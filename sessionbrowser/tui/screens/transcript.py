@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session
 from sessionbrowser.text import clean, one_line
-from sessionbrowser.tui.background import in_background, tell
+from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.theme import theme_colors
@@ -23,6 +21,7 @@ from sessionbrowser.tui.transcript import relatives
 from sessionbrowser.tui.transcript.calls import call_as_text
 from sessionbrowser.tui.transcript.facts import Facts
 from sessionbrowser.tui.transcript.find_bar import FindBar
+from sessionbrowser.tui.transcript.keys import TRANSCRIPT_BINDINGS
 from sessionbrowser.tui.transcript.layout import EVERYTHING, FILTERS
 from sessionbrowser.tui.transcript.matches import Matches
 from sessionbrowser.tui.transcript.opening import Opening, Update, all_matches, catch_up, open_transcript
@@ -33,52 +32,33 @@ from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
-    from sessionbrowser.model.state import WorkingState
-    from sessionbrowser.tui.app import BrowserApp
 
 _PATIENCE_SECONDS = 0.3
 
 
-def _key(name: str, keys: str, action: str, label: str, tooltip: str, show: bool = False) -> Binding:
-    return Binding(keys, action, label, tooltip=tooltip, id=f"transcript.{name}", show=show)
-
-
 class TranscriptScreen(LibraryScreen):
+    """Opened `for_state`, it starts with the whole working state, and Escape goes straight back."""
+
     AUTO_FOCUS = "TranscriptView"
     DEFAULT_CSS = "TranscriptScreen > Facts { padding: 0 1; }"
-    BINDINGS = [
-        _key("fold", "enter", "fold", "Fold", "Unfold or fold the message under the cursor", True),
-        # With priority it takes effect before the next key is handed out, however fast that comes.
-        replace(_key("find", "slash", "find", "Find", "Find text in this session", True), priority=True),
-        _key("next_match", "n", "match(False)", "Next", "Go to the next match", True),
-        _key("previous_match", "N", "match(True)", "Previous match", "Go to the previous match"),
-        _key("next_turn", "right_square_bracket,right", "turn(1)", "Turn", "Go to the next turn", True),
-        _key(
-            "previous_turn",
-            "left_square_bracket,left",
-            "turn(-1)",
-            "Previous turn",
-            "Go to the previous turn",
-        ),
-        _key("filter", "v", "filter", "Filter", "Show only prompts, edits, failures or another type", True),
-        _key("fold_all", "z", "fold_all", "Fold all", "Fold every message, or unfold them all"),
-        _key("copy", "Y", "copy", "Copy message", "Copy the message under the cursor"),
-        _key("subagent", "a", "subagent", "Subagent", "Open the subagent under the cursor, or choose one"),
-        _key("parent", "u", "parent", "Parent", "Open the session that this one came from"),
-        _key("outline", "o", "outline", "Outline", "Show or hide the side panel"),
-        _key("state", "w", "state", "State", "Show or hide the whole working state", True),
-    ]
+    BINDINGS = [*TRANSCRIPT_BINDINGS]
 
     def __init__(
-        self, session: Session, *, position: int | None = None, results: Results | None = None
+        self,
+        session: Session,
+        *,
+        position: int | None = None,
+        results: Results | None = None,
+        for_state: bool = False,
     ) -> None:
         super().__init__()
         self._session, self._wanted_position, self._results = session, position, results
-        self.view, self.panel = TranscriptView(), SidePanel()
+        self.view, self.panel = TranscriptView(), SidePanel(self.library)
         self._pane, self._facts = ReadingPane(self.view), Facts(self.library)
         self._find_bar = FindBar(self.library, self.view, results.spans if results else None)
         self._panel_wanted: bool | None = None  # Until it is toggled, the width decides.
         self._live = False  # Its client is running, or it has grown since it was opened.
+        self._for_state = for_state
         self.panel.display = False
 
     def compose(self) -> ComposeResult:
@@ -115,7 +95,7 @@ class TranscriptScreen(LibraryScreen):
             return not self._find_bar.has_focus_within
         if action == "match":
             return bool(self._find_bar.matches.positions)
-        return self._opened or action not in ("fold", "fold_all", "filter", "outline", "state")
+        return self._opened or action not in ("fold", "fold_all", "filter", "outline")
 
     # Loading and following
 
@@ -159,10 +139,12 @@ class TranscriptScreen(LibraryScreen):
         if self._wanted_position is not None:
             view.go_to(self._wanted_position)
         elif matches.current is not None:
-            view.go_to_match(matches.current)
+            view.go_to_match(matches.current, best=True)
         elif opening.running:
             view.action_bottom()
         self._find_bar.look_again()
+        if self._for_state:
+            self.toggle_state()
 
         def count(others: Matches) -> None:
             matches.include(others)
@@ -202,29 +184,7 @@ class TranscriptScreen(LibraryScreen):
             self._pane.say("" if self.view.count else "There is nothing to show here.")
             if changed:
                 self.panel.show(self.view.messages.transcript)
-                self._read_state()
             self.on_resize()
-
-    def _read_state(self, refine: bool = False) -> None:
-        """A model, if one is switched on, is asked once for each opening, after the offline state is up."""
-        library, session = self.library, self._session
-
-        def present(state: WorkingState) -> None:
-            is_first = self.panel.state_pane.state is None
-            self.panel.show_state(state)
-            if refine or (is_first and not library.state_settings.refine):
-                for note in state.notes:
-                    tell(self, note, title="Working state", problem=True)
-            elif is_first:
-                self._read_state(refine=True)
-
-        in_background(
-            self,
-            lambda: library.state(session, refine=refine, cancelled=lambda: not self.is_running),
-            present,
-            title="Working state",
-            latest=f"state-{refine}",
-        )
 
     def on_resize(self) -> None:
         if self._opened:
@@ -269,8 +229,10 @@ class TranscriptScreen(LibraryScreen):
     def action_back(self) -> None:
         if self._find_bar.display:
             self._close_find()
+        elif self.panel.state_only and self._for_state:
+            super().action_back()
         elif self.panel.state_only:
-            self.action_state()
+            self.toggle_state()
         elif self.panel.has_focus_within:
             self.view.focus()
         elif self.view.shown != EVERYTHING:
@@ -293,7 +255,11 @@ class TranscriptScreen(LibraryScreen):
         self.on_resize()
         (self.panel.turn_list if self._panel_wanted else self.view).focus()
 
-    def action_state(self) -> None:
+    def toggle_state(self) -> None:
+        if not self._opened:
+            self.refuse("The session has not been read yet.", "State")
+            return
+        self._for_state &= not self.panel.state_only
         self.panel.show_only_state(not self.panel.state_only)
         self.on_resize()
         (self.panel.state_pane if self.panel.state_only else self.view).focus()
@@ -339,14 +305,3 @@ class TranscriptScreen(LibraryScreen):
 
     def action_parent(self) -> None:
         relatives.open_parent(self)
-
-
-def show_transcript(app: BrowserApp, session: Session, position: int | None = None) -> None:
-    """Go back to the session's transcript if it is the screen just below, and otherwise open it."""
-    below = app.screen_stack[-2] if len(app.screen_stack) > 1 else None
-    if isinstance(below, TranscriptScreen) and below.session.key == session.key:
-        app.pop_screen()
-        if position is not None:
-            below.go_to(position)
-    else:
-        app.push_screen(TranscriptScreen(session, position=position))

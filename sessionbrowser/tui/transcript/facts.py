@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from sessionbrowser.library import Library
 
 _GAP = "  "
+_SHORTEST = 20  # Of a folder that is cut.
+_Fact = tuple[str, str]  # A text and its style.
 
 
 def speaker_name(library: Library, session: Session) -> str:
@@ -51,18 +53,27 @@ class Facts(Widget):
         tokens = (f"{short_count(session.tokens.total)} tokens" if session.tokens else "", "")
         cost = ("" if session.cost_usd is None else short_cost(session.cost_usd, session.cost_estimated), "")
         if self.size.height > 1:
-            return Content("\n").join(
-                [self._fit([name, folder, branch], 1), self._fit([model, tokens, cost], 0)]
-            )
-        return self._fit([name, folder, branch, model, tokens, cost], 1)
+            lines = [
+                self._fit([name, folder, branch], folder, [branch]),
+                self._fit([model, tokens, cost], model, [tokens]),
+            ]
+            return Content("\n").join(lines)
+        return self._fit([name, folder, branch, model, tokens, cost], folder, [tokens, branch, model])
 
-    def _fit(self, facts: list[tuple[str, str]], yielding: int) -> Content:
-        """One line. The fact numbered `yielding` loses its beginning first."""
-        parts = [
-            Content.styled(one_line(text, 60 if n != yielding else 300), style)
-            for n, (text, style) in enumerate(facts)
-        ]
-        excess = Content(_GAP).join(filter(None, parts)).cell_length - self.size.width
-        if excess > 0 and len(long := parts[yielding]) > 12:
-            parts[yielding] = Content("…") + long[min(excess + 1, len(long) - 11) :]
-        return Content(_GAP).join(filter(None, parts)).truncate(self.size.width, ellipsis=True)
+    def _fit(self, facts: list[_Fact], long: _Fact, spare: list[_Fact]) -> Content:
+        """One line. `long` loses its beginning, and when that is not enough the `spare` ones go in turn."""
+        text = Content.styled(one_line(long[0], 300), long[1])
+
+        def line(shown: Content) -> Content:
+            parts = (
+                shown if fact is long else Content.styled(one_line(fact[0], 60), fact[1]) for fact in facts
+            )
+            return Content(_GAP).join(filter(None, parts))
+
+        for fact in spare:
+            if line(text[-_SHORTEST:]).cell_length > self.size.width:
+                facts = [other for other in facts if other is not fact]
+        excess = line(text).cell_length - self.size.width
+        if excess > 0 and len(text) > _SHORTEST:
+            text = Content("…") + text[min(excess, len(text) - _SHORTEST) + 1 :]
+        return line(text).truncate(self.size.width, ellipsis=True)

@@ -101,7 +101,7 @@ class Painter:
         if message.kind is Kind.TASK or re.search(r"(?m)^```|^##+ \S|\*\*\w.*\*\*", shown[:4_000]):
             body = markdown(shown, look.bright, look, width - 2)
         else:
-            body = plain(shown, look.bright)
+            body = [replace(p, widest=width - 1) for p in plain(shown, look.bright)]
         if opening is not None:
             hidden = text[len(opening) :].strip()
             more = plural(n + 1, "more line") if (n := hidden.count("\n")) else "the rest"

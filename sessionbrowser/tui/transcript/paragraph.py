@@ -79,6 +79,7 @@ class Rows:
     def __init__(self, paragraph: Paragraph, width: int, highlight: Highlight | None = None) -> None:
         self._paragraph, self._width, self._highlight = paragraph, width, highlight
         self._text = paragraph.text
+        self.characters = len(self._text)
         room = min(width, paragraph.widest or width) - Segment.get_line_length(self._gutter(0, 0))
         self._starts = _row_starts(self._text, max(room, 2))
         self._run_starts = [0, *accumulate(len(run.text) for run in paragraph.runs)]
@@ -126,6 +127,12 @@ class Rows:
         found = next(self._highlight.offsets(self._text, start, backwards), None)
         return None if found is None else bisect_right(self._starts, found) - 1
 
+    def matched_words(self, limit: int) -> Iterator[tuple[int, str]]:
+        """Each match in the first `limit` characters, after its row."""
+        if self._highlight and limit > 0:
+            for low, high in self._highlight.within(self._text, 0, limit):
+                yield bisect_right(self._starts, low) - 1, self._text[low:high].casefold()
+
 
 class Page(JoinedLines):
     """Paragraphs one below the other. The first `headings` of them are never searched."""
@@ -147,6 +154,16 @@ class Page(JoinedLines):
             if (row := rows.match_row(line - start, backwards)) is not None:
                 return start + row
         return None
+
+    def best_match_line(self) -> int | None:
+        """The first line that holds the most of what is sought. Only the start of a huge page is weighed."""
+        words: dict[int, set[str]] = {}
+        left = _STRETCH
+        for start, rows in zip(self.starts, self._rows, strict=False):
+            for row, word in rows.matched_words(left):
+                words.setdefault(start + row, set()).add(word)
+            left -= rows.characters
+        return max(words, key=lambda line: sum(map(len, words[line]))) if words else self.match_line()
 
 
 def _row_starts(text: str, width: int) -> list[int]:

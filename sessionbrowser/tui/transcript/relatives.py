@@ -8,19 +8,13 @@ from sessionbrowser.model import Kind, Session
 from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.navigation import show_transcript
 from sessionbrowser.tui.screens.base import LibraryScreen
 
 
 def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
     """The one that is named. Without a name the only one, or one that the reader chooses."""
     library, session = screen.library, screen.session
-
-    def look_up() -> list[Session]:
-        own = [child for child in library.children(session) if child.relation == "subagent"]
-        if child_id is None:
-            return own
-        # A fork inherits the call, while the subagent stays with the session that made it.
-        return [child for child in own if child.id == child_id] or [library.session(child_id)]
 
     def choose(subagents: Sequence[Session]) -> None:
         if not subagents:
@@ -38,7 +32,9 @@ def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
             ]
             screen.app.push_screen(ChoiceDialog("Subagents", "", choices), lambda child: _show(screen, child))
 
-    in_background(screen, look_up, choose, title="Subagent", latest="relative")
+    in_background(
+        screen, lambda: library.subagents(session, child_id), choose, title="Subagent", latest="relative"
+    )
 
 
 def open_parent(screen: LibraryScreen) -> None:
@@ -62,7 +58,5 @@ def open_parent(screen: LibraryScreen) -> None:
 
 
 def _show(screen: LibraryScreen, session: Session | None, position: int | None = None) -> None:
-    from sessionbrowser.tui.screens.transcript import show_transcript
-
     if session is not None:
         show_transcript(screen.app, session, position)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from textual.app import ComposeResult
@@ -13,14 +14,19 @@ from textual.content import Content
 from textual.message import Message
 from textual.strip import Strip
 
-from sessionbrowser.model import Todo, Transcript, Turn
+from sessionbrowser.model import Session, Todo, Transcript, Turn
 from sessionbrowser.model.state import WorkingState
+from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.theme import Colors, theme_colors
 from sessionbrowser.tui.transcript.calls import todo_list
 from sessionbrowser.tui.transcript.look import Look
 from sessionbrowser.tui.transcript.paragraph import Page, shortened
 from sessionbrowser.tui.transcript.state_pane import StatePane
-from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, Lines
+from sessionbrowser.tui.widgets.block_view import BlockView
+from sessionbrowser.tui.widgets.blocks import Blocks, Lines
+
+if TYPE_CHECKING:
+    from sessionbrowser.library import Library
 
 PANEL_WIDTH = 38
 _WIDE, _VERY_WIDE = 116, 150
@@ -83,8 +89,9 @@ class SidePanel(Vertical):
         position: int
         focus: bool = True  # False while someone is only moving through the list.
 
-    def __init__(self) -> None:
+    def __init__(self, library: Library) -> None:
         super().__init__()
+        self._library = library
         self.turn_list = BlockView(id="turns", classes="pane")
         self.turn_list.border_title = Content("Turns")
         self.todo_list = BlockView(id="todos", classes="pane", show_cursor=False)
@@ -109,10 +116,28 @@ class SidePanel(Vertical):
         self._arrange()
         self.todo_list.border_subtitle = Content(todo_progress(transcript.todos))
         self.on_resize()
+        self._read_state(transcript.session)
 
-    def show_state(self, state: WorkingState) -> None:
-        self.state_pane.state = state
-        self._arrange()
+    def _read_state(self, session: Session, refine: bool = False) -> None:
+        """A model, if one is switched on, is asked once for each opening, after the offline state is up."""
+        library = self._library
+
+        def present(state: WorkingState) -> None:
+            is_first, self.state_pane.state = self.state_pane.state is None, state
+            self._arrange()
+            if refine or (is_first and not library.state_settings.refine):
+                for note in state.notes:
+                    tell(self, note, title="Working state", problem=True)
+            elif is_first:
+                self._read_state(session, refine=True)
+
+        in_background(
+            self,
+            lambda: library.state(session, refine=refine, cancelled=lambda: not self.is_running),
+            present,
+            title="Working state",
+            latest=f"state-{refine}",
+        )
 
     @property
     def state_only(self) -> bool:

@@ -13,7 +13,8 @@ from textual.strip import Strip
 from sessionbrowser.text import one_line
 from sessionbrowser.tui.theme import Colors, theme_colors
 from sessionbrowser.tui.transcript.paragraph import Page, Paragraph, shortened
-from sessionbrowser.tui.widgets.block_view import Blocks, BlockView, Lines
+from sessionbrowser.tui.widgets.block_view import BlockView
+from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 
 if TYPE_CHECKING:
     from sessionbrowser.model.state import WorkingState

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Transcript
 from sessionbrowser.tui.transcript.layout import EVERYTHING, Layout, Row
 from sessionbrowser.tui.transcript.message_blocks import MessageBlocks
 from sessionbrowser.tui.transcript.paragraph import Page, Spans
-from sessionbrowser.tui.widgets.block_view import BlockView, Lines, Place
+from sessionbrowser.tui.widgets.block_view import BlockView, Place
+from sessionbrowser.tui.widgets.blocks import Lines
 
 
 def match_line(lines: Lines, backwards: bool = False) -> int:
     """The first or last line of a block that holds a match. Without one, its top."""
     found = lines.match_line(len(lines) * backwards, backwards) if isinstance(lines, Page) else None
     return found or 0
+
+
+def best_match_line(lines: Lines) -> int:
+    """Where most of the query is together: a short word of it, such as "to", is all over a long output."""
+    return (lines.best_match_line() if isinstance(lines, Page) else None) or 0
 
 
 class TranscriptView(BlockView):
@@ -64,7 +71,7 @@ class TranscriptView(BlockView):
             self.jump(block, self.messages.margin(block))
             self.reveal(self.size.height * 2 // 3)
 
-    def go_to_match(self, position: int, backwards: bool = False) -> None:
+    def go_to_match(self, position: int, backwards: bool = False, *, best: bool = False) -> None:
         """Unfold the message for as long as it holds the current match."""
         messages, block = self.messages, self._bring_in(position)
         if (earlier := self._unfolded_for_match) is not None and messages.unfolded(earlier):
@@ -76,7 +83,8 @@ class TranscriptView(BlockView):
         self._unfolded_for_match = None if messages.unfolded(position) else position
         messages.unfold(position)
         self.redraw(block)
-        self.jump(block, lambda lines: match_line(lines, backwards) or messages.margin(block))
+        pick = best_match_line if best else partial(match_line, backwards=backwards)
+        self.jump(block, lambda lines: pick(lines) or messages.margin(block))
 
     def go_to_unseen_match(self, backwards: bool) -> bool:
         """Scroll to the next match in the cursor's own message that is off the screen, if there is one."""

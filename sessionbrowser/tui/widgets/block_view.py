@@ -21,9 +21,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
-from sessionbrowser.tui.widgets.blocks import Blocks, JoinedLines, LazyLines, Lines
-
-__all__ = ["BlockView", "Blocks", "JoinedLines", "LazyLines", "Lines", "Place"]
+from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 
 MARKER = "▌"
 _CACHED_BLOCKS = 300

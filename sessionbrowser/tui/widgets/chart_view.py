@@ -85,8 +85,9 @@ class ChartView(Widget, can_focus=True):
         return self.chart.marks[self._cursor] if self.chart and self.chart.marks else None
 
     def show(self, chart: Chart) -> None:
-        """New figures for the same chart leave the cursor on its mark."""
-        old, same = self.mark, self.chart is not None and self.chart.title == chart.title
+        """New figures for the same chart leave a cursor that was moved on its mark."""
+        old = self.mark
+        same = self.chart is not None and self.chart.title == chart.title and self._cursor != self.chart.start
         self.chart, self._cursor = chart, chart.start
         if old and same:
             again = (index for index, mark in enumerate(chart.marks) if mark.name == old.name)

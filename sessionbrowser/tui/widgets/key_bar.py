@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 GAP = 2
-SHARED = (*(f"app.{action.name}" for action in ACTIONS), "app.palette")
-ALWAYS = ("app.help", "app.back")
+SHARED = tuple(f"app.{action.name}" for action in ACTIONS)
+ON_THE_RIGHT = ("app.palette", "app.help", "app.back")
+ROOM_FOR_PALETTE = 100
 
 
 class _Item(NamedTuple):
@@ -36,13 +37,14 @@ class _Item(NamedTuple):
 
 
 class KeyBar(Widget):
-    """The screen's own keys come first, then the shared ones. Help and Escape are always on the right."""
+    """The screen's own keys come first, then the shared ones. Resume, Help and Escape never give way."""
 
     DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; background: $background; }"
     ALLOW_SELECT = False
 
     def __init__(self) -> None:
         super().__init__()
+        self._shown: dict[str, _Item] = {}
         self._places: list[tuple[int, _Item]] = []
 
     def on_mount(self) -> None:
@@ -55,7 +57,7 @@ class KeyBar(Widget):
             binding = active.binding
             name = public_id(binding) or binding.action
             typed = isinstance(screen.focused, Input) and is_typed(key)
-            if (binding.show or name in ALWAYS) and not typed and is_bound(key):
+            if (binding.show or name in ON_THE_RIGHT) and not typed and is_bound(key):
                 label = screen.footer_label(binding.action, binding.description)
                 item = _Item(self.app.get_key_display(binding), label, active)
                 if label and (name not in items or binding.priority > items[name].active.binding.priority):
@@ -63,17 +65,21 @@ class KeyBar(Widget):
         return items
 
     def _place_items(self) -> list[tuple[int, _Item]]:
-        items = self._items()
-        right = [items.pop(name) for name in ALWAYS if name in items]
+        if self.screen.is_active or not self._shown:  # Behind a dialog it stays as it was.
+            self._shown = self._items()
+        items = dict(self._shown)
+        if self.size.width < ROOM_FOR_PALETTE:
+            items.pop("app.palette", None)
+        right = [items.pop(name) for name in ON_THE_RIGHT if name in items]
         edge = self.size.width - sum(item.width for item in right) + GAP - 1
-        own = [item for name, item in items.items() if not name.startswith("app.")]
-        shared = [items[name] for name in SHARED if name in items]
+        left = [name for name in items if not name.startswith("app.")]
+        left += [name for name in SHARED if name in items]
+        while left and 1 + sum(items[name].width for name in left) > edge:
+            left.remove(next((name for name in reversed(left) if name != "app.resume"), "app.resume"))
         places, x = [], 1
-        for item in own + shared:
-            if x + item.width > edge:
-                break
-            places.append((x, item))
-            x += item.width
+        for name in left:
+            places.append((x, items[name]))
+            x += items[name].width
         for item in right:
             places.append((edge, item))
             edge += item.width

@@ -123,7 +123,7 @@ class Preview(Vertical):
         view, place, match = self._view, self._view.place, opening.matches.current
         view.begin(opening.messages)
         if match is not None:
-            view.go_to_match(match)
+            view.go_to_match(match, best=True)
         elif self._showing == (session.key, None):  # It only grew.
             view.show(opening.messages, place)
         self._showing = (session.key, match)

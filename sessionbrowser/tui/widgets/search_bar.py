@@ -37,7 +37,7 @@ class SearchBox(Input):
         self.mutate_reactive(Input.selection)  # Scrolls the cursor back into sight.
 
     def on_key(self, event: events.Key) -> None:
-        # As a binding it would travel to the app and back, and the next letters would overtake it.
+        # As a binding it would first travel to the app and back.
         if event.key == "backspace":
             event.stop()
             self.action_delete_left()

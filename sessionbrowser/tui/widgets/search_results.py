@@ -41,10 +41,7 @@ class SearchResults(Widget):
     SearchResults > #instead > Static { width: auto; max-width: 100%; padding: 0 2; }
     """
 
-    if TYPE_CHECKING:
-
-        @property
-        def app(self) -> BrowserApp: ...
+    app: BrowserApp
 
     class Changed(Message):
         """The rows, the cursor or the marks have changed."""
@@ -116,6 +113,10 @@ class SearchResults(Widget):
         """Act on the rows for what was typed, never on those that were there before."""
         self._waiting.append(action)
         self._act()
+
+    @property
+    def owes_actions(self) -> bool:
+        return bool(self._waiting)
 
     def move(self, step: int) -> None:
         self._settled, self._wanted_key = True, None

@@ -15,7 +15,7 @@ from textual.strip import Strip
 from sessionbrowser import dates
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
-from sessionbrowser.text import one_line, short_age, short_cost, short_count
+from sessionbrowser.text import one_line, plural, short_age, short_cost, short_count
 
 if TYPE_CHECKING:
     from sessionbrowser.library.browsing import Row
@@ -26,7 +26,7 @@ Spans = Sequence[tuple[int, int]]
 CURSOR, MARKED, RUNNING, PINNED, FOLDED, UNFOLDED = "❯", "✓", "●", "★", "▸", "▾"
 GUTTER = 3
 DEEPEST = 5
-NARROWEST_TITLE = 30
+NARROWEST_TITLE = 36
 PLACE_NAMES = {"prompt": "you", "assistant": "reply", "tool_input": "tool", "tool_output": "output"}
 RELATION_NAMES = {"fork": "fork", "continuation": "continued"}
 # Terminals disagree on the width of joined, tinted and variant emoji, but not on that of their first part.
@@ -57,7 +57,7 @@ BRANCH = Column("Branch", 16, lambda session: _label(session.branch or "", 60), 
 AGE = Column("Age", 4, lambda session: short_age(dates.now() - session.updated), ("recent", "oldest"))
 MESSAGES = Column("Msgs", 5, lambda session: short_count(session.messages), ("messages",))
 TOKENS = Column(
-    "Tokens", 7, lambda session: short_count(session.tokens and session.tokens.total), ("tokens",)
+    "Tokens", 7, lambda session: short_count(session.tokens.total if session.tokens else None), ("tokens",)
 )
 COST = Column("Cost", 8, _cost, ("cost",))
 
@@ -191,7 +191,8 @@ class RowPainter:
         room = width - sum(segment.cell_length for segment in before)
         # Badges give way once they would leave the title under half of its room.
         after: list[Segment] = []
-        for text, color in _badges(row):
+        spelled_out = sum(cell_len(text) + 1 for text, _ in _badges(row, True)) <= room - cell_len(title)
+        for text, color in _badges(row, spelled_out):
             if room - cell_len(text) - 1 >= min(cell_len(title), width // 2):
                 after.append(Segment(f" {text}", style(color)))
                 room -= cell_len(text) + 1
@@ -233,10 +234,11 @@ def _guide(branches: tuple[bool, ...]) -> str:
     return "".join("│  " if line else "   " for line in above) + ("├─ " if more else "└─ ")
 
 
-def _badges(row: Row) -> Iterator[tuple[str, str]]:
+def _badges(row: Row, spelled_out: bool) -> Iterator[tuple[str, str]]:
     session = row.session
     if row.subagents:
-        yield f"{UNFOLDED if row.unfolded else FOLDED}{row.subagents}", "accent"
+        count = plural(row.subagents, "subagent") if spelled_out else row.subagents
+        yield f"{UNFOLDED if row.unfolded else FOLDED}{count}", "accent"
     if session.kept:
         yield "kept", "warning"
     if session.archived:

@@ -8,10 +8,14 @@ from textual.reactive import reactive
 from textual.widget import Widget
 
 
+def tick_box(box: str, focused: bool) -> Content:
+    return Content.styled(box, "bold $bright on $cursor" if focused else "$accent")
+
+
 class Tick(Widget, can_focus=True):
     """Unlike Textual's Checkbox, it shows its state without colour and leaves Enter to the dialog."""
 
-    DEFAULT_CSS = "Tick { height: 1; width: 1fr; }"
+    DEFAULT_CSS = "Tick { height: 1; width: 1fr; padding-left: 1; }"
 
     value = reactive(True)
 
@@ -28,5 +32,5 @@ class Tick(Widget, can_focus=True):
         self.value = not self.value
 
     def render(self) -> Content:
-        box = ("[x]" if self.value else "[ ]", "bold $bright on $cursor" if self.has_focus else "$accent")
+        box = tick_box("[x]" if self.value else "[ ]", self.has_focus)
         return Content.assemble(box, (f" {self._label}", "$foreground" if self.value else "$muted"))
