@@ -7,14 +7,22 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from tests.benchmarks import commands
+from tests.benchmarks import browser, commands, giant, hook, opencode, scale
 from tests.benchmarks.bench import Bench
+from tests.benchmarks.make_history import SESSION_KB
 
 PARTS = {
     "indexing": commands.indexing,
     "small": commands.small_history,
     "asking": commands.asking,
+    "hook": hook.hook,
+    "browser": browser.browser,
+    "giant": giant.giant,
+    "diff": giant.long_diff,
+    "opencode": opencode.refreshing,
+    "scale": scale.scale,
 }
+ONLY_BY_NAME = ("scale",)
 
 
 def main():
@@ -22,10 +30,14 @@ def main():
     parser.add_argument("scratch", type=Path, help="a folder for the peers and the histories (about 3 GB)")
     parser.add_argument("--sessions", type=int, default=2_000, help="2,000 come to 1 GB")
     parser.add_argument("--runs", type=int, default=15, help="for each quick job")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    usual = [name for name in PARTS if name not in ONLY_BY_NAME]
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=usual, help="default: all but scale")
+    parser.add_argument(
+        "--scale-kb", type=int, default=SESSION_KB, help="the mean session in scale; the default needs 13 GB"
+    )
     parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    bench = Bench(options.scratch.resolve(), options.sessions, options.runs)
+    bench = Bench(options.scratch.resolve(), options.sessions, options.runs, options.scale_kb)
     if not options.offline:
         bench.scratch.mkdir(parents=True, exist_ok=True)
         bench.install()

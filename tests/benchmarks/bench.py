@@ -8,10 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.benchmarks.make_history import make_history
+from tests.benchmarks.make_history import SESSION_KB
+from tests.benchmarks.terminal import Terminal
 from tests.support.recordings import CHECKOUT
 
 PYPI_PEERS = ("fast-resume==2.14.*", "agentsview==0.46.*")
@@ -21,6 +23,7 @@ CCUSAGE = "ccusage@20.0.24"
 @dataclass
 class Run:
     seconds: float
+    cpu_seconds: float
     output: bytes
     peak_mb: float  # Of the largest process, workers included.
 
@@ -44,6 +47,7 @@ class Bench:
     scratch: Path
     sessions: int
     runs: int
+    scale_kb: int = SESSION_KB
     rows: list[Row] = field(default_factory=list)
     peaks: dict[str, float] = field(default_factory=dict)
 
@@ -67,13 +71,18 @@ class Bench:
         found = str(self.scratch / places[name]) if name in places else shutil.which(name)
         return found or sys.exit(f"The benchmark needs {name} on the PATH.")
 
-    def home(self, sessions=None, giant_mb=0):
+    def home(self, sessions=None, giant_mb=0, **options):
         """A history, written once and kept in the scratch folder, and what is true of it."""
         sessions = sessions or self.sessions
-        home = self.scratch / f"home-{sessions}-{giant_mb}"
+        extras = "".join(f"-{name}{value}" for name, value in sorted(options.items()))
+        home = self.scratch / f"home-{sessions}-{giant_mb}{extras}"
         if not (home / "truth.json").exists():
             shutil.rmtree(home, ignore_errors=True)
-            make_history(home, sessions, giant_mb)
+            options |= {"sessions": sessions, "giant_mb": giant_mb}
+            flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+            # Not in this process: Linux counts its peak memory into that of every command that it starts.
+            writer = [sys.executable, "-m", "tests.benchmarks.make_history", home, *flags]
+            subprocess.run(writer, cwd=CHECKOUT, stdout=sys.stderr, check=True)
         return home, json.loads((home / "truth.json").read_text(encoding="utf-8"))
 
     def variables(self, home):
@@ -107,10 +116,19 @@ class Bench:
             seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
             assert process.returncode == 0, f"{program} {arguments} ended with status {process.returncode}"
             stdout.seek(0)
-            run = Run(seconds, stdout.read(), usage.ru_maxrss / 1e3)
+            run = Run(seconds, usage.ru_utime + usage.ru_stime, stdout.read(), usage.ru_maxrss / 1e3)
         if program == "sessionbrowser":
             self.note_peak(arguments[0], run.peak_mb)
         return run
+
+    @contextmanager
+    def terminal(self, home, program, *arguments, **variables):
+        with Terminal(
+            [self.program(program), *arguments], self.variables(home) | variables, home
+        ) as terminal:
+            yield terminal
+            if program == "sessionbrowser":
+                self.note_peak("the browser", terminal.peak_mb())
 
     def note_peak(self, job, megabytes):
         self.peaks[job] = max(self.peaks.get(job, 0), megabytes)
@@ -130,6 +148,9 @@ class Bench:
     def state(self, job, value, limit, unit):
         shown = f"{value:.3f}" if unit == "s" else f"{value:.1f}"
         self.add(Row(job, f"{shown} {unit}", limit=f"{limit} {unit}", met=value <= limit))
+
+    def confirm(self, job, seen, met):
+        self.add(Row(job, seen, met=met))
 
     def add(self, row):
         self.rows.append(row)

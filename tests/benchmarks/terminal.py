@@ -17,6 +17,8 @@ from pathlib import Path
 import pyte
 
 COLUMNS, LINES = 160, 45
+ENTER, ESCAPE, BACKSPACE, PAGE_DOWN, F4 = "\r", "\x1b", "\x7f", "\x1b[6~", "\x1bOS"
+CTRL_D, CTRL_S, CTRL_U = "\x04", "\x13", "\x15"
 _ANSWERS = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62;22c"}
 
 
@@ -36,20 +38,26 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        os.kill(self.pid, signal.SIGKILL)
+        os.killpg(self.pid, signal.SIGKILL)  # With its workers.
         os.waitpid(self.pid, 0)
         os.close(self._fd)
 
     def type(self, keys):
-        """Send keys, and start the clock again."""
+        self.restart_clock()
         os.write(self._fd, keys.encode())
+
+    def restart_clock(self):
         self._since = time.perf_counter()
 
     def collect(self, seconds):
         end = time.perf_counter() + seconds
         while (left := end - time.perf_counter()) > 0:
             if select.select([self._fd], [], [], left)[0]:
-                data = os.read(self._fd, 1 << 20)
+                try:
+                    data = os.read(self._fd, 1 << 20)
+                except OSError:
+                    self.rest(0)
+                    raise AssertionError(f"The program has ended:\n{self.text()}") from None
                 self._chunks.append((time.perf_counter(), data))
                 os.write(self._fd, b"".join(answer for ask, answer in _ANSWERS.items() if ask in data))
 
@@ -66,8 +74,16 @@ class Terminal:
                     return arrived - self._since
         raise AssertionError(f"The screen never showed {wanted!r}:\n{self.text()}")
 
+    def settle(self, patience=300):
+        """Wait until the program has nothing left to do."""
+        for _ in range(patience * 4):
+            before = self.cpu_seconds()
+            self.rest(0.25)
+            if self.cpu_seconds() - before < 0.01:
+                return
+        raise AssertionError(f"The program never came to rest:\n{self.text()}")
+
     def rest(self, seconds=1.0):
-        """Let the program finish what it is doing."""
         self.collect(seconds)
         while self._chunks:
             self._stream.feed(self._chunks.pop(0)[1])
@@ -77,8 +93,12 @@ class Terminal:
         return "\n".join("".join(row[column].data for column in range(COLUMNS)) for row in rows)
 
     def cpu_seconds(self):
-        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+        """Of all its threads, to the nanosecond. The number is Linux's for another process's clock."""
+        return time.clock_gettime(~self.pid << 3 | 2)
+
+    def bytes_read(self):
+        """From any file, cached or not. Workers count once they have ended."""
+        return int(Path(f"/proc/{self.pid}/io").read_text().partition("rchar:")[2].split()[0])
 
     def peak_mb(self):
         status = Path(f"/proc/{self.pid}/status").read_text()
