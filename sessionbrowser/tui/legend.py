@@ -36,6 +36,7 @@ SYMBOLS = {
         ("▸ ▾", "speaker-tool", "A tool call, thinking or a notice, folded or unfolded"),
         ("┆", "warning", "A rewound branch, which the model no longer sees"),
         ("⋯", "muted", "Messages or lines that are left out here"),
+        ("3", "muted", "Before an entry of the working state: its turn"),
         ("○ ● ✓ ✗", "foreground", "A todo: pending, in progress, done, cancelled"),
     ),
     "Diff": (
@@ -44,5 +45,10 @@ SYMBOLS = {
         ("W", "warning", "Written whole; the store does not say whether it existed"),
         ("↪", "muted", "The rest of a long line"),
         ("⊘", "muted", "The file does not end in a newline"),
+    ),
+    "Charts": (
+        ("▲", "chart-4", "The bar under the cursor"),
+        ("◂ ▸", "muted", "There are earlier or later bars"),
+        ("▃", "error", "The share of a tool's calls that failed"),
     ),
 }

@@ -2,10 +2,9 @@
 
 import asyncio
 import os
-import sys
 import time
 from datetime import UTC, datetime
-from pathlib import Path
+from typing import NamedTuple
 
 from sessionbrowser import Library, dates
 from sessionbrowser.tui.app import BrowserApp
@@ -14,42 +13,51 @@ from tests.support.recordings import CHECKOUT
 from tests.support.screen import see, settle
 
 NOW = datetime(2026, 9, 25, 16, 40, tzinfo=UTC).timestamp()
-WEBHOOKS = "Webhook retries hammer"
+SESSION = "Webhook retries hammer partners during outages"  # The one under the cursor.
 
-# The size, the search that it starts with, the keys to press, and what is on the screen then.
+
+class Scene(NamedTuple):
+    keys: list[str]
+    shown: str  # What is on the screen after them.
+    size: tuple[int, int] = (130, 36)
+    query: str = ""
+
+
 SCENES = {
-    "list": ((144, 34), "retry", [], WEBHOOKS),
-    "transcript": ((124, 36), WEBHOOKS, ["enter"], "Two things multiply"),
-    "diff": ((124, 36), WEBHOOKS, ["ctrl+d"], "LONGEST_WAIT"),
-    "analytics": ((124, 36), "", ["ctrl+s"], "Cost by project"),
-    "fork": ((124, 36), WEBHOOKS, ["enter", "ctrl+f", "down", "right"], "Codex gets"),
+    "list": Scene([], "Webhook retries", (150, 32), query="test"),
+    "transcript": Scene(["enter", *["down"] * 8, "enter", "home"], "Two things multiply"),
+    "diff": Scene(["ctrl+d"], "LONGEST_WAIT"),
+    "analytics": Scene(["ctrl+s"], "Cost by project"),
+    "fork": Scene(["enter", "ctrl+f", "down", "right"], "Codex gets"),
 }
 
 
 async def draw(library, name):
-    size, query, keys, shown = SCENES[name]
-    app = BrowserApp(library, query)
-    async with app.run_test(size=size) as pilot:
+    scene = SCENES[name]
+    app = BrowserApp(library, scene.query)
+    app.stop_at_bugs = True
+    async with app.run_test(size=scene.size) as pilot:
         await settle(pilot)
-        for key in keys:
+        app.select_session(next(session for session in library.every_session() if session.title == SESSION))
+        await settle(pilot)
+        for key in scene.keys:
             await pilot.press(key)
             await settle(pilot)
-        await see(pilot, shown)
+        await see(pilot, scene.shown)
         return screen_svg(app, f"sessionbrowser · {name}")
 
 
-def main(folder):
+def main():
     os.environ.pop("NO_COLOR", None)
     os.environ["TZ"] = "UTC"
     time.tzset()
     dates.now = lambda: NOW
-    folder.mkdir(exist_ok=True)
     with Library.demo(auto_refresh=False) as library:
         for name in SCENES:
-            path = folder / f"{name}.svg"
+            path = CHECKOUT / "screenshots" / f"{name}.svg"
             path.write_text(asyncio.run(draw(library, name)), encoding="utf-8")
             print(path)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else CHECKOUT / "screenshots")
+    main()

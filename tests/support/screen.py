@@ -46,6 +46,11 @@ def type_at_once(pilot, *keys):
         pilot.app.post_message(Key(key, key if len(key) == 1 else None))
 
 
+async def click_on(pilot, text):
+    line = line_with(pilot, text)
+    await pilot.click(offset=(line.index(text), screen_text(pilot.app).splitlines().index(line)))
+
+
 async def until(pilot, condition, wanted="the condition"):
     deadline = time.monotonic() + DEADLINE
     while not condition():

@@ -3,7 +3,7 @@ import pytest
 from sessionbrowser.text import short_cost
 from tests.support.counted import DAY, add_busy_weeks
 from tests.support.home import START
-from tests.support.screen import LOOKS, browse, line_with, screen_text, see, settle
+from tests.support.screen import LOOKS, browse, click_on, see, settle
 
 pytestmark = pytest.mark.usefixtures("fixed_clock")
 
@@ -30,11 +30,6 @@ async def open_view(pilot, name="overview"):
     await see(pilot, "1 Overview", without="Counting…")
     await pilot.press(VIEWS[name][0])
     await settle(pilot)
-
-
-async def click_on(pilot, text):
-    line = line_with(pilot, text)
-    await pilot.click(offset=(line.index(text), screen_text(pilot.app).splitlines().index(line)))
 
 
 @pytest.mark.anyio

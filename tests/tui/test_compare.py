@@ -53,7 +53,8 @@ def test_its_picture(home, picture, look):
     picture(lambda pilot: open_comparison(pilot, *attempts), look)
 
 
-def test_the_picture_of_a_file_s_results(home, picture):
+@pytest.mark.parametrize("look", LOOKS)
+def test_the_picture_of_a_file_s_results(home, picture, look):
     attempts = two_attempts(home)
 
     async def steps(pilot):
@@ -61,7 +62,7 @@ def test_the_picture_of_a_file_s_results(home, picture):
         await pilot.press("down", "enter")
         await see(pilot, "Decimal(item.price")
 
-    picture(steps, "80x24")
+    picture(steps, look)
 
 
 def test_the_picture_of_sessions_with_nothing_in_common(home, picture):

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tests.support.chat_server import chat_server
-from tests.support.screen import LOOKS, browse, browser, line_with, see, settle, until
+from tests.support.screen import LOOKS, browse, browser, click_on, see, settle, until
 from tests.support.worked import worked_session
 
 
@@ -18,8 +18,7 @@ async def open_transcript(pilot, *keys):
 async def test_the_preview_shows_the_state_until_there_is_a_query(home):
     worked_session(home)
     async with browse(home, size=(160, 45)) as pilot:
-        await see(pilot, "Working state", "Quote commas", "Missing return")
-        assert "Fix the [/login] redirect" in line_with(pilot, "Goal")
+        await see(pilot, "Working state", "Quote commas", "Missing return", "Fix the [/login] redirect")
         await pilot.press(*"cookie")
         await see(pilot, "match 1", without="Working state")
 
@@ -66,7 +65,7 @@ async def test_a_click_on_an_episode_jumps_and_the_panel_follows_the_session(hom
     async with browse(home, size=(160, 45)) as pilot:
         await open_transcript(pilot)
         await see(pilot, "3 Export invoices", "Open errors")
-        await pilot.click("#state", offset=(8, 9))
+        await click_on(pilot, "3 Export invoices")
         await until(pilot, lambda: pilot.app.screen.current_turn == 3)
         scribe.shell("mypy billing", "Success")
         await see(pilot, "3 Export invoices", without="Open errors")

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.events import Key
@@ -18,7 +17,8 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.carrying_on import Child, Note, Plan
 from sessionbrowser.text import one_line
 from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
 from sessionbrowser.tui.widgets.choosers import OneOf, TurnChooser
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 _SHOWN_FILES = 12
+_FOLDER_OPTION = " (--folder)"  # Notes name it for the command line. Here it is a field.
 _PATHS_CHARACTERS = 130  # Past about two lines, files go by their names alone.
 
 
@@ -37,37 +38,18 @@ def continue_session(screen: LibraryScreen) -> None:
     screen.app.push_screen(ContinueDialog(screen.session))
 
 
-class CarryOnDialog(Dialog[None]):
+class CarryOnDialog(FormDialog):
     VERB: ClassVar[str]
     DONE: ClassVar[str]
-    # With priority, so that keys typed straight after one reach the new field.
-    BINDINGS = [
-        Binding(
-            key,
-            f"app.focus_{way}",
-            show=False,
-            priority=True,
-            tooltip=f"Go to the {way} field",
-            id=f"dialog.{way}",
-        )
-        for key, way in (("up,shift+tab", "previous"), ("down,tab", "next"))
-    ]
     DEFAULT_CSS = """
-    CarryOnDialog > #dialog { width: 76; padding: 1 1; }
-    CarryOnDialog .field { height: 1; padding-right: 1; margin-bottom: 1; }
-    CarryOnDialog .marker { width: 2; color: $accent; visibility: hidden; }
-    CarryOnDialog .label { width: 8; color: $muted; }
-    CarryOnDialog .-current .marker { visibility: visible; }
-    CarryOnDialog .-current .label { color: $accent; text-style: bold; }
-    CarryOnDialog .field Input { width: 1fr; }
-    CarryOnDialog #notes { height: auto; min-height: 5; margin-right: 1; }
+    CarryOnDialog #notes { height: auto; min-height: 5; margin-top: 1; }
     CarryOnDialog .note { height: auto; }
     CarryOnDialog .sign { width: 2; }
     CarryOnDialog .words { width: 1fr; }
     """
 
     def __init__(self, session: Session) -> None:
-        super().__init__(f"{self.VERB} · {one_line(session.title, 56)}")
+        super().__init__(heading(self.VERB, session))
         self.session = session
         self._is_planning = self._is_outdated = self._is_writing = False
         self._shown_notes: Sequence[Note] = ()
@@ -88,16 +70,12 @@ class CarryOnDialog(Dialog[None]):
         self._folder = Input(self._own_folder, select_on_focus=False, id="folder")
         self._when = OneOf(["now", "later"], 0, "when")
         for label, widget in self.fields([("Client", self._client), ("Folder", self._folder)]):
-            yield _field(label, widget)
-        yield _field("Resume", self._when)
+            yield field(label, widget)
+        yield field("Resume", self._when)
         yield Widget(id="notes")
 
     def on_mount(self) -> None:
         self._plan_again()
-
-    def on_descendant_focus(self) -> None:
-        for field in self.query(".field"):
-            field.set_class(self.focused in field.children, "-current")
 
     def on_chooser_changed(self) -> None:
         self._plan_again()
@@ -160,17 +138,17 @@ class CarryOnDialog(Dialog[None]):
         is_open = app.screen is self
         news = [str(note) for note in child.notes if note.warning and note not in self._shown_notes]
         will_resume = is_open and wants_resume and not child.obstacle
-        if will_resume and not news:
-            app.exit(child.launch)
-            return
         if is_open:
             self.dismiss(None)
         app.reload()
         app.select_session(child.key)
+        if will_resume and not news:
+            app.start_client(child.launch)
+            return
         if will_resume:  # Nothing is lost silently, even if Enter came before the notes.
             choices = [Choice(True, "Resume it now"), Choice(False, "Later")]
             question = ChoiceDialog(self.DONE, one_line(" ".join(news), 900), choices)
-            app.push_screen(question, lambda now: app.exit(child.launch) if now else None)
+            app.push_screen(question, lambda now: app.start_client(child.launch) if now else None)
             return
         if wants_resume and child.obstacle and child.obstacle not in news:
             news.append(child.obstacle)
@@ -187,7 +165,7 @@ class CarryOnDialog(Dialog[None]):
 
 class ForkDialog(CarryOnDialog):
     VERB, DONE = "Fork", "Forked"
-    HINT = [("↑↓", "Move"), ("←→", "Change"), ("enter", VERB)]
+    HINT = [*FormDialog.HINT, ("enter", VERB)]
 
     def __init__(self, session: Session, turn: int | None = None) -> None:
         super().__init__(session)
@@ -216,7 +194,7 @@ class ForkDialog(CarryOnDialog):
 
 class ContinueDialog(CarryOnDialog):
     VERB, DONE = "Continue", "Continued"
-    HINT = [("↑↓", "Move"), ("←→", "Change"), ("enter", VERB)]
+    HINT = [*FormDialog.HINT, ("enter", VERB)]
     DEFAULT_CSS = "ContinueDialog #dialog #notes { min-height: 3; }"
 
     def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
@@ -231,10 +209,6 @@ class ContinueDialog(CarryOnDialog):
         )
 
 
-def _field(label: str, widget: Widget) -> Widget:
-    return Horizontal(Static("❯", classes="marker"), Static(label, classes="label"), widget, classes="field")
-
-
 def _note(note: Note) -> Widget:
     words = Content.styled(one_line(note.text), "$foreground" if note.warning else "$muted")
     if note.files:
@@ -247,6 +221,7 @@ def _note(note: Note) -> Widget:
 
 
 def _line(sign: str, style: str, words: Content) -> Widget:
+    words = Content("").join(words.split(_FOLDER_OPTION))
     return Horizontal(
         Static(Content.styled(sign, style), classes="sign"), Static(words, classes="words"), classes="note"
     )

@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
 from textual.content import Content
-from textual.events import Key
-from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from sessionbrowser.model import Session
@@ -21,7 +18,8 @@ from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, FileInTheWayE
 from sessionbrowser.text import one_line
 from sessionbrowser.tui import clipboard
 from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
+from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
 from sessionbrowser.tui.widgets.choosers import OneOf
 from sessionbrowser.tui.widgets.tick import Tick
 
@@ -33,8 +31,7 @@ def export(screen: LibraryScreen) -> None:
     screen.app.push_screen(ExportDialog(screen.session, screen.current_turn))
 
 
-class ExportDialog(Dialog[None]):
-    HINT = [("↑↓", "Move"), ("←→", "Change")]
+class ExportDialog(FormDialog):
     BINDINGS = [
         Binding("enter", "save", "Save", tooltip="Write the file", id="export.save", priority=True),
         Binding(
@@ -42,20 +39,13 @@ class ExportDialog(Dialog[None]):
         ),
     ]
     DEFAULT_CSS = """
-    ExportDialog > #dialog { width: 76; padding: 1 2 0 1; }
-    ExportDialog Horizontal { height: 1; }
-    ExportDialog Horizontal.apart { margin-top: 1; }
-    ExportDialog .marker { width: 2; color: $accent; visibility: hidden; }
-    ExportDialog .label { width: 9; color: $muted; }
-    ExportDialog Horizontal:focus-within .marker { visibility: visible; }
-    ExportDialog Horizontal:focus-within .label { color: $accent; text-style: bold; }
-    ExportDialog #turns { width: 14; margin-right: 2; }
-    ExportDialog #path, ExportDialog .muted { width: 1fr; }
-    ExportDialog #status { margin: 1 0 0 2; min-height: 1; }
+    ExportDialog #dialog #turns { width: 14; margin-right: 2; }
+    ExportDialog .muted { width: 1fr; }
+    ExportDialog #status { margin-top: 1; }
     """
 
     def __init__(self, session: Session, turn: int | None = None) -> None:
-        super().__init__(f"Export · {one_line(session.title, 56)}")
+        super().__init__(heading("Export", session))
         self._session, self._turn, self._working = session, turn, False
 
     def compose_body(self) -> ComposeResult:
@@ -63,19 +53,14 @@ class ExportDialog(Dialog[None]):
         path = environment.tilde(environment.cwd / self.library.export_name(self._session))
         turns = f"of {count:,}" + f", such as 2 or 1-{count}" * (count > 1)
         turns += f". You are at {self._turn}." * bool(self._turn and count > 1)
-        yield _row("Format", OneOf(("Markdown", "JSON", "HTML"), 0, "format"))
-        yield _row("File", Input(one_line(path), id="path", select_on_focus=False), apart=True)
-        yield _row("Turns", Input(placeholder="all", id="turns"), Static(turns, classes="muted"), apart=True)
-        yield _row("Include", Tick("Transcript", id="transcript"), apart=True)
-        yield _row("", Tick("Tool output", id="tool_output"))
-        yield _row("", Tick("Todos", id="todos"))
-        yield _row("Secrets", Tick("Redact keys, tokens and passwords", id="redact"), apart=True)
+        yield field("Format", OneOf(("Markdown", "JSON", "HTML"), 0, "format"))
+        yield field("File", Input(one_line(path), id="path", select_on_focus=False))
+        yield field("Turns", Input(placeholder="all", id="turns"), Static(turns, classes="muted"))
+        yield field("Include", Tick("Transcript", id="transcript"))
+        yield field("", Tick("Tool output", id="tool_output"))
+        yield field("", Tick("Todos", id="todos"))
+        yield field("Secrets", Tick("Redact keys, tokens and passwords", id="redact"))
         yield Static(id="status")
-
-    def on_key(self, event: Key) -> None:
-        if event.key in ("up", "down"):
-            event.stop()
-            (self.focus_next if event.key == "down" else self.focus_previous)()
 
     def on_chooser_changed(self) -> None:
         box, wanted = self.query_one("#path", Input), FORMATS[self.query_one(OneOf).index]
@@ -116,8 +101,13 @@ class ExportDialog(Dialog[None]):
             self.app.push_screen(question, self._answered)
             return
         document, path = outcome
-        tell(self.app, f"{self.library.environment.tilde(path)}\n{document.redaction_note}", title="Exported")
+        lines = [self.library.environment.tilde(path), document.redaction_note]
+        lines += ["That folder is the demo's, and goes when you quit."] * self._is_fleeting(path)
+        tell(self.app, "\n".join(lines), title="Exported")
         self.action_cancel()
+
+    def _is_fleeting(self, path: Path) -> bool:
+        return self.library.is_demo and path.is_relative_to(self.library.environment.home)
 
     def _answered(self, replace: bool | None) -> None:
         if replace:
@@ -159,9 +149,3 @@ class ExportDialog(Dialog[None]):
 
     def _say(self, message: str, style: str = "$error") -> None:
         self.query_one("#status", Static).update(Content.styled(message, style))
-
-
-def _row(label: str, *widgets: Widget, apart: bool = False) -> Horizontal:
-    return Horizontal(
-        Static("❯", classes="marker"), Static(label, classes="label"), *widgets, classes="apart" * apart
-    )

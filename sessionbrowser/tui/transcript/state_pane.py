@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.state import WorkingState
 
 _HEADING_COLORS = {"Open errors": "error", "Pending": "warning"}
+_SHORT_LINES, _LOST_IN_WRAPPING = 2, 8
 
 
 class _Entry(NamedTuple):
@@ -34,15 +35,16 @@ def _entries(state: WorkingState, skipped: Collection[str], whole: bool) -> Iter
     from sessionbrowser.model.state_views import episode_times
 
     for name, item in state.headlines():
-        yield _Entry(name, item.turn, item.text)
-    for index, episode in enumerate(state.episodes):
+        if whole or item is not state.task or item.source != "transcript":  # Else it is in the list of turns.
+            yield _Entry(name, item.turn, item.text)
+    for index, episode in enumerate(state.episodes if whole or len(state.episodes) > 1 else ()):
         repeats = state.summary is not None and episode.summary == state.summary.text
         about = "\n".join(filter(None, (episode_times(episode), "" if repeats else episode.summary)))
         yield _Entry("" if index else "Episodes", episode.turn, episode.title, about, "bright")
         yield from (_Entry("", part.turn, f"· {part.text}") for part in episode.parts)
     for name, items in state.sections():
         for index, item in enumerate(item for item in items if item.text not in skipped):
-            # On one line, a path would be cut before its name.
+            # In a narrow pane, a path would be cut before its name.
             text = item.text.rpartition("/")[2] if name == "Files" and not whole else item.text
             yield _Entry("" if index else name, item.turn, text, item.detail)
 
@@ -68,20 +70,17 @@ class _Entries(Blocks):
             Segment(f"{entry.turn:>{self.digits}} ", style("muted")),
             Segment(" " * (self.digits + 1)),
         )
-        if not self.whole:
-            return [
-                *lines,
-                Strip([number, Segment(shortened(entry.text, width - len(gap.text)), style(entry.color))]),
-            ]
-        paragraphs = [Paragraph([Segment(entry.text, style(entry.color))]).behind(number, gap)]
-        if entry.detail:
+        room = _SHORT_LINES * (width - len(gap.text)) - _LOST_IN_WRAPPING
+        text = entry.text if self.whole else shortened(entry.text, max(room, 1))
+        paragraphs = [Paragraph([Segment(text, style(entry.color))]).behind(number, gap)]
+        if entry.detail and self.whole:
             paragraphs.append(Paragraph([Segment(entry.detail, style("muted"))]).behind(gap))
         page = Page(paragraphs, width)
         return [*lines, *(page[row] for row in range(len(page)))]
 
 
 class StatePane(BlockView):
-    """One line to an entry while it shares the panel, and all of the text when it is `whole`."""
+    """A line or two to an entry while it shares the panel, and all of the text when it is `whole`."""
 
     def __init__(self) -> None:
         super().__init__(id="state", classes="pane")
@@ -101,5 +100,5 @@ class StatePane(BlockView):
             self._entries = list(_entries(state, skipped, whole))
             blocks = _Entries(self._entries, len(str(state.turns)), whole, lambda: theme_colors(self))
             self.show(blocks, self.place._replace(line=0))
-        note = "refined by a model" if state and state.refined_turns else ""
+        note = "refined by a model" if state and state.refined_turns else "numbers are turns"
         self.border_subtitle = Content(note if self._entries else "nothing yet" if state else "reading…")

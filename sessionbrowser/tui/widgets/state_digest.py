@@ -30,8 +30,10 @@ def digest(state: WorkingState) -> list[tuple[str, str]]:
         shown = texts[:_MOST_LINES] if name == "Pending" else texts[-_MOST_LINES:]
         label = name if len(shown) == len(texts) else f"{name} ({len(texts)})"
         rows += [("" if index else label, text) for index, text in enumerate(shown)]
-    is_telling = rows or (state.goal and state.goal.source != "transcript")
-    return [("Goal", state.goal.text), *rows] if is_telling and state.goal else rows
+    goal = state.goal
+    if goal and (goal.source != "transcript" or (rows and goal.turn > 1)):  # The first prompt is right above.
+        return [("Goal", goal.text), *rows]
+    return rows
 
 
 class StateDigest(Static):
@@ -52,7 +54,7 @@ class StateDigest(Static):
 
     def __init__(self, library: Library) -> None:
         super().__init__()
-        self.border_title = Content("Working state")
+        self.border_title = Content(" Working state ")
         self._library = library
         self._session: Session | None = None
 

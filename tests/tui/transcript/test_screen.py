@@ -3,7 +3,7 @@ from textual.events import Key
 
 from sessionbrowser.model import Todo
 from sessionbrowser.tui.screens.transcript import TranscriptScreen
-from tests.support.screen import LOOKS, browse, line_with, screen_text, see, settle, until
+from tests.support.screen import LOOKS, browse, click_on, line_with, screen_text, see, settle, until
 
 LOG = "\n".join(f"line {n}" if n not in (700, 900) else f"line {n} has the zeppelin" for n in range(1_000))
 
@@ -47,12 +47,6 @@ async def enter(pilot, *keys):
     await until(pilot, lambda: isinstance(pilot.app.screen, TranscriptScreen))
     await settle(pilot)
     await pilot.press(*keys)
-
-
-async def click_on(pilot, text):
-    rows = screen_text(pilot.app).splitlines()
-    y = next(y for y, row in enumerate(rows) if text in row)
-    await pilot.click(offset=(rows[y].index(text), y))
 
 
 @pytest.mark.anyio
@@ -253,6 +247,36 @@ async def test_the_preview_shows_the_opening_and_the_latest_exchange(home):
         await see(pilot, "~/code/shop", "⋯ 57 messages", "Question 30.", "Answer 30.", without="Answer 1.")
         await pilot.press("down")
         await see(pilot, "Its reply.", without="Answer 30.")
+
+
+@pytest.mark.anyio
+async def test_it_opens_at_the_line_that_holds_most_of_the_query(home):
+    log = ["Starting to build", *(f"step {n}" for n in range(200)), "Failed to connect upstream"]
+    home.add_session("Build it").shell("make", "\n".join(log))
+    async with browse(home, "failed to connect", size=(80, 24)) as pilot:
+        await pilot.press("enter")
+        await see(pilot, "esc Back", "step 199", "Failed to connect upstream")
+
+
+@pytest.mark.anyio
+async def test_a_narrow_line_of_facts_drops_whole_facts(home):
+    home.add_session("Fix the login", branch="fix/the-login-redirect-loop-after-sign-out")
+    async with browse(home, size=(70, 24)) as pilot:
+        await enter(pilot)
+        facts = line_with(pilot, "~/code/shop")
+        assert "$" in facts and "…" not in facts
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_the_picture_of_the_filter_dialog(home, picture, look):
+    login_session(home)
+
+    async def steps(pilot):
+        await enter(pilot)
+        await pilot.press("v")
+        await see(pilot, "Failures (1)")
+
+    picture(steps, look)
 
 
 @pytest.mark.parametrize("look", LOOKS)
