@@ -19,10 +19,12 @@ from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.repository.transcript import StoredTranscript
 
 _UNUSED_SECONDS = 30 * 86_400
+_FEW_BYTES = 200_000  # So many new lines are read again sooner than a long session's progress is saved.
 
 
 class _Progress(NamedTuple):
     stamp: str
+    size: int
     number: int  # Stands in for the index's, which is new whenever a source is read from its start.
     reader: Reader
     session: Session | None
@@ -37,15 +39,19 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
         progress = None
         _remove_unused(folder)
     if progress is None or progress.stamp != source.stamp:
+        grew_a_little = (
+            progress and source.path.endswith(".jsonl") and 0 < source.size - progress.size < _FEW_BYTES
+        )
         try:
             progress = _read(store, source, progress)
         except Rewritten:
-            progress = _read(store, source, None)
+            progress, grew_a_little = _read(store, source, None), False
         if any(is_excluded(outline.project, excluded) for outline in progress.reader.outlines):
             return None
-        with suppress(OSError):  # A cache that cannot be written costs only time.
-            make_private_folder(folder)
-            write_atomically(file, pack(progress))
+        if not grew_a_little:
+            with suppress(OSError):  # A cache that cannot be written costs only time.
+                make_private_folder(folder)
+                write_atomically(file, pack(progress))
     if progress.session is None:
         return None
     return StoredTranscript(progress.session, progress.reader.outlines[0].entries, store, source)
@@ -62,7 +68,7 @@ def _read(store: Store, source: Source, earlier: _Progress | None) -> _Progress:
     )
     if session:
         session.number = number
-    return _Progress(source.stamp, number, reader, session)
+    return _Progress(source.stamp, source.size, number, reader, session)
 
 
 def _remove_unused(folder: Path) -> None:

@@ -11,8 +11,10 @@ from sessionbrowser.redaction import Redactor
 from sessionbrowser.text import clean, fold, one_line
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}")
-_WIDE = re.compile(f"[{_HAN}]")
+# These two are slow to compile, so that waits for a text that needs them.
+_ANY_WORD = rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}"
+_WIDE = f"[{_HAN}]"
+_NARROW_WORD = r"[^\W\d_]{3,}"
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<! vs\.) +|(?<=[。！？]) *")
 _BULLET = re.compile(r"(?:[-*•+]|\d{1,2}[.)])\s+(?:\[ \]\s*)?|\d{1,2}、")
 # Pasted output, markup, a table, a quotation, a ticked box, or the path of a dropped image.
@@ -71,16 +73,22 @@ def without_filler(text: str) -> str:
     return text[found.end() :] if found else text
 
 
+def _is_narrow(text: str) -> bool:
+    return text.isascii() or max(text) < _HAN[0]
+
+
 def weight(text: str) -> int:
     """Roughly how many words it has."""
-    return len(text.split()) + len(_WIDE.findall(text)) // 2
+    return len(text.split()) + (0 if _is_narrow(text) else len(re.findall(_WIDE, text)) // 2)
 
 
 def keywords(text: str) -> list[str]:
     """Word stems, and pairs of Chinese characters."""
     found: list[str] = []
-    for word in _WORD.findall(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))):
-        if _WIDE.match(word):
+    text = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+    narrow = _is_narrow(text)
+    for word in re.findall(_NARROW_WORD if narrow else _ANY_WORD, text):
+        if not narrow and re.match(_WIDE, word):
             found += (
                 pair for at in range(len(word) - 1) if (pair := word[at : at + 2]) not in phrases.COMMON
             )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Integration
+from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration, source_at
 
 if TYPE_CHECKING:
     from sessionbrowser.repository.settings.edits import Edit
+    from sessionbrowser.repository.store import Source
 
 # Codex hands a server few variables unasked. Without these it would miss sessions, and `exclude_projects`.
 _VARIABLES = ["CODEX_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
@@ -29,3 +30,10 @@ class CodexIntegration(Integration):
         hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS})
         root = self.store.root
         return [TomlServer(root / "config.toml", "mcp_servers", server), JsonFile(root / "hooks.json", hooks)]
+
+    def sources(self, event: Event) -> list[Source]:
+        """After a revert the session is in several files, the later ones named otherwise. That takes a scan."""
+        found = source_at(event.path) if event.path.endswith(f"-{event.session_id}.jsonl") else []
+        for source in found:
+            source.key, source.details = event.session_id, {"earlier": [], "name": ""}
+        return found or super().sources(event)
