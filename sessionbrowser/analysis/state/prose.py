@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from sessionbrowser.analysis.state import phrases
@@ -99,8 +100,13 @@ def keywords(text: str) -> list[str]:
 
 def share(text: str, other: str) -> float:
     """How much of what `text` is about is also in `other`."""
-    own = keywords(text)
-    return len(set(own) & set(keywords(other))) / len(own) if own else 0
+    own = _topic(text)
+    return len(own & _topic(other)) / len(own) if own else 0
+
+
+@lru_cache(maxsize=256)  # Each new item is compared with all the others.
+def _topic(text: str) -> frozenset[str]:
+    return frozenset(keywords(text))
 
 
 def shorten(text: str, limit: int) -> str:

@@ -32,7 +32,7 @@ class CodexIntegration(Integration):
         return [TomlServer(root / "config.toml", "mcp_servers", server), JsonFile(root / "hooks.json", hooks)]
 
     def sources(self, event: Event) -> list[Source]:
-        """After a revert the session is in several files, the later ones named otherwise. That takes a scan."""
+        """Only after a revert, which gives the session a second file with another name, is a scan needed."""
         found = source_at(event.path) if event.path.endswith(f"-{event.session_id}.jsonl") else []
         for source in found:
             source.key, source.details = event.session_id, {"earlier": [], "name": ""}
