@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.index import rows, schema
 from sessionbrowser.index.database import Database
+from sessionbrowser.index.exclusion import is_excluded
 from sessionbrowser.index.packing import Unreadable, fingerprint, pack, pack_plain, pack_session, unpack
 from sessionbrowser.index.scanning import Change, store_name
 from sessionbrowser.model import Problem, Request, Session
@@ -34,7 +34,7 @@ class ReadSession:
     facts: bytes
     entries: bytes
     pieces: int
-    text: list[tuple[int, str]]  # Rows, as those of session number 0.
+    text: list[rows.Row]  # As those of session number 0.
     waiting_text: bytes | None  # In their place, if they are left for the first search.
     requests: list[tuple[Any, ...]]  # The new and the changed.
     dropped_requests: list[int]
@@ -111,7 +111,7 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
     requests_before = [dict(outline.requests) for outline in reader.outlines]
     was_listed = [outline.indexed for outline in reader.outlines]
     reader.read(store, source)
-    if any(_is_excluded(outline.project, manner.excluded) for outline in reader.outlines):
+    if any(is_excluded(outline.project, manner.excluded) for outline in reader.outlines):
         return Read(change)
     read = Read(change, earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
     read.depends_on = sorted(reader.depends_on)
@@ -138,22 +138,8 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
 
 def _convert_requests(reader: Reader, convert: Callable[[Request], Any]) -> None:
     for outline in reader.outlines:
-        outline.requests.update(
-            list(zip(outline.requests, map(convert, outline.requests.values()), strict=True))
-        )
-
-
-def _is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
-    if not project or not excluded:
-        return False
-    from fnmatch import fnmatch
-
-    folders = {os.path.normcase(folder) + os.sep for folder in (project, os.path.realpath(project))}
-    return any(
-        folder.startswith(os.path.normcase(rule) + os.sep) or fnmatch(folder, f"{rule}{os.sep}*")
-        for rule in excluded
-        for folder in folders
-    )
+        for key, request in outline.requests.items():
+            outline.requests[key] = convert(request)
 
 
 def _prepare(

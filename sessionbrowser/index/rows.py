@@ -32,6 +32,8 @@ KINDS_IN_PLACE: dict[int, Collection[int]] = {
     for place in range(PROMPT, TOOL_OUTPUT + 1)
 }
 
+Row = tuple[int, bytes]  # Rowid and body.
+
 SESSION_SHIFT = 26
 PLACE_MASK = 7
 BLOCK = 32
@@ -46,7 +48,8 @@ _UNSPACED = (
     "\uff66-\uff9f",
     "\U0001f000-\U0003ffff",
 )
-_BREAK = " \ue000 "  # A word that nobody types, so that no phrase runs from one message into the next.
+# A word that nobody types, so that no phrase runs from one message into the next.
+_BREAK = " \ue000 ".encode()
 
 
 @cache
@@ -69,21 +72,23 @@ def spaced(text: str) -> str:
     return _patterns()[0].sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
 
 
-def _body(texts: list[str]) -> str:
+def _body(texts: list[str]) -> bytes:
+    """In UTF-8, as one wide character would double the size of a whole row as a string."""
     _, later_part, inline_data = _patterns()
     parts: set[str] = set()
-    for number, text in enumerate(texts):
+    bodies = []
+    for text in texts:
         if ";base64," in text:
             text = inline_data.sub("", text)
         if "\x1b" in text:  # A colour code would glue its `31m` to the word after it.
             text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
         parts.update(later_part.findall(text))
-        texts[number] = spaced(text)
+        bodies.append(spaced(text).encode("utf-8", "replace"))
     # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
-    return _BREAK.join([*texts, " ".join(sorted(parts))])
+    return _BREAK.join([*bodies, " ".join(sorted(parts)).encode()])
 
 
-def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
+def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[Row]:
     """Ascending rowids, as for session number 0, and bodies for `(piece, place, text)` in order of piece."""
     block, open_rows = -1, dict[int, tuple[int, list[str]]]()
     for piece, place, text in texts:

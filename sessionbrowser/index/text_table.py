@@ -35,10 +35,11 @@ def end_bulk(database: Database, name: str) -> None:
     database.shrink(name)
 
 
-def add_rows(connection: sqlite3.Connection, session: int, made: Iterable[tuple[int, str]]) -> None:
+def add_rows(connection: sqlite3.Connection, session: int, made: Iterable[rows.Row]) -> None:
     """`made` are as for session number 0."""
     first = session << rows.SESSION_SHIFT
-    connection.executemany("INSERT INTO text (rowid, body) VALUES (?, ?)", ((first | n, t) for n, t in made))
+    sql = "INSERT INTO text (rowid, body) VALUES (?, CAST(? AS TEXT))"
+    connection.executemany(sql, [(first | rowid, body) for rowid, body in made])
 
 
 def leave_rows(connection: sqlite3.Connection, session: int, texts: bytes) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
 from sessionbrowser.errors import StoreError
@@ -120,26 +119,32 @@ def index_pieces(
 ) -> int:
     """Index one batch for one file. Returns its size."""
     shard = database.shards[batch[0].shard]
+    done: dict[int, int] = {}
+    made = []
+    # All rows are made first: taking turns with SQLite empties the processor's caches and costs a tenth.
+    for item in batch:
+        if item.session not in done:
+            earlier = database.rows("SELECT pieces FROM done WHERE session = ?", item.session, name=shard)
+            done[item.session] = earlier[0][0] if earlier else 0
+        if done[item.session] != item.start:  # An earlier part of it could not be read.
+            continue
+        with database.connection() as sessions:
+            transcript = stored_transcript(sessions, stores, item.session)
+        if transcript:
+            own, done[item.session] = _rows_of(transcript, range(item.start, item.end), tools=True)
+            made.append((item.session, own))
     with database.transaction(shard) as connection:
         set_bulk(connection, bulk)
-        for item in batch:
-            done = connection.execute("SELECT pieces FROM done WHERE session = ?", (item.session,)).fetchone()
-            if (done[0] if done else 0) != item.start:  # An earlier part of it could not be read.
-                continue
-            with database.connection() as sessions:
-                transcript = stored_transcript(sessions, stores, item.session)
-            if transcript:
-                end = _insert(connection, item.session, transcript, range(item.start, item.end), tools=True)
-                connection.execute("REPLACE INTO done VALUES (?, ?)", (item.session, end))
+        for session, own in made:
+            add_rows(connection, session, own)
+            connection.execute("REPLACE INTO done VALUES (?, ?)", (session, done[session]))
     if last:
         end_bulk(database, shard)
     return sum(item.size for item in batch)
 
 
-def _insert(
-    connection: Connection, number: int, transcript: StoredTranscript, pieces: range, tools: bool
-) -> int:
-    """Add the text of these pieces. Returns how far it came, which is the end unless the store failed."""
+def _rows_of(transcript: StoredTranscript, pieces: range, tools: bool) -> tuple[list[rows.Row], int]:
+    """The text of these pieces, and how far it goes, which is to the end unless the store failed."""
     end = pieces.stop
 
     def texts() -> Iterator[tuple[int, int, str]]:
@@ -158,8 +163,8 @@ def _insert(
                 if text := rows.text_in(place, content):
                     yield piece, place, text
 
-    add_rows(connection, number, rows.make_rows(texts()))
-    return end
+    made = list(rows.make_rows(texts()))
+    return made, end
 
 
 def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amount: bool = False) -> None:
@@ -193,7 +198,9 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
             "SELECT number, source, pieces FROM sessions"
         ).fetchall():
             transcript = stored_transcript(connection, stores, number)
-            if not transcript or _insert(connection, number, transcript, range(pieces), tools=False) < pieces:
+            made, end = _rows_of(transcript, range(pieces), tools=False) if transcript else ([], -1)
+            add_rows(connection, number, made)
+            if end < pieces:
                 connection.execute("UPDATE sources SET stamp = '' WHERE number = ?", (source,))
                 connection.execute("UPDATE reads SET reader = NULL WHERE source = ?", (source,))
         set_meta(connection, "dead_pieces", 0)

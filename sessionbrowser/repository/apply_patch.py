@@ -9,7 +9,7 @@ BEGIN_PATCH = "*** Begin Patch"
 _END_PATCH = "*** End Patch"
 _ADD, _DELETE, _UPDATE, _MOVE = "*** Add File:", "*** Delete File:", "*** Update File:", "*** Move to:"
 
-# Below, a line is taken with the line break before it, which lets a pattern skip quickly from one to the next.
+# Below, a line begins with the break before it, which lets a pattern skip quickly from one to the next.
 _MARKER = lazy_pattern(r"\n([^\S\n]*+)(\*\*\* (?:(?:Add|Delete|Update) File:|End Patch).*)")
 _ADDED = lazy_pattern(r"\n\+(.*)")
 _NOT_A_CHANGE = lazy_pattern(r"\n(?![ +\n-]|@@|\Z).*")
@@ -28,9 +28,8 @@ def parse_apply_patch(text: str) -> tuple[FileEdit, ...]:
     edits: list[FileEdit] = []
     header, start, end = "", 0, len(text)
     for marker in _MARKER.finditer(text):
-        if marker[1] and header.startswith(
-            _UPDATE
-        ):  # A leading space makes it context, whatever it looks like.
+        # Inside an update, a leading space makes a line context, whatever it looks like.
+        if marker[1] and header.startswith(_UPDATE):
             continue
         if marker[2].startswith(_END_PATCH):
             end = marker.start()
@@ -54,7 +53,7 @@ def _edits(header: str, lines: str) -> list[FileEdit]:
 
 
 def _hunks(lines: str) -> str:
-    patch = []
+    patch: list[str] = []
     for hunk in _HUNK_START.split(_NOT_A_CHANGE.sub("", lines)):
         if hunk := hunk.rstrip("\n"):  # Blank lines between sections are not context, but others are.
             patch += "@@", hunk.replace("\n\n", "\n \n").replace("\n\n", "\n \n"), "\n"

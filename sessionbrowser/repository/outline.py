@@ -115,7 +115,7 @@ class Outline:
     def add_result(self, entry: int, flags: int, locator: Locator, part: int = 0) -> None:
         """The whole of `attach` for a result that tells nothing but these flags."""
         entries = self.entries
-        entries.later_pieces[entry] = entries.later_pieces.get(entry, ()) + (len(entries.locators),)  # noqa: RUF005
+        entries.later_pieces[entry] = (*entries.later_pieces.get(entry, ()), len(entries.locators))
         entries.locators.append(locator)
         entries.parts.append(part)
         entries.owners.append(entry)

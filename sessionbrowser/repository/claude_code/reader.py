@@ -107,7 +107,7 @@ class ClaudeCodeReader(LineReader):
                 self._note_launch(self.main.outline.calls[tool.id], as_object(tool.input))
 
     def _is_settled(self, record: Json) -> bool:
-        """Whether this record is the session's own, and more like it would tell nothing new of the session."""
+        """Whether this record is the session's own, and more like it would tell nothing new of it."""
         outline, stated = self.main.outline, record.get("sessionId")
         if "forkedFrom" in record or record.get("requestSessionId", stated) != stated or self.sidechains:
             return False

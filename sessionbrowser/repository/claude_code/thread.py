@@ -120,10 +120,8 @@ class Thread:
         if type(usage) is not dict or self._last_request == (key, usage) or body.get("model") == SYNTHETIC:
             return
         self._last_request = key, usage
-        output, written = (
-            as_count(usage.get("output_tokens")),
-            as_count(usage.get("cache_creation_input_tokens")),
-        )
+        output = as_count(usage.get("output_tokens"))
+        written = as_count(usage.get("cache_creation_input_tokens"))
         reasoning = for_an_hour = 0
         if type(details := usage.get("output_tokens_details")) is dict:
             reasoning = min(output, as_count(details.get("thinking_tokens")))

@@ -17,6 +17,7 @@ class Meter:
         self.scope = session  # The turn under way.
         self.carried_over = False  # The next total may be one that an earlier file already reported.
         self._total: list[int] = _counts({})
+        self._reported: Json = {}  # The total as it was written, which is quicker to compare.
         self._recorded = False  # A usage record has counted the next growth of the total.
 
     def take_record(self, body: Json, time: float, copied: bool) -> None:
@@ -35,7 +36,10 @@ class Meter:
         if not info:
             return
         last = info.get("last_token_usage")
-        before, total = self._total, _counts(info.get("total_token_usage") or last or {})
+        reported = info.get("total_token_usage") or last or {}
+        if reported == self._reported:
+            return
+        before, total, self._reported = self._total, _counts(reported), reported
         if total == before:
             return
         self._total = total
