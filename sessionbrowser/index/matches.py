@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, StoreError
@@ -17,11 +18,30 @@ from sessionbrowser.text import one_line
 if TYPE_CHECKING:
     from sessionbrowser.repository.transcript import StoredTranscript
 
-_COUNTED_ROWS = 5  # Up to this many rows are all read, so that `more_matches` is exact.
+# Up to this many rows, in a session and in a whole answer, are all read, so that `more_matches` is exact.
+_COUNTED_ROWS, _COUNTED_ROWS_IN_ALL = 5, 200
 _ASIDES = (Kind.NOTICE, Kind.UNKNOWN)
 
 
-def make_hit(search: Search, session: Session, limit: int | None, context: int = 0) -> Hit:
+def best_hits(search: Search, limit: int | None, matches: int | None, context: int) -> list[Hit]:
+    """The first `limit` sessions. Their other matches are counted exactly where there is little to read."""
+    sessions = list(islice(search.ranked(), limit))
+    waiting = (len(search.rows_in(s.number, evidence)) for s in sessions for evidence in search.wanted)
+    exact = all(total <= _COUNTED_ROWS_IN_ALL for total in accumulate(waiting))
+    hits = []
+    for session in sessions:
+        if exact:
+            search.look_closer(session.number)
+        hit = make_hit(search, session, matches, context, exact=exact)
+        if not (exact or hit.more_matches) and search.look_closer(session.number):
+            hit = make_hit(search, session, matches, context)
+        hits.append(hit)
+    return hits
+
+
+def make_hit(
+    search: Search, session: Session, limit: int | None, context: int = 0, *, exact: bool = False
+) -> Hit:
     """With a limit, the best matches; with none, all of them in the transcript's order."""
     if session.number not in search.sessions:
         return Hit(session)
@@ -39,7 +59,7 @@ def make_hit(search: Search, session: Session, limit: int | None, context: int =
         return Hit(session, matches, 0, corrections)
     try:
         transcript = search.index.transcript(session)
-        chosen, more = _best_passages(transcript, terms, row_sets, room)
+        chosen, more = _best_passages(transcript, terms, row_sets, room, exact)
         matches += [_match(transcript, passage, terms, context) for passage in chosen]
     except (NotFoundError, StoreError):  # It went or changed since the refresh.
         more = 0
@@ -54,7 +74,11 @@ def _title_match(session: Session, terms: Sequence[Term]) -> list[Match]:
 
 
 def _best_passages(
-    transcript: StoredTranscript, terms: Sequence[Term], row_sets: Sequence[set[int]], room: int | None
+    transcript: StoredTranscript,
+    terms: Sequence[Term],
+    row_sets: Sequence[set[int]],
+    room: int | None,
+    exact: bool,
 ) -> tuple[list[Passage], int]:
     """The passages to show, and how many more there are at least."""
 
@@ -67,7 +91,11 @@ def _best_passages(
     found: dict[tuple[int, int], tuple[Passage, frozenset[int]]] = {}
     # In a session with many matches, read only until it is sure that there are more than can be shown.
     is_sure = len(terms) == 1 and not terms[0].needs_check and not terms[0].inside_identifier()
-    enough = max(1, room + (not is_sure)) if room is not None and len(waiting) > _COUNTED_ROWS else None
+    enough = (
+        max(1, room + (not is_sure))
+        if room is not None and len(waiting) > _COUNTED_ROWS and not exact
+        else None
+    )
     unread = 0
     for done, row in enumerate(waiting, start=1):
         for passage in passages(transcript, row):

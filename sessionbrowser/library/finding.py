@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
@@ -66,7 +65,7 @@ class Finding(LibraryCore):
         limit: int | None = None,
     ) -> list[Hit]:
         """Best first, with three matches each. Within one `session`, all its matches in order."""
-        from sessionbrowser.index.matches import make_hit
+        from sessionbrowser.index.matches import best_hits
         from sessionbrowser.index.query import parse_query
 
         chosen: Sequence[Heading | Session]
@@ -81,13 +80,7 @@ class Finding(LibraryCore):
             chosen = self._annotate_some(self.index.headings())
         shown = MATCHES_SHOWN if session is None else None
         search = self._full_search(parsed, chosen, case_sensitive, limit if shown else None)
-        hits = []
-        for found in islice(search.ranked(), limit):
-            hit = make_hit(search, found, shown, context)
-            if not hit.more_matches and search.look_closer(found.number):
-                hit = make_hit(search, found, shown, context)
-            hits.append(hit)
-        return hits
+        return best_hits(search, limit, shown, context)
 
     def query_notes(self, query: str) -> list[str]:
         """How a query is read, where that may surprise: a date that is none, say."""

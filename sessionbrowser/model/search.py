@@ -54,7 +54,7 @@ class Hit(NamedTuple):
 
     session: Session
     matches: Sequence[Match] = ()
-    more_matches: int = 0  # At least this many more: text past the last match shown is not read.
+    more_matches: int = 0  # At least this many more. Exact, unless the answer has hundreds of matches.
     corrections: Mapping[str, str] = {}  # Typed word: the word found instead.
 
     def to_json(self) -> dict[str, Any]:

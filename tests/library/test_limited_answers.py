@@ -33,3 +33,14 @@ def test_a_limited_search_is_the_start_of_the_whole(history, query, limit):
     whole = loaded.search(query)
     assert whole
     assert history.library().search(query, limit=limit) == whole[:limit]
+
+
+@pytest.mark.parametrize("limit", [1, None])
+def test_the_other_matches_of_a_long_session_are_counted_exactly(home, limit):
+    scribe = home.add_session("Look at the queue")
+    for _ in range(30):
+        scribe.prompt("And the retry?")
+        scribe.shell("make", "retrying in 2 s")
+        scribe.reply("The retry works.")
+    (hit,) = home.library().search("retry", limit=limit)
+    assert (len(hit.matches), hit.more_matches) == (3, 87)
