@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -46,6 +47,15 @@ class Environment:
         """A path for showing, with the home folder as `~`."""
         text, home = os.fspath(path), str(self.home)
         return "~" + text[len(home) :] if text == home or text.startswith(home + os.sep) else text
+
+
+def comparable(path: str) -> str:
+    """The same for every spelling of a path: macOS ignores case, and how an accent is encoded."""
+    if not path.isascii():
+        from unicodedata import normalize
+
+        path = normalize("NFC", path)
+    return path.lower() if sys.platform == "darwin" else os.path.normcase(path)
 
 
 def _working_folder(fallback: Path) -> Path:
@@ -104,6 +114,15 @@ class Settings:
         if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
             raise self.error(key, "a list of strings")
         return values
+
+    def refuse_strays(self, key: str, like: str) -> None:
+        """Raise if a top-level setting is misspelt, or was written below a table's heading."""
+        for name, value in self.values.items():
+            if isinstance(value, dict):
+                self.table(name).refuse_strays(key, like)
+            elif name.lower().startswith(like) and self._name + name != key:
+                advice = f"Write {key} = […] at the top, above the first [table]."
+                raise ConfigError(f"{self.file}: {self._name}{name} is not a setting. {advice}")
 
     def error(self, key: str, wanted: str) -> ConfigError:
         return ConfigError(f"{self.file}: {self._name}{key} must be {wanted}, not {self.values.get(key)!r}.")

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
-import orjson
-
 from sessionbrowser.model import Kind, Message, ToolCall, Transcript
 from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.edit_lines import edit_lines
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.writer import Said
 from sessionbrowser.text import clean, one_line
@@ -218,7 +217,7 @@ def _details(tool: ToolCall, shown: str, project: str | None) -> Iterator[tuple[
     elif tool.input and shown not in (tool.input_text(), project_path(tool.input_text(), project)):
         given = command_of(tool.input) or tool.input
         if given != shown:
-            yield "Input", given if isinstance(given, str) else orjson.dumps(given, default=str).decode()
+            yield "Input", given if isinstance(given, str) else dump(given).decode()
     yield "Output", tool.output or ""
 
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from sessionbrowser.config import comparable
+
 
 def is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
     if not project or not excluded:
         return False
     from fnmatch import fnmatch
 
-    folders = {os.path.normcase(folder) + os.sep for folder in (project, os.path.realpath(project))}
+    folders = {comparable(folder) + os.sep for folder in (project, os.path.realpath(project))}
     return any(
-        folder.startswith(os.path.normcase(rule) + os.sep) or fnmatch(folder, f"{rule}{os.sep}*")
-        for rule in excluded
+        folder.startswith(rule + os.sep) or fnmatch(folder, f"{rule}{os.sep}*")
+        for rule in map(comparable, excluded)
         for folder in folders
     )

@@ -43,10 +43,7 @@ class LibraryCore:
         environment, file = self.environment, self.environment.config_dir / "config.toml"
         stamp, settings = _stamp(file), Settings.load(file)
         stores = find_stores(self.store_types, environment, settings)
-        excluded = [
-            rule if rule.startswith("*") else str(environment.path(rule))
-            for rule in settings.strings("exclude_projects")
-        ]
+        excluded = _exclusions(settings, environment)
         prices = Prices(settings, environment.cache_dir)
         self.settings, self.stores, self.prices, self._settings_stamp = settings, stores, prices, stamp
         self.index = Index(environment.cache_dir, stores, self._kept_stores, excluded, prices)
@@ -186,6 +183,16 @@ class LibraryCore:
         for store in self.stores:
             keys |= {f"{store.client}:{id}" for id in store.running()}
         return keys
+
+
+def _exclusions(settings: Settings, environment: Environment) -> list[str]:
+    """Clients record a project's real path, and a person may name it through a symlink."""
+    settings.refuse_strays("exclude_projects", like="exclud")  # A slip would show what is to be hidden.
+    rules = []
+    for rule in settings.strings("exclude_projects"):
+        path = environment.path(rule)
+        rules += [rule] if rule.startswith("*") else [str(path), os.path.realpath(path)]
+    return list(dict.fromkeys(rules))
 
 
 def _never() -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,7 +67,7 @@ class Linking(LibraryCore):
                 on_problem(str(error))
         if missing and not links:
             raise missing
-        return [link for link in links if task is None or link.task_id == task.strip()]
+        return [link for link in links if task is None or link.task_id == _as_stored(task)]
 
     def shared_tasks(self, sessions: Iterable[Session]) -> list[str]:
         """The ids of the tasks that all of these are linked to."""
@@ -90,8 +91,12 @@ class Linking(LibraryCore):
         return list({os.path.realpath(folder): folder for folder in (*folders, here)}.values())
 
 
+def _as_stored(task: str) -> str:
+    return unicodedata.normalize("NFC", task.strip())
+
+
 def checked_task(typed: str) -> str:
-    task = typed.strip()
+    task = _as_stored(typed)
     if not task or clean(task) != task or "\n" in task:
         raise SessionBrowserError(f"A task's id is one line of text, not {typed[:40]!a}.")
     return task

@@ -6,6 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from sessionbrowser.config import comparable
+
 
 def repository_root(folder: Path) -> Path | None:
     """The top of the git work tree that holds `folder`."""
@@ -41,5 +43,5 @@ def _first_line(path: Path) -> str:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    path, folder = os.path.normcase(path), os.path.normcase(folder).rstrip("/" + os.sep)
+    path, folder = comparable(path), comparable(folder).rstrip("/" + os.sep)
     return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", os.sep)

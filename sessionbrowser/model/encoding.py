@@ -12,15 +12,19 @@ from sessionbrowser import limits
 
 def encode_json(value: Any, *, indent: bool = False) -> bytes:
     """UTF-8 JSON that is safe to print: C1 controls and bidi overrides are escaped like the C0 ones."""
-    options = orjson.OPT_INDENT_2 if indent else 0
-    try:
-        data = orjson.dumps(value, option=options)
-    except orjson.JSONEncodeError:
-        data = orjson.dumps(mend(value), option=options)
+    data = dump(value, orjson.OPT_INDENT_2 if indent else 0)
     if data.isascii():
         return data
     steering = rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]"
     return re.sub(steering, lambda found: b"\\u%04x" % ord(found[0].decode()), data)
+
+
+def dump(value: Any, options: int = 0) -> bytes:
+    """orjson reads values nested 1,024 deep, but writes only 255."""
+    try:
+        return orjson.dumps(value, option=options)
+    except orjson.JSONEncodeError:
+        return orjson.dumps(mend(value), option=options)
 
 
 def mend(value: Any, depth: int = 0) -> Any:

@@ -63,6 +63,11 @@ class Transcript(ABC):
         return self.load(self.positions(kinds, rewound=rewound))
 
 
+def usual_path(path: str) -> str:
+    """Without the prefix that Windows gives a resolved path, so that one folder has one name."""
+    return path.replace("\\\\?\\UNC\\", "\\\\", 1).removeprefix("\\\\?\\")
+
+
 def project_path(path: str, project: str | None) -> str:
     """A file's path relative to the project, with forward slashes. One outside it stays absolute."""
     import posixpath
@@ -70,7 +75,7 @@ def project_path(path: str, project: str | None) -> str:
     base = project or ""
     windows = base[1:2] == ":" or base.startswith("\\\\")
     if windows:
-        path, base = path.replace("\\", "/"), base.replace("\\", "/")
+        path, base = (usual_path(each).replace("\\", "/") for each in (path, base))
     if not (path.startswith("/") or (windows and path[1:2] == ":")):
         path = posixpath.join(base, path)
     if "/." in path or "//" in path or path.startswith("."):

@@ -13,6 +13,7 @@ import orjson
 from sessionbrowser import limits
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.files import open_bytes
 from sessionbrowser.repository.lenient_json import parse, salvage
@@ -141,4 +142,4 @@ def read_records(path: str) -> Iterator[Json]:
 
 
 def encode_lines(records: list[Json]) -> bytes:
-    return b"".join(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
+    return b"".join(dump(record, orjson.OPT_APPEND_NEWLINE) for record in records)

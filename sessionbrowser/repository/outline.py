@@ -7,7 +7,7 @@ from sys import intern
 
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
 from sessionbrowser.model.encoding import mend
-from sessionbrowser.model.transcript import project_path
+from sessionbrowser.model.transcript import project_path, usual_path
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.entries import (
     ANSWERED,
@@ -198,7 +198,7 @@ class Outline:
             id=mend(self.id),
             client=client,
             title=one_line(self.title or "", 300) or self._first_opening(live),
-            project=self.project or None,
+            project=usual_path(self.project) if self.project else None,
             branch=self.branch or None,
             agent=self.agent or None,
             models=[model for model in dict.fromkeys(models) if model and model != UNATTRIBUTED],

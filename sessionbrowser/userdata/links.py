@@ -6,6 +6,7 @@ import json
 import os
 import stat
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -107,4 +108,4 @@ class LinksFile:
 
 def _text(value: object) -> str:
     """JSON can spell half an emoji, which no output could hold."""
-    return str(value).strip().encode("utf-8", "replace").decode()
+    return unicodedata.normalize("NFC", str(value).strip().encode("utf-8", "replace").decode())

@@ -18,6 +18,7 @@ from tests.support.stored import (
     everything,
     fields_of,
     from_scratch,
+    problems,
     replace_bytes,
     said,
     use_in_every_way,
@@ -177,3 +178,21 @@ def test_any_field_of_another_type_costs_at_most_its_own_record(new_home, client
         for session, (change, (texts, is_holder)) in zip(sessions, wanted.items(), strict=True):
             shown = [text.lstrip("~") for text in said(library, session)]
             assert len(set(texts) - set(shown)) <= is_holder, change
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in recording_names() if not name.startswith(("opencode", "agent"))]
+)
+@settings(some_examples, max_examples=EXAMPLES // 12)
+@given(random=st.randoms(use_true_random=True))
+def test_a_wrong_field_in_every_real_record_stops_nothing(new_home, name, random):
+    home = new_home()
+    home.add_recording(name)
+    for path in sorted(home.path.rglob("*.jsonl")):
+        lines = [(line, list(fields_of(json.loads(line)))) for line in path.read_bytes().splitlines()]
+        wrong = (with_field(line, random.choice(at), random.choice(OTHER_VALUES)) for line, at in lines)
+        path.write_bytes(b"".join(line + b"\n" for line in wrong))
+    with home.library() as library:
+        use_in_every_way(library)
+        assert not library.doctor().index.rebuilt
+        assert [problem for problem in problems(library) if "cannot be read" in problem.cause] == []

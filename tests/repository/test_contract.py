@@ -5,12 +5,14 @@ import codecs
 import json
 import os
 import random
+import re
 import shutil
 
 import pytest
 
+from sessionbrowser.demo.scribes import scribe_for
 from sessionbrowser.model import Kind
-from tests.support.home import CLIENTS
+from tests.support.home import CLIENTS, START
 from tests.support.stored import (
     LINE_CLIENTS,
     change_records,
@@ -400,3 +402,45 @@ def test_a_copy_of_a_whole_home_is_listed_and_counted_once(home, library, scribe
     assert said(library, scribe.id)[-1] == "Only here"
     scribe.path.unlink()
     assert library.session(scribe.id).path.startswith(str(synced)) and said(library, scribe.id) == BOTH_TURNS
+
+
+@every_client
+def test_markup_and_escape_sequences_stay_text(home, library, client):
+    text = "[bold]a[/] [/x] <script>alert(1)</script> \x1b[2J\x1b]0;owned\x07 '; DROP TABLE sessions"
+    scribe = home.add_session(text, text, client=client)
+    scribe.shell(text, text)
+    assert said(library, scribe.id) == [text, text] and found(library, "<script>alert(1)") == [scribe.id]
+    exports = {format: library.export(scribe.id, format).text() for format in ("markdown", "json", "html")}
+    assert not any("\x1b" in export or "[/x]" not in export.replace("\\", "") for export in exports.values())
+    assert "<script>alert" not in exports["html"]
+
+
+@every_client
+def test_doctor_repeats_nothing_that_was_said(home, library, client):
+    scribe = home.add_session("Classified question", "Classified answer", client=client)
+    scribe.shell("cat Classified", "Classified output")
+    scribe.title("Classified title")
+    odd = iter([b'{"type": "Classified plan"}', b'{"Classified": tru', b'"Classified"'])
+    change_records(scribe, lambda data: next(odd, data) if b"Classified" in data else data)
+    diagnosis = library.doctor()
+    assert problems(library) and "Classified" not in json.dumps(diagnosis.to_json())
+
+
+@pytest.mark.parametrize(("client", "field"), [("claude-code", "version"), ("codex", "cli_version")])
+def test_an_unknown_record_comes_with_the_version_that_wrote_it(library, scribe, field):
+    insert_line(scribe, b'{"type": "hologram", "payload": {}}')
+    version = re.search(rf'"{field}":"(.+?)"', scribe.path.read_text())[1]
+    assert [u.version for store in library.doctor().stores for u in store.unknown_records] == [version]
+
+
+@every_client
+@pytest.mark.parametrize("prefix", ["", "\\\\?\\"])
+def test_a_session_from_windows(home, library, client, prefix):
+    scribe = scribe_for(client)(home.path, prefix + r"C:\Users\dev\My Shop", START, seed="windows")
+    scribe.prompt("Fix it")
+    scribe.edit("src/app.py", "a = 1\r\n", "a = 2\r\n")
+    replace_bytes(scribe, b"Shop/src/app.py", rb"Shop\\src\\app.py")
+    (session,) = library.sessions()
+    assert (session.project, session.files_changed) == (r"C:\Users\dev\My Shop", ["src/app.py"])
+    assert found(library, "file:src/app.py") == found(library, 'project:"My Shop"') == [scribe.id]
+    assert [(file["added"], file["removed"]) for file in library.diff(session).to_json()["files"]] == [(1, 1)]

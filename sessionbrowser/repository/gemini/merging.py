@@ -7,6 +7,7 @@ import zlib
 import orjson
 
 from sessionbrowser.model import Kind, Message, Request
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text
 from sessionbrowser.repository.gemini.history import Node
@@ -163,4 +164,8 @@ def _rewords(node: Node, version: Json, message: Message, known: int | None) -> 
 
 
 def _checksum(message: Message) -> int:
-    return zlib.crc32(orjson.dumps(message.tool)) if message.tool else _text_checksum(message.text)
+    if not (tool := message.tool):
+        return _text_checksum(message.text)
+    return zlib.crc32(
+        dump([tool.id, tool.name, tool.input, tool.output, tool.failed, tool.child_id, tool.edits])
+    )

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import orjson
-
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Todo, ToolCall
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import IMAGE, Json, as_count, as_object, as_objects, as_text
 from sessionbrowser.repository.gemini.parts import parts_of
 
@@ -56,7 +55,7 @@ def _result(part: Json) -> ToolCall:
 
 
 def _as_words(value: Any) -> str:
-    return value if type(value) is str else orjson.dumps(value).decode() if value else ""
+    return value if type(value) is str else dump(value).decode() if value else ""
 
 
 def _beside_results(parts: Any) -> list[str]:

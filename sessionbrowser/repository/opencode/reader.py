@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from sessionbrowser.model import Kind, Message, Problem, Request
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.jsonl import Rewritten
@@ -213,5 +214,5 @@ def _fingerprint(message: Message) -> int:
     tool = message.tool
     if tool is None:
         return _text_fingerprint(message.text)
-    facts = repr((tool.id, tool.name, tool.input, tool.failed, tool.child_id, tool.output is None))
-    return crc32((tool.output or "").encode(), crc32(facts.encode()))
+    facts = dump([tool.id, tool.name, tool.input, tool.failed, tool.child_id, tool.output is None])
+    return crc32((tool.output or "").encode(), crc32(facts))

@@ -10,9 +10,8 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-import orjson
-
 from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.entries import REWOUND
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.opencode.decode import OUR_PROVIDER
@@ -111,7 +110,7 @@ class OpenCodeWriter(Writer):
         try:
             with tempfile.TemporaryDirectory(prefix="sessionbrowser-") as private:
                 file = Path(private, "session.json")
-                file.write_bytes(orjson.dumps(export.to_json()))
+                file.write_bytes(dump(export.to_json()))
                 done = program.run([*words, str(file)], folder)
         except OSError as error:
             raise StoreError(f"Cannot write the session for OpenCode to import: {cause(error)}.") from error

@@ -5,9 +5,8 @@ from __future__ import annotations
 import zlib
 from typing import NamedTuple
 
-import orjson
-
 from sessionbrowser.model import Kind, Request
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.blocks import unknown_block_type
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.outline import Outline
@@ -102,7 +101,7 @@ class PiReader(LineReader):
         asked, forked = as_time(body.get("timestamp")) or time, self.outline.created
         requests = self.outline.requests
         # An entry's id is short, and unique only within its tree.
-        said = zlib.crc32(orjson.dumps(body.get("content") or body.get("summary")))
+        said = zlib.crc32(dump(body.get("content") or body.get("summary")))
         id = as_text(record.get("id")) or len(requests)
         requests[f"pi:{id}:{asked:.3f}:{fresh}:{output}:{said:x}"] = Request(
             time,
