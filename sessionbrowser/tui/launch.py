@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.app import BrowserApp
 
 DEMO = "demo"
+# Searching while Textual is imported takes longer than one after the other, as the threads take turns.
+_HEAD_START_SECONDS = 0.4
 
 
 def run_browser(library: Library, query: str = "", *, picker: bool = False) -> Launch | str | None:
@@ -25,6 +27,7 @@ def run_browser(library: Library, query: str = "", *, picker: bool = False) -> L
     try:
         searcher = Searcher(library)
         searcher.ask(Question(one_line(query)))
+        searcher.answered.wait(_HEAD_START_SECONDS)
         app = _import_app()(library, query, picker, searcher=searcher)
         result = app.run()
     finally:

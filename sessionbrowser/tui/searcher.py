@@ -1,6 +1,6 @@
 """Answering the list's searches on a thread of their own, the newest only.
 
-Nothing here imports Textual, so that the first answer can be worked out while Textual loads.
+Nothing here imports Textual, so that the first answer can be worked out before Textual loads.
 """
 
 from __future__ import annotations

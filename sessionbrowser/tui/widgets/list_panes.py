@@ -23,9 +23,15 @@ class ListPanes(Container):
     """
 
     def __init__(self, results: SearchResults, preview: Preview) -> None:
-        super().__init__(results, preview)
+        # Now, as changing a class later restyles all that is inside.
+        super().__init__(results, preview, classes="-beside" if self._has_room_beside else "")
         self._results, self.preview = results, preview
         self._preview_wanted: bool | None = None  # None: where there is room.
+
+    @property
+    def _has_room_beside(self) -> bool:
+        width, height = self.app.size
+        return width >= _VERY_WIDE or (width >= _WIDE and height < _TALL)
 
     def toggle_preview(self) -> None:
         self._preview_wanted = not self.preview.display
@@ -33,7 +39,7 @@ class ListPanes(Container):
 
     def place_preview(self) -> None:
         width, height = self.app.size
-        self.set_class(width >= _VERY_WIDE or (width >= _WIDE and height < _TALL), "-beside")
+        self.set_class(self._has_room_beside, "-beside")
         wanted = (width >= _WIDE or height >= _TALL) if self._preview_wanted is None else self._preview_wanted
         self.preview.display = wanted and not self._results.history_is_empty
         self.run_worker(self._preview_after_pause, group="preview", exclusive=True)  # type: ignore[arg-type]

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 FIRST_ANSWER_WAIT = 0.15  # The first frame waits this long for its rows, rather than flash empty.
-PARTIAL_WAIT = 0.03  # A partial answer waits this long after the key, as a fuller one is usually on its way.
+PARTIAL_WAIT = 0.01  # A partial answer waits this long after the key, as a fuller one may be on its way.
+SNIPPET_BATCH = 0.03  # Snippets are shown at least this often while they are read.
 
 
 class SearchResults(Widget):
@@ -251,7 +252,7 @@ class SearchResults(Widget):
         request, number = self._snippet_requests, self._searcher.number
 
         def fetch() -> dict[str, Match | None]:
-            found, deadline = {}, time.monotonic() + PARTIAL_WAIT
+            found, deadline = {}, time.monotonic() + SNIPPET_BATCH
             for session in sessions:
                 found[session.key] = _first_match(results, session)
                 if (request, number) != (
