@@ -34,13 +34,13 @@ def chore(app: BrowserApp) -> None:
         (action,) = (action for action in ACTIONS if action.name == "keep")
         key = app.key_for(action.bindings()[0])
         how = (key or "The command Keep", "bold $accent")
-        offer = Content.assemble(deletion_warning(library, clients), " ", how, " keeps copies.")
+        offer = Content.assemble(f"{who_deletes(library, clients)} old sessions. ", how, " keeps copies.")
         app.call_later(app.sessions_screen.offer, offer)
 
 
-def deletion_warning(library: Library, clients: Sequence[str]) -> str:
+def who_deletes(library: Library, clients: Sequence[str]) -> str:
     labels = " and ".join(library.clients[name].label for name in clients)
-    return f"{labels} delete{'s' * (len(clients) == 1)} sessions after 30 days by default."
+    return f"{labels} delete{'s' * (len(clients) == 1)}"
 
 
 def keep_and_tell(app: BrowserApp, sessions: Sequence[Session]) -> None:

@@ -70,7 +70,8 @@ class KeyQueue:
                 await asyncio.sleep(_GLANCE)
             elif seen != (target := app.focused or app.screen):
                 seen = target
-                for node in target.ancestors_with_self:  # The way that a key bubbles.
+                # The way that a key bubbles, and then the message that its action may send.
+                for node in target.ancestors_with_self * 2:
                     await _caught_up(node)
             else:
                 break

@@ -82,7 +82,7 @@ async def test_the_offer_blocks_nothing_and_keeping_goes_on_from_then(home, monk
     monkeypatch.setattr(keeping, "REST_SECONDS", 0)
     home.add_session("Fix the login")
     async with browse(home, offer=True) as pilot:
-        await see(pilot, "deletes sessions after 30 days", "f6 keeps copies")
+        await see(pilot, "Claude Code deletes old sessions. f6 keeps copies.")
         await pilot.press(*"log")
         await see(pilot, "/ log")
         assert not copies(home)

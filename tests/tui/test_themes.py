@@ -170,7 +170,6 @@ async def test_a_broken_theme_is_reported_and_the_browser_still_starts(home):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_cursor_and_the_fields_stand_out_in_256_colours(home, name):
-    library = home.library()
-    colors = Themes(library.environment, library.settings).get(name)
+    colors = themes(home).get(name)
     fills = ("surface", "panel", "cursor")
     assert len({Color.parse(colors[fill]).downgrade(ColorSystem.EIGHT_BIT).number for fill in fills}) == 3

@@ -12,7 +12,7 @@ from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.dialogs.resume import resume
-from sessionbrowser.tui.keeping import deletion_warning, keep_and_tell
+from sessionbrowser.tui.keeping import keep_and_tell, who_deletes
 
 if TYPE_CHECKING:
     from sessionbrowser.model.keeping import KeepStatus, Restored
@@ -55,9 +55,8 @@ def keep(screen: LibraryScreen) -> None:
     def ask(status: KeepStatus) -> None:
         expiring = [name for name in status.clients if library.store_types[name].expires]
         doing = "They are being kept" if status.automatic else "They can be kept"
-        lines = [
-            f"{deletion_warning(library, expiring)} {doing} in {library.environment.tilde(status.path)}."
-        ]
+        warning = f"{who_deletes(library, expiring)} sessions after 30 days by default."
+        lines = [f"{warning} {doing} in {library.environment.tilde(status.path)}."]
         dialog = ChoiceDialog(
             "Keep", "\n\n".join([*lines, status.warning or status.summary()]), [*choices(status)]
         )

@@ -26,7 +26,7 @@ Spans = Sequence[tuple[int, int]]
 CURSOR, MARKED, RUNNING, PINNED, FOLDED, UNFOLDED = "❯", "✓", "●", "★", "▸", "▾"
 GUTTER = 3
 DEEPEST = 5
-NARROWEST_TITLE = 36
+NARROWEST_TITLE = 34
 PLACE_NAMES = {"prompt": "you", "assistant": "reply", "tool_input": "tool", "tool_output": "output"}
 RELATION_NAMES = {"fork": "fork", "continuation": "continued"}
 # Terminals disagree on the width of joined, tinted and variant emoji, but not on that of their first part.
