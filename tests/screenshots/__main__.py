@@ -24,7 +24,7 @@ class Scene(NamedTuple):
 
 
 SCENES = {
-    "list": Scene([], "Webhook retries", (150, 32), query="test"),
+    "list": Scene([], "Webhook retries", (150, 30), query="test"),
     "transcript": Scene(["enter", *["down"] * 8, "enter", "home"], "Two things multiply"),
     "diff": Scene(["ctrl+d"], "LONGEST_WAIT"),
     "analytics": Scene(["ctrl+s"], "Cost by project"),

@@ -113,7 +113,7 @@ class _Canvas:
         looks += ' font-style="italic"' * bool(style and style.italic)
         places = " ".join(str(x) for x, _ in cells)
         text = escape("".join(letter for _, letter in cells))
-        self._texts.append(f'<text x="{places}" y="{y + 15}" fill="{ink}"{looks}>{text}</text>')
+        self._texts.append(f'<text x="{places}" y="{y + 14}" fill="{ink}"{looks}>{text}</text>')
 
     def elements(self):
         for paths in (self._backgrounds, self._blocks):

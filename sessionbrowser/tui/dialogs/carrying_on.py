@@ -137,18 +137,18 @@ class CarryOnDialog(FormDialog):
     def _written(self, app: BrowserApp, wants_resume: bool, child: Child) -> None:
         is_open = app.screen is self
         news = [str(note) for note in child.notes if note.warning and note not in self._shown_notes]
-        will_resume = is_open and wants_resume and not child.obstacle
+        launch = child.launch if is_open and wants_resume and not child.obstacle else None
         if is_open:
             self.dismiss(None)
         app.reload()
         app.select_session(child.key)
-        if will_resume and not news:
-            app.start_client(child.launch)
+        if launch and not news:
+            app.start_client(launch)
             return
-        if will_resume:  # Nothing is lost silently, even if Enter came before the notes.
+        if launch:  # Nothing is lost silently, even if Enter came before the notes.
             choices = [Choice(True, "Resume it now"), Choice(False, "Later")]
             question = ChoiceDialog(self.DONE, one_line(" ".join(news), 900), choices)
-            app.push_screen(question, lambda now: app.start_client(child.launch) if now else None)
+            app.push_screen(question, lambda now: app.start_client(launch) if now else None)
             return
         if wants_resume and child.obstacle and child.obstacle not in news:
             news.append(child.obstacle)
