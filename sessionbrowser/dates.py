@@ -68,6 +68,8 @@ def _named_period(text: str) -> tuple[float, float] | None:
     today = date.fromtimestamp(now())
     if text in ("today", "yesterday"):
         return _days(today - timedelta(days=text == "yesterday"))
+    if text == "now":
+        return now(), now()
     if found := _relative(text):
         count, unit = int(found[1]), found[2]
         if unit == "h":
@@ -95,9 +97,10 @@ def _written_period(text: str) -> tuple[float, float]:
         if high <= 12 and low != high:
             raise UsageError(f"{text!r} could be day first or month first. Write it as year-month-day.")
         return _days(date(int(found[3]), low, high))
+    worded = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", text).replace("-", " ")
     for form in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d"):
         try:
-            return _days(datetime.strptime(text.replace(",", "").replace("-", " "), form).date())
+            return _days(datetime.strptime(worded, form).date())
         except ValueError:
             continue
     moment = datetime.fromisoformat(text.upper()).timestamp()

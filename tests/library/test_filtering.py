@@ -94,6 +94,7 @@ def test_dates_select_sessions_with_a_message_in_the_range(home, time_zone):
         "24.1.2026",
         "24 Jan 2026",
         "January 24, 2026",
+        "24th January 2026",
         "Yesterday",
         "1d",
         "1 day ago",

@@ -444,3 +444,13 @@ def test_a_session_from_windows(home, library, client, prefix):
     assert (session.project, session.files_changed) == (r"C:\Users\dev\My Shop", ["src/app.py"])
     assert found(library, "file:src/app.py") == found(library, 'project:"My Shop"') == [scribe.id]
     assert [(file["added"], file["removed"]) for file in library.diff(session).to_json()["files"]] == [(1, 1)]
+
+
+@pytest.mark.parametrize("client", ["claude-code"])
+def test_a_reply_that_was_interrupted_is_still_a_reply(library, scribe):
+    for text in ("Cats have long been", "No response requested."):
+        scribe.record(
+            "assistant", message={"model": "<synthetic>", "content": [{"type": "text", "text": text}]}
+        )
+    assert said(library, scribe.id) == [*BOTH_TURNS, "Cats have long been"]
+    assert found(library, "cats") == [scribe.id] and library.session(scribe.id).models == [scribe.model]

@@ -63,12 +63,10 @@ def test_every_export_holds_the_whole_conversation(library):
     for session in library.sessions(all=True):
         texts = [message.text for message in library.transcript(session).messages(ROLES)]
         exports = {form: library.export(session, form, redact=False).text() for form in ("markdown", "html")}
-        page = exports["html"]
+        page, unfenced = exports["html"], re.sub(r"```\w+", "", "\n".join(texts))
         exports["html"] = html.unescape(re.sub("<[^>]*>", " ", page) + re.sub("</?span[^>]*>", "", page))
         for form, export in exports.items():
-            missing = words(re.sub(r"```\w+", "", "\n".join(texts))) - words(
-                export
-            )  # Less a fence's language.
+            missing = words(unfenced) - words(export)
             assert not missing, (session.id, form)
         messages = json.loads(library.export(session, "json", redact=False).text())["messages"]
         assert [m["text"] for m in messages if Kind[m["kind"].upper()] in ROLES] == texts

@@ -37,11 +37,7 @@ def _claude_code(path):
         queued = record.get("attachment") or {}
         if queued.get("type") == "queued_command":
             yield from _texts("user", queued["prompt"])
-        elif (
-            "message" in record
-            and not record.get("isMeta")
-            and record["message"].get("model") != "<synthetic>"
-        ):
+        elif "message" in record and not record.get("isMeta") and not record.get("isApiErrorMessage"):
             yield from _texts(record["type"], record["message"]["content"])
 
 
