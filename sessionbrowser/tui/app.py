@@ -88,6 +88,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         await self.key_queue.resume()
         if not gc.isenabled():
             gc.freeze()  # What start-up made lives until the end, so no collection need look at it.
+            gc.set_threshold(2_000, 5, 100)  # Collections small enough to fit into a frame.
             gc.enable()
         self.indexer.start()
         in_background(self, self._setting_problems, self._report)
@@ -177,13 +178,11 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         for screen in self._list_screens:
             screen.results.look_for_running()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "command_palette" or not self.screen.is_modal
-
     def action_command_palette(self) -> None:
         from sessionbrowser.tui.palette import Palette
 
-        self.push_screen(Palette())
+        if not self.screen.is_modal:  # Not in `check_action`, which would take it out of the footer.
+            self.push_screen(Palette())
 
     def _setting_problems(self) -> list[str]:
         problems = self._problems + self.themes.own_problems()

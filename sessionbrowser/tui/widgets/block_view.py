@@ -310,8 +310,8 @@ class BlockView(Widget, can_focus=True):
             marked = block == self._cursor and self._marked(block, line)
             gutter = [marker if marked else gap] if self.show_cursor else []
             text = self.lines(block)[line].adjust_cell_length(text_width, Style())
-            strip = Strip([*gutter, *text, bar if y in thumb else gap])
-            frame.append(strip.apply_style(base).adjust_cell_length(width, base))
+            segments = Segment.apply_style([*gutter, *text, bar if y in thumb else gap], base)
+            frame.append(Strip(segments, text_width + 2 * len(gutter) + 2))
         return frame + [Strip.blank(width, base)] * (height - len(frame))
 
     def _colour(self, component: str) -> Style:

@@ -44,7 +44,6 @@ class KeyBar(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: dict[str, _Item] = {}
         self._places: list[tuple[int, _Item]] = []
 
     def on_mount(self) -> None:
@@ -65,9 +64,7 @@ class KeyBar(Widget):
         return items
 
     def _place_items(self) -> list[tuple[int, _Item]]:
-        if self.screen.is_active or not self._shown:  # Behind a dialog it stays as it was.
-            self._shown = self._items()
-        items = dict(self._shown)
+        items = self._items()
         if self.size.width < ROOM_FOR_PALETTE:
             items.pop("app.palette", None)
         right = [items.pop(name) for name in ON_THE_RIGHT if name in items]
