@@ -12,7 +12,8 @@ from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 
-from sessionbrowser.demo.scribes import Scribe, scribe_for
+from sessionbrowser.demo.scribes import scribe_for
+from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo
 from sessionbrowser.repository.fields import Json
 

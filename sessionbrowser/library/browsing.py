@@ -22,7 +22,7 @@ class Row(NamedTuple):
 class Listing(NamedTuple):
     rows: Sequence[Row]
     first: int  # The row of the session that came first, which need not be the root of its tree.
-    count: int  # Sessions, without the subagents that are under a parent.
+    total: int  # Sessions, without the subagents that are under a parent.
 
     def place_of(self, key: str) -> int | None:
         return next(

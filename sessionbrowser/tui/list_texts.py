@@ -44,7 +44,7 @@ def status(answer: Answer | None, marked: int, progress: Progress | None) -> Con
     if marked:
         parts.append(Content.styled(f"{marked:,} marked", "bold $secondary"))
     if answer and answer.total:
-        count, question = answer.listing.count, answer.question
+        count, question = answer.listing.total, answer.question
         narrowed = question.text.strip() or question.filters
         text = f"{count:,} of {max(count, answer.total):,}" if narrowed else plural(count, "session")
         parts.append(Content(text if answer.complete else f"{text} so far"))

@@ -31,7 +31,7 @@ class Answer(NamedTuple):
     number: int
     question: Question
     listing: Listing
-    total: int = 0  # What `listing.count` would be with no query and no filter.
+    total: int = 0  # What `listing.total` would be with no query and no filter.
     results: Results | None = None
     error: Exception | None = None
 
@@ -114,9 +114,9 @@ class Searcher:
             )
             total = self._total
             if not question.text.strip() and (only is not None or not question.filters):
-                total = listing.count
+                total = listing.total
             elif total is None:
-                total = arrange([s for s in everything().values() if only is None or s.key in only]).count
+                total = arrange([s for s in everything().values() if only is None or s.key in only]).total
             if not replaced():
                 self._total = total
             yield Answer(number, question, listing, total, results)

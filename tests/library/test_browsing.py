@@ -16,7 +16,7 @@ def outline(listing):
 def test_subagents_are_folded_until_their_parent_is_unfolded():
     sessions = [session("helper", "subagent", "main"), session("other"), session("main")]
     folded = arrange(sessions)
-    assert (outline(folded), folded.rows[1].subagents, folded.count) == (["other", "main"], 1, 2)
+    assert (outline(folded), folded.rows[1].subagents, folded.total) == (["other", "main"], 1, 2)
     assert outline(arrange(sessions, unfolded={"codex:main": True})) == ["other", "main", "-helper"]
 
 
@@ -49,7 +49,7 @@ def test_pins_come_first_except_in_a_search():
 def test_a_subagent_that_was_found_is_shown_under_its_parent_with_the_cursor():
     main, helper = session("main"), session("helper", "subagent", "main")
     listing = arrange([helper], searching=True, find_parent=lambda _: main)
-    assert (outline(listing), listing.first, listing.count) == (["main", "-helper"], 1, 1)
+    assert (outline(listing), listing.first, listing.total) == (["main", "-helper"], 1, 1)
     assert [row.found for row in listing.rows] == [False, True]
     assert outline(arrange([helper, main], searching=True)) == ["main", "-helper"]
     assert outline(arrange([main, helper], searching=True)) == ["main"]
