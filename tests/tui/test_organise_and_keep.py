@@ -31,7 +31,7 @@ async def test_tagging_renaming_pinning_and_linking(home):
         await pilot.press("ctrl+t")
         await see(pilot, "Not pinned")
         await pilot.press(*"bug, [/b]", "tab", *"Mine", "tab", "space", "tab", *"T-1", "enter")
-        await see(pilot, "Mine", "#bug", "#[/b]", "Linked in", without="Organise")
+        await see(pilot, "Mine", "#bug", "#[/b]", "Linked in", without="enter Save")
     library = home.library()
     assert library.session(id).pinned and [link.task_id for link in library.links()] == ["T-1"]
 
@@ -43,7 +43,7 @@ async def test_marked_sessions_change_only_in_what_was_typed(home):
         await pilot.press("tab", "a", "t")
         await see(pilot, "Organise 2 sessions", "Some are pinned", "On some: 待复习, urgent")
         await pilot.press(*"-urgent, new", "enter")
-        await see(pilot, without="Organise")
+        await see(pilot, without="enter Save")
     library = home.library()
     first, second = library.session(one), library.session(other)
     assert (first.tags, first.pinned) == (["both", "a, b", "待复习", "new"], True)
@@ -60,7 +60,7 @@ async def test_a_tag_in_use_is_completed(home):
         await pilot.press(*"urg")
         await see(pilot, '"a, b", urgent')
         await pilot.press("right", "enter")
-        await see(pilot, "#urgent", without="Organise")
+        await see(pilot, "#urgent", without="enter Save")
 
 
 @pytest.mark.anyio
@@ -73,7 +73,7 @@ async def test_a_long_tag_is_refused_in_the_dialog(home):
         await pilot.press("enter")
         await see(pilot, "at most 100 characters")
         await pilot.press("backspace", "enter")
-        await see(pilot, without="Organise")
+        await see(pilot, without="enter Save")
     assert home.library().tags() == ["x" * 100]
 
 
@@ -112,7 +112,7 @@ async def test_restoring_for_gemini_warns_and_offers_to_resume(home):
     home.add_program("gemini")
     async with browse(home) as pilot:
         await pilot.press("f7")
-        await see(pilot, "may delete this one again", "Resume it now")
+        await see(pilot, "delete this one again", "Resume it now")
         assert scribe.path.exists()
         await pilot.press("enter")
         await until(pilot, lambda: pilot.app.return_value)

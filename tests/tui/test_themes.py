@@ -129,7 +129,7 @@ def test_the_choice_lasts_until_the_config_names_another_theme(home):
 
 async def open_themes(pilot):
     await pilot.press("ctrl+p", *"theme")
-    await see(pilot, "Choose a theme", without="Copy command")
+    await see(pilot, "high contrast or colour-blind", without="Copy command")
     await settle(pilot)
     await pilot.press("enter")
     await see(pilot, "high-contrast")

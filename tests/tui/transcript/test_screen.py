@@ -63,14 +63,14 @@ async def test_calls_and_asides_are_folded_and_marked(home):
                 "● Add a test",
                 "[bold]why?",
             ),
-            without=("FAILED", "Starting the rewrite", "We fixed", "[31m"),
+            without=("│ FAILED", "Starting the rewrite", "We fixed", "[31m"),
         )
         await click_on(pilot, "▸ Rewound")
         await see(pilot, "┆ Starting the rewrite.")
         await pilot.press("enter", "z")
-        await see(pilot, "FAILED test_login.py", "+     user.clear()", without="Starting the rewrite")
+        await see(pilot, "│ FAILED test_login.py", "+     user.clear()", without="Starting the rewrite")
         await pilot.press("z")
-        await see(pilot, without="FAILED")
+        await see(pilot, without="│ FAILED")
 
 
 @pytest.mark.anyio
