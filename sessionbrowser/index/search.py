@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import chain
+from functools import cache, cached_property, partial
+from itertools import chain, compress
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, StoreError
@@ -36,6 +36,12 @@ _TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each oth
 _CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below every exact match.
 _QUICK_TO_READ = 200  # Pieces.
 _RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.
+
+_fold_title = cache(fold)  # Each key that is typed looks in every title.
+
+
+def _tagged_title(session: Heading | Session) -> str:
+    return " ".join((session.title, *session.tags))
 
 
 class Search:
@@ -82,14 +88,15 @@ class Search:
                     self._bonus[number] = WEIGHTS[rows.TITLE] + bonus
 
     @cached_property
-    def _titles(self) -> list[tuple[int, str, str]]:
-        """Each session's number, its title with its tags, and that folded."""
-        titles = [(n, " ".join((s.title, *s.tags)) if s.tags else s.title) for n, s in self.sessions.items()]
-        return [(number, title, fold(title)) for number, title in titles]
+    def _titles(self) -> list[str]:
+        """Folded, in the order of `sessions`."""
+        return [_fold_title(_tagged_title(s) if s.tags else s.title) for s in self.sessions.values()]
 
     def _look_in_titles(self, evidence: Evidence) -> None:
         term = evidence.term
-        for number, title, _ in [row for row in self._titles if term.probe in row[2]]:
+        for number in compress(self.sessions, [term.probe in folded for folded in self._titles]):
+            self._stop_if_cancelled()
+            title = _tagged_title(self.sessions[number])
             for _, end in term.spans(title):
                 is_whole = not title[end : end + 1].isalnum()
                 evidence.sure[number] = WEIGHTS[rows.TITLE] * (1 if is_whole else PREFIX_SHARE)
@@ -179,8 +186,7 @@ class Search:
 
         self._stop_if_cancelled()
         found = []
-        titles = [folded for _, _, folded in self._titles]
-        for word in corrections(database, fold(evidence.term.text), titles, far=far):
+        for word in corrections(database, fold(evidence.term.text), self._titles, far=far):
             other = Evidence(Term(Word(word), whole=True), self.places, self._only)
             other.look_in(database, (SESSIONS, *database.shards))
             if rows.TITLE in self.places:

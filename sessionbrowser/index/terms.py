@@ -76,7 +76,9 @@ def _is_boundary(text: str, at: int) -> bool:
     if at == 0 or at == len(text):
         return True
     pair = text[at - 1 : at + 1]
-    return not pair.isalnum() or bool(_HUMP.match(text, at)) or any(map(is_unspaced, pair))
+    if not pair.isalnum() or _HUMP.match(text, at):
+        return True
+    return not pair.isascii() and any(map(is_unspaced, pair))
 
 
 def _origins(text: str, folded_length: int) -> list[int]:

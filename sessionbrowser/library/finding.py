@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 MATCHES_SHOWN = 3
 
-_MANY_SESSIONS = 5_000  # From here on, titles are worth showing before the conversation is searched.
+_MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
+_NEWEST_TITLES = 500
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
     "recent": lambda session: -session.updated,
@@ -169,6 +170,11 @@ class Finding(LibraryCore):
         search = Search(self.index, chosen, parsed, cancelled=cancelled or (lambda: False))
         shown: list[Session] = []
         try:
+            if len(chosen) > _MANY_SESSIONS:
+                newest = Search(self.index, chosen[:_NEWEST_TITLES], parsed)
+                newest.look_in_titles()
+                if shown := list(newest.ranked()):
+                    yield results(shown, newest)
             for last in _stages(search):
                 found, due = [], time.monotonic() + _UPDATE_SECONDS / 5
                 for session in search.ranked():
@@ -241,8 +247,6 @@ class Finding(LibraryCore):
 def _stages(search: Search) -> Iterator[bool]:
     """Widen the search step by step. Yields whether that was the last step."""
     search.look_in_titles()
-    if len(search.sessions) > _MANY_SESSIONS:
-        yield False
     search.look_in_conversation()
     yield False
     search.look_in_tool_text()
