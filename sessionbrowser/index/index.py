@@ -116,6 +116,15 @@ class Index:
                 known = self._catalog = Catalog(database)
             return known
 
+    def build(self) -> Path:
+        """The folder of the build in use, which no later build will have."""
+        return self.use(lambda database: database.folder)
+
+    @property
+    def pointer(self) -> Path:
+        """A file that changes when the build does."""
+        return self._location.pointer
+
     def sessions(self) -> list[Session]:
         return self.use(lambda _: self._current().sessions())
 

@@ -58,7 +58,7 @@ class Location:
         # A write-ahead log works only among the programs of one host.
         host = os.uname().nodename if sys.platform == "linux" and is_on_network(cache_dir) else ""
         self.folder = cache_dir / "index" / digest([schema.VERSION, VERSION, host, *roots])
-        self._pointer = self.folder / "current"
+        self.pointer = self.folder / "current"
         self._excluded = digest(sorted(excluded))
         self._opened: tuple[Database, tuple[int, int]] | None = None
 
@@ -67,19 +67,19 @@ class Location:
         with suppress(
             OSError
         ):  # Every question comes this way, and reading the pointer takes ten times as long.
-            if known and self._opened == (known, _stamp(self._pointer)) and os.path.isdir(known.folder):
+            if known and self._opened == (known, _stamp(self.pointer)) and os.path.isdir(known.folder):
                 return known
         for _ in range(5):
             try:
-                stamp = _stamp(self._pointer)
-                build, shards, excluded = self._pointer.read_text("ascii").split()
+                stamp = _stamp(self.pointer)
+                build, shards, excluded = self.pointer.read_text("ascii").split()
                 if not (build.isalnum() and 0 < int(shards) <= _MOST_SHARDS):
                     raise ValueError(build)
             except FileNotFoundError:
                 self._create()
                 continue
             except ValueError:
-                self._pointer.unlink(missing_ok=True)
+                self.pointer.unlink(missing_ok=True)
                 continue
             if known and known.folder == self.folder / build and known.folder.is_dir():
                 self._opened = (known, stamp)
@@ -96,8 +96,8 @@ class Location:
     def discard(self, database: Database) -> None:
         database.close()
         with suppress(OSError):
-            if self._pointer.read_bytes().startswith(database.folder.name.encode()):
-                self._pointer.unlink()
+            if self.pointer.read_bytes().startswith(database.folder.name.encode()):
+                self.pointer.unlink()
         _remove(database.folder)
 
     def discard_others(self, unused_for: float = 0) -> None:
@@ -113,7 +113,7 @@ class Location:
         try:
             database.create()
             pointer = f"{database.folder.name} {len(database.shards)} {self._excluded}"
-            write_atomically(self._pointer, pointer.encode(), replace=False)
+            write_atomically(self.pointer, pointer.encode(), replace=False)
         except BaseException as error:
             _remove(database.folder)
             if isinstance(error, FileExistsError):  # Another program was quicker.

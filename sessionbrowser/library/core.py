@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from sessionbrowser.analysis.prices import Prices
 from sessionbrowser.config import Environment, Settings
@@ -19,6 +20,32 @@ from sessionbrowser.repository.registry import find_stores, store_types
 from sessionbrowser.repository.store import Store
 
 Listed = TypeVar("Listed", bound=Heading | Session)
+
+Core = TypeVar("Core", bound="LibraryCore")
+Arguments = ParamSpec("Arguments")
+T = TypeVar("T")
+
+
+def from_one_build(
+    method: Callable[Concatenate[Core, Arguments], T],
+) -> Callable[Concatenate[Core, Arguments], T]:
+    """Ask again if the index was replaced between two steps: the new one is empty, or numbered anew."""
+
+    @wraps(method)
+    def ask(library: Core, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> T:
+        for _ in range(3 if library.auto_refresh else 0):
+            build = library.index.build()
+            try:
+                answer = method(library, *arguments, **options)
+            except NotFoundError:
+                if library.index.build() == build:
+                    raise
+            else:
+                if library.index.build() == build:
+                    return answer
+        return method(library, *arguments, **options)
+
+    return ask
 
 
 class LibraryCore:
@@ -122,8 +149,10 @@ class LibraryCore:
 
     def session(self, id: str | Session) -> Session:
         """The session with this id, unique prefix of an id, or `client:id`."""
-        if isinstance(id, Session):
-            return id
+        return id if isinstance(id, Session) else self._session_named(id)
+
+    @from_one_build
+    def _session_named(self, id: str) -> Session:
         self._catch_up()
         client, colon, name = id.strip().partition(":")
         if not colon or client not in self.clients:

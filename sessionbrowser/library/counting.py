@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
+from sessionbrowser.library.core import from_one_build
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.linking import Linking
 from sessionbrowser.model import Session
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 
 class Counting(Finding, Linking):
+    @from_one_build
     def stats(
         self,
         filters: Filters | None = None,
@@ -43,11 +45,13 @@ class Counting(Finding, Linking):
             total, by, breakdowns, tally.tools(), durations(total.sessions), tally.since, tally.until
         )
 
+    @from_one_build
     def timeline(self, filters: Filters | None = None, *, query: str = "", by: str = "day") -> list[Group]:
         """The groups of `stats` alone: each hour, day or week in which something happened, oldest first."""
         _checked([by])
         return self._tally(self.select(query, filters)).ledger().grouped(by)
 
+    @from_one_build
     def info(self, session: str | Session) -> SessionInfo:
         from sessionbrowser.library.tally import transcript_tools
         from sessionbrowser.model.stats import SessionInfo

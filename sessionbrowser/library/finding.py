@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.database import Interrupted
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.core import LibraryCore, from_one_build
 from sessionbrowser.library.results import Results
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
@@ -36,6 +36,7 @@ _ORDERS: dict[str, Callable[[Session], float]] = {
 
 
 class Finding(LibraryCore):
+    @from_one_build
     def sessions(
         self, filters: Filters | None = None, *, all: bool = False, limit: int | None = None
     ) -> list[Session]:
@@ -55,6 +56,7 @@ class Finding(LibraryCore):
                 return found[:limit]
         return listed(self.every_session())[:limit]
 
+    @from_one_build
     def search(
         self,
         query: str,
@@ -89,6 +91,7 @@ class Finding(LibraryCore):
 
         return parse_query(query).notes
 
+    @from_one_build
     def select(self, query: str = "", filters: Filters | None = None) -> Selection:
         """Every session that a query and filters choose, subagents and archived ones included."""
         self._catch_up()

@@ -99,7 +99,7 @@ class Watching(LibraryCore):
         return found
 
     def _single_files(self, latest_sessions: bool) -> list[str]:
-        files = [self.settings.file, *self._watched_files()]
+        files = [self.settings.file, self.index.pointer, *self._watched_files()]
         files += [file for store in self.stores for file in store.watched_files()]
         latest = (self._listed or ())[:_FOLLOWED_SESSIONS] if latest_sessions else ()
         return sorted({*map(str, files), *(session.path for session in latest)})

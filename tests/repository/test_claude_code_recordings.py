@@ -151,11 +151,7 @@ def test_public_sessions_show_all_that_was_typed_and_said_once(home, name):
     for source in store_of(home).scan([]):
         for record in map(json.loads, Path(source.path).read_bytes().splitlines()):
             message = record.get("message", {})
-            if (
-                record.get("isMeta")
-                or record.get("isCompactSummary")
-                or message.get("model") == "<synthetic>"
-            ):
+            if any(record.get(mark) for mark in ("isMeta", "isCompactSummary", "isApiErrorMessage")):
                 continue
             content = message.get("content") or record.get("attachment", {}).get("prompt") or []
             said = [content] if isinstance(content, str) else [block.get("text", "") for block in content]

@@ -160,3 +160,25 @@ def test_a_read_only_or_full_cache_folder(home, scribes, before, trouble):
     new, old, doctor = json.loads(output)
     assert (len(new), len(old)) == (1, len(CLIENTS)) and ".cache" in doctor["index"]["temporary_because"]
     assert list((home.path / "temporary").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda library: len(library.sessions()),
+        lambda library: len(library.search("pytest")),
+        lambda library: library.stats().to_json()["sessions"],
+    ],
+    ids=["list", "search", "stats"],
+)
+def test_another_program_starts_a_rebuild_just_after_our_refresh(home, scribes, monkeypatch, ask):
+    library, rivals = home.library(), [home.library()]
+    refresh = library.index.refresh
+
+    def refresh_and_lose_the_index(*arguments):
+        refresh(*arguments)
+        while rivals:
+            rivals.pop().index.discard()
+
+    monkeypatch.setattr(library.index, "refresh", refresh_and_lose_the_index)
+    assert ask(library) == len(scribes) and not rivals

@@ -156,3 +156,10 @@ def test_with_no_inotify_watches_left_it_polls(home, limit):
     (path := home.add_session("Two").path).rename(home.path / "aside")
     script = f'echo 0 > /proc/sys/user/{limit}; "$PYTHON" -c "$PROGRAM"'  # The namespace's own limit.
     assert confined(home, script, PROGRAM=FOLLOW_A_NEW_FILE, SESSION=str(path)) == "seen\n"
+
+
+def test_an_index_that_is_deleted_under_the_browser_is_built_again(home):
+    home.add_session("One")
+    with following(home) as follower:
+        shutil.rmtree(follower.library.environment.cache_dir)
+        follower.sees(1)
