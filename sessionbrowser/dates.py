@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 import unicodedata
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from sessionbrowser.errors import UsageError
 
@@ -23,6 +23,16 @@ def iso(moment: float | None) -> str | None:
     if moment is None:
         return None
     return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+
+
+def utc_stamp(moment: float) -> str:
+    """A time as the clients write it: 2026-12-24T10:00:00.000Z."""
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def to_the_minute(moment: float | None) -> str:
+    """A local time for people: 2026-12-24 10:00. Empty if it is unknown."""
+    return "" if moment is None else f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"
 
 
 def first_moment(typed: str) -> float:

@@ -12,8 +12,7 @@ from sessionbrowser.analysis.changes.gathering import edit_calls, net_changes, r
 from sessionbrowser.model import FileEdit, Kind, Transcript, Turn
 from sessionbrowser.model.changes import FileChange, Hunk, Line, Origin, Status
 from sessionbrowser.model.comparison import ComparedFile, Comparison, Side
-
-_OPENINGS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)
+from sessionbrowser.model.message import OPENERS
 
 
 def compare(a: Transcript, b: Transcript) -> Comparison:
@@ -54,7 +53,7 @@ class _Reading:
         messages = ((position, transcript.peek(position)) for position in range(turn.start, turn.end))
         live = [(position, message) for position, message in messages if not message.rewound]
         # A command that follows the answer, such as /exit, is no part of what was asked.
-        asked = [position for position, message in live if message.kind in _OPENINGS]
+        asked = [position for position, message in live if message.kind in OPENERS]
         prompts = [position for position, message in live if message.kind in (Kind.PROMPT, Kind.TASK)]
         self._stamps = [(message.id, message.time) for _, message in live]
         self._opening = prompts[:1] or asked[:1]

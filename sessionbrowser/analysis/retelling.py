@@ -12,6 +12,7 @@ from sessionbrowser.model import Kind, Message, ToolCall, Transcript
 from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.edit_lines import edit_lines
 from sessionbrowser.model.encoding import dump
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.writer import Said
 from sessionbrowser.text import clean, one_line
@@ -23,7 +24,6 @@ SHORT_CHARACTERS = 1_000
 NO_PROMPT = "[The prompt was not recorded.]"
 NO_REPLY = "[There was no reply.]"
 
-OPENERS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)
 _ANSWERS = (Kind.REPLY, Kind.TOOL, Kind.SHELL, Kind.COMPACTION)
 
 
@@ -75,7 +75,7 @@ def clip(text: str, limit: int) -> str:
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[len(text) - half :]}"
 
 
-def turn_range(first: int, last: int) -> str:
+def _named_turns(first: int, last: int) -> str:
     return f"turn {first}" if first == last else f"turns {first}–{last}"
 
 
@@ -124,7 +124,7 @@ class _Teller:
 
     def _stand_in(self, dropped: int) -> _Exchange:
         """The first prompt, which usually states the goal, answered by the client's nearest summary."""
-        transcript, turns = self.transcript, turn_range(1, dropped)
+        transcript, turns = self.transcript, _named_turns(1, dropped)
         prompt = next((m.text for m in self._messages(1) if m.kind in OPENERS and m.text.strip()), NO_PROMPT)
         answer = f"[Left out, as the conversation was too long: {turns}.]"
         end, first_kept = transcript.turns[self.last - 1].end, transcript.turns[dropped].start
@@ -149,9 +149,9 @@ class _Teller:
             self.told[turn] = fuller
             turn -= 1
         if turn >= first and self._has_calls(first, turn):
-            self.cuts.append(f"tool calls in {turn_range(first, turn)} are one line each")
+            self.cuts.append(f"tool calls in {_named_turns(first, turn)} are one line each")
         if turn < self.last and self._has_calls(turn + 1, self.last):
-            where = turn_range(turn + 1, self.last)
+            where = _named_turns(turn + 1, self.last)
             self.cuts.append(f"tool input and output in {where} are cut to {SHORT_CHARACTERS:,} characters")
 
     def _has_calls(self, first: int, last: int) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 
 from rich.console import Group as Stack
 from rich.console import RenderableType
@@ -15,6 +14,7 @@ from sessionbrowser.charts.chart import Palette, bar
 from sessionbrowser.charts.figures import best_measure, caption, cost_text, tokens_text
 from sessionbrowser.charts.tables import breakdown_table, tool_table
 from sessionbrowser.charts.totals import Figures, caveats, token_figures
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model import Session, Todo
 from sessionbrowser.model.stats import SessionInfo, duration
 from sessionbrowser.text import one_line, plural, short_cost, short_count, short_duration
@@ -64,9 +64,7 @@ def _headline(info: SessionInfo, palette: Palette) -> Figures:
 def _facts(info: SessionInfo, palette: Palette, tilde: Callable[[str], str]) -> Table:
     session = info.session
     states = {"archived": session.archived, "pinned": session.pinned, "kept copy": session.kept}
-    started, ended = (
-        f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}" for at in (session.created, session.updated)
-    )
+    started, ended = to_the_minute(session.created), to_the_minute(session.updated)
     facts = {
         "With subagents": caption(info.with_subagents) if len(info.with_subagents.sessions) > 1 else None,
         "Client": " ".join(filter(None, (session.client, session.version))),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
@@ -11,6 +10,7 @@ from rich.text import Text
 
 from sessionbrowser.charts.chart import Palette, fit
 from sessionbrowser.charts.figures import LEFT_OUT, TOKEN_LABELS, cost_text, percent, tokens_text
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model.stats import Group, Stats
 from sessionbrowser.text import one_line, plural, short_count
 
@@ -90,7 +90,7 @@ def caveats(group: Group, palette: Palette) -> Text:
 def range_text(since: float | None, until: float | None) -> str:
     """`2026-01-01 to 2026-01-31`, with a time only where an end is not that of a day."""
     start, end = (
-        None if moment is None else f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}".removesuffix(whole_day)
+        to_the_minute(moment).removesuffix(whole_day)
         for moment, whole_day in ((since, " 00:00"), (until, " 23:59"))
     )
     if start and end:

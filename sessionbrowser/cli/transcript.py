@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 
 from rich.text import Text
 
 from sessionbrowser.cli.common import console
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.library import Library
 from sessionbrowser.model import Kind, Message, Session, Todo
 from sessionbrowser.model.describe import describe_call
 from sessionbrowser.text import clean, one_line
 
-_OPENERS = {Kind.PROMPT: "You", Kind.COMMAND: "Command", Kind.TASK: "Task"}
+_SPEAKERS = {Kind.PROMPT: "You", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 _FOLDED = {Kind.THINKING: "Thinking", Kind.NOTICE: "Injected", Kind.UNKNOWN: "Unknown"}
 _MARKED = {Kind.COMPACTION: ("Summary of the conversation so far", "magenta"), Kind.ERROR: ("Error", "red")}
 _TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
@@ -43,9 +43,9 @@ def print_transcript(
     answering = False
     for message in messages:
         kind, rewound = message.kind, " (rewound)" * message.rewound
-        if kind in _OPENERS:
-            time = f" · {datetime.fromtimestamp(message.time):%Y-%m-%d %H:%M}" if message.time else ""
-            write(f"\n{_OPENERS[kind]} · turn {message.turn}{time}{rewound}", "bold cyan")
+        if kind in _SPEAKERS:
+            time = f" · {to_the_minute(message.time)}" if message.time else ""
+            write(f"\n{_SPEAKERS[kind]} · turn {message.turn}{time}{rewound}", "bold cyan")
             write(message.text)
             answering = False
             continue

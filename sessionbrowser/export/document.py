@@ -12,7 +12,7 @@ from sessionbrowser.model.redacted import redact_message, redact_session, redact
 from sessionbrowser.redaction import MARK, Redactor
 from sessionbrowser.text import short_cost, short_count, short_duration
 
-OPENERS = {Kind.PROMPT: "User", Kind.COMMAND: "Command", Kind.TASK: "Task"}
+SPEAKERS = {Kind.PROMPT: "User", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 ASIDES = {
     Kind.THINKING: "Thinking",
     Kind.COMPACTION: "Summary of the conversation so far",
@@ -72,7 +72,7 @@ class Document(Export):
             "Model": ", ".join(session.models),
             "Project": session.project,
             "Branch": session.branch,
-            "Started": clock(session.created, "%Y-%m-%d %H:%M %Z"),
+            "Started": _with_zone(session.created),
             "Duration": short_duration(max(session.updated - session.created, 0)),
             "Turns": f"{count:,}" if len(self.turns) == count else f"{self._range()} of {count:,}",
             "Tokens": short_count(tokens.total) if tokens else None,
@@ -94,5 +94,5 @@ class Document(Export):
         return f"Exported by sessionbrowser. {self.redaction_note}{left_out}"
 
 
-def clock(moment: float | None, form: str = "%Y-%m-%d %H:%M") -> str:
-    return datetime.fromtimestamp(moment).astimezone().strftime(form) if moment else ""
+def _with_zone(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().strftime("%Y-%m-%d %H:%M %Z") if moment else ""

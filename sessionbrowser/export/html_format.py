@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import groupby
 
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.export.calls import ShownCall, show_call
-from sessionbrowser.export.document import ASIDES, OPENERS, Document, clock
+from sessionbrowser.export.document import ASIDES, SPEAKERS, Document
 from sessionbrowser.export.html_text import Typesetter, escape
 from sessionbrowser.model import Kind, Message, Todo
 from sessionbrowser.text import one_line
@@ -26,7 +27,7 @@ def write(document: Document) -> Iterator[str]:
         yield f'<section class="turn" id="turn-{turn}"><h2><a href="#turn-{turn}">Turn {turn}</a></h2>\n'
         opening, answering = "", False
         for message in messages:
-            if message.kind in OPENERS:
+            if message.kind in SPEAKERS:
                 opening, answering = opening or one_line(message.text, 70), False
             elif not answering and message.role != "system":
                 yield _speaker(document.client_label, message.model or "", "assistant")
@@ -92,8 +93,8 @@ def _message(message: Message, document: Document, typesetter: Typesetter) -> It
     if message.tool:
         call = show_call(message.tool, document.session.project, document.options.tool_output)
         yield from _call(call, message.tool.name, typesetter)
-    elif kind in OPENERS:
-        yield f'<div class="prompt">{_speaker(OPENERS[kind], clock(message.time), "user")}'
+    elif kind in SPEAKERS:
+        yield f'<div class="prompt">{_speaker(SPEAKERS[kind], to_the_minute(message.time), "user")}'
         yield f'<p class="typed" dir="auto">{escape(text.strip())}</p></div>\n'
     elif kind == Kind.REPLY:
         yield f'<div class="reply" dir="auto">{typesetter.prose(text)}</div>\n'

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.export.calls import ShownCall, show_call
-from sessionbrowser.export.document import ASIDES, OPENERS, Document, clock
+from sessionbrowser.export.document import ASIDES, SPEAKERS, Document
 from sessionbrowser.export.markdown_prose import prose, typed
 from sessionbrowser.model import Kind, Message
 from sessionbrowser.model.markdown import checklist, code_span, fenced, inline
@@ -33,8 +34,8 @@ def _blocks(document: Document) -> Iterator[str]:
         if message.turn != turn:
             turn = message.turn
             yield f"## Turn {turn}"
-        if message.kind in OPENERS:
-            yield " · ".join(filter(None, (f"### {OPENERS[message.kind]}", clock(message.time))))
+        if message.kind in SPEAKERS:
+            yield " · ".join(filter(None, (f"### {SPEAKERS[message.kind]}", to_the_minute(message.time))))
             answering = False
         elif not answering and message.role != "system":
             yield "### Assistant"
@@ -46,7 +47,7 @@ def _message(message: Message, document: Document) -> Iterator[str]:
     if message.tool:
         call = show_call(message.tool, document.session.project, document.options.tool_output)
         yield from _call(call, message.tool.name)
-    elif message.kind in OPENERS:
+    elif message.kind in SPEAKERS:
         yield typed(message.text)
     elif message.kind == Kind.REPLY:
         yield prose(message.text)

@@ -10,10 +10,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from sessionbrowser.analysis.handover import LAST_MESSAGES, handover
-from sessionbrowser.analysis.retelling import OPENERS, Retelling, retell
+from sessionbrowser.analysis.retelling import Retelling, retell
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.model import Kind, Launch, Session
 from sessionbrowser.model.carrying_on import Child, Note, Plan
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.writer import CannotFork, NewSession
 from sessionbrowser.text import one_line, plural, short_count

@@ -40,7 +40,7 @@ class Hooks(State):
         if event is None or not event.session_id:
             return HookAnswer()
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
-        folder = self.index.use(lambda database: database.folder) / "hooks"
+        folder = self.index.build() / "hooks"
         memory = folder / file_name(f"{client}-{event.session_id}")
         told = memory.with_suffix(".told")
         if integration.injection == "after_start" and event.moment == "start":
@@ -52,7 +52,7 @@ class Hooks(State):
         wanted = _wants_block(integration, event, transcript, told) and settings.injection
         if event.moment == "request" and not wanted:
             return HookAnswer()
-        state, key = self._state_of(transcript, memory, "no", cancelled), transcript.session.key
+        state, key = self._state_of(transcript, memory, "never", cancelled), transcript.session.key
         if cancelled():
             self.log_state("warning", f"{key}: out of time; the next hook reads on")
             return HookAnswer()

@@ -13,7 +13,7 @@ from sessionbrowser.errors import StoreError, UsageError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
 
 if TYPE_CHECKING:
-    from sessionbrowser.model.setup import FileChange, SetupPlan
+    from sessionbrowser.model.setup import SettingsChange, SetupPlan
     from sessionbrowser.repository.settings.edits import Edit
     from sessionbrowser.userdata.setup_records import Record
 
@@ -73,8 +73,8 @@ class SettingUp(LibraryCore):
         return plan
 
 
-def _change(edit: Edit, record: Record | None, remove: bool) -> FileChange:
-    from sessionbrowser.model.setup import FileChange
+def _change(edit: Edit, record: Record | None, remove: bool) -> SettingsChange:
+    from sessionbrowser.model.setup import SettingsChange
     from sessionbrowser.repository.settings import files
 
     before = files.read(edit.path)
@@ -85,7 +85,7 @@ def _change(edit: Edit, record: Record | None, remove: bool) -> FileChange:
     else:
         undone = before
     after = undone if remove else files.edited(before or b"", edit.add)
-    return FileChange(edit.path, before, after, undone)
+    return SettingsChange(edit.path, before, after, undone)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.state_settings import StateSettings
     from sessionbrowser.repository.transcript import StoredTranscript
 
-_Asking = Literal["no", "if well", "now"]
+_Asking = Literal["never", "unless resting", "always"]  # When the model is asked to read the new turns.
 _REST_SECONDS = 60  # How long a model that failed is left alone, unless someone asks for it outright.
 
 
@@ -43,7 +43,7 @@ class State(LibraryCore):
         Once `cancelled`, it keeps its progress and returns the state as far as it got.
         """
         automatic = refine and self.state_settings.auto_summary
-        return self._state(session, "if well" if automatic else "no", cancelled or (lambda: False))
+        return self._state(session, "unless resting" if automatic else "never", cancelled or (lambda: False))
 
     def refine_state(self, session: str | Session) -> WorkingState:
         """Like `state` with `refine`, even if `auto_summary` is off."""
@@ -51,7 +51,7 @@ class State(LibraryCore):
             raise ConfigError(
                 f"No model is switched on. Set refine = true under [state] in {self.settings.file}."
             )
-        return self._state(session, "now", lambda: False)
+        return self._state(session, "always", lambda: False)
 
     def state_block(self, session: str | Session, *, characters: int | None = None) -> str:
         """The escaped `<session_state>` block, within the token budget. Empty if there is nothing to say."""
@@ -114,7 +114,7 @@ class State(LibraryCore):
         found = self.session(session)
         transcript = self.index.transcript(self.session_by_key(found.key) or found)
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
-        memory = self.index.use(lambda database: database.folder) / "state" / file_name(found.key)
+        memory = self.index.build() / "state" / file_name(found.key)
         return self._state_of(transcript, memory, asking, cancelled)
 
     def _state_of(
@@ -138,7 +138,7 @@ class State(LibraryCore):
         path = self._own_state_folder / "refined" / state_files.file_name(key)
         with suppress(UserDataError):  # A damaged one is only asked for again.
             known = Refinement.restore(state_files.read_document(path).get("refinement"), transcript)
-        wanted = asking == "now" or (asking == "if well" and dates.now() > self._model_rests_until)
+        wanted = asking == "always" or (asking == "unless resting" and dates.now() > self._model_rests_until)
         if wanted and transcript.positions([Kind.REPLY]) and not (known and known.is_current(transcript)):
             from sessionbrowser.analysis.state.asking import refine
             from sessionbrowser.analysis.state.endpoint import ModelError, complete

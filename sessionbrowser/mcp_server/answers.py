@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
 
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.stats import Group
+from sessionbrowser.model.stats import Group, ToolUse
 from sessionbrowser.model.usage import TOKEN_KINDS
 from sessionbrowser.redaction import Redactor
 from sessionbrowser.text import one_line, short_cost
@@ -46,10 +45,6 @@ def named(session: Session) -> str:
     return f"{line(session.title, 120)} ({reference(session)})"
 
 
-def when(moment: float | None) -> str:
-    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}" if moment else ""
-
-
 def cost(of: Session | Group) -> str:
     amount = short_cost(of.cost_usd, of.cost_estimated)
     if of.unpriced_models:
@@ -61,6 +56,17 @@ def token_counts(tokens: Tokens | None) -> str:
     if tokens is None:
         return "not recorded"
     return ", ".join(f"{getattr(tokens, kind):,} {kind.replace('_', ' ')}" for kind in TOKEN_KINDS)
+
+
+def tool_counts(tools: Iterable[ToolUse]) -> str:
+    return ", ".join(
+        f"{use.name} {use.calls:,}" + f" ({use.failed:,} failed)" * bool(use.failed) for use in tools
+    )
+
+
+def fact_list(facts: Mapping[str, str | None]) -> str:
+    """Without the facts that are empty."""
+    return "\n".join(f"- {label}: {line(value)}" for label, value in facts.items() if value)
 
 
 def fitting(blocks: Iterable[str]) -> list[str]:

@@ -9,19 +9,21 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
 from sessionbrowser.mcp_server.toolset import Date, Offset, ProjectPath, Toolset, tool
 from sessionbrowser.model import Kind, Message, Session
 from sessionbrowser.model.describe import describe_call
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.search import Hit, Match
 from sessionbrowser.redaction import MARK, Redactor
 from sessionbrowser.text import fold, one_line, plural, short_count
 
 _CONTEXT_MESSAGES = 2
-_CONTEXT_KINDS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK, Kind.REPLY, Kind.TOOL, Kind.SHELL)
+_CONTEXT_KINDS = (*OPENERS, Kind.REPLY, Kind.TOOL, Kind.SHELL)
 
 
 class Finding(Toolset):
@@ -109,7 +111,7 @@ class Finding(Toolset):
         more = f"At least {plural(hit.more_matches, 'more match', 'more matches')}: pass this session_id."
         lines = (
             f"## {answers.named(session)}",
-            dotted(session.client, answers.when(session.updated), line(session.project or "")),
+            dotted(session.client, to_the_minute(session.updated), line(session.project or "")),
             f"Found {', '.join(corrected)}." * bool(corrected),
             found,
             more * bool(hit.more_matches),
@@ -164,8 +166,8 @@ def _row(session: Session, with_count: bool) -> dict[str, object]:
         "Agent": f"{session.agent} ({session.client})" if session.agent else session.client,
         "Model": ", ".join(session.models),
         **({"Messages": session.messages} if with_count else {}),
-        "Created": answers.when(session.created),
-        "Updated": answers.when(session.updated),
+        "Created": to_the_minute(session.created),
+        "Updated": to_the_minute(session.updated),
         "Tokens in": tokens_in,
         "Tokens out": tokens_out,
         "Cost": answers.cost(session),

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.errors import NotFoundError
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
@@ -17,6 +18,7 @@ from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.export import turn_range
 from sessionbrowser.model.markdown import fenced
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.stats import duration
 from sessionbrowser.redaction import Redactor
@@ -24,7 +26,6 @@ from sessionbrowser.text import clean, plural, short_duration
 
 _RESULT_CHARACTERS = 2_000
 _MESSAGE_CHARACTERS = 8_000
-_OPENERS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)
 _VIEWS = {"view": "full", "ver": "full", "resumen": "summary", "episodios": "episodes"}
 
 
@@ -91,10 +92,6 @@ class Reading(Toolset):
         """One session's facts: tokens, cost, models, tools, changed files, relatives, tags and todos."""
         info = self.library.info(session_id)
         session = info.session
-        links = self.library.links(session=session, on_problem=lambda _: None)
-        tools = (
-            f"{use.name} {use.calls:,}" + f" ({use.failed:,} failed)" * bool(use.failed) for use in info.tools
-        )
         has_subagents = len(info.with_subagents.sessions) > len(info.own.sessions)
         facts = {
             "Client": dotted(
@@ -104,16 +101,16 @@ class Reading(Toolset):
             "Branch": session.branch,
             "Agent": session.agent,
             "Models": ", ".join(session.models),
-            "Created": answers.when(session.created),
-            "Updated": f"{answers.when(session.updated)} (after {short_duration(duration(session))})",
+            "Created": to_the_minute(session.created),
+            "Updated": f"{to_the_minute(session.updated)} (after {short_duration(duration(session))})",
             "Messages": f"{session.messages:,} in {plural(session.turns, 'turn')}",
             "Tokens": answers.token_counts(session.tokens),
             "Cost": answers.cost(session),
             "Cost with subagents": answers.cost(info.with_subagents) * has_subagents,
-            "Tools": ", ".join(tools),
+            "Tools": answers.tool_counts(info.tools),
             "Files changed": ", ".join(session.files_changed),
             "Tags": ", ".join(session.tags),
-            "Tasks": ", ".join(link.task_id for link in links),
+            "Tasks": ", ".join(link.task_id for link in info.links),
             "Shared at": session.share_url,
             f"{(session.relation or '').capitalize()} of": (
                 answers.named(info.ancestors[0]) if info.ancestors else session.parent_id
@@ -122,7 +119,7 @@ class Reading(Toolset):
         children = "".join(f"\n- {child.relation}: {answers.named(child)}" for child in info.children)
         text = paragraphs(
             f"# {answers.named(session)}",
-            "\n".join(f"- {label}: {line(value)}" for label, value in facts.items() if value),
+            answers.fact_list(facts),
             f"## Children{children}" * bool(children),
             _todos(info.todos) if include_todos and info.todos else "",
         )
@@ -184,9 +181,9 @@ def _message(message: Message, number: int, session: Session, with_result: bool)
     if not (call := message.tool):
         speaker = message.role if message.kind in (Kind.PROMPT, Kind.REPLY) else message.kind.name.lower()
         text = "".join(cut(clean(message.text).strip(), _MESSAGE_CHARACTERS))
-        if message.kind not in _OPENERS:
+        if message.kind not in OPENERS:
             return f"**{speaker}:** {text}"
-        heading = dotted(f"## Turn {message.turn}", answers.when(message.time), f"message_id {message.id}")
+        heading = dotted(f"## Turn {message.turn}", to_the_minute(message.time), f"message_id {message.id}")
         return f"{heading}\n**{speaker}:** {text}"
     parts = [f"**tool {line(call.name)}:** {describe_call(call, session.project)}"]
     parts[0] += f" (session {call.child_id})" * bool(call.child_id)

@@ -103,21 +103,17 @@ class Reviewing(Toolset):
         if not total.sessions:
             return f"No sessions to count in {scope}."
         spans = (f"{name} {short_duration(time)}" for name, time in stats.durations._asdict().items() if time)
-        tools = (
-            f"{use.name} {use.calls:,}" + f" ({use.failed:,} failed)" * bool(use.failed)
-            for use in stats.tools
-        )
         facts = {
             "Tokens": answers.token_counts(total.tokens),
             "Cost": answers.cost(total) + " (~ is estimated from tokens)" * total.cost_estimated,
             "Unpriced models": ", ".join(total.unpriced_models),
             "Cache hit rate": f"{total.cache_hit_rate:.0%}" if total.cache_hit_rate is not None else "",
             "Duration": ", ".join(spans),
-            "Tools": ", ".join(tools),
+            "Tools": answers.tool_counts(stats.tools),
         }
         return paragraphs(
             f"{plural(len(total.sessions), 'session')} and {plural(total.requests, 'request')} in {scope}.",
-            "\n".join(f"- {label}: {line(value)}" for label, value in facts.items() if value),
+            answers.fact_list(facts),
             _groups(group_by, groups),
             note,
             _groups("model", stats.breakdowns["model"]) * (group_by != "model"),

@@ -62,9 +62,8 @@ class SessionServer(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        given = {
-            key: value for key, value in arguments.items() if value not in (None, "")
-        }  # Models send both.
+        # Models send null or "" for an argument that they mean to leave out.
+        given = {key: value for key, value in arguments.items() if value not in (None, "")}
         try:
             return await super().call_tool(name, given, context)
         except ToolError as error:

@@ -76,9 +76,7 @@ class Toolset:
     def turn_of(self, session: Session, turn: int | None, message_id: str) -> int | None:
         if not message_id:
             return turn
-        transcript = self.library.transcript(session)
-        messages = map(transcript.peek, transcript.positions())
-        found = next((message.turn for message in messages if message.id == message_id.strip()), None)
+        found = self.library.transcript(session).turn_of(message_id.strip())
         if found is None:
             raise NotFoundError(f"Message not found: {message_id}. session_read shows each prompt's id.")
         if turn not in (None, found):

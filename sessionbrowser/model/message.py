@@ -32,6 +32,7 @@ class Kind(IntEnum):
         return _ROLES.get(self, "system")
 
 
+OPENERS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)  # The kinds that can start a turn.
 _ROLES = {Kind.PROMPT: "user", Kind.REPLY: "assistant", Kind.THINKING: "assistant", Kind.TOOL: "tool"}
 
 

@@ -10,7 +10,7 @@ from sessionbrowser.config import decode_edited
 from sessionbrowser.text import clean
 
 
-class FileChange(NamedTuple):
+class SettingsChange(NamedTuple):
     path: Path
     before: bytes | None  # None where there is no file.
     after: bytes | None
@@ -28,7 +28,7 @@ class FileChange(NamedTuple):
 class SetupPlan(NamedTuple):
     client: str
     remove: bool
-    changes: tuple[FileChange, ...]  # Empty if all is as it should be.
+    changes: tuple[SettingsChange, ...]  # Empty if all is as it should be.
     advice: str = ""  # What is left for the person to do.
 
     def diff(self) -> str:

@@ -62,6 +62,11 @@ class Transcript(ABC):
     def messages(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> Iterator[Message]:
         return self.load(self.positions(kinds, rewound=rewound))
 
+    def turn_of(self, message_id: str) -> int | None:
+        """The number of the turn that holds this live message."""
+        messages = map(self.peek, self.positions())
+        return next((message.turn for message in messages if message.id == message_id), None)
+
 
 def usual_path(path: str) -> str:
     """Without the prefix that Windows gives a resolved path, so that one folder has one name."""

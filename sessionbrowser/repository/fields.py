@@ -59,8 +59,3 @@ def as_time(value: Any) -> float | None:
     else:
         return None
     return seconds if _EARLIEST < seconds < _LATEST else None
-
-
-def utc_stamp(seconds: float) -> str:
-    """A time as the clients write it: 2026-12-24T10:00:00.000Z."""
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"

@@ -69,9 +69,13 @@ class Writer(ABC):
 
 
 def write_session_file(path: Path, records: list[Json]) -> None:
-    """Add a file of JSON lines to a client's store, never over an existing one."""
+    add_file(path, encode_lines(records))
+
+
+def add_file(path: Path, data: bytes) -> None:
+    """Add a file to a client's store, never over an existing one."""
     try:
         make_private_folder(path.parent)
-        write_atomically(path, encode_lines(records), replace=False)
+        write_atomically(path, data, replace=False)
     except OSError as error:
         raise StoreError(f"Cannot write {path}: {cause(error)}.") from error

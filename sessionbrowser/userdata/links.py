@@ -9,7 +9,6 @@ import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +36,7 @@ class LinksFile:
             for link in map(self._link, entries):
                 if link and link[:2] == (task_id, session_id):
                     return link
-            now = datetime.fromtimestamp(dates.now(), UTC).isoformat(timespec="milliseconds")
-            link = Link(task_id, session_id, now.replace("+00:00", "Z"), str(self.path))
+            link = Link(task_id, session_id, dates.utc_stamp(dates.now()), str(self.path))
             entries.append(link.to_json())
             return link
 

@@ -9,11 +9,12 @@ from sessionbrowser.analysis.state import failures
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.model.describe import command_of, describe_call
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.transcript import StoredTranscript
 
 _BATCH = 256
-_SPOKEN = frozenset((Kind.PROMPT, Kind.COMMAND, Kind.TASK, Kind.REPLY, Kind.ERROR))
+_SPOKEN = frozenset((*OPENERS, Kind.REPLY, Kind.ERROR))
 _RUNS = re.compile(r"(?i)bash|shell|exec|command|terminal|^run")
 _PLANS = re.compile(r"(?i)todo|plan|task_?create")
 

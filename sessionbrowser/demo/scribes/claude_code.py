@@ -12,10 +12,11 @@ from typing import Any, Self
 
 import orjson
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
 from sessionbrowser.repository.claude_code.layout import project_folder_name
-from sessionbrowser.repository.fields import Json, utc_stamp
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.jsonl import read_records
 
 VERSION = "2.1.358"

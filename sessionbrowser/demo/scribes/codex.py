@@ -12,12 +12,13 @@ from typing import Any, Self
 
 import orjson
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo
 from sessionbrowser.repository.codex.records import envelope, message_item, rollout_path, time_ordered_id
 from sessionbrowser.repository.codex.rollouts import NAMES_FILE
 from sessionbrowser.repository.codex.tools import PATCH_APPLIED
-from sessionbrowser.repository.fields import Json, utc_stamp
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.jsonl import encode_lines
 
 

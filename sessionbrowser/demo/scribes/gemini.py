@@ -10,9 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
-from sessionbrowser.repository.fields import Json, utc_stamp
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.gemini.parts import parts_of
 from sessionbrowser.repository.gemini.projects import MARKER, project_hash
 from sessionbrowser.repository.gemini.records import SUMMARY_ANSWER

@@ -11,9 +11,10 @@ from typing import Any, Self
 
 import orjson
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
-from sessionbrowser.repository.fields import Json, utc_stamp
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.opencode.ids import Ids
 
 SCHEMA = """

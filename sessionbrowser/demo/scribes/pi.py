@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
-from sessionbrowser.repository.fields import Json, utc_stamp
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.jsonl import read_records
 from sessionbrowser.repository.pi.store import PiStore, project_folder_name
 from sessionbrowser.repository.pi.writer import file_name

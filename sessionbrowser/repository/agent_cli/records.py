@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, ToolCall
 from sessionbrowser.repository.blocks import decode_blocks, join_prompts, stamp
-from sessionbrowser.repository.fields import Json, as_object, as_text, as_time, utc_stamp
+from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 
 FORK_KEY = "forkedFrom"  # Metadata that only our forks have: the id of the session that was copied.
 _SPEAKERS = {"user": Kind.PROMPT, "assistant": Kind.REPLY}

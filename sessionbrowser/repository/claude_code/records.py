@@ -6,7 +6,7 @@ from typing import Any
 
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.repository.blocks import decode_blocks, join_prompts, stamp
-from sessionbrowser.repository.claude_code.tools import describe_call, describe_result
+from sessionbrowser.repository.claude_code.tools import add_proposed_changes, describe_result
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.text import lazy_pattern
 
@@ -57,7 +57,7 @@ def _assistant(record: Json, whole: bool) -> list[Message]:
     for message in messages:
         message.model = model
         if message.tool:
-            describe_call(message.tool, whole)
+            add_proposed_changes(message.tool, whole)
     return messages
 
 

@@ -9,7 +9,7 @@ from sessionbrowser.repository.claude_code.records import SYNTHETIC
 from sessionbrowser.repository.claude_code.tasks import TASK_TOOLS, Tasks
 from sessionbrowser.repository.claude_code.tools import (
     DESCRIBED_TOOLS,
-    describe_call,
+    add_proposed_changes,
     describe_result,
     has_details,
 )
@@ -85,7 +85,7 @@ class Thread:
                 return False
             entry = outline.calls[id] = outline.add_entry(kind, uuid, time, name, locator)
             if name in DESCRIBED_TOOLS:
-                describe_call(call := ToolCall(id, name, block.get("input")), whole=False)
+                add_proposed_changes(call := ToolCall(id, name, block.get("input")), whole=False)
                 outline.note_tool(entry, call)
         else:
             text = block.get(block_type)

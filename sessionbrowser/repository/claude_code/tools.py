@@ -8,11 +8,11 @@ from sessionbrowser.model import FileEdit, Replacement, Todo, ToolCall
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text
 
 _EDITORS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
-DESCRIBED_TOOLS = _EDITORS | {"TodoWrite"}  # `describe_call` adds nothing to any other.
+DESCRIBED_TOOLS = _EDITORS | {"TodoWrite"}  # `add_proposed_changes` adds nothing to any other.
 _DETAILS = frozenset(("agentId", "structuredPatch", "originalFile", "updated_file"))
 
 
-def describe_call(call: ToolCall, whole: bool) -> None:
+def add_proposed_changes(call: ToolCall, whole: bool) -> None:
     """Add what the input proposes. A subagent's results say nothing more about its edits."""
     if call.name in _EDITORS:
         arguments = as_object(call.input)

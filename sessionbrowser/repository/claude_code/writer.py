@@ -12,7 +12,7 @@ from uuid import uuid4
 import orjson
 
 from sessionbrowser import dates
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.claude_code import ROOT_VARIABLE
 from sessionbrowser.repository.claude_code.layout import project_folder_name
@@ -21,9 +21,16 @@ from sessionbrowser.repository.claude_code.records import decode
 from sessionbrowser.repository.claude_code.side_files import SPILL_FOLDER, SideFiles, spilled_path
 from sessionbrowser.repository.claude_code.tasks import ALL_FIELDS, Tasks
 from sessionbrowser.repository.cutting import kept_records
-from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time, utc_stamp
+from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.transcript import StoredTranscript
-from sessionbrowser.repository.writer import CannotFork, NewSession, Said, Writer, write_session_file
+from sessionbrowser.repository.writer import (
+    CannotFork,
+    NewSession,
+    Said,
+    Writer,
+    add_file,
+    write_session_file,
+)
 
 if TYPE_CHECKING:
     from sessionbrowser.repository.claude_code import ClaudeCodeStore
@@ -95,7 +102,7 @@ class ClaudeCodeWriter(Writer):
         for task_id, fields in tasks.current().items():
             if task_id.isalnum():
                 task = {"id": task_id, "description": "", "blocks": [], "blockedBy": []} | fields
-                _add_file(self.store.root / "tasks" / session_id / f"{task_id}.json", orjson.dumps(task))
+                add_file(self.store.root / "tasks" / session_id / f"{task_id}.json", orjson.dumps(task))
 
 
 def _live_records(transcript: StoredTranscript, turns: int) -> list[Json]:
@@ -153,7 +160,7 @@ def _copy_side_files(transcript: StoredTranscript, records: list[Json], spill_fo
             if (stated := spilled_path(tool)) and (data := side_files.spilled(stated)) is not None:
                 copy = spill_folder / re.split(r"[\\/]", stated)[-1]
                 if copy not in copied:
-                    _add_file(copy, data)
+                    add_file(copy, data)
                     copied.add(copy)
                 _point_to(record, stated, str(copy))
 
@@ -168,14 +175,6 @@ def _point_to(record: Json, old: str, new: str) -> None:
                 holder[name] = text.replace(old, new, 1)
     if "persistedOutputPath" in (details := as_object(record.get("toolUseResult"))):
         details["persistedOutputPath"] = new
-
-
-def _add_file(path: Path, data: bytes) -> None:
-    try:
-        make_private_folder(path.parent)
-        write_atomically(path, data, replace=False)
-    except OSError as error:
-        raise StoreError(f"Cannot write {path}: {cause(error)}.") from error
 
 
 def _write(path: Path, new: NewSession, records: list[Json], title_fields: Json) -> str:

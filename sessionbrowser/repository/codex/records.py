@@ -6,8 +6,9 @@ import uuid
 from datetime import datetime
 from pathlib import Path
 
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.repository.codex.rollouts import LIVE
-from sessionbrowser.repository.fields import Json, utc_stamp
+from sessionbrowser.repository.fields import Json
 
 
 def time_ordered_id(moment: float, random_bits: int) -> str:

@@ -11,12 +11,13 @@ from typing import cast
 
 from sessionbrowser import dates
 from sessionbrowser.config import Settings
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.errors import ConfigError, StoreError, cause
 from sessionbrowser.repository.codex.decode import PROMPT_EVENTS, TASK_ENDS, TASK_STARTS, unwrap
 from sessionbrowser.repository.codex.history import History, Place
 from sessionbrowser.repository.codex.records import envelope, message_item, rollout_path, time_ordered_id
 from sessionbrowser.repository.codex.store import CodexStore
-from sessionbrowser.repository.fields import Json, as_count, as_object, utc_stamp
+from sessionbrowser.repository.fields import Json, as_count, as_object
 from sessionbrowser.repository.jsonl import Cursor
 from sessionbrowser.repository.reader import RECORD_FAULTS
 from sessionbrowser.repository.transcript import StoredTranscript

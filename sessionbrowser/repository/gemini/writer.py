@@ -12,9 +12,10 @@ from pathlib import Path
 
 from sessionbrowser import dates
 from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind
-from sessionbrowser.repository.fields import Json, as_objects, utc_stamp
+from sessionbrowser.repository.fields import Json, as_objects
 from sessionbrowser.repository.gemini.history import Node
 from sessionbrowser.repository.gemini.parts import parts_of
 from sessionbrowser.repository.gemini.places import messages_at
@@ -54,10 +55,8 @@ class GeminiWriter(Writer):
         return self._write(new, records, utc_stamp(dates.now()), {FORKED_FROM: transcript.session.id})
 
     def _write(self, new: NewSession, records: list[Json], now: str, lineage: Json) -> str:
-        id, project = (
-            str(uuid.uuid4()),
-            os.path.realpath(new.folder),
-        )  # As Gemini will see its working folder.
+        id = str(uuid.uuid4())
+        project = os.path.realpath(new.folder)  # As Gemini will see its working folder.
         header = {"sessionId": id, "projectHash": project_hash(project), "startTime": now, "lastUpdated": now}
         header |= {"kind": "main", "summary": new.title, **lineage}
         try:

@@ -7,8 +7,9 @@ import uuid
 from collections.abc import Sequence
 
 from sessionbrowser import dates
+from sessionbrowser.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.repository.fields import Json, as_object, as_text, utc_stamp
+from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.files import open_bytes
 from sessionbrowser.repository.jsonl import record_at
 from sessionbrowser.repository.pi.reader import PiReader
