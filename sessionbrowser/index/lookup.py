@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import starmap
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from sessionbrowser.index.database import Database, meta
 from sessionbrowser.index.packing import unpack, unpack_headings, unpack_session, unpack_source
@@ -15,7 +16,12 @@ from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Store
 
 if TYPE_CHECKING:
+    from sessionbrowser.repository.entries import Entries
     from sessionbrowser.repository.transcript import StoredTranscript
+
+# When a session grows, several threads want it at once. They share one copy, as a giant's is 20 MB.
+_unpacked: WeakValueDictionary[bytes, Entries] = WeakValueDictionary()
+_unpacking = threading.Lock()
 
 
 class Catalog:
@@ -85,6 +91,6 @@ def stored_transcript(
     row = connection.execute(sql, (number,)).fetchone()
     if row is None or row[0] not in stores:
         return None
-    return StoredTranscript(
-        session or Session("", "", ""), unpack(row[2]), stores[row[0]], unpack_source(row[1])
-    )
+    with _unpacking:
+        entries = _unpacked[row[2]] = _unpacked.get(row[2]) or unpack(row[2])
+    return StoredTranscript(session or Session("", "", ""), entries, stores[row[0]], unpack_source(row[1]))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from sessionbrowser.index import writing
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import cores
-from sessionbrowser.index.reading import Manner, read_source
+from sessionbrowser.index.reading import Manner, Read, read_source
 from sessionbrowser.index.scanning import Change, Scan
 from sessionbrowser.index.settling import Pricing, settle
 from sessionbrowser.index.text_table import set_bulk
@@ -19,6 +19,7 @@ _FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
 _BATCH_BYTES = 64 << 20
 _SOURCE_BYTES = 50_000  # What even an empty source costs, as so many bytes read.
 _MOST_WORKERS = 6
+_GIANT_BYTES = 64 << 20  # From here on, a source's reader would stall the browser and double its memory.
 
 
 def apply(
@@ -67,7 +68,7 @@ def _finish(
     for change in changes:
         if cancelled():
             raise Interrupted
-        reads.append(read_source(database, change, Manner(excluded)))
+        reads.append(_read(database, change, Manner(excluded), cancelled))
     with database.transaction() as connection:
         sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
@@ -75,6 +76,16 @@ def _finish(
         for store, key in scan.gone:
             writing.remove(connection, store, key)
         settle(connection, pricing)
+
+
+def _read(database: Database, change: Change, manner: Manner, cancelled: Cancelled) -> Read:
+    if change.source.size < _GIANT_BYTES:
+        return read_source(database, change, manner)
+    from sessionbrowser.index.workers import run_lanes
+
+    read: Read
+    [(_, read)] = run_lanes(read_source, [deque([(database, change, manner)])], cancelled)
+    return read
 
 
 def index_batch(database: Database, changes: Sequence[Change], manner: Manner) -> None:

@@ -35,6 +35,7 @@ def in_background(
     """
 
     async def run() -> None:
+        nonlocal work, then
         try:
             result = await asyncio.to_thread(work)
         except Exception as error:
@@ -46,6 +47,8 @@ def in_background(
         else:
             if then:
                 then(result)
+        finally:
+            del work, then  # They may hold a transcript, and a finished worker waits for the collector.
 
     # The function and not its coroutine: a worker that is replaced before it starts never awaits it.
     node.run_worker(run, group=latest or "library", exclusive=latest is not None)  # type: ignore[arg-type]

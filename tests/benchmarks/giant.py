@@ -79,7 +79,8 @@ def _follow(bench, terminal, path):
     finally:
         os.truncate(path, size)  # The history is kept for the next run.
     bench.state(f"{JOB}: an appended line shows", statistics.median(delays), 1, "s")
-    bench.state(f"{JOB}: most read for an appended line, index included", max(read) / 1e6, 10, "MB")
+    # Reading the file again would show as 200 MB more. The rest is the index, and a worker's own code.
+    bench.state(f"{JOB}: most read from any file for an appended line", max(read) / 1e6, GIANT_MB // 5, "MB")
 
 
 def long_diff(bench):

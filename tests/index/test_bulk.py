@@ -27,3 +27,12 @@ def test_sessions_read_in_bulk_can_be_searched_forked_and_carried_on(home, monke
             scribe.reply("I will.")
         assert sorted(found(library, "quokka")) == sorted(scribe.id for scribe in scribes[2:])
         assert everything(library) == from_scratch(home)
+
+
+def test_a_giant_session_is_followed_in_a_worker(home, monkeypatch):
+    monkeypatch.setattr("sessionbrowser.index.refreshing._GIANT_BYTES", 1)
+    scribe, library = home.add_session("Mend the kettle"), home.library()
+    number = library.session(scribe.id).number
+    scribe.prompt("Now the toaster")
+    (hit,) = library.search("toaster")
+    assert (hit.session.user_prompts, hit.session.number) == (2, number)  # A new number: read from the start.

@@ -79,3 +79,14 @@ def test_whatever_the_parents_every_session_is_listed_once_when_all_is_unfolded(
     assert sorted(row.session.id for row in listing.rows) == [each.id for each in sessions]
     folded = {row.session.id for row in arrange(sessions, searching=searching).rows}
     assert folded >= {each.id for each in sessions if each.relation != "subagent"}
+
+
+def test_a_very_large_history_shows_the_newest_matching_titles_first(home, monkeypatch):
+    monkeypatch.setattr("sessionbrowser.library.finding._MANY_SESSIONS", 2)
+    monkeypatch.setattr("sessionbrowser.library.finding._NEWEST_TITLES", 2)
+    old, _, new = (home.add_session(prompt).id for prompt in ("Mend the kettle", "Other", "Boil the kettle"))
+    library = home.library()
+    library.update_index()
+    first, *_, last = library.browse("kett")
+    assert ([session.id for session in first.sessions], first.complete) == ([new], False)
+    assert ([session.id for session in last.sessions], last.complete) == ([new, old], True)

@@ -116,7 +116,7 @@ class SidePanel(Vertical):
         self._arrange()
         self.todo_list.border_subtitle = Content(todo_progress(transcript.todos))
         self.on_resize()
-        self._read_state(transcript.session)
+        self.call_after_refresh(self._read_state, transcript.session)  # Or it would slow that frame.
 
     def _read_state(self, session: Session, refine: bool = False) -> None:
         """A model, if one is switched on, is asked once for each opening, after the offline state is up."""
