@@ -26,6 +26,7 @@ from tests.clients.adapters import ADAPTERS
 from tests.support.manual import PAGES, anchors, blocks, links, prose, rows, shown_commands, spans, text_of
 from tests.support.opencode import add_importer
 from tests.support.recordings import CHECKOUT, recording_names
+from tests.support.worked import end_turn
 
 WEBHOOKS, ITS_FORK = "d38d9f18", "d5d20100"  # In the demo.
 
@@ -339,7 +340,7 @@ def test_only_the_documented_files_are_written_and_they_are_private(demo):
     library.search("backoff")
     library.add_tags(WEBHOOKS, ["billing"])
     library.keep()
-    library.store_state(WEBHOOKS)
+    end_turn(library, WEBHOOKS)
     library.log_state("error", "A line")
     library.close()
     documented = []

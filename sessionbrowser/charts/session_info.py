@@ -16,10 +16,10 @@ from sessionbrowser.charts.tables import breakdown_table, tool_table
 from sessionbrowser.charts.totals import Figures, caveats, token_figures
 from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model import Session, Todo
+from sessionbrowser.model.message import count_todos
 from sessionbrowser.model.stats import SessionInfo, duration
 from sessionbrowser.text import one_line, plural, short_cost, short_count, short_duration
 
-_TODO_SIGNS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
 _PROGRESS_WIDTH = 20
 
 
@@ -115,8 +115,7 @@ def _family(info: SessionInfo) -> Iterator[tuple[str, Session]]:
 
 
 def _todo_progress(todos: Sequence[Todo], palette: Palette) -> Text:
-    wanted = sum(todo.status != "cancelled" for todo in todos)
-    done = sum(todo.status == "completed" for todo in todos)
+    done, wanted = count_todos(todos)
     filled = bar(done / max(wanted, 1), _PROGRESS_WIDTH)
     rest = "▁" * (_PROGRESS_WIDTH - len(filled))
     return Text.assemble(f"Todos: {done} of {wanted} done  ", (filled, palette.good), (rest, palette.muted))
@@ -128,5 +127,5 @@ def _todos(todos: Sequence[Todo], palette: Palette) -> Table:
     table.add_column(overflow="fold")
     for todo in todos:
         style = palette.muted if todo.status in ("completed", "cancelled") else ""
-        table.add_row(Text(_TODO_SIGNS.get(todo.status, "[ ]")), Text(one_line(todo.text)), style=style)
+        table.add_row(Text(todo.checkbox), Text(one_line(todo.text)), style=style)
     return table

@@ -38,7 +38,7 @@ def _browse_demo(query: str) -> None:
 
 
 def _run(library: Library, query: str, picker: bool) -> Launch | str | None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise SessionBrowserError("The browser needs a terminal. In a script, use `list` or `search`.")
     from sessionbrowser.tui.launch import run_browser
 

@@ -105,6 +105,11 @@ def warn(text: str) -> None:
     click.echo(one_line(text), err=True)
 
 
+def can_ask() -> bool:
+    """Whether a person is there to answer. A closed stream is None."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
 def console() -> Console:
     """A Rich console that reads no markup. Clean transcript text before it goes in."""
     from rich.console import Console

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from sessionbrowser.cli.common import open_library, print_bytes, session_argument, warn
+from sessionbrowser.cli.common import can_ask, open_library, print_bytes, session_argument, warn
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model.export import FORMATS, Export, FileInTheWayError, format_of
@@ -65,8 +65,7 @@ def _save(library: Library, document: Export, output: str, force: bool) -> None:
     try:
         path = library.save_export(document, output, force=force)
     except FileInTheWayError as error:
-        asking = sys.stdin.isatty() and sys.stderr.isatty()
-        if not (asking and click.confirm(f"{one_line(str(error))} Replace it?", err=True)):
+        if not (can_ask() and click.confirm(f"{one_line(str(error))} Replace it?", err=True)):
             raise SessionBrowserError(f"{error} --force replaces it.") from None
         path = library.save_export(document, output, force=True)
     warn(f"Wrote {library.environment.tilde(path)}. {document.redaction_note}")

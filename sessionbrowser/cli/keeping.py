@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 
 import click
 
 from sessionbrowser.cli.common import (
+    can_ask,
     complete_session,
     json_option,
     open_library,
@@ -71,7 +71,7 @@ def restore(id: str, then_resume: bool, as_json: bool) -> None:
         say(f"Restored {where} ({plural(len(restored.files), 'file')}).")
     if restored.warning and not then_resume:
         warn(restored.warning)
-        if sys.stdin.isatty() and sys.stderr.isatty() and not as_json:
+        if can_ask() and not as_json:
             then_resume = click.confirm("Resume it now?", err=True)
         else:
             warn(f"To resume it now: sessionbrowser resume {restored.session.key}")

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from sessionbrowser.cli.common import json_option, open_library, print_json, session_argument, warn
+from sessionbrowser.cli.common import can_ask, json_option, open_library, print_json, session_argument, warn
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.model import Launch, Session
@@ -64,7 +64,6 @@ def resume_session(
     yes: bool = False,
 ) -> NoReturn:
     """Start the client. On a terminal each obstacle is a question; elsewhere it is a failure."""
-    can_ask = sys.stdin.isatty() and sys.stderr.isatty()
     launch = library.plan_resume(session, folder=folder, arguments=arguments)
     for obstacle in library.resume_obstacles(session, folder=folder):
         message = one_line(obstacle.message)
@@ -72,7 +71,7 @@ def resume_session(
             raise SessionBrowserError(f"{message} The command is: {launch.command_line()}")
         if yes and obstacle.kind != "folder":
             continue
-        if not can_ask:
+        if not can_ask():
             raise SessionBrowserError(f"{message} {_WAYS_ON[obstacle.kind]}")
         if obstacle.kind == "folder":
             folder = click.prompt(f"{message} Folder to resume in", value_proc=_existing_folder, err=True)

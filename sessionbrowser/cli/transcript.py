@@ -17,7 +17,6 @@ from sessionbrowser.text import clean, one_line
 _SPEAKERS = {Kind.PROMPT: "You", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 _FOLDED = {Kind.THINKING: "Thinking", Kind.NOTICE: "Injected", Kind.UNKNOWN: "Unknown"}
 _MARKED = {Kind.COMPACTION: ("Summary of the conversation so far", "magenta"), Kind.ERROR: ("Error", "red")}
-_TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}
 
 
 def print_transcript(
@@ -72,4 +71,4 @@ def print_transcript(
     if todos:
         write("\nTodos", "bold")
         for todo in todos:
-            write(f"{_TODO_MARKS.get(todo.status, '[ ]')} {one_line(todo.text)}")
+            write(f"{todo.checkbox} {one_line(todo.text)}")

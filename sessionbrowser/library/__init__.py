@@ -5,7 +5,6 @@ from sessionbrowser.library.counting import Counting
 from sessionbrowser.library.demo import Demo
 from sessionbrowser.library.exporting import Exporting
 from sessionbrowser.library.finding import Finding
-from sessionbrowser.library.highlighting import Highlighting
 from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.library.linking import Linking
@@ -14,25 +13,26 @@ from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.reviewing import Reviewing
 from sessionbrowser.library.setting_up import SettingUp
 from sessionbrowser.library.state import State
+from sessionbrowser.library.upkeep import Upkeep
 from sessionbrowser.library.watching import Watching
 
 
 class Library(
     CarryingOn,
     Counting,
-    Exporting,
     Demo,
+    Exporting,
     Finding,
-    Highlighting,
     Hooks,
     Keeping,
     Linking,
     Organising,
-    Watching,
+    Watching,  # Python wants it here, next to the part that extends it.
     Resuming,
     Reviewing,
     SettingUp,
     State,
+    Upkeep,
 ):
     """Every saved session of every client, and all that can be done with one.
 

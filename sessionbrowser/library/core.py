@@ -11,7 +11,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from sessionbrowser.analysis.prices import Prices
 from sessionbrowser.config import Environment, Settings
-from sessionbrowser.errors import NotFoundError
+from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.index.index import Index
 from sessionbrowser.model import Client, Session, Transcript
 from sessionbrowser.model.search import Progress
@@ -101,6 +101,14 @@ class LibraryCore:
         """Each client and root in which sessions are looked for."""
         return [(store.client, store.root) for store in self.stores]
 
+    def _stores_of(self, client: str) -> list[Store]:
+        """The one that the client itself uses comes first."""
+        if client not in self.clients:
+            raise UsageError(f"{client!r} is not a client. Choose from {', '.join(self.clients)}.")
+        if stores := [store for store in self.stores if store.client == client]:
+            return stores
+        raise StoreError(f"{self.clients[client].label} has no folder for sessions here.")
+
     def refresh(
         self, progress: Callable[[Progress], None] | None = None, cancelled: Callable[[], bool] | None = None
     ) -> bool:
@@ -114,13 +122,6 @@ class LibraryCore:
     ) -> bool:
         """Index the tool input and output that `refresh` left. Returns whether there was any."""
         return self.index.index_tool_text(progress or self.on_progress, cancelled or _never)
-
-    def update_index(self, *, rebuild: bool = False) -> None:
-        """Bring the whole index up to date; with `rebuild`, from nothing."""
-        if rebuild:
-            self.index.discard()
-        self.refresh()
-        self.index_tool_text()
 
     def _catch_up(self, *, searchable: bool = False) -> None:
         if self.auto_refresh:
@@ -150,6 +151,11 @@ class LibraryCore:
     def session(self, id: str | Session) -> Session:
         """The session with this id, unique prefix of an id, or `client:id`."""
         return id if isinstance(id, Session) else self._session_named(id)
+
+    def _as_listed(self, session: str | Session) -> Session:
+        """As of the last refresh. A `Session` from before it may have an old title, tags or number."""
+        found = self.session(session)
+        return self.session_by_key(found.key) or found
 
     @from_one_build
     def _session_named(self, id: str) -> Session:
@@ -203,8 +209,7 @@ class LibraryCore:
 
     def transcript(self, session: str | Session) -> Transcript:
         """Its messages, which are read only as they are asked for."""
-        found = self.session(session)
-        return self.index.transcript(self.session_by_key(found.key) or found)
+        return self.index.transcript(self._as_listed(session))
 
     def running(self) -> set[str]:
         """The keys of the sessions that a client has open now."""

@@ -56,8 +56,7 @@ class Counting(Finding, Linking):
         from sessionbrowser.library.tally import transcript_tools
         from sessionbrowser.model.stats import SessionInfo
 
-        session = self.session(session)
-        session = self.session_by_key(session.key) or session  # Its number may have changed since.
+        session = self._as_listed(session)
         transcript = self.transcript(session)
         children = self.children(session)
         own = self._tally(Selection([session])).ledger()

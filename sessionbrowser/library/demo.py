@@ -11,11 +11,12 @@ from typing import Self
 from sessionbrowser import dates
 from sessionbrowser.config import Environment
 from sessionbrowser.library.keeping import Keeping
+from sessionbrowser.library.upkeep import Upkeep
 
 _STAND_IN = "#!/bin/sh\necho 'The demo starts no real client.' >&2\nexit 1\n"
 
 
-class Demo(Keeping):
+class Demo(Keeping, Upkeep):
     is_demo = False
 
     @classmethod

@@ -33,12 +33,10 @@ class Draft(ABC):
     def __init__(
         self, library: CarryingOn, session: str | Session, to: str | None, folder: str | None
     ) -> None:
-        if to is not None and to not in library.clients:
-            raise UsageError(f"{to} is not a client. Choose from {', '.join(library.clients)}.")
-        self.library, found = library, library.session(session)
-        self.session = library.session_by_key(found.key) or found
+        chosen = None if to is None else library._stores_of(to)  # Wrong usage is told before a wrong id.
+        self.library, self.session = library, library._as_listed(session)
         self.transcript = library.index.transcript(self.session)
-        self.store = self._target(to or self.session.client)
+        self.store = self._target(chosen or library._stores_of(self.session.client))
         self.writer = self.store.writer(self._program())
         self.is_same_client = self.store.client == self.session.client
         # A subagent's own agent cannot be talked to.
@@ -94,13 +92,8 @@ class Draft(ABC):
         # The plan has told of a missing folder, and a new file only looks as if a client had it open.
         return launch, next((o.message for o in obstacles if o.kind not in ("folder", "running")), None)
 
-    def _target(self, client: str) -> Store:
+    def _target(self, stores: list[Store]) -> Store:
         own, session = self.transcript.store, self.session
-        stores = [store for store in self.library.stores if store.client == client]
-        if not stores:
-            raise SessionBrowserError(
-                f"{self.library.clients[client].label} has no folder for sessions here."
-            )
         # A copy in a root that the client cannot be pointed at would be of no more use than the session.
         is_usable = session.relation == "subagent" or not own.why_not_resume(session, self.transcript.source)
         return next((store for store in stores if store.root == own.root and is_usable), stores[0])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
@@ -17,7 +16,6 @@ from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
 if TYPE_CHECKING:
     from sessionbrowser.index.query import Query
     from sessionbrowser.index.search import Search
-    from sessionbrowser.model.diagnosis import Diagnosis
     from sessionbrowser.model.session import Heading
 
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
@@ -201,7 +199,7 @@ class Finding(LibraryCore):
 
         if not (wanted := " ".join(text.split())):
             return
-        session = self.session_by_key(transcript.session.key) or transcript.session
+        session = self._as_listed(transcript.session)
         search = Search(self.index, [session], Query([Word(wanted)]), cancelled=cancelled or (lambda: False))
         try:
             yield from (
@@ -209,6 +207,16 @@ class Finding(LibraryCore):
             )
         except Interrupted:
             return
+
+    def find_spans(self, text: str) -> Callable[[str], list[tuple[int, int]]]:
+        """A function that says where in a clean string `find` would see `text`."""
+        from sessionbrowser.index.query import Word
+        from sessionbrowser.index.snippets import merged_spans
+        from sessionbrowser.index.terms import Term
+
+        wanted = " ".join(text.split())
+        terms = [Term(Word(wanted))] if wanted else []
+        return lambda shown: merged_spans(terms, shown)
 
     def messages(
         self,
@@ -237,14 +245,6 @@ class Finding(LibraryCore):
             least = 8 + max(id.find("_", 0, 6), id.find("-", 0, 6)) + 1  # Past `ses_` or `agent-`.
             short[id] = id[: max(least, shared + 1)]
         return short
-
-    def doctor(self) -> Diagnosis:
-        """What was found in each root, what was skipped and why, and the state of the index."""
-        from sessionbrowser.index.health import diagnose
-
-        self.refresh()
-        found = self.index.use(lambda database: diagnose(self.index, database))
-        return replace(found, plugin_problems=self.plugin_problems)
 
 
 def _stages(search: Search) -> Iterator[bool]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sessionbrowser.atomic import make_private_folder, write_atomically
-from sessionbrowser.errors import UsageError, UserDataError
+from sessionbrowser.errors import UserDataError
 from sessionbrowser.library.state import State
 from sessionbrowser.model import Kind
 
@@ -32,9 +32,7 @@ class Hooks(State):
         """
         from sessionbrowser.userdata.state_files import file_name
 
-        integrations = [store.integration() for store in self.stores if store.client == client]
-        if not integrations:
-            raise UsageError(f"{client!r} is not a client.")
+        integrations = [store.integration() for store in self._stores_of(client)]
         integration, settings, given = integrations[0], self.state_settings, dict(given)
         event = integration.event(given)
         if event is None or not event.session_id:

@@ -89,12 +89,12 @@ class Keeping(Organising, Resuming):
     def forget_each(self, sessions: Iterable[str | Session]) -> list[Forgotten]:
         """`forget` for several, with one cleaning of the index, which is the slow part."""
         self.refresh()
-        listed = [self._as_listed(self.session(session)) for session in sessions]
+        listed = [self._as_listed(session) for session in sessions]
         return self._keeper().forget(listed)
 
     def _fresh(self, session: str | Session) -> Session:
         self.refresh()
-        return self._as_listed(self.session(session))
+        return self._as_listed(session)
 
     def _keeper(self, cancelled: Callable[[], bool] | None = None) -> Keeper:
         from sessionbrowser.library.keeper import Keeper
@@ -163,7 +163,7 @@ class Keeping(Organising, Resuming):
     def prepare_resume(
         self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
     ) -> Launch:
-        session = self._as_listed(self.session(session))
+        session = self._as_listed(session)
         launch = super().prepare_resume(session, folder=folder, arguments=arguments)
         if session.kept and (session := self._fresh(session)).kept:
             self.restore(session)

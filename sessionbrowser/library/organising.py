@@ -73,7 +73,7 @@ class Organising(Watching):
         removed = _listed(remove_tags)
         title = None if title is None else checked_title(title)
         named = [sessions] if isinstance(sessions, str | Session) else sessions
-        chosen = {session.key: self._as_listed(session) for session in map(self.session, named)}
+        chosen = {session.key: session for session in map(self._as_listed, named)}
         clients_tags = {session.key: session.tags for session in self.index.sessions() if session.tags}
         with self._user_database.writing() as connection:
             for key, session in chosen.items():
@@ -101,7 +101,7 @@ class Organising(Watching):
             self._catch_up()
             found = sorted({tag for s in self.every_session() for tag in s.tags}, key=lambda t: (fold(t), t))
         else:
-            found = list(self._as_listed(self.session(session)).tags)
+            found = list(self._as_listed(session).tags)
         if problem := self.user_data_problem():
             raise UserDataError(problem)
         return found
@@ -121,9 +121,6 @@ class Organising(Watching):
         shown = one_line(title or "", limits.TITLE_CHARACTERS) or None
         with self._user_database.writing() as connection:
             notes.set_lineage(connection, child_key, parent, relation, shown)
-
-    def _as_listed(self, session: Session) -> Session:
-        return self.session_by_key(session.key) or session
 
 
 def checked_tag(typed: str) -> str:

@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sessionbrowser.errors import StoreError, UsageError, UserDataError, cause
+from sessionbrowser.config import decode_edited
+from sessionbrowser.errors import StoreError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
 
 if TYPE_CHECKING:
@@ -25,14 +26,14 @@ class SettingUp(LibraryCore):
         from sessionbrowser.repository.settings import files
         from sessionbrowser.userdata.setup_records import SetupRecords
 
-        store = next((store for store in self.stores if store.client == client), None)
-        if store is None:
-            raise UsageError(f"{client!r} is not a client. Choose from {', '.join(self.clients)}.")
+        store = self._stores_of(client)[0]
         integration, records = store.integration(), SetupRecords(self.environment.data_dir, client)
-        changes = []
-        for edit in integration.edits(program or _own_program()):
+        changes, edits = [], integration.edits(program or _own_program())
+        # Settings that were synced from another machine hold our entries, with no record of them here.
+        was_set_up = any(map(_shows_earlier_setup, edits))
+        for edit in edits:
             with _naming(edit.path, "Nothing was changed."):
-                change = _change(edit, records.load(edit.path), remove)
+                change = _change(edit, records.load(edit.path), remove, was_set_up)
                 if change.after != change.before:
                     files.check_writable(edit.path)
                     changes.append(change)
@@ -73,19 +74,27 @@ class SettingUp(LibraryCore):
         return plan
 
 
-def _change(edit: Edit, record: Record | None, remove: bool) -> SettingsChange:
+def _change(edit: Edit, record: Record | None, remove: bool, was_set_up: bool) -> SettingsChange:
     from sessionbrowser.model.setup import SettingsChange
     from sessionbrowser.repository.settings import files
 
     before = files.read(edit.path)
     if record and record.matches(before):
         undone = record.undone
-    elif before is not None and (record or remove):
+    elif before is not None and (record or remove or was_set_up):
         undone = files.edited(before, edit.remove)
     else:
         undone = before
     after = undone if remove else files.edited(before or b"", edit.add)
     return SettingsChange(edit.path, before, after, undone)
+
+
+def _shows_earlier_setup(edit: Edit) -> bool:
+    from sessionbrowser.repository.settings import files
+
+    with suppress(OSError, ValueError):  # Planning that file's change reports it.
+        return edit.shows_earlier_setup(decode_edited(files.read(edit.path) or b""))
+    return False
 
 
 @contextmanager

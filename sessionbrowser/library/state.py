@@ -62,11 +62,6 @@ class State(LibraryCore):
         found = self.session(session)
         return self._store(found, self.state(found), in_project=True)
 
-    def store_state(self, session: str | Session) -> Path:
-        """What a hook does: like `save_state`, but into our data folder unless `storage_folder` is set."""
-        found = self.session(session)
-        return self._store(found, self.state(found))
-
     def _store(self, found: Session, state: WorkingState, *, in_project: bool = False) -> Path:
         from sessionbrowser.userdata import state_files
 
@@ -111,8 +106,8 @@ class State(LibraryCore):
     def _state(self, session: str | Session, asking: _Asking, cancelled: Callable[[], bool]) -> WorkingState:
         from sessionbrowser.userdata.state_files import file_name
 
-        found = self.session(session)
-        transcript = self.index.transcript(self.session_by_key(found.key) or found)
+        found = self._as_listed(session)
+        transcript = self.index.transcript(found)
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
         memory = self.index.build() / "state" / file_name(found.key)
         return self._state_of(transcript, memory, asking, cancelled)

@@ -18,7 +18,7 @@ from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.export import turn_range
 from sessionbrowser.model.markdown import fenced
-from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.message import OPENERS, count_todos
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.stats import duration
 from sessionbrowser.redaction import Redactor
@@ -205,6 +205,6 @@ def _whole(message: Message) -> str:
 
 
 def _todos(todos: Sequence[Todo]) -> str:
-    done = sum(todo.status == "completed" for todo in todos)
+    done, wanted = count_todos(todos)
     items = "".join(f"\n- [{todo.status}] {line(todo.text)}" for todo in todos)
-    return f"## Todos ({done} of {len(todos)} done){items}" if todos else "No todos."
+    return f"## Todos ({done} of {wanted} done){items}" if todos else "No todos."

@@ -6,6 +6,7 @@ as long to build, so these are not frozen. Only the store that made one may chan
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Literal
@@ -41,8 +42,19 @@ class Todo:
     text: str
     status: str  # pending, in_progress, completed or cancelled
 
+    @property
+    def checkbox(self) -> str:
+        """Its status in plain text."""
+        return {"completed": "[x]", "in_progress": "[>]", "cancelled": "[-]"}.get(self.status, "[ ]")
+
     def to_json(self) -> dict[str, str]:
         return {"text": self.text, "status": self.status}
+
+
+def count_todos(todos: Sequence[Todo]) -> tuple[int, int]:
+    """How many are done, and of how many. A cancelled one is neither."""
+    statuses = [todo.status for todo in todos]
+    return statuses.count("completed"), len(statuses) - statuses.count("cancelled")
 
 
 @dataclass(slots=True)

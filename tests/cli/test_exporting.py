@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -49,3 +50,11 @@ def test_it_copies_with_the_system_command(home):
     home.add_program("pbcopy", "import sys\nopen('copied', 'w').write(sys.stdin.read())")
     assert home.run("export", login_session(home).id, "--clipboard").stderr.startswith("Copied.")
     assert (home.path / "copied").read_text().startswith("# Fix the login loop")
+
+
+def test_with_standard_input_closed_a_file_in_the_way_is_still_named(home):
+    id = home.add_session("Fix the login").id
+    (home.path / "out.md").write_text("Mine")
+    done = home.run("export", id, "-o", "out.md", preexec_fn=lambda: os.close(0))
+    assert done.returncode == 1 and "--force replaces it" in done.stderr
+    assert (home.path / "out.md").read_text() == "Mine"

@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import pty
+import shutil
 import subprocess
 import tomllib
 
@@ -93,6 +94,33 @@ def test_removing_keeps_what_was_changed_since(home, client):
     set_up(home, client, remove=True)
     assert path.read_text() == COMMENTED.replace("Dark", "Light")
     assert "sessionbrowser" not in str(tree(home).values())
+
+
+@every_client
+def test_removing_also_takes_out_what_a_setup_on_another_machine_left(home, client):
+    path = write(home, MAIN_FILES[client], COMMENTED)
+    set_up(home, client)
+    shutil.rmtree(home.environment().data_dir)
+    set_up(home, client, program=["/moved/sessionbrowser"])
+    set_up(home, client, remove=True)
+    assert path.read_text() == COMMENTED
+    assert "sessionbrowser" not in str(tree(home).values())
+
+
+def test_codex_hands_the_server_every_variable_that_moves_a_store(home):
+    asked = set()
+
+    class Watched(dict):
+        def get(self, name, default=None):
+            asked.add(name)
+            return super().get(name, default)
+
+    environment = home.environment()
+    environment.variables = Watched(environment.variables)
+    Library(environment).sessions()
+    set_up(home, "codex")
+    server = tomllib.loads((home.path / ".codex/config.toml").read_text())["mcp_servers"]["sessionbrowser"]
+    assert "CLAUDE_CONFIG_DIR" in asked and asked <= set(server["env_vars"])
 
 
 def test_what_a_person_added_to_our_server_stays(home):

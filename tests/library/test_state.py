@@ -14,7 +14,7 @@ from sessionbrowser.model import Kind
 from sessionbrowser.model.state import Item, WorkingState
 from sessionbrowser.model.state_views import estimate_tokens
 from sessionbrowser.userdata.state_files import file_name
-from tests.support.worked import KEY, texts, worked_session
+from tests.support.worked import KEY, end_turn, texts, worked_session
 
 PLUGIN_FILE = {
     "version": 1,
@@ -164,10 +164,12 @@ def test_an_id_never_leaves_the_folder(one, other):
 
 
 def test_hooks_store_in_our_folder_unless_told_otherwise(home, scribe):
-    assert home.library().store_state(scribe.id).is_relative_to(home.environment().data_dir)
+    end_turn(home.library(), scribe.id)
+    assert (home.environment().data_dir / "state" / f"{scribe.id}.json").is_file()
     assert list(home.project().iterdir()) == []
     home.configure('[state]\nstorage_folder = "."')
-    assert home.library().store_state(scribe.id).parent == home.project()
+    end_turn(home.library(), scribe.id)
+    assert (home.project() / f"{scribe.id}.json").is_file()
     assert not (home.project() / ".gitignore").exists()
 
 
@@ -175,7 +177,8 @@ def test_cleaning_removes_only_old_files_that_are_all_ours(home, scribe, file, m
     library, adopted, edited = home.library(), worked_session(home), worked_session(home)
     put(file.with_name("other.json"), json.dumps(PLUGIN_FILE))
     put(file.with_name(f"{adopted.id}.json"), '{"version": 1}')
-    ours = [library.save_state(scribe.id), library.store_state(scribe.id)]
+    end_turn(library, scribe.id)
+    ours = [library.save_state(scribe.id), library.environment.data_dir / "state" / f"{scribe.id}.json"]
     library.save_state(adopted.id)
     by_hand = library.save_state(edited.id)
     by_hand.write_text(by_hand.read_text().replace("Quote commas", "Quote tabs"))

@@ -10,7 +10,7 @@ from sessionbrowser import Library
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.model.state_settings import PROVIDERS
 from tests.support.chat_server import chat_server
-from tests.support.worked import KEY, texts, worked_session
+from tests.support.worked import KEY, end_turn, texts, worked_session
 
 KEYS = {
     provider.key_variable: f"dummy-{name}" for name, provider in PROVIDERS.items() if provider.key_variable
@@ -45,7 +45,7 @@ def test_a_key_and_an_address_are_not_consent(home, server, scribe):
 def test_what_a_hook_calls_never_asks_but_uses_what_is_stored(home, server, scribe):
     library = library_for(home, server)
     assert "A refined goal" not in library.state_block(scribe.id)
-    library.store_state(scribe.id)
+    end_turn(library, scribe.id)
     library.continue_session(scribe.id)
     assert server.requests == []
     assert "A refined goal" in home.run("state", scribe.id, variables=KEYS).stdout

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from sessionbrowser.mcp_server import answers, reviewing
+from sessionbrowser.model import Todo
 from tests.support.exported import leaks, leaky_session, login_session
 from tests.support.recordings import recording_names
 from tests.support.secrets import ANTHROPIC, GITHUB, KEY_LINES, PASSWORD
@@ -358,3 +359,10 @@ def test_every_recorded_session_can_be_read(home, agent, name):
                 assert not result.is_error and session.id in result.content[0].text
 
     agent.connected(read_all)
+
+
+def test_a_cancelled_todo_is_not_counted_as_open(home, agent):
+    session = home.add_session("Fix the login", client="opencode")
+    session.todos([Todo("Fix it", "completed"), Todo("Rewrite it", "cancelled")])
+    assert "Todos (1 of 1 done)" in agent.ask("session_info", session_id=session.id)
+    assert "Todos: 1 of 1 done" in home.run("info", session.id).stdout

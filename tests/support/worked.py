@@ -28,3 +28,10 @@ def worked_session(home, client="claude-code"):
 
 def texts(items):
     return [item.text for item in items]
+
+
+def end_turn(library, id):
+    """Claude Code's hook at the end of a turn, which stores the session's state."""
+    session = library.session(id)
+    event = {"hook_event_name": "Stop", "session_id": session.id, "transcript_path": session.path}
+    library.hook("claude-code", event)

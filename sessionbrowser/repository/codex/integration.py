@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from sessionbrowser.repository.store import Source
 
 # Codex hands a server few variables unasked. Without these it would miss sessions, and `exclude_projects`.
-_VARIABLES = ["CODEX_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
+_VARIABLES = [
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_DB"),
+    *("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
+]
 
 
 class CodexIntegration(Integration):

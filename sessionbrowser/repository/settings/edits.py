@@ -31,6 +31,10 @@ class Edit(ABC):
     def remove(self, text: str) -> str | None:
         """The text without them."""
 
+    def shows_earlier_setup(self, text: str) -> bool:
+        """Whether it holds something that only `setup` writes. A person may add the server by hand."""
+        return False
+
 
 @dataclass
 class OwnFile(Edit):
@@ -46,6 +50,9 @@ class OwnFile(Edit):
 
     def remove(self, text: str) -> str | None:
         return None if MARK in text else text
+
+    def shows_earlier_setup(self, text: str) -> bool:
+        return MARK in text
 
 
 @dataclass
@@ -90,6 +97,9 @@ class Hooks:
             for place in reversed(self._places(document, event)):
                 document.delete(place if len(document.get(place[:-1])) > 1 else place[:-2])
 
+    def are_in(self, document: Document) -> bool:
+        return any(self._places(document, event) for event in self.matchers)
+
     def _places(self, document: Document, event: str) -> list[Keys]:
         """Ours are known by their command, wherever the program was installed at the time."""
         ours = re.compile(rf"{NAME}(?:\.exe)?['\"]? hook {re.escape(self.client)}$")
@@ -117,6 +127,10 @@ class JsonFile(Edit):
         for entry in self.entries:
             entry.remove(document)
         return text if document.text == before else document.text
+
+    def shows_earlier_setup(self, text: str) -> bool:
+        document = _document(text)
+        return any(entry.are_in(document) for entry in self.entries if isinstance(entry, Hooks))
 
 
 def plugin(path: Path, template: Path, client: str, program: Sequence[str]) -> OwnFile:

@@ -1,0 +1,28 @@
+"""Bringing the whole index up to date, and reporting on it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sessionbrowser.library.core import LibraryCore
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.diagnosis import Diagnosis
+
+
+class Upkeep(LibraryCore):
+    def update_index(self, *, rebuild: bool = False) -> None:
+        """Bring the whole index up to date; with `rebuild`, from nothing."""
+        if rebuild:
+            self.index.discard()
+        self.refresh()
+        self.index_tool_text()
+
+    def doctor(self) -> Diagnosis:
+        """What was found in each root, what was skipped and why, and the state of the index."""
+        from sessionbrowser.index.health import diagnose
+
+        self.refresh()
+        found = self.index.use(lambda database: diagnose(self.index, database))
+        return replace(found, plugin_problems=self.plugin_problems)
