@@ -105,7 +105,7 @@ class Keeper:
     def restore(self, session: Session) -> Restored:
         library, owner = self._library, self._owner(session.key)
         label, written = library.clients[session.client].label, []
-        if not self._is_kept(owner):
+        if owner not in self._owners_of_deleted():
             where = library.environment.tilde(session.path)
             raise SessionBrowserError(
                 f"{label} still has this session, in {where}: there is nothing to restore."
@@ -150,15 +150,19 @@ class Keeper:
         copies = self._copies_of(owner)
         needed = self._needed_by_others(owner, {copy.mirror.folder: copy.mirror for copy in copies}.values())
         unwanted = [copy for copy in copies if copy.mirror.copy_of(copy.name) not in needed]
-        if self._is_kept(owner):
+        if owner in self._owners_of_deleted():
             self._purge_due.touch(0o600)
         for copy in reversed(unwanted):  # It stays listed, to be forgotten again, until the last is gone.
             copy.mirror.remove(copy.name)
         return len(unwanted)
 
-    def _is_kept(self, owner: str) -> bool:
-        """Whether its client has deleted the session, or any of its subagents."""
-        return any(s.kept and self._owner(s.key) == owner for s in self._library.every_session())
+    def only_copies(self, sessions: Iterable[Session]) -> list[Session]:
+        owners = self._owners_of_deleted()
+        return [session for session in sessions if self._owner(session.key) in owners]
+
+    def _owners_of_deleted(self) -> set[str]:
+        """The keys of the sessions that their client has deleted, or has deleted a subagent of."""
+        return {self._owner(session.key) for session in self._library.every_session() if session.kept}
 
     def _purge(self) -> None:
         if self._purge_due.exists():

@@ -76,10 +76,14 @@ class Keeping(Organising, Resuming):
         """Put a kept session and its subagents back where the client looks. No file is ever replaced."""
         return self._keeper().restore(self._fresh(session))
 
+    def only_copies(self, sessions: Iterable[Session]) -> list[Session]:
+        """Those of them that `forget` would lose text of: their client deleted them, or a subagent."""
+        return self._keeper().only_copies(sessions)
+
     def restore_each(self, sessions: Sequence[Session]) -> list[Restored]:
         """Those of them that their client has deleted. If there is none, the error says why."""
         # Restoring a session takes its subagents along, so each is looked at when its turn comes.
-        kept = (s for s in sessions if (now := self.session_by_key(s.key)) and now.kept)
+        kept = (session for session in self.only_copies(sessions) if self.only_copies([session]))
         return [self.restore(session) for session in kept] or [self.restore(each) for each in sessions[:1]]
 
     def forget(self, session: str | Session) -> Forgotten:

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessionbrowser import dates
-from sessionbrowser.demo.scribes import scribe_for
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.model import Kind, Todo, Tokens
 from sessionbrowser.model.search import Filters
@@ -17,10 +16,7 @@ from sessionbrowser.model.stats import BREAKDOWNS
 from sessionbrowser.model.usage import tokens_json
 from tests.support.home import CLIENTS, START
 from tests.support.recordings import PUBLIC_SOURCES, expected, needs_public, recording_names
-
-
-def clients_that(*abilities):
-    return pytest.mark.parametrize("client", [c for c in CLIENTS if scribe_for(c).can >= set(abilities)])
+from tests.support.stored import clients_that
 
 
 def at(text):
@@ -114,7 +110,7 @@ def test_one_hour_cache_writes_and_long_prompts_have_their_own_rates(home):
     assert library.stats(session=long.id).total.cost_usd == pytest.approx(0.3 * 6 + 0.001 * 22.5)
 
 
-@clients_that("usage", "fork")
+@pytest.mark.parametrize("client", clients_that("usage", "fork"))
 def test_what_a_fork_repeats_counts_once_in_its_parent(home, client):
     parent = home.add_session("First", client=client)
     parent.prompt("Run it")
@@ -146,7 +142,7 @@ def test_what_a_fork_repeats_counts_in_the_fork_once_its_parent_is_gone(home, cl
     assert ([s.id for s in after.sessions], after.tokens) == ([fork.id], before.tokens)
 
 
-@clients_that("usage")
+@pytest.mark.parametrize("client", clients_that("usage"))
 def test_a_synced_copy_counts_once(home, client):
     scribe = home.add_session("Run it", client=client)
     scribe.shell("make", "ok")
@@ -158,7 +154,7 @@ def test_a_synced_copy_counts_once(home, client):
     assert (len(stats.total.sessions), stats.total.tokens, stats.tools[0].calls) == (1, scribe.spent, 1)
 
 
-@clients_that("usage", "rewind")
+@pytest.mark.parametrize("client", clients_that("usage", "rewind"))
 def test_a_rewound_turn_was_paid_for_but_its_tools_and_edits_are_gone(home, client):
     scribe = home.add_session("First", client=client)
     scribe.prompt("Try this")
@@ -170,7 +166,7 @@ def test_a_rewound_turn_was_paid_for_but_its_tools_and_edits_are_gone(home, clie
     assert (info.own.tokens, info.tools, list(info.session.files_changed)) == (scribe.spent, [], [])
 
 
-@clients_that("edit")
+@pytest.mark.parametrize("client", clients_that("edit"))
 def test_a_failed_edit_is_a_failed_call_and_no_file_change(home, client):
     scribe = home.add_session("Edit", client=client)
     scribe.edit("good.py", "old\n", "new\n")
@@ -206,7 +202,7 @@ def test_a_client_s_own_cost_is_no_estimate(home, client):
     assert total.cost_usd > 0 and not total.cost_estimated
 
 
-@clients_that("usage")
+@pytest.mark.parametrize("client", clients_that("usage"))
 @pytest.mark.parametrize(
     ("zone", "midnight"),
     [
@@ -323,7 +319,7 @@ def test_durations_run_from_the_start_to_the_last_message(home):
     assert home.library().stats().durations == pytest.approx((100, 400, 900))
 
 
-@clients_that("usage", "subagent", "fork", "todos")
+@pytest.mark.parametrize("client", clients_that("usage", "subagent", "fork", "todos"))
 def test_info_has_the_cost_with_subagents_the_lineage_and_the_todos(home, client):
     parent = home.add_session("Plan", client=client)
     helper = parent.subagent("Look around", "Find the tests", "In tests/")

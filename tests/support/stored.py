@@ -15,8 +15,8 @@ LINE_CLIENTS = tuple(client for client in CLIENTS if client != "opencode")
 QUERIES = ("webhook", "exponential", "pondering", "pytest", "AssertionError", "重试", "retries.py", "jitter")
 
 
-def clients_that(ability):
-    return [client for client in CLIENTS if ability in scribe_for(client).can]
+def clients_that(*abilities):
+    return [client for client in CLIENTS if scribe_for(client).can >= set(abilities)]
 
 
 def write_story(scribe):

@@ -4,9 +4,22 @@ from textual.app import App
 from textual.strip import Strip
 
 from sessionbrowser.tui.widgets.block_view import BlockView
-from sessionbrowser.tui.widgets.blocks import Blocks, LazyLines
+from sessionbrowser.tui.widgets.blocks import Blocks
 
 pytestmark = pytest.mark.anyio
+
+
+class NumberedLines:
+    """Made only when asked for, so that a block can be very tall."""
+
+    def __init__(self, block, count):
+        self.block, self.lines = block, range(count)
+
+    def __len__(self):
+        return len(self.lines)
+
+    def __getitem__(self, line):
+        return Strip([Segment(f"{self.block}.{self.lines[line]}")])
 
 
 class Numbered(Blocks):
@@ -18,7 +31,7 @@ class Numbered(Blocks):
 
     def draw(self, block, width):
         self.drawn.append(block)
-        return LazyLines(self.heights[block], lambda line: Strip([Segment(f"{block}.{line}")]))
+        return NumberedLines(block, self.heights[block])
 
     def restyle(self):
         self.restyled += 1

@@ -148,6 +148,18 @@ async def test_forgetting_asks_first_and_leaves_the_transcript(home):
 
 
 @pytest.mark.anyio
+async def test_forgetting_warns_when_only_a_subagent_has_no_other_copy(home):
+    subagent = home.add_session("Tidy the docs").subagent("Look around", "Find the typos", "Two.")
+    home.library().keep()
+    subagent.path.unlink()
+    async with browse(home) as pilot:
+        await see(pilot, "Tidy the docs")
+        await settle(pilot)
+        await pilot.press("f8")
+        await see(pilot, "has deleted a subagent of it", without="own file stays")
+
+
+@pytest.mark.anyio
 async def test_damaged_user_data_gets_a_notice(home):
     add_tagged(home)
     (home.environment().data_dir / "userdata.db").write_text("nonsense" * 50)

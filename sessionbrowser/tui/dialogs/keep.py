@@ -96,10 +96,11 @@ def forget(screen: LibraryScreen) -> None:
     sessions = [session for session in chosen if session.relation != "subagent"] or chosen
     if sessions[0].relation == "subagent" and library.parent(sessions[0]):
         raise SessionBrowserError("A subagent is kept with the session that started it. Forget that one.")
-    only = sum(session.kept for session in sessions)
+    only = len(library.only_copies(sessions))
     if len(sessions) == 1:
         label = library.clients[sessions[0].client].label
-        fate = f"{label} has deleted it, so ours is the only copy. This cannot be undone."
+        deleted = "it" if sessions[0].kept else "a subagent of it"
+        fate = f"{label} has deleted {deleted}, so ours is the only copy. This cannot be undone."
         fate = fate if only else f"{label}'s own file stays, and the session will not be kept again."
         message = f"{one_line(sessions[0].title, 120)}\n\n{fate}"
     else:
@@ -112,7 +113,7 @@ def forget(screen: LibraryScreen) -> None:
         return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
 
     def done(summary: str) -> None:
-        if only and app.screen is screen and screen is not app.sessions_screen:
+        if any(each.kept for each in sessions) and app.screen is screen and screen is not app.sessions_screen:
             app.return_to_list()
         app.sessions_screen.clear_marks()
         app.reload()

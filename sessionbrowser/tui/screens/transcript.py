@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -107,12 +108,8 @@ class TranscriptScreen(LibraryScreen):
             await asyncio.wait_for(self._open().wait(), _PATIENCE_SECONDS)
 
     def _open(self) -> asyncio.Event:
-        library, session, colors, over = (
-            self.library,
-            self._session,
-            lambda: theme_colors(self),
-            asyncio.Event(),
-        )
+        library, session, over = self.library, self._session, asyncio.Event()
+        colors = partial(theme_colors, self)
 
         def answer(opening: Opening | None = None, problem: str = "") -> None:
             self._pane.say(problem)

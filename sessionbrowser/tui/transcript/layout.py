@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sessionbrowser.model import Kind, Transcript
+from sessionbrowser.model.message import OPENERS
 
-ASKING = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)
 _CALLS = (Kind.TOOL, Kind.SHELL)
 
 
@@ -27,8 +27,8 @@ def _subagents(transcript: Transcript) -> list[int]:
 EVERYTHING = "Everything"
 FILTERS: dict[str, Callable[[Transcript], list[int]]] = {
     EVERYTHING: lambda transcript: transcript.positions(),
-    "Conversation": lambda transcript: transcript.positions((*ASKING, Kind.REPLY)),
-    "Prompts": lambda transcript: transcript.positions(ASKING),
+    "Conversation": lambda transcript: transcript.positions((*OPENERS, Kind.REPLY)),
+    "Prompts": lambda transcript: transcript.positions(OPENERS),
     "Replies": lambda transcript: transcript.positions((Kind.REPLY,)),
     "Thinking": lambda transcript: transcript.positions((Kind.THINKING,)),
     "Tool calls": lambda transcript: transcript.positions(_CALLS),

@@ -10,9 +10,10 @@ from textual.cache import LRUCache
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Message, Transcript
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.theme import Colors
-from sessionbrowser.tui.transcript.layout import ASKING, Layout, Row
+from sessionbrowser.tui.transcript.layout import Layout, Row
 from sessionbrowser.tui.transcript.look import Look
 from sessionbrowser.tui.transcript.messages import Painter
 from sessionbrowser.tui.transcript.paragraph import Highlight, Page, Paragraph, Spans
@@ -21,8 +22,8 @@ from sessionbrowser.tui.widgets.blocks import Blocks
 _CACHED_MESSAGES = 300
 _NEIGHBOURS = 8  # Read on each side of a message that is wanted.
 _AGENT = (Kind.REPLY, Kind.THINKING, Kind.TOOL)
-_PERSON = (*ASKING, Kind.SHELL)
-_SET_APART = (*ASKING, Kind.REPLY, Kind.COMPACTION)
+_PERSON = (*OPENERS, Kind.SHELL)
+_SET_APART = (*OPENERS, Kind.REPLY, Kind.COMPACTION)
 
 
 class MessageBlocks(Blocks):

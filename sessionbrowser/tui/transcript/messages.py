@@ -13,9 +13,9 @@ from rich.style import Style
 from sessionbrowser import dates
 from sessionbrowser.model import Kind, Message, Session, ToolCall
 from sessionbrowser.model.describe import CallSummary, describe_call
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.transcript.calls import call_body
-from sessionbrowser.tui.transcript.layout import ASKING
 from sessionbrowser.tui.transcript.look import Look
 from sessionbrowser.tui.transcript.markdown import markdown, plain
 from sessionbrowser.tui.transcript.paragraph import Highlight, Paragraph, printable, shortened
@@ -51,14 +51,14 @@ class Painter:
     sought: Highlight | None = None
 
     def folds(self, message: Message) -> bool:
-        if message.kind in ASKING:
+        if message.kind in OPENERS:
             return self._opening(message.text) is not None
         return message.kind is not Kind.REPLY
 
     def paint(self, message: Message, unfolded: bool, width: int) -> tuple[list[Paragraph], list[Paragraph]]:
         """Its heading and its body. A folded one is all heading."""
         look = self.look
-        if message.kind in ASKING:
+        if message.kind in OPENERS:
             return self._prompt(message, unfolded, width)
         if message.kind is Kind.REPLY:
             return [], markdown(printable(message.text), look.text, look, width)

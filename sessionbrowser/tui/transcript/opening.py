@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser import dates
 from sessionbrowser.model import Kind, Message, Session, Transcript
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.tui.theme import Colors
 from sessionbrowser.tui.transcript.facts import speaker_name
-from sessionbrowser.tui.transcript.layout import ASKING, Layout, Row
+from sessionbrowser.tui.transcript.layout import Layout, Row
 from sessionbrowser.tui.transcript.matches import Matches
 from sessionbrowser.tui.transcript.message_blocks import MessageBlocks
 
@@ -75,7 +76,7 @@ def _excerpt(transcript: Transcript) -> list[int]:
     starts = {turn.start for turn in transcript.turns}
     asked = transcript.positions((Kind.PROMPT, Kind.TASK))
     asked = sorted({*asked, *starts.intersection(transcript.positions((Kind.COMMAND,)))})
-    asked = asked or transcript.positions(ASKING)
+    asked = asked or transcript.positions(OPENERS)
     answers = transcript.positions((Kind.REPLY, Kind.ERROR))[-1:]
     answered = [position for position in asked if answers and position < answers[0]][-1:]
     return sorted({*asked[:1], *answered, *answers, *asked[-1:]}) or transcript.positions()[:_SCREENFUL]

@@ -15,6 +15,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from sessionbrowser.model import Session, Todo, Transcript, Turn
+from sessionbrowser.model.message import count_todos
 from sessionbrowser.model.state import WorkingState
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.theme import Colors, theme_colors
@@ -40,7 +41,8 @@ def earns_its_room(transcript: Transcript, screen_width: int) -> bool:
 
 
 def todo_progress(todos: Sequence[Todo]) -> str:
-    return f"{sum(todo.status == 'completed' for todo in todos)} of {len(todos)} done"
+    done, wanted = count_todos(todos)
+    return f"{done} of {wanted} done"
 
 
 @dataclass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Protocol
 
@@ -33,21 +33,6 @@ class Blocks(ABC):
 
     def restyle(self) -> None:  # noqa: B027
         """The theme changed: drop whatever holds its colours."""
-
-
-class LazyLines:
-    """A block too tall to draw whole. Only the lines on screen are ever made."""
-
-    def __init__(self, count: int, draw_line: Callable[[int], Strip]) -> None:
-        self._count, self._draw_line = count, draw_line
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __getitem__(self, line: int, /) -> Strip:
-        if not 0 <= line < self._count:
-            raise IndexError(line)
-        return self._draw_line(line)
 
 
 class JoinedLines:
