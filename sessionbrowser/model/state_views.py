@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sessionbrowser.dates import iso
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model.state import VIEWS, Episode, Item, WorkingState
 from sessionbrowser.text import one_line
@@ -40,7 +40,7 @@ def render(state: WorkingState, view: str, tokens: int | None, characters: int |
 
 def episode_times(episode: Episode) -> str:
     """2026-03-02 09:00–10:15, in local time."""
-    start, end = ((iso(moment) or "")[:16].replace("T", " ") for moment in (episode.started, episode.ended))
+    start, end = to_the_minute(episode.started), to_the_minute(episode.ended)
     if not start or end <= start:
         return start
     return f"{start}–{end[11:]}" if start[:10] == end[:10] else f"{start} – {end}"

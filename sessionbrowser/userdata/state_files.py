@@ -116,7 +116,8 @@ def save(path: Path, state: WorkingState) -> None:
     try:
         is_new = not path.parent.is_dir()
         make_private_folder(path.parent)
-        if is_new or path.parent.name == PROJECT_FOLDER:  # Never hide a folder that holds other things.
+        # Never hide a folder that holds other things, such as one that a symlink leads to.
+        if is_new or path.parent.resolve().name == PROJECT_FOLDER:
             with suppress(FileExistsError):
                 write_atomically(path.with_name(".gitignore"), b"*\n", replace=False)
         write_atomically(path, encode_json(document, indent=True) + b"\n")

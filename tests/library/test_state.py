@@ -173,6 +173,13 @@ def test_hooks_store_in_our_folder_unless_told_otherwise(home, scribe):
     assert not (home.project() / ".gitignore").exists()
 
 
+def test_saving_through_a_symlink_does_not_hide_that_folder_from_git(home, scribe):
+    notes = home.project("notes")
+    (home.project() / ".session-state").symlink_to(notes)
+    home.library().save_state(scribe.id)
+    assert [path.name for path in notes.iterdir()] == [f"{scribe.id}.json"]
+
+
 def test_cleaning_removes_only_old_files_that_are_all_ours(home, scribe, file, monkeypatch):
     library, adopted, edited = home.library(), worked_session(home), worked_session(home)
     put(file.with_name("other.json"), json.dumps(PLUGIN_FILE))
