@@ -12,6 +12,7 @@ from sessionbrowser.index.rows import is_unspaced, spaced
 from sessionbrowser.text import fold
 
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_VERSION_NUMBER = re.compile(r"(?<=\b[vV])\d+\.\d")
 _TOKEN = re.compile(r"[^\W_]+")
 
 
@@ -39,7 +40,12 @@ class Term:
         return _quoted(spaced(self.text))
 
     def inside_identifier(self) -> str | None:
-        """An FTS5 query for where this may be the later parts of a camelCase name. Its rows need a check."""
+        """An FTS5 query for where this may be the later parts of a camelCase name, or follow a version's `v`.
+
+        Its rows need a check.
+        """
+        if _VERSION_NUMBER.match(f"v{self.text}", 1):
+            return _quoted(f"v{spaced(self.text)}") + "*" * self.takes_prefix
         if len(self._parts) > len(self._tokens) or (not self.is_plain and self.text[0].isupper()):
             return " AND ".join(_quoted(part) + "*" * (len(part) > 2) for part in self._parts)
         return None
@@ -76,7 +82,7 @@ def _is_boundary(text: str, at: int) -> bool:
     if at == 0 or at == len(text):
         return True
     pair = text[at - 1 : at + 1]
-    if not pair.isalnum() or _HUMP.match(text, at):
+    if not pair.isalnum() or _HUMP.match(text, at) or _VERSION_NUMBER.match(text, at):
         return True
     return not pair.isascii() and any(map(is_unspaced, pair))
 

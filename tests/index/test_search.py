@@ -60,6 +60,8 @@ def test_every_kind_of_needle_comes_first_and_the_totals_are_true(home):
         ("server", "an HTTPServer", "an observer"),
         ("json", "parseJSON(x)", "parse"),
         ("github", "on GitHub", "on GitLab"),
+        ("1.2.3", "released v1.2.3", "released v11.2.3"),
+        ("1.2", "tag V1.2.3-rc1", "rev1.2"),
         ("webh", "the webhook", "the web"),
         ("cafe", "un café", "un thé"),
         ("cafe", unicodedata.normalize("NFD", "un café"), "un thé"),
