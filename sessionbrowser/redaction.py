@@ -179,6 +179,11 @@ def _private_keys(text: str) -> Iterator[Span]:
 # Secrets that their place gives away
 
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s'"\\]{1,200}))"""
+_SAID = r"""(?: is|\*{0,2}[:：]\*{0,2}) ?["'`]?(?=[\w+/-]{0,60}\d[A-Za-z0-9])([A-Za-z0-9][\w+/=-]{15,}+)"""
+# After "is", only a value with a digit: a plain word there is usually prose.
+_SAID_IN_CJK = (
+    r"""(?: ?[:：=]|[是为為は](?= ?[!-~]{0,60}\d)) ?["'`]?([!#-&*+\--:=?-Z^_a-z~]{6,200}+)(?![(\[])"""
+)
 _PLACES = (
     ("://", r"""://[^\s:/?#"'<>]{0,100}+:(?!\d{1,5}[/?#…])([^\s"'<>]{1,200})(?:(?<!/)@(?=[\w\[$%{])|…)"""),
     ("://", r"://([A-Za-z0-9_-]{24,200}+)@"),
@@ -192,6 +197,8 @@ _PLACES = (
     ("docker login", rf"docker login [^\n|;]{{0,200}}?(?<= )-p {_ARGUMENT}"),
     ("IDENTIFIED", r"IDENTIFIED BY '([^'\n]{1,200})'"),
     ("login ", r"login \S{1,100}\s{1,20}password (\S{1,200})(?=\s*+$|\r?\n)"),  # .netrc
+    *((key, rf"{key}(?<=(?i:api|ret|ess){key}){_SAID}") for key in (" key", " Key")),  # API, secret, access
+    *((name, name + _SAID_IN_CJK) for name in ("密码", "密碼", "口令", "密钥", "令牌", "パスワード")),
 )
 
 
@@ -262,6 +269,7 @@ def _is_secret(value: str, level: Sensitivity) -> bool:
 
 
 def _assigned(text: str) -> Iterator[Span]:
+    text = text.replace("：", ":")  # As typed among Chinese or Japanese.
     lowered = text.encode("ascii", "replace").lower()  # Unlike `text.lower()`, it keeps every offset.
     for word in _NAMES:
         done = 0
