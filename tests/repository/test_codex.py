@@ -151,6 +151,15 @@ def test_totals_that_repeat_or_reset_and_a_resume_by_a_newer_version(home):
     ]
 
 
+def test_a_request_counts_once_when_its_event_precedes_its_usage_record(home):
+    rollout = Rollout(home).prompt("One")
+    for total, last in ((100, 100), (200, 100), (230, 30)):
+        rollout.count(total, last)
+        usage = {"usage": {"input_tokens": last}, "thread_id": rollout.id, "response_id": f"r{total}"}
+        rollout.add("token_usage_record", usage)
+    assert [request.input for request in read(home, rollout.id).outline.requests.values()] == [100, 100, 30]
+
+
 def test_a_fork_still_reads_after_its_base_is_archived_and_compressed(home):
     home.add_recording("codex-0.177.3")
     transcript, base = open_session(home, FORK), Path(source_of(home, PARENT).path)

@@ -19,6 +19,7 @@ class Meter:
         self._total: list[int] = _counts({})
         self._reported: Json = {}  # The total as it was written, which is quicker to compare.
         self._recorded = False  # A usage record has counted the next growth of the total.
+        self._counted: tuple[str, str, list[int]] | None = None  # Scope, key and counts, from an event alone.
 
     def take_record(self, body: Json, time: float, copied: bool) -> None:
         """A `token_usage_record`."""
@@ -27,8 +28,11 @@ class Meter:
         so_far = as_count(as_object(body.get("thread_token_usage")).get("total_tokens"))
         key = f"{self.scope}:{as_text(body.get('response_id'))}:{so_far}"
         model = intern(as_text(body.get("model"))) or self.model
-        self._add(key, time, model, _counts(body["usage"]), thread != self.session if thread else copied)
+        counts, counted, self._counted = _counts(body["usage"]), self._counted, None
         self._recorded = True
+        if counted and (counted[0], counted[2]) == (self.scope, counts):  # Its event came first.
+            key, self._recorded = counted[1], False
+        self._add(key, time, model, counts, thread != self.session if thread else copied)
 
     def take_count(self, event: Json, time: float, copied: bool) -> None:
         """A `token_count` event. One that leaves the total as it was is a repeat or an estimate."""
@@ -51,7 +55,9 @@ class Meter:
         else:
             growth = [now - then for now, then in zip(total, before, strict=True)]
             counts = growth if min(growth) >= 0 else total
-        self._add(f"{self.scope}:{total[0]}:{total[3]}", time, self.model, counts, copied)
+        key = f"{self.scope}:{total[0]}:{total[3]}"
+        self._counted = self.scope, key, counts
+        self._add(key, time, self.model, counts, copied)
 
     def _add(self, key: str, time: float, model: str, counts: list[int], inherited: bool) -> None:
         given, read, written, output, reasoning = counts
