@@ -10,6 +10,8 @@ from itertools import groupby
 
 from rich.cells import split_graphemes
 
+from tests.support.screen import screen_strips
+
 WIDTH, HEIGHT = 9, 20  # Of a cell.
 MARGIN, TITLE_BAR = 12, 34
 FONTS = "ui-monospace,SFMono-Regular,Menlo,'Cascadia Mono',Consolas,'DejaVu Sans Mono',monospace"
@@ -42,7 +44,7 @@ BLOCKS = {
 def screen_svg(app, title):
     colors, (columns, rows) = app.theme_colors, app.size
     canvas = _Canvas(colors["foreground"], colors["background"])
-    for row, strip in enumerate(app.screen._compositor.render_strips()):
+    for row, strip in enumerate(screen_strips(app)):
         column = 0
         for segment in strip.simplify():
             canvas.add(segment, column, row)

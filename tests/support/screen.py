@@ -21,6 +21,7 @@ import os
 import time
 from contextlib import asynccontextmanager
 
+from textual._context import visible_screen_stack
 from textual.events import Key
 
 from sessionbrowser.tui.app import BrowserApp
@@ -31,9 +32,15 @@ NOW = START + 3 * 86_400  # The clock in pictures.
 LOOKS = ("80x24", "160x45", "120x35-light")
 
 
+def screen_strips(app):
+    # Without this, a dialog that Textual has not drawn yet would get a blank backdrop, and keep it.
+    visible_screen_stack.set(list(app._background_screens))
+    return app.screen._compositor.render_strips()
+
+
 def screen_text(app):
     """What the top screen shows, notices included."""
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+    return "\n".join(strip.text for strip in screen_strips(app))
 
 
 def line_with(pilot, text):
