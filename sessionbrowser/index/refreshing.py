@@ -83,8 +83,8 @@ def _read(database: Database, change: Change, manner: Manner, cancelled: Cancell
         return read_source(database, change, manner)
     from sessionbrowser.index.workers import run_lanes
 
-    read: Read
-    [(_, read)] = run_lanes(read_source, [deque([(database, change, manner)])], cancelled)
+    [(_, result)] = run_lanes(read_source, [deque([(database, change, manner)])], cancelled)
+    read: Read = result
     return read
 
 
