@@ -169,6 +169,19 @@ def test_a_fork_still_reads_after_its_base_is_archived_and_compressed(home):
     assert open_session(home, PARENT).session.archived
 
 
+@pytest.mark.parametrize("share", [0, 0.3])
+def test_a_fork_gains_its_first_turns_when_the_rest_of_its_base_arrives(home, share):
+    home.add_recording("codex-0.177.3")
+    base = Path(source_of(home, PARENT).path)
+    whole = base.read_bytes()
+    base.write_bytes(whole[: int(len(whole) * share)])
+    library = home.library()
+    assert library.session(FORK).user_prompts < 3
+    with base.open("ab") as file:
+        file.write(whole[int(len(whole) * share) :])
+    assert library.session(FORK).user_prompts == 3
+
+
 def test_a_missing_base_is_a_problem_and_the_rest_loads(home):
     home.add_recording("codex-0.177.3")
     base, store = source_of(home, PARENT), store_in(home)

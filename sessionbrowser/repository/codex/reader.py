@@ -106,15 +106,16 @@ class CodexReader(Reader):
     def _read_part(self, part: Part, own: bool) -> None:
         self._inherited, cursor = not own, Cursor()
         problems = self.problems if own else []  # Another session reports its own.
-        kinds = self.outline.entries.kinds
+        kinds, ordinal = self.outline.entries.kinds, -1
         for record, place, live in part.records(cursor, problems):
+            ordinal = as_count(record.get("ordinal"))
             if not live and not own:
                 break
             before = len(kinds)
             self._take(record, place, part.path, cursor)
             if not live:
                 self.rewound.update(range(before, len(kinds)))
-        if not own:
+        if not own and ordinal + 1 >= part.end:  # One that is still being copied here stays unsealed.
             self._bases[part.rollout] = seal(part.path, cursor.offset)
 
     def _take(self, record: Json, place: Place, path: str, cursor: Cursor) -> None:
