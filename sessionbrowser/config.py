@@ -20,8 +20,9 @@ class Environment:
 
     def __init__(self, variables: Mapping[str, str] | None = None, cwd: Path | None = None) -> None:
         self.variables = dict(os.environ if variables is None else variables)
-        self.home = Path(self.variables.get("HOME") or self.variables.get("USERPROFILE") or Path.home())
-        self.cwd = cwd or _working_folder(self.home)
+        home = Path(self.variables.get("HOME") or self.variables.get("USERPROFILE") or Path.home())
+        self.cwd = cwd or _working_folder(home)
+        self.home = home if home.anchor else Path(os.path.normpath(self.cwd / home))
         self.cache_dir = self.xdg("XDG_CACHE_HOME", ".cache") / "sessionbrowser"
         self.data_dir = self.xdg("XDG_DATA_HOME", ".local/share") / "sessionbrowser"
         self.config_dir = self.xdg("XDG_CONFIG_HOME", ".config") / "sessionbrowser"
