@@ -57,7 +57,7 @@ class Database:
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA journal_size_limit = 4194304")
             connection.execute("PRAGMA secure_delete = OFF")
-            connection.execute("PRAGMA cache_size = -8192")
+            connection.execute("PRAGMA cache_size = -1024")  # kB. Each thread has its own of each file.
         except sqlite3.Error:
             connection.close()
             raise

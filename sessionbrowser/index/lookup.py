@@ -45,7 +45,7 @@ class Catalog:
                     number: unpack_session(summary, number)
                     if summary
                     else known.get(number) or _load(connection, number)
-                    for number, summary in connection.execute(sql, (self._revision,)).fetchall()
+                    for number, summary in connection.execute(sql, (self._revision,))
                 }
                 self._sessions = _newest_first(self._by_number.values())
                 self._revision = revision

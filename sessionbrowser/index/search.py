@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 _NAME_WEIGHT = 10.0  # The word is only in the folder's name, or begins the session's id.
 _TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each other, or in the order typed.
+_LONG_ROW = (
+    75.0  # For three words or more, such as an error message: in a log, it beats loose words in a prompt.
+)
 _CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below every exact match.
 _QUICK_TO_READ = 200  # Pieces.
 _RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.
@@ -65,7 +68,7 @@ class Search:
         ]
         self.looks_in_tool_text = any(place in rows.TOOL_PLACES for place in self.places)
         self._was_cut_short = False
-        self._in_a_row = None
+        self._in_a_row, self._row_bonus = None, _IN_A_ROW if len(query.words) < 3 else _LONG_ROW
         if len(query.words) > 1:
             self._in_a_row = Term(Word(" ".join(word.text for word in query.words)), case_sensitive)
         self._bonus: dict[int, float] = {}
@@ -84,7 +87,7 @@ class Search:
         if self._in_a_row:
             for number, session in self.sessions.items():
                 if all(evidence.sure.get(number, 0) > WEIGHTS[rows.PROMPT] for evidence in self.wanted):
-                    bonus = _IN_A_ROW if self._in_a_row.occurs_in(session.title) else _TOGETHER
+                    bonus = self._row_bonus if self._in_a_row.occurs_in(session.title) else _TOGETHER
                     self._bonus[number] = WEIGHTS[rows.TITLE] + bonus
 
     @cached_property
@@ -164,7 +167,7 @@ class Search:
             together = set.intersection(*(evidence.all_rows() for evidence in self.wanted))
             phrase = self._in_a_row.phrase
             in_a_row = matching_rows(database, files, phrase, self._only) if together else []
-            for found, bonus in ((together, _TOGETHER), (in_a_row, _IN_A_ROW)):
+            for found, bonus in ((together, _TOGETHER), (in_a_row, self._row_bonus)):
                 weights = best_weights(found, self.places)
                 raise_to(self._bonus, {number: weight + bonus for number, weight in weights.items()})
 

@@ -16,6 +16,8 @@ _USUAL = {"automerge": 4, "crisismerge": 16}
 
 
 def set_bulk(connection: sqlite3.Connection, bulk: bool) -> None:
+    if bulk:
+        connection.execute("PRAGMA cache_size = -8192")
     current = dict(connection.execute("SELECT k, v FROM text_config").fetchall())
     for name, value in (_BULK if bulk else _USUAL).items():
         if current.get(name) != value:

@@ -228,3 +228,13 @@ def test_a_query_past_the_limit_is_cut_and_says_so(library):
     query = "traceback" + " " * 5_000 + "absent"
     assert len(library.search(query)) == 1
     assert library.query_notes(query) == ["Only the first 2,000 characters of a query are used."]
+
+
+def test_an_error_message_in_a_log_outranks_its_words_scattered_in_a_prompt(home):
+    logged = home.add_session("Tidy up")
+    logged.shell("make", "Error: file has not been read yet")
+    for prompt in ("Have you read it? It has not been merged yet", "Why has it not been read yet?"):
+        home.add_session("Start").prompt(prompt)
+    hits = home.library().search("not been read yet")
+    assert [hit.matches[0].kind for hit in hits] == ["prompt", "tool_output", "prompt"]
+    assert "Why" in hits[0].matches[0].snippet
