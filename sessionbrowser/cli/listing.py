@@ -65,8 +65,9 @@ class _Table:
 
 
 def _cells(library: Library, session: Session, id: str, now: float) -> tuple[str, ...]:
+    title_says_it = session.relation and f"({session.relation[:7]}" in session.title  # As ours do.
     marks = [
-        session.relation,
+        None if title_says_it else session.relation,
         "archived" * session.archived,
         "kept" * session.kept,
         "pinned" * session.pinned,

@@ -60,12 +60,17 @@ def indexing(bench):
 
         return timed
 
+    def finds(bench, home, truth):
+        planted = needle(truth, "prompt")
+        return _finds(bench, home, planted | {"query": f"in:prompt {planted['query']}"})
+
     def peer():
         forget_index(home, "fast-resume")
         return _peer_lists(bench, home)
 
     peer()  # Brings the files into the page cache.
     bench.race("no index: `list`", cold(_lists), "fast-resume, cold", peer, 1.5, COLD_RUNS)
+    bench.race("no index: conversation searchable", cold(finds), "fast-resume, cold", peer, 2, COLD_RUNS)
     bench.race("no index: `stats`", cold(_counts), "ccusage", lambda: _peer_counts(bench, home), 3, COLD_RUNS)
     bench.race("no index: all text", cold(_indexes), "fast-resume, cold", peer, 7, COLD_RUNS)
     size = sum(file.stat().st_size for file in (home / ".cache/sessionbrowser").rglob("*"))

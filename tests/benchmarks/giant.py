@@ -10,6 +10,7 @@ import uuid
 from pathlib import Path
 
 from sessionbrowser.demo.scribes import scribe_for
+from tests.benchmarks.bench import forget_index
 from tests.benchmarks.browser import FEW_RUNS, chosen, opened, percentile
 from tests.benchmarks.made_up_sessions import LAST_START
 from tests.benchmarks.made_up_text import GIANT_NEEDLE, Language, Project
@@ -23,6 +24,14 @@ JOB = f"a {GIANT_MB} MB session"
 
 def giant(bench):
     home, truth = bench.home(20, GIANT_MB)
+
+    def first_read():
+        forget_index(home)
+        run = bench.run(home, "sessionbrowser", "show", truth["giant_id"], "--limit", "1", "--json")
+        assert run.json()["messages"][0]["role"] == "user"
+        return run.seconds
+
+    bench.time(f"{JOB}: its whole outline, with no index", first_read, 1, 3)
     bench.run(home, "sessionbrowser", "index")
     (path,) = home.glob(f".claude/projects/*/{truth['giant_id']}.jsonl")
     with path.open("rb") as file:
