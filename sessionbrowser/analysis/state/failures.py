@@ -7,29 +7,30 @@ from dataclasses import dataclass, field
 
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
+from sessionbrowser.text import lazy_pattern
 
 # How many more turns a failure of each kind stays open if nothing settles it.
 _LIFE = {"check": 25, "command": 5, "edit": 1, "request": 1}
 _MOST_OPEN = 8
-_PROBES = re.compile(
+_PROBES = lazy_pattern(
     r"cd|ls|cat|head|tail|[ef]?grep|rg|ag|find|fd|which|type|command|test|\[+|diff|cmp|echo|printf|sleep"
     r"|wc|sed|awk|stat|file|pgrep|pkill|kill|lsof|ps|true|false|sort|uniq|tee|tr|cut|xargs|jq|pwd|export"
     r"|source|set|tree|nl|exit"
     r"|for|do|done|if|then|else|fi|git (?:diff|grep|log|show|status|rev-parse|check-ignore|ls-files|add)"
 )
-_RUNNERS = re.compile(
+_RUNNERS = lazy_pattern(
     r"(?:\w+=\S* +|(?:sudo|time|env|npx|uvx|bunx|timeout \d+\w?|(?:uv|poetry|pipenv|pdm) run"
     r"|(?:bundle|pnpm) exec|\S*python[\d.]* -m) +(?:-\S+ +)*)*"
 )
-_WITH_SUBCOMMANDS = re.compile(
+_WITH_SUBCOMMANDS = lazy_pattern(
     r"git|gh|go|cargo|npm|pnpm|yarn|bun|make|just|docker|dotnet|mvn|gradlew?|swift|uv|pip"
 )
-_TESTS = re.compile(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
-_CHECKS = re.compile(
+_TESTS = lazy_pattern(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
+_CHECKS = lazy_pattern(
     r"\b(?:build|check|lint|typecheck|compile|vet|clippy|tsc|tsgo|mypy|pyright|ty|ruff"
     r"|eslint|flake8|make|gcc|javac)\b"
 )
-_NO_FAULT = re.compile(
+_NO_FAULT = lazy_pattern(
     r"(?i)doesn't want to proceed"
     r"|(?:rejected|denied|cancell?ed|aborted|interrupted|declined) by (?:the )?user"
     r"|user (?:rejected|denied|cancell?ed|declined|dismissed)|request interrupted"
@@ -37,12 +38,12 @@ _NO_FAULT = re.compile(
     r"|<tool_use_error>(?:Blocked|Cancelled|Sibling)|requires approval|approval policy"
     r"|permission to use|requested permissions"
 )
-_FAILED_ANYWAY = re.compile(
+_FAILED_ANYWAY = lazy_pattern(
     r"(?m)^(?:FAILED |--- FAIL|FAIL\b)|\b[1-9]\d* failed\b|\berror(?: TS\d+|\[E\d+\]):"
 )
 # The lines that may say what went wrong, best first.
 _CAUSES = tuple(
-    re.compile(pattern)
+    lazy_pattern(pattern)
     for pattern in (
         r"^(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +\S",
         r"^(?:E +)?[\w.]*(?:Error|Exception)\b.*: \S",
@@ -51,7 +52,7 @@ _CAUSES = tuple(
         r"(?i)\b(?:fail\w*|error)\b|错误|失败|\bfall[oó]\b",
     )
 )
-_FRAMING = re.compile(
+_FRAMING = lazy_pattern(
     r"(?i)(?:(?:command|process) exited with code|exit code:?|wall time:?|chunk id:|output:"
     r"|script (?:failed|error:)$)"
 )

@@ -12,11 +12,12 @@ from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.text import lazy_pattern
 
 _BATCH = 256
 _SPOKEN = frozenset((*OPENERS, Kind.REPLY, Kind.ERROR))
-_RUNS = re.compile(r"(?i)bash|shell|exec|command|terminal|^run")
-_PLANS = re.compile(r"(?i)todo|plan|task_?create")
+_RUNS = lazy_pattern(r"(?i)bash|shell|exec|command|terminal|^run")
+_PLANS = lazy_pattern(r"(?i)todo|plan|task_?create")
 
 
 class Reading:
