@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sessionbrowser.analysis.changes.composing import compare_texts
 from sessionbrowser.analysis.changes.gathering import edit_calls, net_changes, related_edits
+from sessionbrowser.analysis.retelling import NO_PROMPT, NO_REPLY, prompt_positions
 from sessionbrowser.model import FileEdit, Kind, Transcript, Turn
 from sessionbrowser.model.changes import FileChange, Hunk, Line, Origin, Status
 from sessionbrowser.model.comparison import ComparedFile, Comparison, Side
-from sessionbrowser.model.message import OPENERS
+
+# What a fork into another client puts where its source has nothing, without the spaces.
+_STAND_INS = ("", *("".join(text.split()) for text in (NO_PROMPT, NO_REPLY)))
+_TOLD_AS_TEXT = (Kind.TOOL, Kind.SHELL, Kind.COMPACTION)
 
 
 def compare(a: Transcript, b: Transcript) -> Comparison:
@@ -37,10 +41,14 @@ def _side(transcript: Transcript, common: int) -> Side:
 
 
 def _common_turns(a: Transcript, b: Transcript) -> int:
+    if not (a.turns and b.turns):
+        return 0
+    asked_a, asked_b = set(prompt_positions(a)), set(prompt_positions(b))
     edited_a, edited_b = a.edited_paths(), b.edited_paths()
     same_client = a.session.client == b.session.client
     for count, (turn_a, turn_b) in enumerate(zip(a.turns, b.turns, strict=False)):
-        if not _Reading(a, turn_a, edited_a).matches(_Reading(b, turn_b, edited_b), same_client):
+        ours, theirs = _Reading(a, turn_a, asked_a, edited_a), _Reading(b, turn_b, asked_b, edited_b)
+        if not ours.matches(theirs, same_client):
             return count
     return min(len(a.turns), len(b.turns))
 
@@ -48,18 +56,18 @@ def _common_turns(a: Transcript, b: Transcript) -> int:
 class _Reading:
     """What was said and done in one turn, loaded only as far as it takes to tell it from another."""
 
-    def __init__(self, transcript: Transcript, turn: Turn, edited: Mapping[int, object]) -> None:
+    def __init__(
+        self, transcript: Transcript, turn: Turn, asked: Container[int], edited: Container[int]
+    ) -> None:
         self._transcript = transcript
         messages = ((position, transcript.peek(position)) for position in range(turn.start, turn.end))
         live = [(position, message) for position, message in messages if not message.rewound]
-        # A command that follows the answer, such as /exit, is no part of what was asked.
-        asked = [position for position, message in live if message.kind in OPENERS]
-        prompts = [position for position, message in live if message.kind in (Kind.PROMPT, Kind.TASK)]
         self._stamps = [(message.id, message.time) for _, message in live]
-        self._opening = prompts[:1] or asked[:1]
+        self._opening = [position for position, _ in live if position in asked]
         self._replies = [position for position, message in live if message.kind is Kind.REPLY]
         self._edits = [position for position, _ in live if position in edited]
         self._tools = [m.tool.name for _, m in live if m.kind is Kind.TOOL and m.tool]
+        self._has_more_than_words = any(message.kind in _TOLD_AS_TEXT for _, message in live)
 
     def matches(self, other: _Reading, same_client: bool) -> bool:
         """A fork into another client may hold tool calls as text, so replies need only be contained."""
@@ -75,12 +83,13 @@ class _Reading:
                 return False
         return (
             "".join(ours) == "".join(theirs)
-            or (bool(self._tools) and not other._tools and _within(ours, theirs))
-            or (bool(other._tools) and not self._tools and _within(theirs, ours))
+            or (self._has_more_than_words and not other._has_more_than_words and _within(ours, theirs))
+            or (other._has_more_than_words and not self._has_more_than_words and _within(theirs, ours))
         )
 
     def _texts(self, positions: Sequence[int]) -> list[str]:
-        return ["".join(message.text.split()) for message in self._transcript.load(positions)]
+        texts = ("".join(message.text.split()) for message in self._transcript.load(positions))
+        return [text for text in texts if text not in _STAND_INS]
 
     def _edit_inputs(self) -> list[Any]:
         return [message.tool.input for message in self._transcript.load(self._edits) if message.tool]

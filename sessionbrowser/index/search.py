@@ -72,6 +72,7 @@ class Search:
         if len(query.words) > 1:
             self._in_a_row = Term(Word(" ".join(word.text for word in query.words)), case_sensitive)
         self._bonus: dict[int, float] = {}
+        self._with_phrase: set[int] = set()  # The sessions that have the words in a row.
         self._unindexed: dict[int, range] = {}  # By session: the pieces whose tool text is not indexed.
         self._reading = False  # Whether to read what the index knows nothing of.
         self._checked: dict[tuple[int, int], float] = {}
@@ -87,7 +88,9 @@ class Search:
         if self._in_a_row:
             for number, session in self.sessions.items():
                 if all(evidence.sure.get(number, 0) > WEIGHTS[rows.PROMPT] for evidence in self.wanted):
-                    bonus = self._row_bonus if self._in_a_row.occurs_in(session.title) else _TOGETHER
+                    if self._in_a_row.occurs_in(session.title):
+                        self._with_phrase.add(number)
+                    bonus = self._row_bonus if number in self._with_phrase else _TOGETHER
                     self._bonus[number] = WEIGHTS[rows.TITLE] + bonus
 
     @cached_property
@@ -170,6 +173,14 @@ class Search:
             for found, bonus in ((together, _TOGETHER), (in_a_row, self._row_bonus)):
                 weights = best_weights(found, self.places)
                 raise_to(self._bonus, {number: weight + bonus for number, weight in weights.items()})
+            self._with_phrase.update(best_weights(in_a_row, self.places))
+
+    def lacks_phrase(self, sessions: Iterable[Session]) -> bool:
+        """Whether it is sure that none of these has the words in a row. Not while one is half typed."""
+        are_loose = all(e.has_whole_word and not e.term.quoted for e in self.wanted)
+        if self._in_a_row is None or not are_loose or self.needs_reading:
+            return False
+        return self._with_phrase.isdisjoint(session.number for session in sessions)
 
     def look_for_typos(self) -> None:
         """Call it after the other places, as it depends on what they hold."""

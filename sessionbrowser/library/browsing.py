@@ -23,6 +23,8 @@ class Listing(NamedTuple):
     rows: Sequence[Row]
     first: int  # The row of the session that came first, which need not be the root of its tree.
     total: int  # Sessions, without the subagents that are under a parent.
+    subagents: int = 0  # Those that `total` leaves out.
+    for_context: int = 0  # Of `total`, the parents that are listed only for their subagents.
 
     def place_of(self, key: str) -> int | None:
         return next(
@@ -62,7 +64,8 @@ def arrange(
             continue
         leader = leader or session
     first = next((place for place, row in enumerate(rows) if row.session is leader), 0)
-    return Listing(rows, first, len(sessions) + len(family.unfound) - family.subagent_count)
+    subagents, for_context = family.subagent_count, len(family.unfound)
+    return Listing(rows, first, len(sessions) + for_context - subagents, subagents, for_context)
 
 
 class _Family:

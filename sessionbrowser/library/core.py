@@ -49,6 +49,8 @@ def from_one_build(
 
 
 class LibraryCore:
+    is_demo = False
+
     def __init__(self, environment: Environment | None = None, *, auto_refresh: bool = True) -> None:
         """Every call sees the stores as they are then, unless `auto_refresh` is off.
 

@@ -27,17 +27,18 @@ class Counting(Finding, Linking):
         session: str | Session | None = None,
         by: str = "day",
         also: Collection[str] = (),
+        so_far: bool = False,
     ) -> Stats:
         """Totals over every selected session, subagents and archived ones included, or over one alone.
 
         `by` is one of `model.stats.BREAKDOWNS`, and `also` names more of them for `Stats.breakdowns`.
-        With dates, or a model, only those requests count.
+        With dates, or a model, only those requests count. `so_far` is as in `select`.
         """
         from sessionbrowser.analysis.totals import durations
         from sessionbrowser.model.stats import Stats
 
         wanted = _checked([by, "model", *also])
-        tally = self._tally(self._selection(query, filters, session))
+        tally = self._tally(self._only(session, self.select(query, filters, so_far=so_far)))
         ledger = tally.ledger()
         total = ledger.total()
         breakdowns = {name: ledger.grouped(name) for name in wanted}
@@ -81,8 +82,7 @@ class Counting(Finding, Linking):
 
         return Tally(self.index, selection)
 
-    def _selection(self, query: str, filters: Filters | None, session: str | Session | None) -> Selection:
-        chosen = self.select(query, filters)
+    def _only(self, session: str | Session | None, chosen: Selection) -> Selection:
         if session is None:
             return chosen
         key = self.session(session).key

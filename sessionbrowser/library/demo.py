@@ -17,8 +17,6 @@ _STAND_IN = "#!/bin/sh\necho 'The demo starts no real client.' >&2\nexit 1\n"
 
 
 class Demo(Keeping, Upkeep):
-    is_demo = False
-
     @classmethod
     @contextmanager
     def demo(cls, *, auto_refresh: bool = True) -> Iterator[Self]:

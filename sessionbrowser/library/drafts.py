@@ -106,10 +106,16 @@ class Draft(ABC):
     def _plan(self, suffix: str, notes: list[Note]) -> Plan:
         environment, project = self.library.environment, self.session.project or ""
         obstacle, is_gone = self.writer.obstacle(), False
+        if self.library.is_demo and self.writer.runs_client:
+            obstacle = (
+                f"Only {self.store.label} itself can add to its sessions, and the demo runs no client. "
+                "Choose another one."
+            )
         if self._chosen_folder:
-            folder = str(environment.path(self._chosen_folder))
-            if not os.path.isdir(folder):
-                obstacle = f"{environment.tilde(folder)} is not a folder."
+            is_own = self._chosen_folder == project and os.path.isabs(project)
+            folder = project if is_own else str(environment.path(self._chosen_folder))
+            if is_gone := not os.path.isdir(folder):
+                obstacle = self._gone(folder) if is_own else f"{environment.tilde(folder)} is not a folder."
         elif not os.path.isabs(project):
             folder = str(environment.cwd)
             why = f"{project} is a folder of another system" if project else "The session names no folder"

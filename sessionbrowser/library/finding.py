@@ -90,8 +90,11 @@ class Finding(LibraryCore):
         return parse_query(query).notes
 
     @from_one_build
-    def select(self, query: str = "", filters: Filters | None = None) -> Selection:
-        """Every session that a query and filters choose, subagents and archived ones included."""
+    def select(self, query: str = "", filters: Filters | None = None, *, so_far: bool = False) -> Selection:
+        """Every session that a query and filters choose, subagents and archived ones included.
+
+        `so_far` goes by the index alone, and does not read the text that it still lacks.
+        """
         self._catch_up()
         if not query and filters in (None, Filters()):
             return Selection(self.every_session())
@@ -108,7 +111,7 @@ class Finding(LibraryCore):
             )
             chosen = chooser.choose((s for s in self.every_session() if s.number in numbers), by_date=False)
         if parsed.words or parsed.unwanted:
-            chosen = list(self._full_search(parsed, chosen).ranked())
+            chosen = list(self._full_search(parsed, chosen, so_far=so_far).ranked())
         return Selection(chosen, chooser.since, chooser.until, chooser.models)
 
     def _choose(
@@ -126,6 +129,8 @@ class Finding(LibraryCore):
         sessions: Sequence[Heading | Session],
         case_sensitive: bool = False,
         limit: int | None = None,
+        *,
+        so_far: bool = False,
     ) -> Search:
         from sessionbrowser.index.search import Search
 
@@ -137,7 +142,7 @@ class Finding(LibraryCore):
             search.look_in_conversation()
             search.look_in_tool_text(limit)
             search.look_for_typos()
-            if search.needs_reading:
+            if search.needs_reading and not so_far:
                 search.look_in_the_rest()
         return search
 

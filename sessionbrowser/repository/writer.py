@@ -42,6 +42,7 @@ class Writer(ABC):
     """
 
     needs_folder: ClassVar[bool] = False  # Whether it can write only for a folder that exists.
+    runs_client: ClassVar[bool] = False  # Whether it writes through the client's program.
 
     def obstacle(self) -> str | None:
         """Why it can write nothing now, as a sentence."""

@@ -15,6 +15,7 @@ from textual.signal import Signal
 
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Launch, Session
+from sessionbrowser.model.search import Progress
 from sessionbrowser.tui.background import explain, in_background, tell
 from sessionbrowser.tui.indexer import Crashed, Indexed, Indexer
 from sessionbrowser.tui.key_queue import KeyQueue
@@ -54,6 +55,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.history_changed: Signal[None] = Signal(self, "history-changed")
         self.indexed: Signal[Indexed] = Signal(self, "indexed")
         self.indexer = Indexer(self)
+        self.progress: dict[str, Progress] = {}  # By stage, of those that are under way.
         self.keys = Keymap(library.settings)
         self.themes = Themes(library.environment, library.settings)
         self.animation_level = "none"
@@ -105,6 +107,11 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         """Whether indexing, a search or a key is under way."""
         searching = any(screen.results.busy for screen in self._list_screens)
         return searching or self.indexer.busy or self.key_queue.busy
+
+    @property
+    def has_read_sessions(self) -> bool:
+        """False while the list, a search or a count may lack some."""
+        return self.indexer.refreshed and "sessions" not in self.progress
 
     @property
     def _list_screens(self) -> list[SessionsScreen]:
@@ -166,6 +173,10 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         return screen
 
     def on_indexed(self, event: Indexed) -> None:
+        if event.progress:
+            self.progress[event.stage] = event.progress
+        else:
+            self.progress.pop(event.stage, None)
         if event.changed and event.stage == "sessions":
             self.history_changed.publish(None)
         self.indexed.publish(event)

@@ -47,6 +47,7 @@ class Indexer:
 
     def __init__(self, app: BrowserApp) -> None:
         self.refreshed = False  # The stores have been read once.
+        self.has_tool_text = False  # And their tool text has been indexed.
         self._app, self._library, self._stopping = app, app.library, app.stopping
         self._text_wanted = threading.Event()
         self._text_done = False
@@ -90,6 +91,7 @@ class Indexer:
             added = self._attempt(
                 lambda: self._library.index_tool_text(self._reporter(), self._stopping.is_set)
             )
+            self.has_tool_text = True
             self._app.post_message(Indexed("tools", None, added))
             for chore in CHORES:
                 if not self._stopping.is_set():

@@ -23,6 +23,7 @@ SORT_NAMES = {
     "messages": "most messages",
 }
 BAR_WIDTH = 12
+WORDS_APART = 'the words are only apart; "quotes" find a phrase'
 
 
 def title(label: str, answer: Answer | None) -> Content:
@@ -30,23 +31,38 @@ def title(label: str, answer: Answer | None) -> Content:
     parts: list[str | tuple[str, str]] = [one_line(label)]
     for typed, found in corrections.items():
         parts += [(f" · {one_line(typed)} → ", "not bold $muted"), (one_line(found), "bold $warning")]
+    if answer and answer.results and answer.results.words_are_apart:
+        parts.append((f" · {WORDS_APART}", "not bold $muted"))
     return Content.assemble(*parts)
+
+
+def progress_bar(progress: Progress) -> Content:
+    share = min(1, progress.done / max(progress.total, 1))
+    done = round(share * BAR_WIDTH)
+    label = "Reading sessions " if progress.stage == "sessions" else "Indexing tool output "
+    bar = (("━" * done, "$accent"), ("┄" * (BAR_WIDTH - done), "$border"))
+    return Content.assemble(label, *bar, f" {share:.0%}")
+
+
+def _count(answer: Answer) -> str:
+    listing, question = answer.listing, answer.question
+    if not (question.text.strip() or question.filters):
+        return plural(listing.total, "session")
+    found, total = listing.total - listing.for_context, max(listing.total, answer.total)
+    if not listing.subagents:
+        return f"{found:,} of {total:,}"
+    subagents = plural(listing.subagents, "subagent")
+    return f"{found + listing.subagents:,} found: {found:,} of {plural(total, 'session')} + {subagents}"
 
 
 def status(answer: Answer | None, marked: int, progress: Progress | None) -> Content:
     parts = []
     if progress and progress.total:
-        share = min(1, progress.done / progress.total)
-        done = round(share * BAR_WIDTH)
-        label = "Reading sessions " if progress.stage == "sessions" else "Indexing tool output "
-        bar = (("━" * done, "$accent"), ("┄" * (BAR_WIDTH - done), "$border"))
-        parts.append(Content.assemble(label, *bar, f" {share:.0%}"))
+        parts.append(progress_bar(progress))
     if marked:
         parts.append(Content.styled(f"{marked:,} marked", "bold $secondary"))
     if answer and answer.total:
-        count, question = answer.listing.total, answer.question
-        narrowed = question.text.strip() or question.filters
-        text = f"{count:,} of {max(count, answer.total):,}" if narrowed else plural(count, "session")
+        text = _count(answer)
         parts.append(Content(text if answer.complete else f"{text} so far"))
     return Content(" · ").join(parts)
 
@@ -73,7 +89,12 @@ def instead_of_rows(
     if text:
         lines += [advice("back", "Clear the search"), advice("shared('help')", "See the search syntax")]
     where = " in this repository" if answer.question.filters else ""
-    return _paragraphs(f"Nothing{where} matches “{text}”" if text else f"No sessions{where}", lines)
+    heading = f"Nothing{where} matches “{text}”" if text else f"No sessions{where}"
+    if not refreshed:
+        return _paragraphs(
+            f"{heading} yet", [Content.styled("Sessions are still being read.", "$muted")], lines
+        )
+    return _paragraphs(heading, lines)
 
 
 def failure(message: str) -> Content:

@@ -95,5 +95,4 @@ def _ask(screen: LibraryScreen, session: Session, parent: Session | None) -> Non
 def _compare(screen: LibraryScreen, a: Session, b: Session) -> None:
     from sessionbrowser.tui.screens.compare import CompareScreen
 
-    screen.app.sessions_screen.clear_marks()
     screen.app.push_screen(CompareScreen(a, b))

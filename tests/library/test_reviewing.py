@@ -152,6 +152,30 @@ def test_a_fork_parts_from_its_parent_where_it_was_made(home, client):
     ]
 
 
+@pytest.mark.parametrize("to", ["claude-code", "codex", "gemini", "agent-cli"])
+def test_a_fork_into_another_client_shares_the_turns_that_had_no_reply(home, to):
+    scribe = home.scribe("pi")
+    scribe.prompt("/mode")
+    scribe.prompt("Fix the prices")
+    scribe.reply("Done.")
+    scribe.prompt("Never mind")
+    library = home.library()
+    for turns in (1, 3):
+        fork = library.fork(scribe.id, at=turns, to=to)
+        assert library.compare(scribe.id, fork.key).common_turns == turns
+
+
+@pytest.mark.parametrize("name", recording_names())
+def test_a_fork_into_another_client_shares_every_turn(home, name):
+    home.add_recording(name)
+    library = home.library()
+    for session in library.sessions(all=True):
+        to = "pi" if session.client == "codex" else "codex"
+        if session.turns and not library.plan_fork(session, to=to).obstacle:
+            fork = library.fork(session, to=to)
+            assert library.compare(session, fork.key).common_turns == session.turns, session.key
+
+
 def test_two_attempts_at_one_prompt_share_no_turn(home):
     scribes = [home.scribe(), home.scribe()]
     for scribe, result in zip(scribes, (ROUNDED, EXACT), strict=True):

@@ -1,9 +1,12 @@
+import threading
+
 import pytest
 
+from sessionbrowser.model.search import Progress
 from sessionbrowser.text import short_cost
 from tests.support.counted import DAY, add_busy_weeks
 from tests.support.home import START
-from tests.support.screen import LOOKS, browse, click_on, see, settle
+from tests.support.screen import LOOKS, browse, browser, click_on, see, settle
 
 pytestmark = pytest.mark.usefixtures("fixed_clock")
 
@@ -35,9 +38,36 @@ async def open_view(pilot, name="overview"):
 @pytest.mark.anyio
 async def test_it_describes_what_the_search_selects(home, two_months):
     cost = home.library().session(two_months[1].id).cost_usd
-    async with browse(home, "client:codex") as pilot:
+    async with browse(home, "client:codex", size=(80, 24)) as pilot:
         await open_view(pilot)
-        await see(pilot, "client:codex · all time", short_cost(cost, True), without="shop[1]")
+        await see(pilot, "matching “client:codex”   a Count all", short_cost(cost, True), without="shop[1]")
+        await pilot.press("[", "[")
+        await see(pilot, "2 Breakdown", "5 Sessions", "2026-01-01 to 2026-01-31", "all from 2026-03-02")
+        await pilot.press("]", "a")
+        await see(pilot, "shop[1]", without="Count all")
+        await pilot.press("escape")
+        await see(pilot, "/ client:codex")
+
+
+@pytest.mark.anyio
+async def test_a_search_is_counted_as_far_as_it_is_indexed_and_again_at_the_end(home, monkeypatch):
+    home.add_session("Find the needle", project="site")
+    home.add_session("Run it", project="api").shell("make", "a needle broke")
+    library, go_on = home.library(auto_refresh=False), threading.Event()
+    index_tool_text = library.index_tool_text
+
+    def slowly(progress, cancelled):
+        while not go_on.wait(0.05) and not cancelled():
+            progress(Progress("tools", 1, 2))
+        return index_tool_text(progress, cancelled)
+
+    monkeypatch.setattr(library, "index_tool_text", slowly)
+    async with browser(home, "needle", library=library).run_test() as pilot:
+        await see(pilot, "Indexing tool output")
+        await pilot.press("ctrl+s")
+        await see(pilot, "Figures so far · Indexing tool output", "50%", "site", without="api")
+        go_on.set()
+        await see(pilot, "site", "api", without="so far")
 
 
 @pytest.mark.anyio
@@ -49,7 +79,7 @@ async def test_which_project_cost_most_last_month(home, two_months):
         await pilot.press("[")
         await see(pilot, "Last month", "❯shop[1]", "~/code/shop[1]", without="api")
         await pilot.press("[")
-        await see(pilot, "2026-01-01 to 2026-01-31", "Nothing happened in this period")
+        await see(pilot, "2026-01-01 to 2026-01-31", "Nothing happened", "from 2026-02-10 to 2026-03-02")
         await pilot.press("]", "]", "]")
         await see(pilot, "This month", "❯api")
 
@@ -146,6 +176,11 @@ def test_view(home, picture, view, look):
 def test_single_session(home, picture, view):
     home.add_session("Fix the login", client="codex")
     picture(lambda pilot: open_view(pilot, view))
+
+
+def test_with_a_search(home, picture):
+    add_busy_weeks(home)
+    picture(open_view, query="client:codex")
 
 
 def test_no_usage(home, picture):

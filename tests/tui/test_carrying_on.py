@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 
+from sessionbrowser import Library
 from sessionbrowser.repository.claude_code.writer import ClaudeCodeWriter
 from sessionbrowser.repository.writer import CannotFork
-from tests.support.screen import LOOKS, browse, line_with, see, settle, until
+from tests.support.screen import LOOKS, browse, line_with, screen_text, see, settle, until
 
 
 def three_turns(home, title="Fix the [/login] redirect"):
@@ -56,6 +57,8 @@ async def test_a_fork_for_later_is_selected_in_the_list_under_its_parent(home):
         await until(pilot, lambda: pilot.app.sessions_screen.current_session.relation == "fork")
         assert pilot.app.return_value is None
         await until(pilot, lambda: "└" in line_with(pilot, "codex"))
+        await pilot.press("f4")
+        await see(pilot, "└─ Login (fork at turn 2)  ")
     child = only_child(home, scribe)
     assert (child.client, child.turns, child.title) == ("codex", 2, "Login (fork at turn 2)")
 
@@ -122,6 +125,50 @@ async def test_a_folder_that_is_gone_leads_from_resuming_to_the_fork(home):
         await see(pilot, "Fork it instead")
         await pilot.press("down", "down", "enter")
         await see(pilot, "Up to", "The folder ~/code/shop is gone")
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("key", ["ctrl+f", "ctrl+n"])
+async def test_a_folder_that_is_gone_has_to_be_replaced(home, key):
+    scribe, moved = three_turns(home), home.project("shop2")
+    shutil.rmtree(home.project())
+    async with browse(home) as pilot:
+        await pilot.press(key)
+        await see(pilot, "❯ Folder", "✗ The folder ~/code/shop is gone", without="--folder")
+        for keys in (["up", "enter"], ["ctrl+u", "enter"]):  # An empty field stands for the same folder.
+            await pilot.press(*keys)
+            await settle(pilot)
+            await see(pilot, "❯ Folder", "✗ The folder ~/code/shop is gone", without="--folder")
+        assert home.library().children(scribe.id) == []
+        await pilot.press(*"~/code/shop2", "enter")
+        await see(pilot, "Claude Code is not installed")
+    assert only_child(home, scribe).project == str(moved)
+
+
+@pytest.mark.anyio
+async def test_no_notice_cites_an_option_of_the_command(home):
+    scribe = home.scribe()
+    scribe.project = "C:\\code\\shop"
+    scribe.prompt("Fix the login")
+    scribe.reply("Done.")
+    async with browse(home) as pilot:
+        pilot.app.screen.action_shared("fork")
+        await see(pilot, "another system", without="--folder")
+        pilot.app.screen._shown_notes = ()  # As when Enter comes before the notes.
+        await pilot.press("enter")
+        await see(pilot, "Forked", "another")
+        assert "--folder" not in screen_text(pilot.app)
+
+
+@pytest.mark.anyio
+async def test_the_demo_says_why_it_cannot_write_to_opencode(home):
+    with Library.demo(auto_refresh=False) as library:
+        async with browse(home, "idempotency", library=library) as pilot:
+            await pilot.press("ctrl+f", "down", "right", "right")
+            await see(pilot, "‹OpenCode›", "Only OpenCode itself can add")
+            await pilot.press("enter")
+            await settle(pilot)
+            await see(pilot, "Only OpenCode itself can add", without="--version")
 
 
 @pytest.mark.anyio

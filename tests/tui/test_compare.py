@@ -2,7 +2,7 @@ import pytest
 
 from sessionbrowser.tui.screens.compare import CompareScreen
 from tests.support.reviewed import two_attempts
-from tests.support.screen import LOOKS, browse, line_with, see
+from tests.support.screen import LOOKS, browse, line_with, see, settle
 
 
 async def open_comparison(pilot, a, b, *texts):
@@ -61,6 +61,19 @@ def test_the_picture_of_a_file_s_results(home, picture, look):
         await open_comparison(pilot, *attempts)
         await pilot.press("down", "enter")
         await see(pilot, "Decimal(item.price")
+
+    picture(steps, look)
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_the_picture_of_choosing_what_to_compare_with(home, picture, look):
+    _, fork = two_attempts(home)
+
+    async def steps(pilot):
+        pilot.app.select_session(pilot.app.library.session(fork.id))
+        await settle(pilot)
+        await pilot.press("f3")
+        await see(pilot, "The session that it came from")
 
     picture(steps, look)
 

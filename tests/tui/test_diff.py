@@ -171,3 +171,13 @@ def test_the_picture_of_a_partial_view(home, picture):
 def test_the_picture_of_no_changes(home, picture):
     home.add_session("Explain the cache")
     picture(lambda pilot: open_diff(pilot, "This session changed no files."), "80x24")
+
+
+@pytest.mark.anyio
+async def test_a_narrow_file_list_keeps_names_and_their_endings(home):
+    scribe = home.add_session("Add themes")
+    scribe.edit("themes/solarized.json", "a\n" * 120, "b\n" * 130)
+    scribe.edit("themes/user-message-selector-dark.json", None, "{}\n")
+    async with browse(home, size=(80, 24)) as pilot:
+        await pilot.press("ctrl+d")
+        await see(pilot, "M …/solarized.json", "A user-me…ark.json")

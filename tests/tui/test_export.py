@@ -82,3 +82,16 @@ async def test_it_copies_from_the_transcript(home):
 def test_its_picture(home, picture, look):
     login_session(home)
     picture(open_dialog, look)
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_the_picture_of_a_file_in_the_way(home, picture, look):
+    login_session(home)
+    (home.path / "fix-the-login-loop.md").write_text("mine")
+
+    async def steps(pilot):
+        await open_dialog(pilot)
+        await pilot.press("enter")
+        await see(pilot, "already exists")
+
+    picture(steps, look)

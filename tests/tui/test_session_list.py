@@ -204,7 +204,49 @@ async def test_comparing_asks_for_the_second_session(home, three):
         await pilot.press("down", "enter")
         await see(pilot, "Tidy the docs", "Fix the [/login]", without="3 sessions")
         await pilot.press("escape")
-        await see(pilot, "3 sessions", without=("marked", "Choose the session"))
+        await see(pilot, "3 sessions", "Choose the session", "esc Cancel")
+        await pilot.press("escape")
+        await see(pilot, "3 sessions", "esc Quit", without=("marked", "Choose the session"))
+
+
+async def test_escape_undoes_a_search_and_a_pending_comparison_in_turn(home, three):
+    async with browse(home, "docs", size=NO_PREVIEW) as pilot:
+        await pilot.press("f3")
+        await see(pilot, "Choose the session", "esc Cancel")
+        await pilot.press("escape")
+        await see(pilot, "/ docs", "esc Clear", without="Choose the session")
+        await pilot.press("f3", *" tidy")
+        await see(pilot, "Choose the session", "esc Clear")
+        await pilot.press("escape")
+        await see(pilot, "3 sessions", "Choose the session", "esc Cancel")
+
+
+async def test_words_that_are_only_apart_get_a_hint_and_every_row_a_snippet(home):
+    home.add_session("Parse the string", "Nothing was found to replace.")
+    home.add_session("Tidy up", project="parsers")
+    async with browse(home, "string replace", size=(80, 24)) as pilot:
+        await see(pilot, '"quotes" find a phrase', "reply: Nothing was found to replace.")
+        for query, shown in (("to replace", "reply: "), ("the string", "1 of 2"), ("parsers", "project: ")):
+            await pilot.press("escape", *query)
+            await settle(pilot)
+            await see(pilot, shown, without="quotes")
+
+
+async def test_the_counts_tell_subagents_and_their_parents_apart(home):
+    home.add_session("Find the needle")
+    helper = home.add_session("Look around").subagent("Search", "Look for it", "It is here.")
+    helper.reply("The needle is here.")
+    async with browse(home, "needle", size=(80, 24)) as pilot:
+        await see(pilot, "2 found: 1 of 2 sessions + 1 subagent", "no match; listed for its subagent")
+        await pilot.press("ctrl+s")
+        await see(pilot, "sessions include 1 subagent")
+
+
+async def test_the_narrow_footer_has_the_main_keys(home, three):
+    async with browse(home, "docs", size=(80, 24)) as pilot:
+        await see(pilot, "^r Resume  ^f Fork  ^e Export  ^d Diff  ^s Stats", "^p More  f1 Help  esc Clear")
+        await pilot.press("f1")
+        await see(pilot, "via ctrl+p")
 
 
 async def test_new_and_growing_sessions_appear_and_the_cursor_stays(home, three):
@@ -231,6 +273,13 @@ async def test_the_old_index_is_usable_while_a_refresh_shows_its_progress(home, 
     monkeypatch.setattr(library, "refresh", slow_refresh)
     async with browser(home, library=library).run_test(size=NO_PREVIEW) as pilot:
         await see(pilot, "Tidy the docs", "Reading sessions ━━━┄", "25%", without="Written since")
+        await pilot.press(*"written")
+        await see(pilot, "Nothing matches “written” yet")
+        await pilot.press("escape", "ctrl+s")
+        await see(pilot, "Figures so far · Reading sessions ━━━┄", "Cost by project")
+        await pilot.press("escape")
+        await see(pilot, "Tidy the docs")
+        await pilot.press("up")
         go_on.set()
         await see(pilot, "Written since", without="Reading sessions")
         assert "Tidy the docs" in cursor_line(pilot)

@@ -29,6 +29,7 @@ _RECENT_SESSIONS = 5
 
 class OpenCodeWriter(Writer):
     needs_folder = True  # The import takes the folder that it runs in for the session's.
+    runs_client = True
 
     def __init__(self, store: Store, command: Sequence[str] = ()) -> None:
         self._store, self._command = store, command

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -52,6 +53,7 @@ class CarryOnDialog(FormDialog):
         super().__init__(heading(self.VERB, session))
         self.session = session
         self._is_planning = self._is_outdated = self._is_writing = False
+        self._folder_is_gone: bool | None = None  # None until the first plan.
         self._shown_notes: Sequence[Note] = ()
 
     def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
@@ -91,10 +93,11 @@ class CarryOnDialog(FormDialog):
             self._write()
 
     def _chosen_calls(self) -> tuple[Callable[[], Plan], Callable[[], Child]]:
-        typed = self._folder.value.strip()
-        return self.calls(
-            list(self.library.clients)[self._client.index], None if typed == self._own_folder else typed
-        )
+        folder: str | None = self._folder.value.strip()
+        if folder in ("", self._own_folder):
+            # Named, so that it has to exist: left to itself, the library writes for a folder that is gone.
+            folder = self.session.project if os.path.isabs(self.session.project or "") else None
+        return self.calls(list(self.library.clients)[self._client.index], folder)
 
     def _plan_again(self) -> None:
         """One plan at a time, as a long session's takes a moment and a held key asks for many."""
@@ -107,7 +110,12 @@ class CarryOnDialog(FormDialog):
         self._is_planning = False
         if self._is_outdated:
             self._plan_again()
-        elif not self._is_writing:
+            return
+        is_first = self._folder_is_gone is None
+        self._folder_is_gone = isinstance(plan, Plan) and plan.folder_is_gone
+        if self._folder_is_gone and is_first and self.focused is self.focus_chain[0]:
+            self._folder.focus()
+        if not self._is_writing:
             if isinstance(plan, str) or plan.obstacle:
                 self._show_problem(plan if isinstance(plan, str) else plan.obstacle or "")
             else:
@@ -116,7 +124,7 @@ class CarryOnDialog(FormDialog):
                 self._show([_note(note) for note in sorted(plan.notes, key=lambda note: bool(note.files))])
 
     def _show_problem(self, problem: str) -> None:
-        self._show([_line("✗", "$error", Content.styled(one_line(problem), "$error"))])
+        self._show([_line("✗", "$error", Content.styled(_words(problem), "$error"))])
 
     def _show(self, lines: Sequence[Widget]) -> None:
         notes = self.query_one("#notes")
@@ -147,20 +155,22 @@ class CarryOnDialog(FormDialog):
             return
         if launch:  # Nothing is lost silently, even if Enter came before the notes.
             choices = [Choice(True, "Resume it now"), Choice(False, "Later")]
-            question = ChoiceDialog(self.DONE, one_line(" ".join(news), 900), choices)
+            question = ChoiceDialog(self.DONE, _words(" ".join(news), 900), choices)
             app.push_screen(question, lambda now: app.start_client(launch) if now else None)
             return
         if wants_resume and child.obstacle and child.obstacle not in news:
             news.append(child.obstacle)
-        message = "\n".join(one_line(text, 300) for text in (child.plan.title, *news))
+        message = "\n".join(_words(text, 300) for text in (child.plan.title, *news))
         tell(app, message, title=self.DONE, problem=bool(news))
 
     def _failed(self, app: BrowserApp, problem: str) -> None:
         self._is_writing = False
         if app.screen is self:
             self._show_problem(problem)
+            if self._folder_is_gone:
+                self._folder.focus()
         else:
-            tell(app, problem, title=f"Can't {self.VERB.lower()}", problem=True)
+            tell(app, _words(problem), title=f"Can't {self.VERB.lower()}", problem=True)
 
 
 class ForkDialog(CarryOnDialog):
@@ -209,8 +219,12 @@ class ContinueDialog(CarryOnDialog):
         )
 
 
+def _words(text: str, limit: int = 2_000) -> str:
+    return one_line(text.replace(_FOLDER_OPTION, ""), limit)
+
+
 def _note(note: Note) -> Widget:
-    words = Content.styled(one_line(note.text), "$foreground" if note.warning else "$muted")
+    words = Content.styled(_words(note.text), "$foreground" if note.warning else "$muted")
     if note.files:
         shown, more = note.files[:_SHOWN_FILES], len(note.files) - _SHOWN_FILES
         if len(", ".join(shown)) > _PATHS_CHARACTERS:
@@ -221,7 +235,6 @@ def _note(note: Note) -> Widget:
 
 
 def _line(sign: str, style: str, words: Content) -> Widget:
-    words = Content("").join(words.split(_FOLDER_OPTION))
     return Horizontal(
         Static(Content.styled(sign, style), classes="sign"), Static(words, classes="words"), classes="note"
     )

@@ -58,6 +58,8 @@ class HelpDialog(Dialog[None]):
     def __init__(self, sections: Mapping[str, Sequence[Entry]], here: set[str]) -> None:
         super().__init__("Help")
         self._sections = sections
+        palette = (entry for entries in sections.values() for entry in entries if entry.id == "app.palette")
+        self._keyless = next((f"via {key}" for e in palette for key in key_reference.key_names(e)), "no key")
         shared, listing = key_reference.SECTIONS["app"], key_reference.SECTIONS["list"]
         own = [name for name, entries in sections.items() if any(entry.id in here for entry in entries)]
         # On the list, the shared keys are the ones that people come for.
@@ -84,7 +86,8 @@ class HelpDialog(Dialog[None]):
         for name in names:
             rows = [
                 (
-                    "  ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry)) or "palette",
+                    "  ".join(ARROWS.get(key, key) for key in key_reference.key_names(entry))
+                    or self._keyless,
                     "accent" if entry.keys else "muted",
                     entry.help,
                     entry.id,

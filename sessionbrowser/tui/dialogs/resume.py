@@ -127,9 +127,7 @@ class _Resumption:
 
 class FolderDialog(Dialog[Path]):
     HINT = [("enter", "Resume")]
-    DEFAULT_CSS = (
-        "FolderDialog > #dialog { padding-bottom: 0; } FolderDialog #dialog Input { margin-top: 1; }"
-    )
+    DEFAULT_CSS = "FolderDialog #dialog Input { margin-top: 1; }"
 
     def __init__(self, session: Session) -> None:
         super().__init__("Resume in another folder")

@@ -40,4 +40,6 @@ class FileRows(Blocks):
         letter = Segment(f"{STATUS_LETTERS[file.status]} ", style(_STATUS_COLORS.get(file.status, "warning")))
         figures = counts(file.added, file.removed, colors)
         room = width - 3 - sum(figure.cell_length for figure in figures)
+        if cell_len(visible(file.path).rpartition("/")[2]) > room:  # The name matters more.
+            figures, room = [], width - 2
         return [*rows, spread([letter, *path_segments(visible(file.path), room, colors)], figures, width)]

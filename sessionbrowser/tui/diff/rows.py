@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.strip import Strip
 
 from sessionbrowser.tui.theme import Colors
+
+_SHORTEST_NAME = 8
 
 
 def spread(left: Sequence[Segment], right: Sequence[Segment], width: int) -> Strip:
@@ -34,7 +36,10 @@ def shorten_path(path: str, width: int) -> str:
         path = path.partition("/")[2]
         if cell_len(path) + 2 <= width:
             return f"…/{path}"
-    return path
+    if cell_len(path) <= width or width < _SHORTEST_NAME:
+        return path
+    end = set_cell_size(path[::-1], width // 2)[::-1].lstrip()  # It has the file's type.
+    return f"{set_cell_size(path, width - 1 - cell_len(end))}…{end}"
 
 
 def path_segments(path: str, width: int, colors: Colors) -> list[Segment]:

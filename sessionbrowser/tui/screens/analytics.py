@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rich.text import Text
@@ -15,18 +16,23 @@ from textual.widgets import Static
 from sessionbrowser.charts.figures import MEASURES, Measure, best_measure
 from sessionbrowser.charts.totals import caveats, range_text, totals
 from sessionbrowser.charts.trend import fitting_unit
+from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.stats import BREAKDOWNS, Stats
+from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.analytics.heading import Heading
 from sessionbrowser.tui.analytics.period import Period
 from sessionbrowser.tui.analytics.views import MOST_BANDS, MOST_CHARTS, VIEWS, Band, Page
 from sessionbrowser.tui.background import in_background
+from sessionbrowser.tui.indexer import Indexed
+from sessionbrowser.tui.list_texts import progress_bar
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.widgets.chart_view import ChartView, theme_palette
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 _HEADING_AND_FOOTER = 2
+_AROUND_THE_QUERY = 42  # Cells that the rest of its line takes.
 _ROOMY = 40
 _LOW = 30  # On fewer rows, only the overview has room for the kinds of token.
 
@@ -49,6 +55,8 @@ class AnalyticsScreen(LibraryScreen):
                 tooltip="Group by hour, day, week, month, project, model, client or agent"),
         Binding("m", "measure", "Measure", id="analytics.measure",
                 tooltip="Draw cost, tokens or the number of sessions"),
+        Binding("a", "everything", "Count all", id="analytics.everything", show=False,
+                tooltip="Drop the list's search and scope, and count every session"),
         *(
             Binding(str(index + 1), f"view({index})", view.name, id=f"analytics.{view.name.lower()}",
                     show=False, tooltip=f"Show the {view.name} view")
@@ -58,6 +66,7 @@ class AnalyticsScreen(LibraryScreen):
     DEFAULT_CSS = """
     AnalyticsScreen { overflow: hidden; }
     AnalyticsScreen #summary { height: auto; padding: 0 1; text-wrap: nowrap; }
+    AnalyticsScreen .remark { height: 1; padding: 0 1; text-wrap: nowrap; color: $muted; }
     AnalyticsScreen #bands { height: 1fr; display: none; }
     AnalyticsScreen ChartView { width: 1fr; height: 100%; }
     AnalyticsScreen #notice { height: 1fr; content-align: center middle; text-align: center; color: $muted; }
@@ -65,17 +74,22 @@ class AnalyticsScreen(LibraryScreen):
 
     def __init__(self, query: str = "", filters: Filters | None = None) -> None:
         super().__init__()
-        self._query, self._filters = query, filters or Filters()
+        self._query, self._filters = query.strip(), filters or Filters()
         self._period = Period()
         self._view = VIEWS[0]
         self._groupings: dict[str, str] = {}  # By the view's name, once the person has chosen one.
         self._measure: Measure | None = None
         self._stats: Stats | None = None
         self._stale = False
+        self._so_far = False  # The figures were counted before all that they need was indexed.
+        self._extent = ""  # For an empty period: when there are sessions.
+        self._scope_line, self._progress_line = Static(classes="remark"), Static(classes="remark")
         self._rows = [[ChartView() for _ in range(MOST_CHARTS)] for _ in range(MOST_BANDS)]
 
     def compose(self) -> ComposeResult:
         yield Heading()
+        yield self._scope_line
+        yield self._progress_line
         yield Static(id="summary")
         with Vertical(id="bands"):
             for row in self._rows:
@@ -85,6 +99,7 @@ class AnalyticsScreen(LibraryScreen):
 
     def on_mount(self) -> None:
         self.app.history_changed.subscribe(self, self._history_changed)
+        self.app.indexed.subscribe(self, self._indexed)
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw())
         self._show_heading()
         self._count()
@@ -103,6 +118,19 @@ class AnalyticsScreen(LibraryScreen):
         ):
             self._count()
 
+    def _indexed(self, event: Indexed) -> None:
+        self._show_progress()
+        if self._so_far and not event.progress:
+            self._history_changed(None)
+
+    @property
+    def _is_indexing(self) -> bool:
+        return not self.app.has_read_sessions or (bool(self._query) and not self.app.indexer.has_tool_text)
+
+    @property
+    def _is_narrowed(self) -> bool:
+        return bool(self._query) or self._filters != Filters()
+
     @property
     def current_session(self) -> Session | None:
         mark = self.focused.mark if isinstance(self.focused, ChartView) else None
@@ -116,22 +144,26 @@ class AnalyticsScreen(LibraryScreen):
     def _count(self) -> None:
         library, query, filters = self.library, self._query, self._period.narrow(self._filters)
         hourly, width = "hour" in self._groupings.values(), self.app.size.width
-        self._stale = False
+        any_time, so_far, self._stale = self._filters, self._is_indexing, False
+        # Reading the tool text that a first index still lacks would take as long as indexing it.
+        add_up = partial(library.stats, filters, query=query, so_far=so_far)
 
-        def counted(stats: Stats) -> None:
-            self._stats = stats
-            self._draw()
-            if self._stale and self.is_active:
+        def counted(outcome: tuple[Stats, str]) -> None:
+            (self._stats, self._extent), self._so_far = outcome, so_far
+            self._show_progress()
+            # While counts follow each other, each might cancel the drawing of the one before.
+            self._draw(at_once=so_far and not self.query_one("#bands").display)
+            if (self._stale and self.is_active) or (so_far and not self._is_indexing):
                 self._count()
 
-        def count() -> Stats:
+        def count() -> tuple[Stats, str]:
             # A long history has thousands of hours, so they are left out unless a chart needs them.
-            stats = library.stats(
-                filters, query=query, also=[by for by in BREAKDOWNS if by != "hour" or hourly]
-            )
+            stats = add_up(also=[by for by in BREAKDOWNS if by != "hour" or hourly])
+            if not stats.total.sessions:
+                return stats, _extent(library.select(query, any_time, so_far=so_far).sessions)
             if not hourly and fitting_unit(stats, width) == "hour":
-                return library.stats(filters, query=query, also=BREAKDOWNS)
-            return stats
+                stats = add_up(also=BREAKDOWNS)
+            return stats, ""
 
         in_background(self, count, counted, failed=self._show_notice, latest="count")
 
@@ -148,13 +180,19 @@ class AnalyticsScreen(LibraryScreen):
             self._count()
             return
 
+        remarks = self._scope_line.display + self._progress_line.display
+
         def draw() -> _Drawing:
             summary = totals(stats, palette, brief=height < _LOW and view is not VIEWS[0]).draw(width - 2)
-            if notes := caveats(stats.total, palette):
+            notes = caveats(stats.total, palette)
+            if subagents := sum(session.relation == "subagent" for session in stats.total.sessions):
+                among = Text(f"sessions include {plural(subagents, 'subagent')}", palette.muted)
+                notes = Text(" · ", palette.muted).join(filter(None, (notes, among)))
+            if notes:
                 summary += notes.wrap(self.app.console, max(width - 2, 1))[:3]
             if height >= _ROOMY:
                 summary = [Text(), *summary, Text()]
-            room = height - len(summary) - _HEADING_AND_FOOTER
+            room = height - len(summary) - remarks - _HEADING_AND_FOOTER
             page = Page(stats, by, measure, palette, width, room, self.library.environment.tilde)
             return _Drawing(page, summary, view.bands(page))
 
@@ -191,12 +229,15 @@ class AnalyticsScreen(LibraryScreen):
             self.query_one(selector).display = shown
 
     def _why_empty(self) -> str:
-        if self._period.unit:
+        if self._so_far:
+            return "Nothing to count yet."
+        if self._period.unit and self._extent:
             period, earlier = self._key("period"), self._key("earlier")
             advice = f"Press {earlier} for the one before, or {period} for another."
-            return f"Nothing happened in this period.\n\n{advice}"
-        if self._query or self._filters != Filters():
-            return "No session matches, so there is nothing to count.\n\nGo back and widen the search."
+            return f"Nothing happened in this period.\n{self._extent}\n\n{advice}"
+        if self._is_narrowed:
+            advice = f"Press {self._key('everything')} to count all sessions."
+            return f"No session matches, so there is nothing to count.\n\n{advice}"
         return "There are no sessions to count yet."
 
     def _key(self, name: str) -> str:
@@ -207,10 +248,32 @@ class AnalyticsScreen(LibraryScreen):
     def _show_heading(self) -> None:
         stats = self._stats
         when = self._period.name or (range_text(stats.since, stats.until) if stats else "all time")
-        project = self._filters.project
-        scope = [self._query, "this repository" if project == "." else project, self._filters.client]
         tabs = [(self._key(view.name.lower()), view.name) for view in VIEWS]
-        self.query_one(Heading).show(tabs, VIEWS.index(self._view), " · ".join(filter(None, scope)), when)
+        self.query_one(Heading).show(tabs, VIEWS.index(self._view), when)
+        self._show_scope()
+        self._show_progress()
+
+    def _show_scope(self) -> None:
+        self._scope_line.display = self._is_narrowed
+        where = " in this repository" if self._filters.project else ""
+        room = max(self.app.size.width - len(where) - _AROUND_THE_QUERY, 8)
+        query = Content(one_line(self._query)).truncate(room, ellipsis=True)
+        matching = Content.assemble(" matching “", query.stylize("bold $bright"), "”") if self._query else ""
+        key = Content.assemble((self._key("everything"), "bold $accent"), " Count all")
+        self._scope_line.update(Content.assemble("Only sessions", matching, where, "   ", key))
+
+    def _show_progress(self) -> None:
+        self._progress_line.display = self._is_indexing if self._stats is None else self._so_far
+        progress = self.app.progress.get("sessions") or self.app.progress.get("tools")
+        doing = progress_bar(progress) if progress else "Reading sessions…"
+        self._progress_line.update(Content.assemble(("Figures so far", "bold $warning"), " · ", doing))
+
+    def action_everything(self) -> None:
+        if self._is_narrowed:
+            self._query, self._filters = "", Filters()
+            self._count()
+        else:
+            self.refuse("All sessions are counted already.", "Count all")
 
     def action_view(self, index: int) -> None:
         self._view = VIEWS[index]
@@ -253,3 +316,13 @@ class AnalyticsScreen(LibraryScreen):
             if event.view in row and 0 <= y + event.down < len(rows):
                 there = rows[y + event.down]
                 there[max(0, min(row.index(event.view) + event.right, len(there) - 1))].focus()
+
+
+def _extent(sessions: Sequence[Session]) -> str:
+    if not sessions:
+        return ""
+    first = to_the_minute(min(session.created for session in sessions)).partition(" ")[0]
+    last = to_the_minute(max(session.updated for session in sessions)).partition(" ")[0]
+    return (
+        f"The sessions are all from {last}." if first == last else f"The sessions run from {first} to {last}."
+    )

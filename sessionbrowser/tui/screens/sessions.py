@@ -51,6 +51,7 @@ class SessionsScreen(LibraryScreen):
         self._sort = "best"
         self._unfolded: dict[str, bool] = {}
         self._comparing: Session | None = None
+        self._search_before_comparing = ""
         self._footer_labels: list[str] = []
         self._bar = SearchBar(text)
         self._note = Static()
@@ -86,9 +87,13 @@ class SessionsScreen(LibraryScreen):
     def marked_sessions(self) -> Sequence[Session]:
         return list(self.results.marked.values())
 
+    @property
+    def _comparing_came_last(self) -> bool:
+        return self._comparing is not None and self.search_text in ("", self._search_before_comparing)
+
     def footer_label(self, action: str, label: str) -> str:
         if action == "back":
-            cleared = "Clear" if self.search_text else "Cancel" if self._comparing else "Unmark"
+            cleared = "Cancel" if self._comparing_came_last else "Clear" if self.search_text else "Unmark"
             return cleared if self.search_text or self.results.marked else "Back" if self._only else "Quit"
         if self.results.history_is_empty:
             return {"open": "Demo", "shared('help')": label}.get(action, "")
@@ -107,7 +112,7 @@ class SessionsScreen(LibraryScreen):
 
     def choose_partner(self, session: Session) -> None:
         """Mark `session`, and have Enter compare it with the one under the cursor."""
-        self._comparing = session
+        self._comparing, self._search_before_comparing = session, self.search_text
         self.results.set_marks([session])
         self._show_note()
 
@@ -269,7 +274,7 @@ class SessionsScreen(LibraryScreen):
         self._panes.preview.scroll_text(pages)
 
     def action_back(self) -> None:
-        if self.search_text:
+        if self.search_text and not self._comparing_came_last:
             self._bar.box.value = ""
             self.action_search()
         elif self.results.marked:

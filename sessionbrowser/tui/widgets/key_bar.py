@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 GAP = 2
 SHARED = tuple(f"app.{action.name}" for action in ACTIONS)
 ON_THE_RIGHT = ("app.palette", "app.help", "app.back")
-ROOM_FOR_PALETTE = 100
+ROOM_FOR_LONG_LABELS = 100
+SHORT_LABELS = {"app.analytics": "Stats", "app.palette": "More"}
+MAIN = SHARED[: SHARED.index("app.analytics") + 1]
+GUESSABLE = {("list.open", "Open"), ("list.search", "Search")}  # These give way to the main shared keys.
 
 
 class _Item(NamedTuple):
@@ -37,7 +40,7 @@ class _Item(NamedTuple):
 
 
 class KeyBar(Widget):
-    """The screen's own keys come first, then the shared ones. Resume, Help and Escape never give way."""
+    """The screen's own keys come first, then the shared ones. Resume and those on the right stay."""
 
     DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; background: $background; }"
     ALLOW_SELECT = False
@@ -65,14 +68,21 @@ class KeyBar(Widget):
 
     def _place_items(self) -> list[tuple[int, _Item]]:
         items = self._items()
-        if self.size.width < ROOM_FOR_PALETTE:
-            items.pop("app.palette", None)
+        if self.size.width < ROOM_FOR_LONG_LABELS:
+            for name in SHORT_LABELS.keys() & items.keys():
+                items[name] = items[name]._replace(label=SHORT_LABELS[name])
         right = [items.pop(name) for name in ON_THE_RIGHT if name in items]
         edge = self.size.width - sum(item.width for item in right) + GAP - 1
         left = [name for name in items if not name.startswith("app.")]
         left += [name for name in SHARED if name in items]
+
+        def worth(name: str) -> int:
+            if name in SHARED and name not in MAIN:
+                return 0
+            return 1 if (name, items[name].label) in GUESSABLE else 3 if name == "app.resume" else 2
+
         while left and 1 + sum(items[name].width for name in left) > edge:
-            left.remove(next((name for name in reversed(left) if name != "app.resume"), "app.resume"))
+            left.remove(min(reversed(left), key=worth))
         places, x = [], 1
         for name in left:
             places.append((x, items[name]))

@@ -15,7 +15,7 @@ from textual.widgets import Static
 
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model import Session
-from sessionbrowser.model.search import Match, Progress
+from sessionbrowser.model.search import Match
 from sessionbrowser.tui import list_texts
 from sessionbrowser.tui.background import explain, in_background
 from sessionbrowser.tui.indexer import Indexed
@@ -68,7 +68,6 @@ class SearchResults(Widget):
         self._settled = False  # The cursor is on a session that it should stay on.
         self._wanted_key: str | None = None
         self._waiting: list[Callable[[], object]] = []
-        self._progress: dict[str, Progress] = {}
         self._snippets_of: tuple[Results | None, set[str]] = (None, set())
         self._snippet_requests = 0
 
@@ -149,10 +148,7 @@ class SearchResults(Widget):
             self._searcher.ask(self._searcher.question, recount=True)
 
     def _indexed(self, event: Indexed) -> None:
-        if event.progress:
-            self._progress[event.stage] = event.progress
-        else:
-            self._progress.pop(event.stage, None)
+        if not event.progress:
             if event.stage == "sessions":
                 self.look_for_running()
             elif event.changed and self.answer and self.answer.results and self.answer.results.has_terms:
@@ -198,10 +194,10 @@ class SearchResults(Widget):
             cursor,
             steady=self._settled,
             sort="recent" if answer.question.sort == "best" and not searching else answer.question.sort,
-            spans=results.spans if results and searching else None,
+            found=results if searching else None,
         )
         # While the first index fills the list, an untouched cursor stays with the newest session.
-        self._settled |= answer.complete and bool(listing.rows) and "sessions" not in self._progress
+        self._settled |= answer.complete and bool(listing.rows) and "sessions" not in self.app.progress
         if self.marked:
             fresh = {row.session.key: row.session for row in listing.rows}
             self.marked.update({key: fresh[key] for key in self.marked.keys() & fresh.keys()})
@@ -216,7 +212,7 @@ class SearchResults(Widget):
                 action()
 
     def _show_frame(self) -> None:
-        progress = self._progress.get("sessions") or self._progress.get("tools")
+        progress = self.app.progress.get("sessions") or self.app.progress.get("tools")
         title = list_texts.title(self._label, self.answer)
         status = list_texts.status(self.answer, len(self.marked), progress)
         if (title.plain, status.plain) != self._frame:  # Setting either repaints the whole pane.
@@ -224,7 +220,7 @@ class SearchResults(Widget):
         if self.answer and self.answer.error:
             self._message.update(list_texts.failure(explain(self, self.answer.error)))
         elif not self.list.rows:
-            ready = self.app.indexer.refreshed and (not self.busy or bool(self.answer and self.answer.total))
+            ready = self.app.has_read_sessions and (not self.busy or bool(self.answer and self.answer.total))
             key_of = cast("LibraryScreen", self.screen).key_of
             self._message.update(list_texts.instead_of_rows(self.answer, self.app.library, ready, key_of))
         self._instead.display = not self.list.rows
@@ -274,7 +270,6 @@ class SearchResults(Widget):
 
 def _first_match(results: Results, session: Session) -> Match | None:
     try:
-        matches = results.hit(session, limit=1).matches
+        return results.best_match(session)
     except (SessionBrowserError, OSError):  # Its file has just gone. The next refresh drops the row.
         return None
-    return matches[0] if matches else None

@@ -29,6 +29,7 @@ from sessionbrowser.tui.widgets.session_rows import (
 
 if TYPE_CHECKING:
     from sessionbrowser.library.browsing import Row
+    from sessionbrowser.library.results import Results
 
 WHEEL_ROWS = 3
 
@@ -64,6 +65,7 @@ class SessionList(Widget, can_focus=True):
         self._client_names = client_names
         self._sort = "best"
         self._spans: Callable[[str], Spans] | None = None
+        self._has_every_word: Callable[[str], bool] | None = None
         self._top = 0
         self._places: list[tuple[int, bool]] = []  # For each line: its row, and whether it is the snippet.
         self._lines: list[Line] = []
@@ -76,7 +78,7 @@ class SessionList(Widget, can_focus=True):
 
     @property
     def rows_with_snippets(self) -> list[Row]:
-        return [self.rows[place] for place, snippet in self._places if snippet]
+        return [self.rows[place] for place, snippet in self._places if snippet and self.rows[place].found]
 
     @property
     def page(self) -> int:
@@ -89,16 +91,17 @@ class SessionList(Widget, can_focus=True):
         *,
         steady: bool,
         sort: str,
-        spans: Callable[[str], Spans] | None,
+        found: Results | None,
     ) -> None:
-        """`spans` finds a search's words in a text.
+        """`found` is the search, if it has words to show.
 
         With `steady`, the cursor keeps its line, unless the list is at its top and can stay there.
         """
         self._top = max(0, cursor - (self.cursor - self._top)) if steady and self._top else 0
         if sort != self._sort:
             self.refresh()
-        self.rows, self._sort, self._spans = rows, sort, spans and cache(spans)
+        self.rows, self._sort, self._spans = rows, sort, cache(found.spans) if found else None
+        self._has_every_word = cache(found.has_every_word) if found else None
         self._choose_painter()
         self.move_to(cursor)
 
@@ -137,9 +140,12 @@ class SessionList(Widget, can_focus=True):
         return self._spans(title_of(row.session)) if self._spans else ()
 
     def _has_snippet(self, row: Row) -> bool:
-        if self._spans is None or self._painter is None or not row.found:
+        if not row.found:
+            return True  # To say why it is listed.
+        if self._has_every_word is None or self._painter is None:
             return False
-        return not self._painter.title_shows(row, self._title_spans(row))
+        shown = self._painter.title_shows(row, self._title_spans(row))
+        return not (shown and self._has_every_word(title_of(row.session)))
 
     def redraw(self) -> None:
         """Repaint just the lines that now differ: most keys change a few, and a whole repaint is slow."""

@@ -29,6 +29,8 @@ DEEPEST = 5
 NARROWEST_TITLE = 34
 PLACE_NAMES = {"prompt": "you", "assistant": "reply", "tool_input": "tool", "tool_output": "output"}
 RELATION_NAMES = {"fork": "fork", "continuation": "continued"}
+FOR_CONTEXT = "no match; listed for its subagent"
+_NAMES_ITS_RELATION = re.compile(r"\((fork|continued)\b[^()]*\)$")
 # Terminals disagree on the width of joined, tinted and variant emoji, but not on that of their first part.
 _EMOJI_EXTRAS = re.compile(
     "[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]|\u200d[\u2190-\u2bff\U0001f000-\U0001faff]"
@@ -161,6 +163,8 @@ class RowPainter:
         match, style = line.match, self._colors.style
         guide = "".join("│  " if more else "   " for more in line.row.branches[-DEEPEST:])
         start = " " * self._title_start + guide + ("│ " if line.has_children else "  ")
+        if not line.row.found:
+            return [Segment(start, style("muted")), Segment(FOR_CONTEXT, style("muted", italic=True))]
         if match is None:
             return [Segment(start, style("muted"))]
         place = PLACE_NAMES.get(match.kind, match.kind) + ": "
@@ -243,7 +247,8 @@ def _badges(row: Row, spelled_out: bool) -> Iterator[tuple[str, str]]:
         yield "kept", "warning"
     if session.archived:
         yield "archived", "warning"
-    if session.relation:
+    # Where all is spelled out, the end of the title is in sight too.
+    if session.relation and not (spelled_out and _NAMES_ITS_RELATION.search(session.title)):
         yield RELATION_NAMES.get(session.relation, session.relation), "secondary"
     for tag in session.tags:
         yield f"#{_label(tag, 20)}", "speaker-tool"
