@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sessionbrowser.repository.entries import Entries
     from sessionbrowser.repository.transcript import StoredTranscript
 
-# When a session grows, several threads want it at once. They share one copy, as a giant's is 20 MB.
+# When a session grows, several threads want it at once. They share one copy, as a giant's is 4 MB.
 _unpacked: WeakValueDictionary[bytes, Entries] = WeakValueDictionary()
 _unpacking = threading.Lock()
 

@@ -35,7 +35,7 @@ def passages(transcript: StoredTranscript, rowid: int) -> Iterator[Passage]:
     """The texts that a row was made from."""
     place, entries, position_of = rowid & rows.PLACE_MASK, transcript.entries, transcript.position_of
     wanted = rows.pieces_in(entries, rows.pieces_of(rowid), rows.KINDS_IN_PLACE[place])
-    wanted = [piece for piece in wanted if entries.owners[piece] in position_of]
+    wanted = [piece for piece in wanted if position_of[entries.owners[piece]] >= 0]
     if place == rows.TOOL_INPUT:  # It is in the call, and the results are the large part.
         wanted = [piece for piece in wanted if entries.first_piece[entries.owners[piece]] == piece]
     for piece, content in zip(wanted, transcript.pieces(wanted), strict=True):

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from array import array
+from collections.abc import MutableSequence, Sequence
 from typing import Any
 
 from sessionbrowser.model import Todo
+from sessionbrowser.repository.packed_list import PackedList
 
 # Where a store finds one record again. Only that store interprets it. It must be hashable.
 Locator = Any
@@ -12,42 +15,59 @@ Locator = Any
 FAILED = 1
 ANSWERED = 2  # The call's result has arrived.
 CONFIRMED = 4  # A result reported the edits that were made, so those that the call proposed are moot.
-REWOUND = 8
+REWOUND = 8  # The highest flag.
 
 NO_ENTRY = -1
+NO_PIECE = -1
+
+_WHOLE_NUMBERS = ("first_piece", "second_piece", "parts", "owners", "order", "turn_starts")
 
 
 class Entries:
     """One entry for each message, and one piece for each part of a record that went into a message.
 
     A tool call is one entry of two or more pieces: the call, and its results. Both are numbered in
-    the order read and keep their numbers as the session grows. They are held as columns, because
-    those of a 200 MB session then load in milliseconds.
+    the order read and keep their numbers as the session grows. They are held as columns: lists at
+    first, which are the quickest to append to, and compact ones once they have been pickled, so that
+    those of a 200 MB session load in milliseconds.
     """
 
     def __init__(self) -> None:
-        self.ids: list[str] = []
+        self.ids: list[str] | PackedList[str] = []
         self.kinds = bytearray()
-        self.times: list[float] = []  # 0 where unknown.
+        self.times: MutableSequence[float] = []  # 0 where unknown.
         self.names: list[str | None] = []  # A tool's name, or the model of any other message.
         self.flags = bytearray()
-        self.first_piece: list[int] = []
-        self.later_pieces: dict[int, tuple[int, ...]] = {}
+        self.first_piece: MutableSequence[int] = []
+        self.second_piece: MutableSequence[int] = []  # Or NO_PIECE.
+        self.later_pieces: dict[int, tuple[int, ...]] = {}  # From the third on, which few have.
         self.paths: dict[int, tuple[str, ...]] = {}  # Proposed, or confirmed.
         self.children: dict[int, str] = {}
         self.openings: dict[int, str] = {}  # How each prompt, task and command begins.
 
-        self.locators: list[Locator] = []
-        self.parts: list[int] = []  # Which of the messages that the record decodes to.
-        self.owners: list[int] = []  # The entry, or NO_ENTRY once the piece has been replaced.
+        self.locators: list[Locator] | PackedList[Locator] = []
+        self.parts: MutableSequence[int] = []  # Which of the messages that the record decodes to.
+        self.owners: MutableSequence[int] = []  # The entry, or NO_ENTRY once the piece has been replaced.
 
         # Worked out anew after each read.
-        self.order: list[int] = []  # Entries, as shown.
-        self.turn_starts: list[int] = []  # The position of the message that opens each turn.
+        self.order: Sequence[int] = []  # Entries, as shown.
+        self.turn_starts: Sequence[int] = []  # The position of the message that opens each turn.
         self.todos: list[Todo] = []
 
+    def __getstate__(self) -> dict[str, Any]:
+        columns = vars(self) | {name: array("i", getattr(self, name)) for name in _WHOLE_NUMBERS}
+        columns["times"] = array("d", self.times)
+        for name in ("ids", "locators"):
+            if isinstance(columns[name], list):
+                columns[name] = PackedList(columns[name])
+        return columns
+
     def pieces(self, entry: int) -> tuple[int, ...]:
-        return (self.first_piece[entry], *self.later_pieces.get(entry, ()))
+        first, second = self.first_piece[entry], self.second_piece[entry]
+        return (first,) if second == NO_PIECE else (first, second, *self.later_pieces.get(entry, ()))
+
+    def has_rewound(self) -> bool:
+        return any(flags in self.flags for flags in range(REWOUND, 2 * REWOUND))
 
     def changed_paths(self, entry: int) -> tuple[str, ...]:
         """The files that a tool call really changed."""

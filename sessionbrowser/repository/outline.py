@@ -14,6 +14,7 @@ from sessionbrowser.repository.entries import (
     CONFIRMED,
     FAILED,
     NO_ENTRY,
+    NO_PIECE,
     REWOUND,
     Entries,
     Locator,
@@ -101,6 +102,7 @@ class Outline:
         entries.flags.append(0)
         entries.names.append(name and intern(name))
         entries.first_piece.append(len(entries.locators))
+        entries.second_piece.append(NO_PIECE)
         entries.locators.append(locator)
         entries.parts.append(part)
         entries.owners.append(entry)
@@ -115,7 +117,10 @@ class Outline:
     def add_result(self, entry: int, flags: int, locator: Locator, part: int = 0) -> None:
         """The whole of `attach` for a result that tells nothing but these flags."""
         entries = self.entries
-        entries.later_pieces[entry] = (*entries.later_pieces.get(entry, ()), len(entries.locators))
+        if entries.second_piece[entry] == NO_PIECE:
+            entries.second_piece[entry] = len(entries.locators)
+        else:
+            entries.later_pieces[entry] = (*entries.later_pieces.get(entry, ()), len(entries.locators))
         entries.locators.append(locator)
         entries.parts.append(part)
         entries.owners.append(entry)
@@ -131,15 +136,18 @@ class Outline:
 
     def drop_results(self, entry: int) -> None:
         """Make way for a later version of a call's output. What is known of the call itself stays."""
-        for piece in self.entries.later_pieces.pop(entry, ()):
-            self.entries.owners[piece] = NO_ENTRY
+        entries = self.entries
+        for piece in entries.pieces(entry)[1:]:
+            entries.owners[piece] = NO_ENTRY
+        entries.second_piece[entry] = NO_PIECE
+        entries.later_pieces.pop(entry, None)
 
     def replace(self, entry: int, message: Message, locator: Locator, part: int = 0) -> None:
         """Put a later version of a message in the place of an entry and all its results."""
         entries = self.entries
-        for piece in entries.pieces(entry):
-            entries.owners[piece] = NO_ENTRY
-        for notes in (entries.later_pieces, entries.paths, entries.children, self._todo_lists):
+        self.drop_results(entry)
+        entries.owners[entries.first_piece[entry]] = NO_ENTRY
+        for notes in (entries.paths, entries.children, self._todo_lists):
             notes.pop(entry, None)
         entries.kinds[entry], entries.flags[entry] = message.kind, 0
         entries.names[entry] = message.tool.name if message.tool else message.model

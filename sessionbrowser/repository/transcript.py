@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -46,9 +47,12 @@ class StoredTranscript(Transcript):
         return bisect_right(self.entries.turn_starts, position) or 1
 
     @cached_property
-    def position_of(self) -> dict[int, int]:
-        """Where each entry that is shown stands."""
-        return dict(zip(self.entries.order, range(len(self)), strict=True))
+    def position_of(self) -> Sequence[int]:
+        """Where each entry stands, or -1 if it is not shown."""
+        positions = array("i", [-1]) * len(self.entries.kinds)
+        for position, entry in enumerate(self.entries.order):
+            positions[entry] = position
+        return positions
 
     def peek(self, position: int) -> Message:
         entries = self.entries
@@ -68,7 +72,7 @@ class StoredTranscript(Transcript):
         )
 
     def positions(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> list[int]:
-        if kinds is None and rewound:
+        if kinds is None and (rewound or not self.entries.has_rewound()):
             return list(range(len(self)))
         wanted, hidden = frozenset(_KINDS if kinds is None else kinds), 0 if rewound else REWOUND
         kind_of, flags = self.entries.kinds, self.entries.flags

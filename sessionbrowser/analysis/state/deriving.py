@@ -63,11 +63,12 @@ def derive(
 def _fingerprint(transcript: StoredTranscript, end: int) -> str:
     """Changes if a message before `end` is rewound, replaced or answered, or the session is read anew."""
     entries = transcript.entries
-    order, starts = entries.order[:end], entries.turn_starts
+    order, starts, ids = list(entries.order[:end]), list(entries.turn_starts), list(entries.ids)
     columns = (
-        [entries.ids[entry] for entry in order],
+        [ids[entry] for entry in order],
         [entries.flags[entry] for entry in order],
         [entries.first_piece[entry] for entry in order],
+        [entries.second_piece[entry] for entry in order],
         [entries.later_pieces.get(entry) for entry in order],
         starts[: bisect_left(starts, end)],
         transcript.session.project,
