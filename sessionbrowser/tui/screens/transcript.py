@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.events import ScreenResume
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session
@@ -107,6 +108,10 @@ class TranscriptScreen(LibraryScreen):
         with suppress(TimeoutError):
             await asyncio.wait_for(self._open().wait(), _PATIENCE_SECONDS)
 
+    def on_screen_resume(self, event: ScreenResume) -> None:
+        if not self.stack_updates:  # It is new, so its widgets have only just been styled.
+            event.refresh_styles = False
+
     def _open(self) -> asyncio.Event:
         library, session, over = self.library, self._session, asyncio.Event()
         colors = partial(theme_colors, self)
@@ -140,6 +145,7 @@ class TranscriptScreen(LibraryScreen):
         elif opening.running:
             view.action_bottom()
         self._find_bar.look_again()
+        self._show_status()  # Now, or it would take a frame of its own.
         if self._for_state:
             self.toggle_state()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
@@ -45,11 +46,18 @@ class Row(NamedTuple):
     is_message: bool = True
 
 
+def _doubled(positions: Sequence[int]) -> Sequence[int]:
+    """They are in order. Usually none is left out, and then a long session's cost nothing."""
+    if positions and positions[-1] == len(positions) - 1:
+        return range(0, 2 * len(positions), 2)
+    return array("i", [2 * position for position in positions])
+
+
 class Layout:
     """The rows of a transcript under one filter. Only the unfiltered one shows rewound branches."""
 
     def __init__(self, positions: Sequence[int], branches: dict[int, range] | None = None) -> None:
-        self._positions = positions
+        self._even_numbers = _doubled(positions)
         self.branches = branches or {}  # By the position of their first message.
         self.open(())
 
@@ -67,7 +75,7 @@ class Layout:
         # A branch's own line takes the number just below its first message, so one sorted list holds both.
         extra = [2 * start - 1 for start in self.branches]
         extra += [2 * position for start in self.opened for position in self.branches[start]]
-        self._numbers = sorted([2 * position for position in self._positions] + extra)
+        self._numbers = array("i", sorted([*self._even_numbers, *extra])) if extra else self._even_numbers
 
     def __len__(self) -> int:
         return len(self._numbers)

@@ -28,9 +28,16 @@ _ROOM_FOR_ONE_LINE = 90
 _WARM_UP_DELAY = 1.0
 
 
-def _warm_up() -> None:
-    """Import the transcript screen, so that Enter waits for nothing."""
+def _import_transcript_screen() -> None:
     import_module("sessionbrowser.tui.screens.transcript")
+
+
+def _warm_up() -> None:
+    """Load what nearly every transcript needs, so that Enter waits for nothing."""
+    from sessionbrowser.tui.syntax import coloured
+
+    _import_transcript_screen()
+    coloured("true", "bash")
 
 
 class Preview(Vertical):
@@ -88,7 +95,7 @@ class Preview(Vertical):
                     return None
                 from sessionbrowser.tui.transcript.opening import open_preview
 
-                _warm_up()
+                _import_transcript_screen()
                 return open_preview(self._library, session, wanted[1], lambda: theme_colors(self))
 
         def present(opening: Opening | None = None, problem: str = "") -> None:
