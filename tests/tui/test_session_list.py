@@ -279,7 +279,6 @@ async def test_the_old_index_is_usable_while_a_refresh_shows_its_progress(home, 
         await see(pilot, "Figures so far · Reading sessions ━━━┄", "Cost by project")
         await pilot.press("escape")
         await see(pilot, "Tidy the docs")
-        await pilot.press("up")
         go_on.set()
         await see(pilot, "Written since", without="Reading sessions")
         assert "Tidy the docs" in cursor_line(pilot)

@@ -159,11 +159,11 @@ class AnalyticsScreen(LibraryScreen):
         def count() -> tuple[Stats, str]:
             # A long history has thousands of hours, so they are left out unless a chart needs them.
             stats = add_up(also=[by for by in BREAKDOWNS if by != "hour" or hourly])
-            if not stats.total.sessions:
-                return stats, _extent(library.select(query, any_time, so_far=so_far).sessions)
             if not hourly and fitting_unit(stats, width) == "hour":
                 stats = add_up(also=BREAKDOWNS)
-            return stats, ""
+            if stats.total.sessions:
+                return stats, ""
+            return stats, _extent(library.select(query, any_time, so_far=so_far).sessions)
 
         in_background(self, count, counted, failed=self._show_notice, latest="count")
 
