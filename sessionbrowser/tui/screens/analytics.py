@@ -150,7 +150,6 @@ class AnalyticsScreen(LibraryScreen):
 
         def counted(outcome: tuple[Stats, str]) -> None:
             (self._stats, self._extent), self._so_far = outcome, so_far
-            self._show_progress()
             # While counts follow each other, each might cancel the drawing of the one before.
             self._draw(at_once=so_far and not self.query_one("#bands").display)
             if (self._stale and self.is_active) or (so_far and not self._is_indexing):
@@ -180,7 +179,7 @@ class AnalyticsScreen(LibraryScreen):
             self._count()
             return
 
-        remarks = self._scope_line.display + self._progress_line.display
+        remarks = self._is_narrowed + self._so_far
 
         def draw() -> _Drawing:
             summary = totals(stats, palette, brief=height < _LOW and view is not VIEWS[0]).draw(width - 2)
