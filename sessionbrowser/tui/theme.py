@@ -15,6 +15,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
 from rich.style import Style
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.theme import Theme
 
 if TYPE_CHECKING:
@@ -123,6 +124,11 @@ class Colors:
             dark=self.dark,
             variables={**self.values, **{name: self[color] for name, color in _WIDGET_COLORS.items()}},
         )
+
+
+def filters_for_theme_colors(node: DOMNode) -> list[LineFilter]:
+    """For a widget with no ANSI colour or dim text: Textual would copy each line to convert those."""
+    return [filter for filter in node.app.get_line_filters() if not isinstance(filter, ANSIToTruecolor)]
 
 
 def theme_colors(node: DOMNode) -> Colors:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,6 +57,10 @@ class Review:
 
     def text(self, block: int, hunk: Hunk) -> HunkText:
         return self._tall.get(block) or HunkText(hunk, self._languages[self.entries[block].file])
+
+    def lex_ahead(self, block: int) -> Iterator[None]:
+        """Colour a tall hunk, in steps that each fit into a frame."""
+        return self._tall[block].lex_ahead() if block in self._tall else iter(())
 
     def origins(self, block: int) -> Sequence[Origin]:
         file, hunk = self.entries[block]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from rich.cells import cell_len, chop_cells
@@ -41,6 +41,10 @@ class HunkText:
     def runs(self, index: int) -> list[Run]:
         side = OLD if self.lines[index].mark == "-" else NEW
         return self._syntax[side].runs(bisect_right(self._sides[side], index) - 1)
+
+    def lex_ahead(self) -> Iterator[None]:
+        for syntax in self._syntax:
+            yield from syntax.lex_ahead()
 
     def marks(self, index: int) -> list[Span]:
         if (partner := self._partners.get(index)) is None:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Iterator
+from itertools import islice
+
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,6 +22,9 @@ from sessionbrowser.tui.widgets.block_view import BlockView, Place
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 _ROOM_FOR_THREE_COLUMNS = 140
+_LEXING_INTERVAL = 0.01
+_LEXING_STEPS = 1_000  # Some 30,000 lines. The rest of a taller hunk is coloured as it is shown.
+_AT_REST = 0.15  # Seconds since the last move.
 
 
 class ChangesScreen(LibraryScreen):
@@ -51,6 +58,9 @@ class ChangesScreen(LibraryScreen):
         self._title = title
         self._split = False
         self._wants_list: bool | None = None  # None: whenever there is room.
+        self._moved_at = 0.0
+        self._lexed: tuple[Review, int] | None = None
+        self._lexing: Iterator[None] = iter(())
         self.file_list = BlockView(id="files", classes="pane")
         self.hunks = BlockView(id="hunks", classes="pane")
 
@@ -63,6 +73,9 @@ class ChangesScreen(LibraryScreen):
             yield self.hunks
         yield Static(id="notice", classes="pane")
         yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._lexing_timer = self.set_interval(_LEXING_INTERVAL, self._lex_more, pause=True)
 
     def show_notice(self, headline: str, detail: str = "") -> None:
         """In place of the panes."""
@@ -98,7 +111,8 @@ class ChangesScreen(LibraryScreen):
     def _follow_hunks(self) -> None:
         if not self.review.entries:
             return
-        block = self.hunks.cursor
+        block, self._moved_at = self.hunks.cursor, time.monotonic()
+        self._lex_ahead(block)
         number = self.review.entries[block].file
         file, hunk = self.review.files[number], block - self.review.first_blocks[number] + 1
         if self.file_list.cursor != number and not self.file_list.has_focus:
@@ -112,6 +126,19 @@ class ChangesScreen(LibraryScreen):
         ):
             if getattr(view, edge) != Content(text).markup:
                 setattr(view, edge, Content(text))
+
+    def _lex_ahead(self, block: int) -> None:
+        """Lexing a page takes most of a frame, so the rest of this hunk is done while the person reads."""
+        if self._lexed != (self.review, block):
+            self._lexed = (self.review, block)
+            self._lexing = islice(self.review.lex_ahead(block), _LEXING_STEPS)
+            self._lexing_timer.resume()
+
+    def _lex_more(self) -> None:
+        if time.monotonic() - self._moved_at > _AT_REST:
+            for _ in self._lexing:
+                return
+            self._lexing_timer.pause()
 
     @on(BlockView.Moved, "#files")
     def _follow_files(self) -> None:

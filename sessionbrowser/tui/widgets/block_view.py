@@ -15,11 +15,13 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 from textual.cache import LRUCache
+from textual.filter import LineFilter
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from sessionbrowser.tui.theme import filters_for_theme_colors
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 
@@ -100,6 +102,7 @@ class BlockView(Widget, can_focus=True):
         self._laid_out = Size()
         self._frame: list[Strip] | None = None
         self._frame_looks: object = None
+        self._framed: dict[tuple[int, bool, bool], tuple[Strip, Strip]] = {}  # The last frame's rows.
         self._dragging = False
 
     # What is shown
@@ -286,11 +289,14 @@ class BlockView(Widget, can_focus=True):
 
     # Drawing
 
+    def get_line_filters(self) -> list[LineFilter]:
+        return filters_for_theme_colors(self)
+
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual restyles and repaints far more often than anything changes.
         looks = (self.size, self.rich_style, *map(self._colour, sorted(self.COMPONENT_CLASSES)))
         if looks != self._frame_looks:
-            self._frame, self._frame_looks = None, looks
+            self._frame, self._frame_looks, self._framed = None, looks, {}
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -306,12 +312,19 @@ class BlockView(Widget, can_focus=True):
         marker = Segment(f"{MARKER} ", self._colour("block-view--cursor"))
         bar, gap = Segment(" ▐", self._colour("block-view--thumb")), Segment("  ", Style())
         frame, text_width = [], self.text_width
+        lines = {block: self.lines(block) for block in dict(rows)}
+        before, self._framed = self._framed, {}
         for y, (block, line) in enumerate(rows):
-            marked = block == self._cursor and self._marked(block, line)
-            gutter = [marker if marked else gap] if self.show_cursor else []
-            text = self.lines(block)[line].adjust_cell_length(text_width, Style())
-            segments = Segment.apply_style([*gutter, *text, bar if y in thumb else gap], base)
-            frame.append(Strip(segments, text_width + 2 * len(gutter) + 2))
+            text, marked = lines[block][line], block == self._cursor and self._marked(block, line)
+            key = (id(text), marked, y in thumb)  # The text is stored too, so that its id stays its own.
+            if key in before:
+                _, row = before[key]
+            else:
+                gutter = [marker if marked else gap] if self.show_cursor else []
+                parts = [*gutter, *text.adjust_cell_length(text_width, Style()), bar if y in thumb else gap]
+                row = Strip(Segment.apply_style(parts, base), text_width + 2 * len(gutter) + 2)
+            self._framed[key] = (text, row)
+            frame.append(row)
         return frame + [Strip.blank(width, base)] * (height - len(frame))
 
     def _colour(self, component: str) -> Style:
