@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import sys
 
-import click
-
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model import Launch
@@ -18,17 +16,10 @@ def browse(query: str = "", *, picker: bool = False) -> None:
 
         start(outcome)
     elif outcome is not None:
-        _browse_demo("")
+        browse_demo("")
 
 
-@click.command()
-@click.option("-q", "--query", default="", help="Open it with this search.")
-def demo(query: str) -> None:
-    """Open the browser on a made-up history. It touches none of your own."""
-    _browse_demo(query)
-
-
-def _browse_demo(query: str) -> None:
+def browse_demo(query: str) -> None:
     with Library.demo(auto_refresh=False) as library:
         outcome = _run(library, query, picker=False)
     if isinstance(outcome, Launch):

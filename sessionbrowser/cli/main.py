@@ -15,10 +15,21 @@ def main() -> None:
     # Registered first, so run last. Python would go on to free every object, a sixth of a command's time.
     atexit.register(lambda: os._exit(status))
     try:
-        from sessionbrowser.cli import program
+        if sys.argv[1:] or "_SESSIONBROWSER_COMPLETE" in os.environ:
+            from sessionbrowser.cli import program
 
-        program.run()
+            program.run()
+        else:  # With nothing to parse, the browser need not wait for click to load.
+            from sessionbrowser.cli.running import run_command
+
+            run_command(_browse)
         status = 0
     except SystemExit as leaving:
         status = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
         raise
+
+
+def _browse() -> None:
+    from sessionbrowser.cli.browsing import browse
+
+    browse()

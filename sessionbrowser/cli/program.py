@@ -1,19 +1,13 @@
-"""The `sessionbrowser` command: finds a subcommand, and turns failures into one line and a status."""
+"""The `sessionbrowser` command: its options, and the table of subcommands."""
 
 from __future__ import annotations
 
-import gc
-import io
-import os
-import sys
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
 from sessionbrowser.cli import completion
-from sessionbrowser.errors import SessionBrowserError, UsageError, cause
-from sessionbrowser.text import one_line
+from sessionbrowser.cli.running import leave_unflushed, run_command
 from sessionbrowser.version import VERSION
 
 # Each command, and the module and function that hold it. Only the one that is run is imported.
@@ -42,7 +36,7 @@ COMMANDS = {
     "setup": "setting_up:setup",
     "hook": "setting_up:hook",
     "mcp": "serving:mcp",
-    "demo": "browsing:demo",
+    "demo": "demo:demo",
     "index": "upkeep:index",
     "doctor": "upkeep:doctor",
 }
@@ -76,7 +70,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # Caught here, or click would make it a failure.
-            return _leave_unflushed(0)
+            return leave_unflushed(0)
 
 
 @click.group(
@@ -117,32 +111,4 @@ def program(context: click.Context, query: str, resume_id: str | None) -> None:
 
 
 def run() -> None:
-    gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
-    try:
-        try:
-            program(prog_name="sessionbrowser")
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:  # Piped to `head`, which has all that it wants.
-        _leave_unflushed(0)
-    except SessionBrowserError as error:
-        click.echo(f"sessionbrowser: {one_line(str(error))}", err=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        click.echo(f"sessionbrowser: {one_line(where + cause(error))}", err=True)
-        _leave_unflushed(1)
-    except Exception as error:
-        if os.environ.get("SESSIONBROWSER_DEBUG"):
-            raise
-        fault = one_line(f"{type(error).__name__}: {error}", 300)
-        click.echo(f"sessionbrowser: Unexpected {fault}. SESSIONBROWSER_DEBUG=1 shows where.", err=True)
-        sys.exit(1)
-
-
-def _leave_unflushed(status: int) -> NoReturn:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status)
+    run_command(lambda: program(prog_name="sessionbrowser"))

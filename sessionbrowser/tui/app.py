@@ -124,6 +124,10 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.register_theme(colors.textual_theme())
         self.theme = colors.name
 
+    def get_css_variables(self) -> dict[str, str]:
+        # Textual first asks as it is constructed, for a theme of its own that is never shown.
+        return super().get_css_variables() if hasattr(self, "theme_colors") else {}
+
     def refresh_css(self, animate: bool = True) -> None:
         # Textual would parse every rule again as it starts, for the theme that they were parsed with.
         if self._styled_with is not self.theme_colors:

@@ -68,3 +68,15 @@ def test_the_first_frame_imports_nothing_that_it_does_not_need(home):
         if re.match(r"sessionbrowser\.tui\.(screens|dialogs)\.", name)
     }
     assert screens == {"base", "sessions"}
+
+
+def test_the_browser_starts_without_click_or_tls_and_can_still_load_tls():
+    script = """
+import sys, sessionbrowser.cli.running, sessionbrowser.cli.browsing
+from sessionbrowser.tui.launch import _import_app
+_import_app()
+print(*{"click", "ssl"} & set(sys.modules))
+from http.client import HTTPSConnection
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not done.stdout.strip()

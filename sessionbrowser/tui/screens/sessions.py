@@ -7,6 +7,7 @@ from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.events import ScreenResume
 from textual.widgets import Input, Static
 
 from sessionbrowser.model import Session
@@ -31,6 +32,7 @@ class SessionsScreen(LibraryScreen):
     """With `only`, it lists just those keys, over the screen that asked for them."""
 
     AUTO_FOCUS = "SearchBox"
+    BLANK = True  # Its widgets cover it, so it need not be drawn line by line.
     BINDINGS = [*LIST_BINDINGS]
     DEFAULT_CSS = """
     SessionsScreen > Static { display: none; height: auto; padding: 0 2; color: $warning; }
@@ -70,6 +72,11 @@ class SessionsScreen(LibraryScreen):
         self._panes.place_preview()
         self._ask()
         self._show_settings()
+
+    def on_screen_resume(self, event: ScreenResume) -> None:
+        if not self.stack_updates:  # Since it was mounted and styled, only the focus has come.
+            event.refresh_styles = False
+            self._bar.update_node_styles(animate=False)
 
     def on_resize(self) -> None:
         self._panes.place_preview()

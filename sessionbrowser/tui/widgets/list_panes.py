@@ -14,6 +14,7 @@ _WIDE, _VERY_WIDE, _TALL = 110, 140, 30
 
 
 class ListPanes(Container):
+    BLANK = True  # The panes cover it, so it need not be drawn line by line.
     DEFAULT_CSS = """
     ListPanes > SearchResults { height: 3fr; }
     ListPanes > Preview { height: 2fr; }

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from textual import events
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
@@ -16,7 +17,7 @@ from textual.widget import Widget
 from sessionbrowser import dates
 from sessionbrowser.model.search import Match
 from sessionbrowser.text import short_age
-from sessionbrowser.tui.theme import theme_colors
+from sessionbrowser.tui.theme import filters_for_theme_colors, theme_colors
 from sessionbrowser.tui.widgets.session_rows import (
     GUTTER,
     Line,
@@ -185,6 +186,9 @@ class SessionList(Widget, can_focus=True):
         look = (self.size.width or self.app.size.width, theme_colors(self), self._sort)
         if self._painter is None or self._painter.look != look:
             self._painter = RowPainter(*look, self._client_names)
+
+    def get_line_filters(self) -> list[LineFilter]:
+        return filters_for_theme_colors(self)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._choose_painter()
