@@ -40,16 +40,6 @@ def run_browser(library: Library, query: str = "", *, picker: bool = False) -> L
     return result
 
 
-def _import_asyncio_without_tls() -> None:
-    """It would load OpenSSL, for sockets that the browser never opens. `ssl` can still be imported later."""
-    if "ssl" not in sys.modules:
-        sys.modules["ssl"] = None  # type: ignore[assignment]
-        try:
-            import asyncio  # noqa: F401
-        finally:
-            del sys.modules["ssl"]
-
-
 def _share_one_heap() -> None:
     """With a heap for each thread, as glibc has it, every one grows to hold a long session's outline."""
     if sys.platform == "linux":
@@ -63,7 +53,6 @@ def _import_app() -> type[BrowserApp]:
     """Textual reads its frame rate from the environment, once. At the usual 60, hits wait for a frame."""
     ours = "TEXTUAL_FPS" not in os.environ
     os.environ.setdefault("TEXTUAL_FPS", "180")
-    _import_asyncio_without_tls()
     from sessionbrowser.tui.app import BrowserApp
 
     if ours:  # A resumed client inherits the environment.

@@ -70,13 +70,12 @@ def test_the_first_frame_imports_nothing_that_it_does_not_need(home):
     assert screens == {"base", "sessions"}
 
 
-def test_the_browser_starts_without_click_or_tls_and_can_still_load_tls():
+def test_the_browser_starts_without_click():
     script = """
 import sys, sessionbrowser.cli.running, sessionbrowser.cli.browsing
 from sessionbrowser.tui.launch import _import_app
 _import_app()
-print(*{"click", "ssl"} & set(sys.modules))
-from http.client import HTTPSConnection
+print(*{"click"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert not done.stdout.strip()
