@@ -69,7 +69,7 @@ class Store(ABC):
         """
 
     def glance(self) -> str | None:
-        """Something much quicker than `scan` that changes whenever its answer would, if there is such."""
+        """Something quicker than `scan` that changes whenever its answer would, if there is such."""
         return None
 
     @abstractmethod
