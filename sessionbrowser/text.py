@@ -17,7 +17,7 @@ class _LazyPattern:
 
 
 def lazy_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """Like `re.compile`, but on first use. For the modules that every search loads."""
+    """Like `re.compile`, but on first use. For the modules that a search or a hook loads."""
     return cast("re.Pattern[str]", _LazyPattern(pattern, flags))
 
 

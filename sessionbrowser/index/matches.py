@@ -11,7 +11,8 @@ from sessionbrowser.index import rows
 from sessionbrowser.index.search import Search
 from sessionbrowser.index.snippets import Passage, merged_spans, passages, snippet
 from sessionbrowser.index.terms import Term
-from sessionbrowser.model import Kind, Message, Session
+from sessionbrowser.model import Message, Session
+from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.search import PLACES, Hit, Match
 from sessionbrowser.text import one_line
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 # Up to this many rows, in a session and in a whole answer, are all read, so that `more_matches` is exact.
 _COUNTED_ROWS, _COUNTED_ROWS_IN_ALL = 5, 200
-_ASIDES = (Kind.NOTICE, Kind.UNKNOWN)
 
 
 def best_hits(search: Search, limit: int | None, matches: int | None, context: int) -> list[Hit]:
@@ -131,6 +131,6 @@ def _around(transcript: StoredTranscript, position: int, count: int) -> list[Mes
     rewound = transcript.peek(position).rewound
     chosen = [position]
     for side in (range(position - 1, -1, -1), range(position + 1, len(transcript))):
-        near = (p for p in side if (m := transcript.peek(p)).kind not in _ASIDES and m.rewound <= rewound)
+        near = (p for p in side if (m := transcript.peek(p)).kind not in ASIDES and m.rewound <= rewound)
         chosen += [p for _, p in zip(range(count), near, strict=False)]
     return list(transcript.load(sorted(chosen)))

@@ -10,10 +10,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
 
 from sessionbrowser.model import Kind, Message
 from sessionbrowser.repository.entries import Entries
+from sessionbrowser.text import lazy_pattern
 
 TITLE, PROMPT, ASSISTANT, THINKING, TOOL_INPUT, TOOL_OUTPUT = range(6)  # As in model.search.PLACES.
 TOOL_PLACES = (TOOL_INPUT, TOOL_OUTPUT)
@@ -50,15 +50,9 @@ _UNSPACED = (
 )
 # A word that nobody types, so that no phrase runs from one message into the next.
 _BREAK = " \ue000 ".encode()
-
-
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    return (
-        re.compile(f"[{''.join(_UNSPACED)}]+"),
-        re.compile(r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)[a-z]|(?<=[a-z].)[A-Z]+(?![a-z]))"),
-        re.compile(r";base64,[A-Za-z0-9+/=]{64,}"),
-    )
+_UNSPACED_RUN = lazy_pattern(f"[{''.join(_UNSPACED)}]+")
+_LATER_PART = lazy_pattern(r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)[a-z]|(?<=[a-z].)[A-Z]+(?![a-z]))")
+_INLINE_DATA = lazy_pattern(r";base64,[A-Za-z0-9+/=]{64,}")
 
 
 def is_unspaced(character: str) -> bool:
@@ -69,20 +63,19 @@ def spaced(text: str) -> str:
     """Each Chinese or Japanese character as a word of its own, so that any run of them is a phrase."""
     if text.isascii():
         return text
-    return _patterns()[0].sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
 
 
 def _body(texts: list[str]) -> bytes:
     """In UTF-8, as one wide character would double the size of a whole row as a string."""
-    _, later_part, inline_data = _patterns()
     parts: set[str] = set()
     bodies = []
     for text in texts:
         if ";base64," in text:
-            text = inline_data.sub("", text)
+            text = _INLINE_DATA.sub("", text)
         if "\x1b" in text:  # A colour code would glue its `31m` to the word after it.
             text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
-        parts.update(later_part.findall(text))
+        parts.update(_LATER_PART.findall(text))
         bodies.append(spaced(text).encode("utf-8", "replace"))
     # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
     return _BREAK.join([*bodies, " ".join(sorted(parts)).encode()])

@@ -33,9 +33,8 @@ if TYPE_CHECKING:
 
 _NAME_WEIGHT = 10.0  # The word is only in the folder's name, or begins the session's id.
 _TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each other, or in the order typed.
-_LONG_ROW = (
-    75.0  # For three words or more, such as an error message: in a log, it beats loose words in a prompt.
-)
+# For three words or more, such as an error message: in a log, it beats loose words in a prompt.
+_LONG_ROW = 75.0
 _CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below every exact match.
 _QUICK_TO_READ = 200  # Pieces.
 _RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.

@@ -11,7 +11,8 @@ from sessionbrowser import dates
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.index.query import Condition
 from sessionbrowser.library.projects import is_inside, project_folders
-from sessionbrowser.model import Kind, Session
+from sessionbrowser.model import Session
+from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.text import fold
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 Test = Callable[[Session], bool]
 
 _ALTERNATIVES = ("client", "agent", "model", "project", "branch")  # Given twice, either will do.
-_ASIDES = (Kind.NOTICE, Kind.UNKNOWN)
 
 
 class Chooser:
@@ -133,7 +133,7 @@ class Chooser:
             except NotFoundError:
                 return False
             moments = zip(entries.times, entries.kinds, strict=True)
-            return any(start <= time <= end and kind not in _ASIDES for time, kind in moments)
+            return any(start <= time <= end and kind not in ASIDES for time, kind in moments)
 
         return test
 

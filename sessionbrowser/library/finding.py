@@ -74,9 +74,9 @@ class Finding(LibraryCore):
             self._catch_up(searchable=True)
         parsed = parse_query(query)
         if session is not None:
-            parsed, chosen = self._choose(query, filters, [self.session(session)])
+            chosen = self._choose(parsed, filters, [self.session(session)])
         elif parsed.conditions or filters not in (None, Filters()):
-            parsed, chosen = self._choose(query, filters, self.every_session())
+            chosen = self._choose(parsed, filters, self.every_session())
         else:
             chosen = self._annotate_some(self.index.headings())
         shown = MATCHES_SHOWN if session is None else None
@@ -114,14 +114,10 @@ class Finding(LibraryCore):
             chosen = list(self._full_search(parsed, chosen, so_far=so_far).ranked())
         return Selection(chosen, chooser.since, chooser.until, chooser.models)
 
-    def _choose(
-        self, query: str, filters: Filters | None, among: Iterable[Session]
-    ) -> tuple[Query, list[Session]]:
-        from sessionbrowser.index.query import parse_query
+    def _choose(self, query: Query, filters: Filters | None, among: Iterable[Session]) -> list[Session]:
         from sessionbrowser.library.filtering import Chooser
 
-        parsed = parse_query(query)
-        return parsed, Chooser(self, filters, parsed.conditions).choose(among)
+        return Chooser(self, filters, query.conditions).choose(among)
 
     def _full_search(
         self,
@@ -162,7 +158,10 @@ class Finding(LibraryCore):
             raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
         parsed, chosen = (None, self.every_session())
         if query.strip() or filters not in (None, Filters()):
-            parsed, chosen = self._choose(query, filters, chosen)
+            from sessionbrowser.index.query import parse_query
+
+            parsed = parse_query(query)
+            chosen = self._choose(parsed, filters, chosen)
 
         def results(found: Iterable[Session], search: Search | None, complete: bool = False) -> Results:
             ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else list(found)

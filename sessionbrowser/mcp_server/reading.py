@@ -18,7 +18,7 @@ from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.export import turn_range
 from sessionbrowser.model.markdown import fenced
-from sessionbrowser.model.message import OPENERS, count_todos
+from sessionbrowser.model.message import ASIDES, OPENERS, count_todos
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.stats import duration
 from sessionbrowser.redaction import Redactor
@@ -62,7 +62,7 @@ class Reading(Toolset):
             for kind in Kind
             if message_type in ("all", kind.role)
             and (role_filter == "all" or kind.role in sides)
-            and kind not in (Kind.NOTICE, Kind.UNKNOWN)
+            and kind not in ASIDES
             and (include_thinking or kind != Kind.THINKING)
         ]
         positions = _positions(transcript, kinds, turn, tool_filter) if include_transcript else []

@@ -34,6 +34,7 @@ class Kind(IntEnum):
 
 
 OPENERS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)  # The kinds that can start a turn.
+ASIDES = (Kind.NOTICE, Kind.UNKNOWN)  # In a transcript, but no part of the conversation.
 _ROLES = {Kind.PROMPT: "user", Kind.REPLY: "assistant", Kind.THINKING: "assistant", Kind.TOOL: "tool"}
 
 

@@ -77,14 +77,11 @@ def walk(
                         (linked if entry.is_symlink() else waiting).append((entry.path, depth + 1))
                 elif name.endswith(endings):
                     status = entry.stat()
-                    if not S_ISREG(status.st_mode):
-                        problems.append(Problem(entry.path, None, "is not a regular file"))
-                    elif KEPT_SUFFIX in name:
-                        yield File(
-                            entry.path.removesuffix(KEPT_SUFFIX), name.removesuffix(KEPT_SUFFIX), status
-                        )
+                    if S_ISREG(status.st_mode):
+                        path = entry.path.removesuffix(KEPT_SUFFIX)
+                        yield File(path, name.removesuffix(KEPT_SUFFIX), status)
                     else:
-                        yield File(entry.path, name, status)
+                        problems.append(Problem(entry.path, None, "is not a regular file"))
             except OSError as error:
                 problems.append(Problem(entry.path, None, f"cannot be read: {cause(error)}"))
 

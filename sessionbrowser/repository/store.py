@@ -109,6 +109,11 @@ class Store(ABC):
         """The program that can open this session."""
         return self.program
 
+    def _is_usual_root(self) -> bool:
+        """Whether this is the root in the home folder, and no variable sends the client elsewhere."""
+        usual = self.environment.home / self.home_folder
+        return self.root == usual and self.default_roots(self.environment) == [usual]
+
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         """The variables that point the client at this root. Empty where it looks here by default."""
         return {}

@@ -82,10 +82,7 @@ class ClaudeCodeStore(Store):
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         # Naming the usual root is not harmless: it also moves where the client looks for its login.
-        usual = self.environment.home / self.home_folder
-        if self.root == usual and self.default_roots(self.environment) == [usual]:
-            return {}
-        return {ROOT_VARIABLE: str(self.root)}
+        return {} if self._is_usual_root() else {ROOT_VARIABLE: str(self.root)}
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return [f"--resume={session.id}"] if session.id.startswith("-") else ["--resume", session.id]

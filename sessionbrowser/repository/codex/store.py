@@ -122,10 +122,7 @@ class CodexStore(Store):
         return ["unarchive", *_as_argument(session.id)] if session.archived else None
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
-        usual = self.environment.home / self.home_folder
-        if self.root == usual and self.default_roots(self.environment) == [usual]:
-            return {}
-        return {"CODEX_HOME": str(self.root)}
+        return {} if self._is_usual_root() else {"CODEX_HOME": str(self.root)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         from sessionbrowser.repository.codex.history import History

@@ -96,10 +96,7 @@ class GeminiStore(Store):
         return in_mid_turn(logs, "sessionId", leaves_turn_open)
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
-        usual = self.environment.home / self.home_folder
-        if self.root == usual == self.default_roots(self.environment)[0]:
-            return {}
-        return {HOME_VARIABLE: str(self.root.parent)}
+        return {} if self._is_usual_root() else {HOME_VARIABLE: str(self.root.parent)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         if session.relation == "subagent":
