@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
 from sessionbrowser.index import scanning
+from sessionbrowser.index.catalog import Catalog
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
-from sessionbrowser.index.lookup import Catalog, load_session, newest, stored_transcript
+from sessionbrowser.index.lookup import load_session, newest, stored_transcript
 from sessionbrowser.index.schema import QUARTER
 from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session

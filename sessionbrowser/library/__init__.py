@@ -4,10 +4,10 @@ from sessionbrowser.library.carrying_on import CarryingOn
 from sessionbrowser.library.counting import Counting
 from sessionbrowser.library.demo import Demo
 from sessionbrowser.library.exporting import Exporting
-from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.library.linking import Linking
+from sessionbrowser.library.live_search import LiveSearch
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.reviewing import Reviewing
@@ -22,7 +22,7 @@ class Library(
     Counting,
     Demo,
     Exporting,
-    Finding,
+    LiveSearch,  # Before the parts that its base comes before.
     Hooks,
     Keeping,
     Linking,

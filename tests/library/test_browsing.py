@@ -82,8 +82,8 @@ def test_whatever_the_parents_every_session_is_listed_once_when_all_is_unfolded(
 
 
 def test_a_very_large_history_shows_the_newest_matching_titles_first(home, monkeypatch):
-    monkeypatch.setattr("sessionbrowser.library.finding._MANY_SESSIONS", 2)
-    monkeypatch.setattr("sessionbrowser.library.finding._NEWEST_TITLES", 2)
+    monkeypatch.setattr("sessionbrowser.library.live_search._MANY_SESSIONS", 2)
+    monkeypatch.setattr("sessionbrowser.library.live_search._NEWEST_TITLES", 2)
     old, _, new = (home.add_session(prompt).id for prompt in ("Mend the kettle", "Other", "Boil the kettle"))
     library = home.library()
     library.update_index()

@@ -1,0 +1,123 @@
+"""Searching as a person types: in the list, and in one transcript."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from sessionbrowser.errors import UsageError
+from sessionbrowser.index.database import Interrupted
+from sessionbrowser.library.finding import Finding
+from sessionbrowser.library.results import Results
+from sessionbrowser.model import Session, Transcript
+from sessionbrowser.model.search import SORTS, Filters
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.search import Search
+
+_MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
+_NEWEST_TITLES = 500
+_UPDATE_SECONDS = 0.25
+_ORDERS: dict[str, Callable[[Session], float]] = {
+    "recent": lambda session: -session.updated,
+    "oldest": lambda session: session.updated,
+    "cost": lambda session: -(session.cost_usd if session.cost_usd is not None else -1),
+    "tokens": lambda session: -(session.tokens.total if session.tokens else -1),
+    "messages": lambda session: -session.messages,
+}
+
+
+class LiveSearch(Finding):
+    def browse(
+        self,
+        query: str,
+        filters: Filters | None = None,
+        *,
+        sort: str = "best",
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Iterator[Results]:
+        """Search as a person types: the quick places first, each answer replacing the one before.
+
+        It does not refresh or wait for indexing. Tool text that is not indexed yet is read from the stores.
+        """
+        if sort not in SORTS:
+            raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
+        parsed, chosen = (None, self.every_session())
+        if query.strip() or filters not in (None, Filters()):
+            from sessionbrowser.index.query import parse_query
+
+            parsed = parse_query(query)
+            chosen = self._choose(parsed, filters, chosen)
+
+        def results(found: Iterable[Session], search: Search | None, complete: bool = False) -> Results:
+            ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else list(found)
+            return Results(query, ordered, parsed.notes if parsed else (), search, complete)
+
+        if not parsed or not (parsed.words or parsed.unwanted):
+            yield results(chosen, None, complete=True)
+            return
+        from sessionbrowser.index.search import Search
+
+        search = Search(self.index, chosen, parsed, cancelled=cancelled or (lambda: False))
+        shown: list[Session] = []
+        try:
+            if len(chosen) > _MANY_SESSIONS:
+                newest = Search(self.index, chosen[:_NEWEST_TITLES], parsed)
+                newest.look_in_titles()
+                if shown := list(newest.ranked()):
+                    yield results(shown, newest)
+            for last in _stages(search):
+                found, due = [], time.monotonic() + _UPDATE_SECONDS / 5
+                for session in search.ranked():
+                    found.append(session)
+                    if time.monotonic() > due:  # Checking text is slow: show the best, above the older hits.
+                        numbers = {session.number for session in found}
+                        yield results([*found, *(s for s in shown if s.number not in numbers)], search)
+                        due = time.monotonic() + _UPDATE_SECONDS
+                shown = found
+                if found or last:  # An empty list that is about to fill would only flicker.
+                    yield results(found, search, complete=last)
+        except Interrupted:
+            return
+
+    def find(
+        self, transcript: Transcript, text: str, cancelled: Callable[[], bool] | None = None
+    ) -> Iterator[int]:
+        """The positions of the messages that hold `text` at the start of a word, in order."""
+        from sessionbrowser.index.query import Query, Word
+        from sessionbrowser.index.search import Search
+
+        if not (wanted := " ".join(text.split())):
+            return
+        session = self._as_listed(transcript.session)
+        search = Search(self.index, [session], Query([Word(wanted)]), cancelled=cancelled or (lambda: False))
+        try:
+            yield from (
+                position for position in search.positions(session.number) if position < len(transcript)
+            )
+        except Interrupted:
+            return
+
+    def find_spans(self, text: str) -> Callable[[str], list[tuple[int, int]]]:
+        """A function that says where in a clean string `find` would see `text`."""
+        from sessionbrowser.index.query import Word
+        from sessionbrowser.index.snippets import merged_spans
+        from sessionbrowser.index.terms import Term
+
+        wanted = " ".join(text.split())
+        terms = [Term(Word(wanted))] if wanted else []
+        return lambda shown: merged_spans(terms, shown)
+
+
+def _stages(search: Search) -> Iterator[bool]:
+    """Widen the search step by step. Yields whether that was the last step."""
+    search.look_in_titles()
+    search.look_in_conversation()
+    yield False
+    search.look_in_tool_text()
+    search.look_for_typos()
+    yield not search.needs_reading
+    if search.needs_reading:
+        search.look_in_the_rest()
+        yield True
