@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sessionbrowser import dates, limits
@@ -30,13 +29,13 @@ class Condition(NamedTuple):
     negated: bool = False
 
 
-@dataclass(slots=True)
 class Query:
-    words: list[Word] = field(default_factory=list)
-    unwanted: list[Word] = field(default_factory=list)
-    conditions: list[Condition] = field(default_factory=list)
-    places: Sequence[int] = range(len(PLACES))
-    notes: list[str] = field(default_factory=list)  # What a person should know of how it was read.
+    def __init__(self, words: Sequence[Word] = ()) -> None:
+        self.words = list(words)
+        self.unwanted: list[Word] = []
+        self.conditions: list[Condition] = []
+        self.places: Sequence[int] = range(len(PLACES))
+        self.notes: list[str] = []  # What a person should know of how it was read.
 
 
 def parse_query(typed: str) -> Query:

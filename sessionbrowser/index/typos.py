@@ -6,9 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-import orjson
-
 from sessionbrowser.index.database import SESSIONS, Database
+from sessionbrowser.model import strict_json
 
 _MOST_CORRECTIONS = 6
 _TWO_EDITS_FROM = 8  # Letters. In a shorter word two edits make another word.
@@ -26,9 +25,9 @@ def corrections(database: Database, word: str, titles: Iterable[str], *, far: bo
     likely = " ".join(title for title in titles if head in title or tail in title)
     counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)))
     sql = """SELECT json_group_object(term, doc) FROM json_each(?) CROSS JOIN vocabulary ON term = value"""
-    listed = orjson.dumps(sorted(variants)).decode()
+    listed = strict_json.dumps(sorted(variants)).decode()
     for name in (SESSIONS, *database.shards):  # In threads, these many small steps would wait on each other.
-        counts.update(orjson.loads(database.rows(sql, listed, name=name)[0][0]))
+        counts.update(strict_json.loads(database.rows(sql, listed, name=name)[0][0]))
     if counts or not far:
         return sorted(counts, key=lambda term: (-counts[term], term))[:_MOST_CORRECTIONS]
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1

@@ -6,9 +6,8 @@ from collections.abc import Collection
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
 from sessionbrowser.index.schema import QUARTER
+from sessionbrowser.model import strict_json
 
 if TYPE_CHECKING:
     from sessionbrowser.index.settling import Pricing
@@ -61,7 +60,9 @@ class UsageQueries:
         """In the quarter hours that lie wholly in the range."""
         sql = f"""SELECT name, sum(calls), sum(failures), '[' || group_concat(session) || ']'
             FROM tool_use WHERE {self._sessions} AND {self._whole} GROUP BY name"""
-        return [(name, calls, failed, orjson.loads(users)) for name, calls, failed, users in self._rows(sql)]
+        return [
+            (name, calls, failed, strict_json.loads(users)) for name, calls, failed, users in self._rows(sql)
+        ]
 
     def cut_tool_use(self) -> list[tuple[int, float, float, str, int]]:
         """Session, start, end, tool and calls of each quarter hour that lies partly in the range."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from sessionbrowser.errors import SessionBrowserError, UserDataError
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.model import Launch, Session
+from sessionbrowser.model.record import changed
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.userdata.mirrors import Mirror, Mirrors
 
@@ -177,11 +177,11 @@ class Keeping(Organising, Resuming):
         store, source = super()._home_of(session)
         for mirror, home in self._mirrored():
             if store.root == mirror.files:
-                return home, replace(source, path=str(home.root / os.path.relpath(source.path, mirror.files)))
+                return home, changed(source, path=str(home.root / os.path.relpath(source.path, mirror.files)))
         return store, source
 
     def _launch(
         self, session: Session, store: Store, source: Source, folder: str | None, arguments: Sequence[str]
     ) -> Launch:
-        at_home = replace(session, path=source.path) if session.kept else session
+        at_home = changed(session, path=source.path) if session.kept else session
         return super()._launch(at_home, store, source, folder, arguments)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.model.record import changed
 
 if TYPE_CHECKING:
     from sessionbrowser.model.diagnosis import Diagnosis
@@ -25,4 +25,4 @@ class Upkeep(LibraryCore):
 
         self.refresh()
         found = self.index.use(lambda database: diagnose(self.index, database))
-        return replace(found, plugin_problems=self.plugin_problems)
+        return changed(found, plugin_problems=self.plugin_problems)

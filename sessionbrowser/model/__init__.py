@@ -1,7 +1,4 @@
-"""The one model that every store fills and every front end shows.
-
-Every command loads it, so what never changes is a named tuple: a dataclass takes a millisecond to define.
-"""
+"""The one model that every store fills and every front end shows."""
 
 from sessionbrowser.model.launch import Launch, Obstacle
 from sessionbrowser.model.message import FileEdit, Kind, Message, Replacement, Todo, ToolCall

@@ -1,17 +1,17 @@
 """What a transcript is made of.
 
-Messages and tool calls are made by the hundred thousand, and a frozen dataclass takes three times
-as long to build, so these are not frozen. Only the store that made one may change it.
+Messages and tool calls are made by the hundred thousand, and a frozen class takes three times as long
+to build, so these are not frozen. Only the store that made one may change it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
 from sessionbrowser.dates import iso
+from sessionbrowser.model.record import record
 
 
 class Kind(IntEnum):
@@ -38,7 +38,7 @@ ASIDES = (Kind.NOTICE, Kind.UNKNOWN)  # In a transcript, but no part of the conv
 _ROLES = {Kind.PROMPT: "user", Kind.REPLY: "assistant", Kind.THINKING: "assistant", Kind.TOOL: "tool"}
 
 
-@dataclass(slots=True)
+@record
 class Todo:
     text: str
     status: str  # pending, in_progress, completed or cancelled
@@ -58,14 +58,14 @@ def count_todos(todos: Sequence[Todo]) -> tuple[int, int]:
     return statuses.count("completed"), len(statuses) - statuses.count("cancelled")
 
 
-@dataclass(slots=True)
+@record
 class Replacement:
     old: str
     new: str
     everywhere: bool = False
 
 
-@dataclass(slots=True)
+@record
 class FileEdit:
     """One change to one file, with as much as the store knows and nothing that it does not."""
 
@@ -79,7 +79,7 @@ class FileEdit:
     exact: bool = True  # False if `patch` or `replacements` show the change but may not apply.
 
 
-@dataclass(slots=True)
+@record
 class ToolCall:
     id: str
     name: str = ""
@@ -107,7 +107,7 @@ class ToolCall:
         return "\n".join(found)
 
 
-@dataclass(slots=True)
+@record
 class Message:
     kind: Kind
     text: str = ""

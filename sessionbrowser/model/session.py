@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sessionbrowser.dates import iso
+from sessionbrowser.model.record import record
 from sessionbrowser.model.usage import Tokens, tokens_json
 
 
-@dataclass(slots=True)
+@record
 class Session:
     """Not frozen, as thousands are built by every command. Treat it as read-only."""
 

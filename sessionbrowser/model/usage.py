@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from sessionbrowser.model.record import record
 
 TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
 UNATTRIBUTED = "unattributed"  # Stands for the model of usage that only a session's total holds.
 
 
-@dataclass(slots=True)
+@record
 class Tokens:
     """Five disjoint counts: `input` leaves out the caches, and `output` leaves out `reasoning`."""
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-import orjson
-
 from sessionbrowser.model import Kind, Message, ToolCall
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_text
 
 _REPLY, _THINKING, _TOOL, _RESULT = Kind.REPLY, Kind.THINKING, Kind.TOOL, Kind.RESULT
@@ -91,7 +90,7 @@ def _block_text(block: Json) -> str:
     if block_type == "tool_reference":
         return as_text(block.get("tool_name"))
     fields = {name: value for name, value in block.items() if name != "type"}
-    return f"[{block_type or 'untyped'}] {orjson.dumps(_readable(fields)).decode()}"
+    return f"[{block_type or 'untyped'}] {dump(_readable(fields)).decode()}"
 
 
 def _readable(value: Any, depth: int = 0) -> Any:

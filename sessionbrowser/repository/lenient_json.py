@@ -5,9 +5,8 @@ from __future__ import annotations
 import codecs
 from typing import Any
 
-import orjson
-
 from sessionbrowser import limits
+from sessionbrowser.model import strict_json
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.fields import Json
 
@@ -19,8 +18,8 @@ _MOST_RESTARTED_BYTES = 100 << 20  # Each restart may parse the whole line again
 def parse(data: bytes | str) -> Any:
     """One JSON value. Raises ValueError, with a cause that quotes none of the data."""
     try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:
+        return strict_json.loads(data)
+    except ValueError:
         pass
     import json
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from sessionbrowser.errors import StoreError
+from sessionbrowser.model.record import record
 
 if TYPE_CHECKING:
     from sessionbrowser.config import Environment
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sessionbrowser.repository.writer import Writer
 
 
-@dataclass(slots=True)
+@record
 class Source:
     """Where one session is stored, as a scan finds it."""
 

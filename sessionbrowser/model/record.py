@@ -1,0 +1,61 @@
+"""`@record` is `@dataclass(slots=True)` for the classes that every command loads.
+
+Importing `dataclasses` and defining eight classes with it would be a sixth of the time of `list`. Its
+functions work on a record all the same: what they look for is made when they first ask.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar, dataclass_transform
+
+T = TypeVar("T")
+
+
+@dataclass_transform()
+def record(declared: type[T]) -> type[T]:
+    """A default must be immutable, as there is no `field`. The class cannot have a base."""
+    names = tuple(declared.__annotations__)
+    members = dict(vars(declared))
+    defaults = tuple(members.pop(name) for name in names if name in members)
+    del members["__dict__"], members["__weakref__"]
+    # Written out, as a loop would make a message take three times as long to build.
+    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(f'self.{n} = {n}' for n in names)}", made := {})
+    init = made["__init__"]
+    init.__defaults__, init.__annotations__ = defaults, declared.__annotations__
+    init.__qualname__ = f"{declared.__qualname__}.__init__"
+    members |= {"__slots__": names, "__match_args__": names, "__init__": init, "__replace__": changed}
+    members |= {"__eq__": _equal, "__hash__": None, "__repr__": _shown}
+    members |= {
+        name: _AsInDataclass(declared, name) for name in ("__dataclass_fields__", "__dataclass_params__")
+    }
+    return type(declared.__name__, (), members)
+
+
+def changed(original: T, /, **changes: Any) -> T:
+    """A copy with other values, as from `dataclasses.replace`."""
+    return type(original)(**_values(original) | changes)
+
+
+def _values(instance: Any) -> dict[str, Any]:
+    return {name: getattr(instance, name) for name in instance.__match_args__}
+
+
+def _equal(one: object, other: object) -> bool:
+    return _values(one) == _values(other) if type(one) is type(other) else NotImplemented
+
+
+def _shown(instance: object) -> str:
+    values = ", ".join(f"{name}={value!r}" for name, value in _values(instance).items())
+    return f"{type(instance).__qualname__}({values})"
+
+
+class _AsInDataclass:
+    def __init__(self, declared: type, name: str) -> None:
+        self._declared, self._name = declared, name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        from dataclasses import dataclass
+
+        if self._name not in vars(self._declared):
+            dataclass(self._declared)
+        return getattr(self._declared, self._name)
