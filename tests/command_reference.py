@@ -5,7 +5,7 @@ import re
 
 import click
 
-from sessionbrowser.cli.common import filter_options, json_option
+from sessionbrowser.cli.options import filter_options, json_option
 from sessionbrowser.cli.program import program
 from tests.support.recordings import CHECKOUT
 

@@ -23,7 +23,7 @@ def browse_demo(query: str) -> None:
     with Library.demo(auto_refresh=False) as library:
         outcome = _run(library, query, picker=False)
     if isinstance(outcome, Launch):
-        from sessionbrowser.cli.common import say
+        from sessionbrowser.cli.output import say
 
         say(f"That session is made up. With a real one, this would now run: {' '.join(outcome.argv)}")
 

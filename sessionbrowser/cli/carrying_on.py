@@ -7,16 +7,8 @@ from functools import partial
 
 import click
 
-from sessionbrowser.cli.common import (
-    Command,
-    complete_client,
-    json_option,
-    open_library,
-    print_json,
-    say,
-    session_argument,
-    warn,
-)
+from sessionbrowser.cli.options import Command, complete_client, json_option, session_argument
+from sessionbrowser.cli.output import open_library, print_json, say, warn
 from sessionbrowser.cli.resuming import start
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model.carrying_on import Child, Plan

@@ -10,7 +10,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from sessionbrowser.cli.common import console
+from sessionbrowser.cli.output import console
 from sessionbrowser.library import Library
 from sessionbrowser.model.changes import NO_NEWLINE, Diff, FileChange, Hunk
 from sessionbrowser.model.comparison import Comparison, Side

@@ -4,22 +4,12 @@ from __future__ import annotations
 
 import click
 
-from sessionbrowser.cli.common import (
-    complete_session,
-    console,
-    filter_options,
-    json_option,
-    open_library,
-    print_json,
-    session_argument,
-    warn,
-)
-from sessionbrowser.library import Library
+from sessionbrowser.cli import asking
+from sessionbrowser.cli.options import complete_session, filter_options, json_option, session_argument
+from sessionbrowser.cli.output import console, open_library, print_json
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
+from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS
 from sessionbrowser.text import one_line
-
-_WIDEST = 140
 
 query_option = click.option("-q", "--query", default="", help="Only the sessions that this search finds.")
 measure_option = click.option(
@@ -40,12 +30,7 @@ def stats(
     filters: Filters, query: str, session: str | None, by: str, measure: str | None, as_json: bool
 ) -> None:
     """Add up tokens, cost and tool use, subagents and archived sessions included."""
-    library = _library_for(query)
-    found = library.stats(filters, query=query, session=session, by=by, also=() if as_json else BREAKDOWNS)
-    if as_json:
-        print_json(found.to_json())
-    else:
-        _print_report(found, measure, timeline=False)
+    asking.stats(filters, query, session, by, measure, as_json)
 
 
 @click.command()
@@ -58,11 +43,13 @@ def stats(
 @json_option
 def timeline(filters: Filters, query: str, by: str, measure: str | None, as_json: bool) -> None:
     """Show activity over time, in local time, with a calendar."""
-    library = _library_for(query)
+    library = asking.library_for(query)
     if as_json:
         print_json([group.to_json() for group in library.timeline(filters, query=query, by=by)])
     else:
-        _print_report(library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True)
+        asking.print_report(
+            library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True
+        )
 
 
 @click.command()
@@ -82,28 +69,3 @@ def info(id: str, as_json: bool) -> None:
     out.width = min(out.width, 100)
     out.print(one_line(found.session.title), style="bold", end="\n\n")
     out.print(session_info(found, Palette(), library.environment.tilde))
-
-
-def _library_for(query: str) -> Library:
-    library = open_library()
-    for note in library.query_notes(query) if query else ():
-        warn(note)
-    return library
-
-
-def _print_report(found: Stats, measure: str | None, *, timeline: bool) -> None:
-    if not found.total.sessions:
-        warn("There are no sessions to count. Widen the filters, or see `sessionbrowser doctor`.")
-        return
-    from sessionbrowser.charts.chart import Palette
-    from sessionbrowser.charts.figures import MEASURES, best_measure
-    from sessionbrowser.charts.reports import stats_report, timeline_report
-
-    drawn = next((one for one in MEASURES if one.name.lower() == measure), best_measure([found.total]))
-    out = console()
-    out.width = min(out.width, _WIDEST)
-    palette = Palette()
-    for part in (
-        timeline_report(found, drawn, palette) if timeline else stats_report(found, drawn, palette, out.width)
-    ):
-        out.print(part)

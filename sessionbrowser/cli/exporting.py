@@ -6,7 +6,8 @@ import sys
 
 import click
 
-from sessionbrowser.cli.common import can_ask, open_library, print_bytes, session_argument, warn
+from sessionbrowser.cli.options import session_argument
+from sessionbrowser.cli.output import can_ask, open_library, print_bytes, warn
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model.export import FORMATS, Export, FileInTheWayError, format_of

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import click
 
-from sessionbrowser.cli.common import (
+from sessionbrowser.cli import asking
+from sessionbrowser.cli.options import (
     complete_session,
     filter_options,
     json_option,
     limit_option,
-    open_library,
-    print_bytes,
-    print_json,
     session_argument,
-    warn,
 )
+from sessionbrowser.cli.output import open_library, print_bytes
 from sessionbrowser.library.finding import MESSAGE_TYPES
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.search import Filters
@@ -27,14 +25,7 @@ from sessionbrowser.model.search import Filters
 @json_option
 def list_sessions(filters: Filters, everything: bool, limit: int | None, as_json: bool) -> None:
     """List sessions, the most recent first."""
-    library = open_library()
-    sessions = library.sessions(filters, all=everything, limit=limit)
-    if as_json:
-        print_json([session.to_json() for session in sessions])
-    else:
-        from sessionbrowser.cli.listing import print_sessions
-
-        print_sessions(library, sessions)
+    asking.list_sessions(filters, everything, limit, as_json)
 
 
 class _Search(click.Command):
@@ -75,18 +66,7 @@ def search(
     QUERY is words, "a phrase", -word, and filters such as client:codex or date:3d. The filters are client,
     agent, model, project, branch, tag, file, date, is and in.
     """
-    library, typed = open_library(), " ".join(query)
-    hits = library.search(
-        typed, filters, session=session, case_sensitive=case_sensitive, context=context, limit=limit
-    )
-    for note in library.query_notes(typed):
-        warn(note)
-    if as_json:
-        print_json([hit.to_json() for hit in hits])
-    else:
-        from sessionbrowser.cli.listing import print_hits
-
-        print_hits(library, hits)
+    asking.search(query, filters, session, case_sensitive, context, limit, as_json)
 
 
 @click.command()

@@ -6,16 +6,8 @@ from collections.abc import Sequence
 
 import click
 
-from sessionbrowser.cli.common import (
-    can_ask,
-    complete_session,
-    json_option,
-    open_library,
-    print_json,
-    say,
-    session_argument,
-    warn,
-)
+from sessionbrowser.cli.options import complete_session, json_option, session_argument
+from sessionbrowser.cli.output import can_ask, open_library, print_json, say, warn
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.text import plural
 

@@ -11,7 +11,7 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 
 from sessionbrowser import dates
-from sessionbrowser.cli.common import console, warn
+from sessionbrowser.cli.output import console, warn
 from sessionbrowser.library import Library
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match

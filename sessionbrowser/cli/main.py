@@ -15,18 +15,24 @@ def main() -> None:
     # Registered first, so run last. Python would go on to free every object, a sixth of a command's time.
     atexit.register(lambda: os._exit(status))
     try:
-        if sys.argv[1:] or "_SESSIONBROWSER_COMPLETE" in os.environ:
-            from sessionbrowser.cli import program
-
-            program.run()
-        else:  # With nothing to parse, the browser need not wait for click to load.
-            from sessionbrowser.cli.running import run_command
-
-            run_command(_browse)
+        _run(sys.argv[1:])
         status = 0
     except SystemExit as leaving:
         status = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
         raise
+
+
+def _run(arguments: list[str]) -> None:
+    from sessionbrowser.cli.running import run_command
+    from sessionbrowser.cli.shortcut import plain_command
+
+    plain = plain_command(arguments) if arguments else _browse
+    if plain and "_SESSIONBROWSER_COMPLETE" not in os.environ:
+        run_command(plain)
+    else:
+        from sessionbrowser.cli import program
+
+        program.run()
 
 
 def _browse() -> None:

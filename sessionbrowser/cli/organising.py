@@ -6,16 +6,8 @@ from collections.abc import Sequence
 
 import click
 
-from sessionbrowser.cli.common import (
-    complete_session,
-    complete_tag,
-    json_option,
-    open_library,
-    print_json,
-    say,
-    session_argument,
-    warn,
-)
+from sessionbrowser.cli.options import complete_session, complete_tag, json_option, session_argument
+from sessionbrowser.cli.output import open_library, print_json, say, warn
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.model import Session
 from sessionbrowser.text import plural

@@ -111,4 +111,5 @@ def program(context: click.Context, query: str, resume_id: str | None) -> None:
 
 
 def run() -> None:
-    run_command(lambda: program(prog_name="sessionbrowser"))
+    # On Windows click would take a word of a query for a pattern of file names.
+    run_command(lambda: program(prog_name="sessionbrowser", windows_expand_args=False))

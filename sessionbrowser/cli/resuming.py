@@ -9,7 +9,8 @@ from typing import NoReturn
 
 import click
 
-from sessionbrowser.cli.common import can_ask, json_option, open_library, print_json, session_argument, warn
+from sessionbrowser.cli.options import json_option, session_argument
+from sessionbrowser.cli.output import can_ask, open_library, print_json, warn
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.model import Launch, Session

@@ -6,15 +6,8 @@ import sys
 
 import click
 
-from sessionbrowser.cli.common import (
-    complete_session,
-    json_option,
-    open_library,
-    print_bytes,
-    print_json,
-    session_argument,
-    warn,
-)
+from sessionbrowser.cli.options import complete_session, json_option, session_argument
+from sessionbrowser.cli.output import open_library, print_bytes, print_json, warn
 from sessionbrowser.model.changes import Diff
 
 

@@ -12,6 +12,8 @@ from typing import NoReturn
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
 from sessionbrowser.text import one_line
 
+after_success: list[Callable[[], None]] = []  # For the command that is running.
+
 
 def run_command(command: Callable[[], object]) -> None:
     gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
@@ -20,8 +22,9 @@ def run_command(command: Callable[[], object]) -> None:
             stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
     try:
         try:
-            command()
+            _run_to_the_end(command)
         finally:
+            after_success.clear()
             sys.stdout.flush()
     except BrokenPipeError:  # Piped to `head`, which has all that it wants.
         leave_unflushed(0)
@@ -40,6 +43,16 @@ def run_command(command: Callable[[], object]) -> None:
         fault = one_line(f"{type(error).__name__}: {error}", 300)
         _complain(f"Unexpected {fault}. SESSIONBROWSER_DEBUG=1 shows where.")
         sys.exit(1)
+
+
+def _run_to_the_end(command: Callable[[], object]) -> None:
+    try:
+        command()
+    except SystemExit as leaving:  # It is how click ends, whether or not the command succeeded.
+        if leaving.code:
+            raise
+    for step in after_success:
+        step()
 
 
 def _complain(message: str) -> None:

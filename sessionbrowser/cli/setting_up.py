@@ -6,7 +6,8 @@ import sys
 
 import click
 
-from sessionbrowser.cli.common import complete_client, open_library, say
+from sessionbrowser.cli.options import complete_client
+from sessionbrowser.cli.output import open_library, say
 from sessionbrowser.errors import SessionBrowserError
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

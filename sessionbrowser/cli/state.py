@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from sessionbrowser.cli.common import complete_session, json_option, open_library, print_json, say, warn
+from sessionbrowser.cli.options import complete_session, json_option
+from sessionbrowser.cli.output import open_library, print_json, say, warn
 from sessionbrowser.library import Library
 from sessionbrowser.model.state import VIEWS
 from sessionbrowser.text import plural

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from sessionbrowser.cli.common import console
+from sessionbrowser.cli.output import console
 from sessionbrowser.dates import to_the_minute
 from sessionbrowser.library import Library
 from sessionbrowser.model import Kind, Message, Session, Todo

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sessionbrowser.cli.common import console, json_option, open_library, print_json, say
+from sessionbrowser.cli.options import json_option
+from sessionbrowser.cli.output import console, open_library, print_json, say
 from sessionbrowser.library import Library
 from sessionbrowser.text import one_line, plural, short_size
 from sessionbrowser.version import VERSION

@@ -19,7 +19,8 @@ def record(declared: type[T]) -> type[T]:
     defaults = tuple(members.pop(name) for name in names if name in members)
     del members["__dict__"], members["__weakref__"]
     # Written out, as a loop would make a message take three times as long to build.
-    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(f'self.{n} = {n}' for n in names)}", made := {})
+    made: dict[str, Any] = {}
+    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(f'self.{n} = {n}' for n in names)}", made)
     init = made["__init__"]
     init.__defaults__, init.__annotations__ = defaults, declared.__annotations__
     init.__qualname__ = f"{declared.__qualname__}.__init__"

@@ -1,0 +1,67 @@
+"""Ways to print, and a library that tells of its progress and troubles."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from sessionbrowser.cli.running import after_success
+from sessionbrowser.library import Library
+from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.text import one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def open_library() -> Library:
+    """On a terminal, it shows the progress of any indexing that a command has to wait for."""
+    library = Library()
+    if sys.stderr.isatty():
+        from sessionbrowser.cli.progress import show_progress
+
+        library.on_progress = show_progress
+    after_success.append(lambda: _warn_of_user_data(library))
+    return library
+
+
+def _warn_of_user_data(library: Library) -> None:
+    """The command did its work, but without tags and titles. One that failed says why itself."""
+    if problem := library.user_data_problem():
+        warn(f"sessionbrowser: {problem}")
+
+
+def print_json(value: object) -> None:
+    print_bytes(encode_json(value, indent=sys.stdout.isatty()) + b"\n")
+
+
+def print_bytes(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+
+
+def say(text: str) -> None:
+    """One line of the answer. Transcript text in it stays text."""
+    print(one_line(text), flush=True)
+
+
+def warn(text: str) -> None:
+    """One line on standard error, so that it never mixes with the answer."""
+    if sys.stderr:
+        print(one_line(text), file=sys.stderr, flush=True)
+
+
+def can_ask() -> bool:
+    """Whether a person is there to answer. A closed stream is None."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def console() -> Console:
+    """A Rich console that reads no markup. Clean transcript text before it goes in."""
+    from rich.console import Console
+
+    class Quiet(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    return Quiet(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
