@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from sessionbrowser.index.backlog import backlog
 from sessionbrowser.index.database import SESSIONS, Database
 from sessionbrowser.index.index import Index
 from sessionbrowser.index.packing import Unreadable, unpack_plain
-from sessionbrowser.index.tool_text import backlog
 from sessionbrowser.model import Problem
 from sessionbrowser.model.diagnosis import Diagnosis, IndexReport, StoreReport, UnknownRecords
 

@@ -10,7 +10,6 @@ import marshal
 import sqlite3
 import zlib
 from collections.abc import Iterable
-from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
@@ -18,7 +17,7 @@ from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Source
 
-_NAMES = [field.name for field in fields(Session)]
+_NAMES = Session.__slots__  # In the order in which it takes them.
 _TOKENS = _NAMES.index("tokens")
 _values_of = attrgetter(*_NAMES)
 _heading_of = attrgetter(*Heading._fields[1:])

@@ -124,7 +124,7 @@ class Search:
 
     def look_in_tool_text(self, limit: int | None = None) -> None:
         """Where `limit` sessions outrank any hit here, longer words that begin with the term are left out."""
-        from sessionbrowser.index.tool_text import backlog
+        from sessionbrowser.index.backlog import backlog
 
         self._was_cut_short = False
         if limit is not None and len(self.wanted) == 1 and not self.unwanted:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.index import rows
+from sessionbrowser.index.backlog import Backlog, backlog, is_complete
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
 from sessionbrowser.index.lookup import stored_transcript
 from sessionbrowser.index.text_table import add_rows, add_waiting_rows, end_bulk, is_in_bulk, set_bulk
@@ -23,33 +24,6 @@ _BULK_BYTES = 64 << 20
 _LEAST_DEAD_PIECES = 5_000
 
 
-class Backlog(NamedTuple):
-    """The pieces of a session whose tool text is not indexed yet."""
-
-    session: int
-    shard: int
-    start: int
-    end: int
-    size: int
-
-
-def _is_complete(database: Database) -> bool:
-    sql = "SELECT count(DISTINCT value) FROM meta WHERE name IN ('revision', 'tools_revision')"
-    return bool(database.rows(sql)[0][0] == 1)
-
-
-def backlog(database: Database) -> list[Backlog]:
-    if _is_complete(database):
-        return []
-    sessions = database.rows("SELECT number, shard, pieces, size FROM sessions WHERE shown")
-    done = [dict(database.rows("SELECT * FROM done", name=shard)) for shard in database.shards]
-    return [
-        Backlog(number, shard, start, pieces, size * (pieces - start) // pieces + 1_000)
-        for number, shard, pieces, size in sessions
-        if (start := done[shard].get(number, 0)) < pieces
-    ]
-
-
 def catch_up(
     database: Database,
     stores: Mapping[str, Store],
@@ -57,7 +31,7 @@ def catch_up(
     cancelled: Cancelled,
 ) -> bool:
     """Index the backlog. Returns whether there was one."""
-    if _is_complete(database):
+    if is_complete(database):
         return False
     total = sum(item.size for item in backlog(database))
 

@@ -11,12 +11,11 @@ from typing import BinaryIO, cast
 import orjson
 
 from sessionbrowser import limits
-from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
 from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.files import open_bytes
-from sessionbrowser.repository.lenient_json import parse, salvage
+from sessionbrowser.repository.lenient_json import salvage
 from sessionbrowser.text import short_size
 
 _WINDOW = 4096
@@ -122,18 +121,6 @@ def checksum_of_start(path: str, end: int) -> int:
     """It stays the same while the file only grows."""
     with open_bytes(path) as file:
         return _checksum(file, end)
-
-
-def record_at(file: BinaryIO, offset: int, length: int) -> Json:
-    """The record that `Cursor.records` found there."""
-    file.seek(offset)
-    try:
-        record = parse(file.read(length))
-    except ValueError:
-        record = None
-    if type(record) is not dict:
-        raise StoreError("The session's file changed while it was being read. Open it again.")
-    return record
 
 
 def read_records(path: str) -> Iterator[Json]:

@@ -156,7 +156,7 @@ class LineStore(Store):
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         from sessionbrowser.repository.files import open_bytes
-        from sessionbrowser.repository.jsonl import record_at
+        from sessionbrowser.repository.located import record_at
 
         with open_bytes(source.path) as file:
             for offset, length in locators:

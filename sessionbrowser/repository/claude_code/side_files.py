@@ -14,7 +14,7 @@ from sessionbrowser.repository.claude_code.records import decode
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.files import KEPT_SUFFIX, open_bytes, read_bytes
-from sessionbrowser.repository.jsonl import record_at
+from sessionbrowser.repository.located import record_at
 from sessionbrowser.repository.store import Source
 from sessionbrowser.text import lazy_pattern
 

@@ -87,7 +87,7 @@ class CodexStore(Store):
 
         from sessionbrowser.repository.codex.decode import decode
         from sessionbrowser.repository.files import open_bytes
-        from sessionbrowser.repository.jsonl import record_at
+        from sessionbrowser.repository.located import record_at
 
         for other, run in groupby(locators, lambda locator: locator[2:]):
             path = self.find_rollout(other[0]) if other else source.path

@@ -7,8 +7,6 @@ import re
 import shlex
 from typing import Any
 
-import orjson
-
 from sessionbrowser.model import FileEdit, Todo, ToolCall
 from sessionbrowser.repository.apply_patch import BEGIN_PATCH, parse_apply_patch
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text
@@ -246,6 +244,8 @@ def _plan_in_script(script: str) -> tuple[Todo, ...] | None:
 
 
 def _parsed(text: str) -> Json:
+    import orjson
+
     try:
         return as_object(orjson.loads(text))
     except orjson.JSONDecodeError:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from sessionbrowser.repository.fields import Json, as_object, as_objects
 from sessionbrowser.repository.files import open_bytes
-from sessionbrowser.repository.jsonl import record_at
+from sessionbrowser.repository.located import record_at
 
 # A record's offset and length, which of its messages, and that message's type, which a patch leaves out.
 Place = tuple[int, int, int, str]

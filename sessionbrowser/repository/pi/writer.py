@@ -11,7 +11,7 @@ from sessionbrowser.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.files import open_bytes
-from sessionbrowser.repository.jsonl import record_at
+from sessionbrowser.repository.located import record_at
 from sessionbrowser.repository.pi.reader import PiReader
 from sessionbrowser.repository.pi.records import IMPORTED
 from sessionbrowser.repository.pi.store import PiStore
