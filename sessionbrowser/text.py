@@ -35,6 +35,8 @@ def clean(text: str) -> str:
 
     Newlines and tabs stay. Call it before working out match offsets.
     """
+    if text.replace("\n", "").isprintable():  # Nearly always, and it spares compiling the pattern.
+        return text
     return _UNSAFE.sub(_harmless, text)
 
 

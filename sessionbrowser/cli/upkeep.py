@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 def index(rebuild: bool, as_json: bool) -> None:
     """Bring the whole index up to date, tool output included."""
     library, started = open_library(), time.monotonic()
-    library.update_index(rebuild=rebuild)
-    sessions, seconds = len(library.every_session()), time.monotonic() - started
+    sessions, seconds = library.update_index(rebuild=rebuild), time.monotonic() - started
     if as_json:
         print_json({"sessions": sessions, "seconds": round(seconds, 3)})
     else:

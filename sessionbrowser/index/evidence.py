@@ -32,7 +32,7 @@ def matching_rows(
     else:
         answers = [database.rows(sql, expression, name=name) for name in files]
     listed = [found[0][0] for found in answers]
-    return sorted(strict_json.loads(f"[{','.join(filter(None, listed))}]"))
+    return sorted(strict_json.loads_ours(f"[{','.join(filter(None, listed))}]"))
 
 
 def rows_of(session: int, ascending: Sequence[int]) -> Sequence[int]:
@@ -61,6 +61,7 @@ def raise_to(weights: dict[int, float], others: dict[int, float]) -> None:
 class Evidence:
     def __init__(self, term: Term, places: Collection[int], only: int | None = None) -> None:
         self.term, self._places, self._only = term, places, only
+        self.among: Collection[int] | None = None  # Set once no other session can make the answer.
         self.sure: dict[int, float] = {}  # By session: the weight of the best place that holds the term.
         self.likely: dict[int, float] = {}  # The same, where the text has yet to be checked.
         self.corrections: list[Evidence] = []
@@ -73,17 +74,21 @@ class Evidence:
         if not term.is_indexed:
             return
         weights = self.likely if term.needs_check else self.sure
-        found = matching_rows(database, files, term.phrase, self._only)
+        found = self._matching(database, files, term.phrase)
         self.has_whole_word |= bool(found)
         raise_to(weights, best_weights(found, self._places))
         least = _LEAST_PREFIX if SESSIONS in files else _LEAST_PREFIX_IN_TOOL_TEXT
         if prefixes and term.takes_prefix and (not term.is_plain or term.last_token_length >= least):
-            whole, found = found, matching_rows(database, files, term.phrase + "*", self._only)
+            whole, found = found, self._matching(database, files, term.phrase + "*")
             raise_to(weights, best_weights(set(found).difference(whole), self._places, PREFIX_SHARE))
         self._rows.append(found)
         if expression := term.inside_identifier():
-            self._rows.append(found := matching_rows(database, files, expression, self._only))
+            self._rows.append(found := self._matching(database, files, expression))
             raise_to(self.likely, best_weights(found, self._places, PREFIX_SHARE))
+
+    def _matching(self, database: Database, files: Sequence[str], expression: str) -> list[int]:
+        found = matching_rows(database, files, expression, self._only)
+        return found if self.among is None else [r for n in sorted(self.among) for r in rows_of(n, found)]
 
     def add_rows(self, ascending: list[int]) -> None:
         self._rows.append(ascending)

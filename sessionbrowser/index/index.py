@@ -50,6 +50,7 @@ class Index:
         self.scan_problems: dict[str, list[Problem]] = {}
         self.fallback_cause: str | None = None  # Why the index is in a temporary folder, if it is.
         self._kept_stores, self.excluded = kept_stores, excluded
+        self._clients_stores = {scanning.store_name(store): store for store in stores}
         self._location = self._locate(cache_dir)
         self._catalog: Catalog | None = None
         self._transcripts: OrderedDict[tuple[object, ...], StoredTranscript] = OrderedDict()
@@ -61,7 +62,7 @@ class Index:
         return Location(cache_dir, map(scanning.store_name, self.stores), self.excluded)
 
     def named_stores(self) -> dict[str, Store]:
-        return {scanning.store_name(store): store for store in (*self.stores, *self._kept_stores())}
+        return self._clients_stores | {scanning.store_name(store): store for store in self._kept_stores()}
 
     def use(self, action: Callable[[Database], T]) -> T:
         """Run `action`. If the index is damaged or has no room, build another and run it again."""
@@ -120,6 +121,16 @@ class Index:
     def build(self) -> Path:
         """The folder of the build in use, which no later build will have."""
         return self.use(lambda database: database.folder)
+
+    def version(self) -> str:
+        """It changes whenever the list of sessions does."""
+        sql = "SELECT value FROM meta WHERE name = 'revision'"
+        return self.use(lambda database: f"{database.folder} {database.rows(sql)}")
+
+    def count(self) -> int:
+        return int(
+            self.use(lambda database: database.rows("SELECT count(*) FROM sessions WHERE shown")[0][0])
+        )
 
     @property
     def pointer(self) -> Path:
@@ -183,6 +194,8 @@ class Index:
                 version = (database.folder, *row)
                 with self._lock:
                     found = self._transcripts.pop(version, None)
+                # Finding the stores of kept copies takes as long as all the rest.
+                found = found or stored_transcript(connection, self._clients_stores, row[0], session)
                 found = found or stored_transcript(connection, self.named_stores(), row[0], session)
             with self._lock:
                 if found:

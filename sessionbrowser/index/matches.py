@@ -19,15 +19,14 @@ from sessionbrowser.text import one_line
 if TYPE_CHECKING:
     from sessionbrowser.repository.transcript import StoredTranscript
 
-# Up to this many rows, in a session and in a whole answer, are all read, so that `more_matches` is exact.
-_COUNTED_ROWS, _COUNTED_ROWS_IN_ALL = 5, 200
+_COUNTED_ROWS = 200  # In an answer with no more than these, all are read, so that `more_matches` is exact.
 
 
 def best_hits(search: Search, limit: int | None, matches: int | None, context: int) -> list[Hit]:
     """The first `limit` sessions. Their other matches are counted exactly where there is little to read."""
     sessions = list(islice(search.ranked(), limit))
     waiting = (len(search.rows_in(s.number, evidence)) for s in sessions for evidence in search.wanted)
-    exact = all(total <= _COUNTED_ROWS_IN_ALL for total in accumulate(waiting))
+    exact = all(total <= _COUNTED_ROWS for total in accumulate(waiting))
     hits = []
     for session in sessions:
         if exact:
@@ -91,11 +90,11 @@ def _best_passages(
     found: dict[tuple[int, int], tuple[Passage, frozenset[int]]] = {}
     # In a session with many matches, read only until it is sure that there are more than can be shown.
     is_sure = len(terms) == 1 and not terms[0].needs_check and not terms[0].inside_identifier()
-    enough = (
-        max(1, room + (not is_sure))
-        if room is not None and len(waiting) > _COUNTED_ROWS and not exact
-        else None
-    )
+    enough = None
+    if (
+        room is not None and not exact
+    ):  # A row that is left unread shows as well as a match that there is more.
+        enough = max(1, room + (not is_sure or len(waiting) <= room))
     unread = 0
     for done, row in enumerate(waiting, start=1):
         for passage in passages(transcript, row):

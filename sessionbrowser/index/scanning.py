@@ -37,7 +37,7 @@ class Scan(NamedTuple):
 def known_stamps(database: Database, skipped: Collection[str]) -> Stamps:
     sql = f"""SELECT store, json_group_object(key, stamp) FROM sources
         WHERE store NOT IN ({", ".join("?" * len(skipped))}) GROUP BY store"""
-    return {store: strict_json.loads(stamps) for store, stamps in database.rows(sql, *skipped)}
+    return {store: strict_json.loads_ours(stamps) for store, stamps in database.rows(sql, *skipped)}
 
 
 def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Sequence[Store]) -> Scan:

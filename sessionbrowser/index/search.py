@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain, compress
 from typing import TYPE_CHECKING
 
@@ -39,7 +39,7 @@ _CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below e
 _QUICK_TO_READ = 200  # Pieces.
 _RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.
 
-_fold_title = cache(fold)  # Each key that is typed looks in every title.
+_fold_accents = lru_cache(4_096)(fold)  # Each key that is typed looks in every title.
 
 
 def _tagged_title(session: Heading | Session) -> str:
@@ -95,7 +95,8 @@ class Search:
     @cached_property
     def _titles(self) -> list[str]:
         """Folded, in the order of `sessions`."""
-        return [_fold_title(_tagged_title(s) if s.tags else s.title) for s in self.sessions.values()]
+        titles = [_tagged_title(s) if s.tags else s.title for s in self.sessions.values()]
+        return [title.lower() if title.isascii() else _fold_accents(title) for title in titles]
 
     def _look_in_titles(self, evidence: Evidence) -> None:
         term = evidence.term
@@ -117,7 +118,24 @@ class Search:
             if session.project in named or (may_be_id and session.id.startswith(term.text)):
                 yield number
 
-    def look_in_conversation(self) -> None:
+    def _narrow(self, limit: int | None, most_to_come: float) -> bool:
+        """Keep only the best `limit` sessions, if nothing that is yet to be found could displace them."""
+        if not limit or len(self.wanted) != 1 or self.unwanted or self.wanted[0].likely:
+            return False
+        evidence, sessions = self.wanted[0], self.sessions
+        leaders = [
+            (-weight, -sessions[number].updated, number)
+            for number, weight in evidence.sure.items()
+            if weight > most_to_come and number in sessions
+        ]
+        if len(leaders) < limit:
+            return False
+        self.sessions = {number: sessions[number] for _, _, number in sorted(leaders)[:limit]}
+        evidence.among = self.sessions.keys()
+        return True
+
+    def look_in_conversation(self, limit: int | None = None) -> None:
+        self._narrow(limit, WEIGHTS[rows.PROMPT])
         if any(rows.PROMPT <= place <= rows.THINKING for place in self.places):
             self.index.use(add_waiting_rows)
             self.index.use(partial(self._look_in, [SESSIONS]))
@@ -126,10 +144,7 @@ class Search:
         """Where `limit` sessions outrank any hit here, longer words that begin with the term are left out."""
         from sessionbrowser.index.backlog import backlog
 
-        self._was_cut_short = False
-        if limit is not None and len(self.wanted) == 1 and not self.unwanted:
-            weights = (weight for number, weight in self.wanted[0].sure.items() if number in self.sessions)
-            self._was_cut_short = sum(weight > WEIGHTS[rows.TOOL_INPUT] for weight in weights) >= limit
+        self._was_cut_short = self._narrow(limit, WEIGHTS[rows.TOOL_INPUT])
 
         def look(database: Database) -> None:
             # Noted first: text that is indexed while we look is then read twice rather than never.
@@ -186,6 +201,8 @@ class Search:
         for evidence in self.wanted:
             term, found = evidence.term, len(evidence.sure) + len(evidence.likely)
             is_word = term.text.isalpha() and not term.quoted and not term.case_sensitive
+            if evidence.among is not None:  # A correction ranks below them all.
+                continue
             if is_word and term.last_token_length == len(term.text):
                 missing = not found and len(term.text) >= 4
                 rare = (

@@ -27,7 +27,7 @@ def corrections(database: Database, word: str, titles: Iterable[str], *, far: bo
     sql = """SELECT json_group_object(term, doc) FROM json_each(?) CROSS JOIN vocabulary ON term = value"""
     listed = strict_json.dumps(sorted(variants)).decode()
     for name in (SESSIONS, *database.shards):  # In threads, these many small steps would wait on each other.
-        counts.update(strict_json.loads(database.rows(sql, listed, name=name)[0][0]))
+        counts.update(strict_json.loads_ours(database.rows(sql, listed, name=name)[0][0]))
     if counts or not far:
         return sorted(counts, key=lambda term: (-counts[term], term))[:_MOST_CORRECTIONS]
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1

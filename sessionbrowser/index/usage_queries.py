@@ -61,7 +61,8 @@ class UsageQueries:
         sql = f"""SELECT name, sum(calls), sum(failures), '[' || group_concat(session) || ']'
             FROM tool_use WHERE {self._sessions} AND {self._whole} GROUP BY name"""
         return [
-            (name, calls, failed, strict_json.loads(users)) for name, calls, failed, users in self._rows(sql)
+            (name, calls, failed, strict_json.loads_ours(users))
+            for name, calls, failed, users in self._rows(sql)
         ]
 
     def cut_tool_use(self) -> list[tuple[int, float, float, str, int]]:

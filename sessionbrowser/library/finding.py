@@ -121,7 +121,7 @@ class Finding(LibraryCore):
             if self.auto_refresh and search.looks_in_tool_text:
                 self.index_tool_text()
             search.look_in_titles()
-            search.look_in_conversation()
+            search.look_in_conversation(limit)
             search.look_in_tool_text(limit)
             search.look_for_typos()
             if search.needs_reading and not so_far:

@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 
 
 class Upkeep(LibraryCore):
-    def update_index(self, *, rebuild: bool = False) -> None:
-        """Bring the whole index up to date; with `rebuild`, from nothing."""
+    def update_index(self, *, rebuild: bool = False) -> int:
+        """Bring the whole index up to date; with `rebuild`, from nothing. Returns how many sessions it has."""
         if rebuild:
             self.index.discard()
-        self.refresh()
+        self._refresh_unlisted()
         self.index_tool_text()
+        return self.index.count()
 
     def doctor(self) -> Diagnosis:
         """What was found in each root, what was skipped and why, and the state of the index."""

@@ -8,6 +8,8 @@ from typing import Any
 from sessionbrowser import limits
 from sessionbrowser.model import strict_json
 
+_STEERING_STARTS = (b"\xc2", b"\xe2\x81", *(b"\xe2\x80%c" % last for last in range(0xA8, 0xAF)))
+
 
 def encode_json(value: Any, *, indent: bool = False) -> bytes:
     """UTF-8 JSON that is safe to print: C1 controls and bidi overrides are escaped like the C0 ones."""
@@ -15,7 +17,7 @@ def encode_json(value: Any, *, indent: bool = False) -> bytes:
         data = strict_json.dumps(value, indent=indent)
     except TypeError:
         data = strict_json.dumps(mend(value), indent=indent)
-    if data.isascii():
+    if data.isascii() or not any(start in data for start in _STEERING_STARTS):
         return data
     steering = rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]"
     return re.sub(steering, lambda found: b"\\u%04x" % ord(found[0].decode()), data)

@@ -32,6 +32,15 @@ def loads(data: bytes | str) -> Any:
     return orjson.loads(data)
 
 
+def loads_ours(data: str) -> Any:
+    """For what SQLite wrote at our request, which holds nothing odd and is cheap to parse."""
+    if "orjson" in sys.modules:
+        return loads(data)
+    import json
+
+    return json.loads(data)
+
+
 def dumps(value: Any, *, indent: bool = False) -> bytes:
     """Raises TypeError."""
     global _bytes_left

@@ -11,6 +11,8 @@ def history(home):
         scribe.shell("make", "retrying in 2 s")
     parent = home.add_session("Look around")
     parent.subagent("Explore", "Find the retry code", "Found it.").reply("Found it.")
+    for title in ("Retry twice", "Retrying", "No retry"):
+        home.add_session(title, "It is a retry.")
     renamed, tagged = home.library().sessions()[-2:]
     home.library().rename(renamed, "Retry budget")
     home.library().add_tags(tagged, ["retry"])
@@ -21,12 +23,12 @@ def history(home):
 @pytest.mark.parametrize("limit", [0, 1, 3, 50])
 def test_a_limited_list_is_the_start_of_the_whole(history, limit, everything):
     whole = history.library().sessions(all=everything)
-    assert len(whole) == 7 + everything
+    assert len(whole) == 10 + everything
     assert history.library().sessions(all=everything, limit=limit) == whole[:limit]
 
 
 @pytest.mark.parametrize("query", ["retry", "retry works", "retry -budget", "rerty", "budget"])
-@pytest.mark.parametrize("limit", [1, 3, 50])
+@pytest.mark.parametrize("limit", [1, 3, 5, 7, 50])
 def test_a_limited_search_is_the_start_of_the_whole(history, query, limit):
     loaded = history.library()
     loaded.refresh()
@@ -44,3 +46,12 @@ def test_the_other_matches_of_a_long_session_are_counted_exactly(home, limit):
         scribe.reply("The retry works.")
     (hit,) = home.library().search("retry", limit=limit)
     assert (len(hit.matches), hit.more_matches) == (3, 87)
+
+
+def test_updating_the_index_counts_as_a_refresh_without_listing(history):
+    library = history.library()
+    assert library.update_index() == 11
+    assert not library.refresh()
+    library.update_index()
+    history.add_session("One more")
+    assert library.refresh()
