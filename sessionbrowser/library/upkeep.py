@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Upkeep(LibraryCore):
     def update_index(self, *, rebuild: bool = False) -> int:
-        """Bring the whole index up to date; with `rebuild`, from nothing. Returns how many sessions it has."""
+        """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
         if rebuild:
             self.index.discard()
         self._refresh_unlisted()
