@@ -16,6 +16,7 @@ SESSIONS = "sessions"
 Cancelled = Callable[[], bool]
 
 _WAIT_SECONDS = 120
+_JOBS = (SESSIONS, "tools")  # What can be locked: the two stages.
 
 
 class Interrupted(Exception):
@@ -38,6 +39,8 @@ class Database:
         return self.folder / f"{name}.db"
 
     def create(self) -> None:
+        for job in _JOBS:
+            (self.folder / f"{job}.lock").touch(0o600)
         for name in self._idle:
             self.path(name).touch(0o600)  # SQLite gives its side files the same mode.
             with closing(self._connect(name)) as connection:
@@ -113,19 +116,20 @@ class Database:
 
     @contextmanager
     def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:
-        """Keep other threads and processes from a job. `waiting` is called meanwhile, and may raise."""
-        from filelock import FileLock, Timeout
+        """Keep other threads and processes from a job. `waiting` is called meanwhile, and may raise.
 
-        lock = FileLock(self.folder / f"{name}.lock", mode=0o600)
-        while not lock.is_locked:
-            try:
-                lock.acquire(timeout=0.1, poll_interval=0.01)
-            except Timeout:
-                waiting()
-        try:
+        SQLite's own lock on an empty file does it on every system, with no slow import.
+        """
+        path = self.folder / f"{name}.lock"
+        with closing(sqlite3.connect(path, timeout=0.1, isolation_level=None)) as connection:
+            while not connection.in_transaction:
+                try:
+                    connection.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                        raise
+                    waiting()
             yield
-        finally:
-            lock.release()
 
     def shrink(self, name: str) -> None:
         """Give free pages and the write-ahead log back to the file system."""

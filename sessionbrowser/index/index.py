@@ -176,6 +176,10 @@ class Index:
         self._refreshed = database
 
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:
+        from sessionbrowser.index.backlog import is_complete
+
+        if self.use(is_complete):
+            return False
         from sessionbrowser.index.tool_text import catch_up
 
         with suppress(Interrupted):
