@@ -18,7 +18,9 @@ def make_private_folder(folder: Path) -> None:
 
 
 @contextmanager
-def atomic_file(path: Path, *, replace: bool = True, mode: int = 0o600) -> Iterator[BinaryIO]:
+def atomic_file(
+    path: Path, *, replace: bool = True, mode: int = 0o600, durable: bool = True
+) -> Iterator[BinaryIO]:
     """A file that appears at `path` only once it is complete. The folder must exist.
 
     With `replace=False` an existing file raises FileExistsError and stays as it is.
@@ -28,8 +30,9 @@ def atomic_file(path: Path, *, replace: bool = True, mode: int = 0o600) -> Itera
     try:
         with open(os.open(draft, flags, mode), "wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if replace:
             os.replace(draft, path)
         else:
@@ -42,6 +45,14 @@ def atomic_file(path: Path, *, replace: bool = True, mode: int = 0o600) -> Itera
 def write_atomically(path: Path, data: bytes, *, replace: bool = True, mode: int = 0o600) -> None:
     with atomic_file(path, replace=replace, mode=mode) as file:
         file.write(data)
+
+
+def write_cache(path: Path, data: bytes) -> None:
+    """It does not wait for the disk, so the reader must notice damage. Failing costs only time."""
+    with suppress(OSError):
+        make_private_folder(path.parent)
+        with atomic_file(path, durable=False) as file:
+            file.write(data)
 
 
 def is_draft(name: str) -> bool:

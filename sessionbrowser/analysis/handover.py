@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sessionbrowser.analysis.handed_over import OPENING, sections
 from sessionbrowser.analysis.retelling import clip, prompt_positions
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.state import WorkingState
@@ -13,7 +14,6 @@ from sessionbrowser.text import one_line
 LAST_MESSAGES = 3
 _MOST_CHARACTERS = 6_000  # Of the goal, and of each message.
 _MOST_ITEMS = 60
-_OPENING = "This session continues an earlier one"
 _GOAL, _TODOS, _FILES, _UNANSWERED = "goal", "open_todos", "changed_files", "unanswered_request"
 _LATEST = "latest_request"
 
@@ -23,7 +23,7 @@ def handover(
 ) -> list[Said]:
     """Where the work stands, answered by the earlier session's last messages in their own words."""
     session, replies = transcript.session, _last_replies(transcript)
-    opening = f"{_OPENING}: “{session.title}” ({client_label}, {session.id})."
+    opening = f"{OPENING}: “{session.title}” ({client_label}, {session.id})."
     if agent:
         opening += f" Carry on as the {agent} agent."
     state = [f"<{name}>\n{text}\n</{name}>" for name, text in _state(transcript, working).items() if text]
@@ -72,13 +72,6 @@ def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
         _FILES: _bullets(sorted({*earlier_files, *map(one_line, transcript.session.files_changed)})),
         _UNANSWERED: clip(transcript[prompts[-1]].text.strip(), _MOST_CHARACTERS) if is_unanswered else "",
     }
-
-
-def sections(prompt: str) -> dict[str, str]:
-    """Those of an earlier handover, so that continuing a continuation does not nest one in another."""
-    if not prompt.startswith(_OPENING):
-        return {}
-    return dict(re.findall(r"^<([a-z_]+)>\n(.*?)\n</\1>$", prompt, re.MULTILINE | re.DOTALL))
 
 
 def _bullets(items: list[str]) -> str:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.atomic import write_cache
 from sessionbrowser.index.exclusion import is_excluded
 from sessionbrowser.index.packing import Unreadable, fingerprint, pack, unpack
 from sessionbrowser.model import Session
@@ -20,6 +20,7 @@ from sessionbrowser.repository.transcript import StoredTranscript
 
 _UNUSED_SECONDS = 30 * 86_400
 _FEW_BYTES = 200_000  # So many new lines are read again sooner than a long session's progress is saved.
+_LAST_REQUESTS = 16  # A hook has no use for usage, which is slow to load, but a reader may amend the latest.
 
 
 class _Progress(NamedTuple):
@@ -31,7 +32,10 @@ class _Progress(NamedTuple):
 
 
 def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) -> StoredTranscript | None:
-    """The source's main session as it is now. None if it is empty or excluded. `folder` is a cache."""
+    """The source's main session as it is now. Its `models` are only the latest.
+
+    None if it is empty or excluded. `folder` is a cache.
+    """
     file = folder / f"{fingerprint(ascii((source.path, source.key))):016x}.reader"
     try:
         progress: _Progress | None = unpack(file.read_bytes())
@@ -49,9 +53,7 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
         if any(is_excluded(outline.project, excluded) for outline in progress.reader.outlines):
             return None
         if not grew_a_little:
-            with suppress(OSError):  # A cache that cannot be written costs only time.
-                make_private_folder(folder)
-                write_atomically(file, pack(progress))
+            write_cache(file, pack(progress))
     if progress.session is None:
         return None
     return StoredTranscript(progress.session, progress.reader.outlines[0].entries, store, source)
@@ -63,6 +65,8 @@ def _read(store: Store, source: Source, earlier: _Progress | None) -> _Progress:
     reader.read(store, source)
     for outline in reader.outlines:
         outline.fresh_text = []
+        for key in list(outline.requests)[:-_LAST_REQUESTS]:
+            del outline.requests[key]
     session = (
         reader.outlines[0].summarise(store.client, source.path, source.modified) if reader.outlines else None
     )

@@ -39,7 +39,7 @@ class Hooks(State):
             return HookAnswer()
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
         folder = self.index.build() / "hooks"
-        memory = folder / file_name(f"{client}-{event.session_id}")
+        memory = (folder / file_name(f"{client}-{event.session_id}")).with_suffix(".state")
         told = memory.with_suffix(".told")
         if integration.injection == "after_start" and event.moment == "start":
             told.unlink(missing_ok=True)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,6 +13,7 @@ from sessionbrowser import dates
 from sessionbrowser.errors import ConfigError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model import Kind, Session, Transcript
+from sessionbrowser.model.record import changed
 
 if TYPE_CHECKING:
     from sessionbrowser.model.state import WorkingState
@@ -110,7 +110,7 @@ class State(LibraryCore):
         transcript = self.index.transcript(found)
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
         memory = self.index.build() / "state" / file_name(found.key)
-        return self._state_of(transcript, memory, asking, cancelled)
+        return self._state_of(transcript, memory.with_suffix(".state"), asking, cancelled)
 
     def _state_of(
         self, transcript: StoredTranscript, memory: Path, asking: _Asking, cancelled: Callable[[], bool]
@@ -149,7 +149,7 @@ class State(LibraryCore):
                 self._model_rests_until = 0 if cancelled() else dates.now() + _REST_SECONDS
                 note = f"The model's refinement is not up to date: {cause(error)}."
                 self.log_state("warning", f"{key}: {note}")
-                state = replace(state, notes=(note,))
+                state = changed(state, notes=(note,))
         return known.apply(state, transcript) if known else state
 
     def _with_state_file(self, state: WorkingState, transcript: Transcript) -> WorkingState:
@@ -159,7 +159,7 @@ class State(LibraryCore):
             try:
                 document = state_files.read_document(folder / state_files.file_name(state.session_id))
             except UserDataError as error:
-                state = replace(state, notes=(*state.notes, str(error)))
+                state = changed(state, notes=(*state.notes, str(error)))
                 continue
             if theirs := state_files.foreign_part(document):
                 from sessionbrowser.userdata.state_merging import merge

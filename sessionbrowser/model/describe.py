@@ -7,11 +7,11 @@ input. Its name only settles what the shape leaves open, such as whether a path 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from sessionbrowser.model.edit_lines import edit_lines
 from sessionbrowser.model.message import FileEdit, ToolCall
+from sessionbrowser.model.record import frozen_record
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.text import one_line, plural
 
@@ -36,7 +36,7 @@ _EDIT_VERBS = {"create": "Create", "update": "Edit", "delete": "Delete", "write"
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class CallSummary:
     """Every text is clean and on one line."""
 

@@ -6,6 +6,7 @@ functions work on a record all the same: what they look for is made when they fi
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import Any, TypeVar, dataclass_transform
 
 T = TypeVar("T")
@@ -14,20 +15,36 @@ T = TypeVar("T")
 @dataclass_transform()
 def record(declared: type[T]) -> type[T]:
     """A default must be immutable, as there is no `field`. The class cannot have a base."""
+    return _build(declared, frozen=False)
+
+
+@dataclass_transform(frozen_default=True)
+def frozen_record(declared: type[T]) -> type[T]:
+    return _build(declared, frozen=True)
+
+
+def _build(declared: type[T], *, frozen: bool) -> type[T]:
     names = tuple(declared.__annotations__)
     members = dict(vars(declared))
     defaults = tuple(members.pop(name) for name in names if name in members)
     del members["__dict__"], members["__weakref__"]
     # Written out, as a loop would make a message take three times as long to build.
-    made: dict[str, Any] = {}
-    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(f'self.{n} = {n}' for n in names)}", made)
+    made: dict[str, Any] = {"put": object.__setattr__}
+    steps = (f"put(self, {n!r}, {n})" if frozen else f"self.{n} = {n}" for n in names)
+    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(steps)}", made)
     init = made["__init__"]
     init.__defaults__, init.__annotations__ = defaults, declared.__annotations__
     init.__qualname__ = f"{declared.__qualname__}.__init__"
     members |= {"__slots__": names, "__match_args__": names, "__init__": init, "__replace__": changed}
     members |= {"__eq__": _equal, "__hash__": None, "__repr__": _shown}
+    if frozen:
+        values = attrgetter(*names)
+        members |= {"__setattr__": _refuse, "__delattr__": _refuse}
+        members |= {"__hash__": lambda self: hash(values(self))}
+        members |= {"__reduce__": lambda self: (type(self), values(self))}
     members |= {
-        name: _AsInDataclass(declared, name) for name in ("__dataclass_fields__", "__dataclass_params__")
+        name: _AsInDataclass(declared, name, frozen)
+        for name in ("__dataclass_fields__", "__dataclass_params__")
     }
     return type(declared.__name__, (), members)
 
@@ -45,18 +62,24 @@ def _equal(one: object, other: object) -> bool:
     return _values(one) == _values(other) if type(one) is type(other) else NotImplemented
 
 
+def _refuse(_: object, name: str, *__: object) -> None:
+    from dataclasses import FrozenInstanceError
+
+    raise FrozenInstanceError(f"cannot change field {name!r}")
+
+
 def _shown(instance: object) -> str:
     values = ", ".join(f"{name}={value!r}" for name, value in _values(instance).items())
     return f"{type(instance).__qualname__}({values})"
 
 
 class _AsInDataclass:
-    def __init__(self, declared: type, name: str) -> None:
-        self._declared, self._name = declared, name
+    def __init__(self, declared: type, name: str, frozen: bool) -> None:
+        self._declared, self._name, self._frozen = declared, name, frozen
 
     def __get__(self, instance: object, owner: type) -> Any:
         from dataclasses import dataclass
 
         if self._name not in vars(self._declared):
-            dataclass(self._declared)
+            dataclass(frozen=self._frozen)(self._declared)
         return getattr(self._declared, self._name)

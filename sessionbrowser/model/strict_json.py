@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 _bytes_left = 2_000_000
+_MOST_INDENTED = 100_000  # `json` indents in Python.
 
 
 def loads(data: bytes | str) -> Any:
@@ -44,7 +45,7 @@ def loads_ours(data: str) -> Any:
 def dumps(value: Any, *, indent: bool = False) -> bytes:
     """Raises TypeError."""
     global _bytes_left
-    if "orjson" not in sys.modules and _bytes_left > 0 and not indent:
+    if "orjson" not in sys.modules and _bytes_left > 0:
         import json
 
         try:
@@ -53,7 +54,10 @@ def dumps(value: Any, *, indent: bool = False) -> bytes:
             pass
         else:
             _bytes_left -= len(data)
-            return data
+            if not indent:
+                return data
+            if len(data) < _MOST_INDENTED:
+                return json.dumps(value, ensure_ascii=False, indent=2).encode()
     import orjson
 
     return orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0)

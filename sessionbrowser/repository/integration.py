@@ -6,8 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
-import orjson
-
+from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.repository.fields import Json, as_text
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ class Integration(ABC):
     def reply(self, block: str, given: Json) -> str:
         """What the hook prints to hand the block to the model."""
         output = {"hookEventName": given["hook_event_name"], "additionalContext": block}
-        return orjson.dumps({"hookSpecificOutput": output}).decode()
+        return encode_json({"hookSpecificOutput": output}).decode()
 
 
 def source_at(path: str) -> list[Source]:

@@ -8,10 +8,8 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
-import orjson
-
 from sessionbrowser import limits
-from sessionbrowser.model import Problem
+from sessionbrowser.model import Problem, strict_json
 from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.files import open_bytes
@@ -57,8 +55,8 @@ class Cursor:
                     self._skip_long_line(lines, path, problems)
                     continue
                 try:
-                    record = orjson.loads(line)
-                except orjson.JSONDecodeError:
+                    record = strict_json.loads(line)
+                except ValueError:
                     record = None
                 if type(record) is dict:
                     yield offset, length, record
@@ -129,4 +127,4 @@ def read_records(path: str) -> Iterator[Json]:
 
 
 def encode_lines(records: list[Json]) -> bytes:
-    return b"".join(dump(record, orjson.OPT_APPEND_NEWLINE) for record in records)
+    return b"".join(dump(record) + b"\n" for record in records)

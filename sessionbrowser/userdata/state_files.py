@@ -17,11 +17,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from sessionbrowser import dates
 from sessionbrowser.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError, cause
+from sessionbrowser.model import strict_json
 from sessionbrowser.model.encoding import encode_json, mend
 from sessionbrowser.model.state import Item, WorkingState
 
@@ -57,8 +56,8 @@ def read_document(path: Path) -> Json:
     except OSError as error:
         raise UserDataError(f"Cannot read {path}: {cause(error)}.") from error
     try:
-        document = orjson.loads(data)
-    except orjson.JSONDecodeError:
+        document = strict_json.loads(data)
+    except ValueError:
         import json  # It accepts half an emoji, which JavaScript leaves where it cuts a text.
 
         try:
@@ -73,7 +72,7 @@ def read_document(path: Path) -> Json:
 def foreign_part(document: Json) -> Json:
     """The known fields, with only the entries that we did not write."""
     ours = _mark(document).get("entries")
-    ours = ours if isinstance(ours, list) else []
+    ours = {each for each in ours if isinstance(each, str)} if isinstance(ours, list) else set()
     found: Json = {}
     for key in _TEXTS:
         if isinstance(text := document.get(key), str) and _checksum([key, text]) not in ours:

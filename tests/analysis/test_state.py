@@ -213,8 +213,8 @@ def test_no_part_of_a_secret_reaches_the_state_or_the_cache(home):
     scribe.reply(f"We still need to rotate {KEY}.")
     state = state_of(home, scribe)
     assert state.errors and state.pending and state.decisions
-    [cache] = home.environment().cache_dir.glob("index/*/*/state/*.json")
-    assert "sk-ant" not in str(state.to_json()) + cache.read_text()
+    [cache] = home.environment().cache_dir.glob("index/*/*/state/*.state")
+    assert "sk-ant" not in str(state.to_json()) + cache.read_text("latin-1")
 
 
 STEPS = {
@@ -274,7 +274,7 @@ def test_a_rewrite_of_the_same_size_starts_again(home):
 def test_a_damaged_cache_is_made_again(home, damage):
     scribe = worked_session(home)
     whole = state_of(home, scribe)
-    next(home.environment().cache_dir.glob("index/*/*/state/*.json")).write_bytes(damage)
+    next(home.environment().cache_dir.glob("index/*/*/state/*.state")).write_bytes(damage)
     assert state_of(home, scribe) == whole
 
 

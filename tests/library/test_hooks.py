@@ -231,10 +231,14 @@ def test_the_model_is_asked_only_with_consent_and_after_the_hook_has_ended(home)
 def test_it_imports_nothing_heavy(home, client):
     scribe = home.add_session(GOAL, client=client)
     given = json.dumps(event(scribe, EVENTS[client][0]))
+    scribe.edit("mast.py", "old\n", "new\n")
+    scribe.shell("pytest", "FAILED test_mast.py", failed=True)
     run = home.run("hook", client, input=given, variables={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert GOAL in run.stdout
+    assert GOAL in run.stdout and "test_mast.py" in run.stdout
     names = [line.rpartition("|")[2].strip() for line in run.stderr.splitlines()]
     packages = {name.partition(".")[0] for name in names[names.index("sessionbrowser") :]}
     # `pickle` and `copy` look for Jython's `org`.
-    assert packages - sys.stdlib_module_names - {"org"} == {"sessionbrowser", "orjson", "zstandard"}
+    assert packages - sys.stdlib_module_names - {"org"} == {"sessionbrowser", "zstandard"}
     assert not packages & {"asyncio", "multiprocessing", "subprocess", "http", "ssl", "logging", "difflib"}
+    assert not packages & {"dataclasses", "inspect", "uuid"}
+    assert not [name for name in names if name.endswith((".writer", ".retelling"))]

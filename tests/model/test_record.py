@@ -10,6 +10,7 @@ import pytest
 
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Session, Todo, Tokens, ToolCall
 from sessionbrowser.model.record import changed
+from sessionbrowser.model.state import Episode, Item, WorkingState
 from sessionbrowser.repository.store import Source
 
 CALL = ToolCall("c", "Edit", edits=(FileEdit("a.py", "update", replacements=(Replacement("a", "b"),)),))
@@ -50,3 +51,16 @@ def test_a_dataclass_can_extend_a_record():
         stars: int = 0
 
     assert dataclasses.astuple(changed(Rated("Write it", "pending"), stars=3)) == ("Write it", "pending", 3)
+
+
+def test_a_state_is_frozen_and_hashable():
+    item = Item("Moor it", 1)
+    state = WorkingState("id", 1, goal=item, episodes=(Episode("Mooring", "", 1, 1, parts=(item,)),))
+    assert len({state, copy.deepcopy(state), pickle.loads(pickle.dumps(state))}) == 1
+    assert dataclasses.replace(state, turns=2) == changed(state, turns=2) != state
+    assert dataclasses.asdict(state)["episodes"][0]["parts"][0] == item.to_json()
+    assert state.__dataclass_params__.frozen
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        state.turns = 2
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        del item.text

@@ -2,87 +2,101 @@
 
 from __future__ import annotations
 
+import pickle
 import zlib
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import orjson
-
-from sessionbrowser.atomic import write_atomically
-from sessionbrowser.model.encoding import encode_json
-from sessionbrowser.model.state import Episode, Item, WorkingState
+from sessionbrowser.atomic import write_cache
+from sessionbrowser.model.state import WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
 
-_VERSION = 2  # Raise it when the rules change.
-_UNSETTLED = 32  # The last messages are read each time, as calls among them may yet be answered.
+_VERSION = 3  # Raise it when the rules change, or a class that is saved.
+_UNSETTLED = 32  # Among the last messages, calls may yet be answered.
+_UNDONE_TURNS = 3  # So many can be taken back before the session has to be read from its start.
+
+
+class _Checkpoint(NamedTuple):
+    position: int
+    fingerprint: str  # Of the messages before it.
+    ledger: bytes
+
+
+class _Memory(NamedTuple):
+    stamp: object = None
+    state: WorkingState | None = None
+    checkpoints: tuple[_Checkpoint, ...] = ()
 
 
 def derive(
-    transcript: StoredTranscript, memory: Path, max_episodes: int, cancelled: Callable[[], bool]
+    transcript: StoredTranscript, file: Path, max_episodes: int, cancelled: Callable[[], bool]
 ) -> WorkingState:
-    """`memory` is a cache file. It is ignored once the session no longer begins as it did then."""
-    stamp = [
-        _fingerprint(transcript, len(transcript)),
-        max_episodes,
-        zlib.crc32(ascii(transcript.todos).encode()),
-    ]
-    saved: dict[str, Any] = {}
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        saved = dict(orjson.loads(memory.read_bytes()))
-        if saved["stamp"] == stamp:
-            return state_from_json(saved["state"])
+    """`file` is a cache. Reading goes on from the last point up to which the session is as it was then."""
+    memory, fingerprint, end = _recall(file), _Fingerprints(transcript), len(transcript)
+    stamp = (fingerprint(end), max_episodes, ascii(transcript.todos))
+    if memory.state and memory.stamp == stamp:
+        return memory.state
 
-    # Only now: compiling the patterns takes longer than all of the above.
+    # Only now: loading the rules takes longer than all of the above.
     from sessionbrowser.analysis.state.ledger import Ledger
     from sessionbrowser.analysis.state.reading import Reading
 
-    ledger, position = Ledger(), 0
-    with suppress(ValueError, LookupError, TypeError):
-        if saved["read"] == _fingerprint(transcript, saved["position"]):
-            ledger, position = Ledger.from_json(saved["ledger"]), saved["position"]
-    reading = Reading(transcript, ledger, position)
-    reading.read_to(len(transcript) - _UNSETTLED, cancelled)
-    progress = {
-        "position": reading.position,
-        "read": _fingerprint(transcript, reading.position),
-        "ledger": orjson.Fragment(encode_json(ledger)),
+    valid = {
+        each.position: each
+        for each in memory.checkpoints
+        if each.position <= end and each.fingerprint == fingerprint(each.position)
     }
-    reading.read_to(len(transcript), cancelled)
+    start = max(valid, default=0)
+    reading = Reading(transcript, pickle.loads(valid[start].ledger) if valid else Ledger(), start)
+    turn_starts = transcript.entries.turn_starts
+    stops = {*turn_starts[-_UNDONE_TURNS:], end - _UNSETTLED, end}
+    for stop in sorted(stop for stop in stops if stop > start):
+        reading.read_to(stop, cancelled)
+        at = reading.position
+        valid[at] = _Checkpoint(at, fingerprint(at), pickle.dumps(reading.ledger))
+    stops |= {reading.position, max((at for at in valid if at <= end - _UNSETTLED), default=0)}
     reading.end_turn(0)
-    state = ledger.state(transcript.session.id, len(transcript.turns), transcript.todos, max_episodes)
-    finished = {"stamp": stamp, "state": state} if reading.position == len(transcript) else {}
-    with suppress(OSError):  # A cache that cannot be written costs only time.
-        memory.parent.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(memory, encode_json(progress | finished))
+    state = reading.ledger.state(transcript.session.id, len(turn_starts) or 1, transcript.todos, max_episodes)
+    kept = tuple(valid[at] for at in stops if at in valid)
+    data = pickle.dumps(_Memory(stamp, state if reading.position == end else None, kept))
+    write_cache(file, _checksum(data) + data)
     return state
 
 
-def _fingerprint(transcript: StoredTranscript, end: int) -> str:
-    """Changes if a message before `end` is rewound, replaced or answered, or the session is read anew."""
-    entries = transcript.entries
-    order, starts, ids = list(entries.order[:end]), list(entries.turn_starts), list(entries.ids)
-    columns = (
-        [ids[entry] for entry in order],
-        [entries.flags[entry] for entry in order],
-        [entries.first_piece[entry] for entry in order],
-        [entries.second_piece[entry] for entry in order],
-        [entries.later_pieces.get(entry) for entry in order],
-        starts[: bisect_left(starts, end)],
-        transcript.session.project,
-    )
-    return f"{_VERSION} {transcript.session.number} {end} {zlib.crc32(encode_json(columns))}"
+def _recall(file: Path) -> _Memory:
+    try:
+        data = file.read_bytes()
+    except OSError:
+        return _Memory()
+    return pickle.loads(data[4:]) if data[:4] == _checksum(data[4:]) else _Memory()
 
 
-def state_from_json(saved: dict[str, Any]) -> WorkingState:
-    """The inverse of writing the dataclass as it is."""
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, _VERSION).to_bytes(4)
 
-    def items(listed: list[dict[str, Any]]) -> tuple[Item, ...]:
-        return tuple(Item(**item) for item in listed)
 
-    fields: dict[str, Any] = {key: items(saved[key]) for key in ("decisions", "pending", "files", "errors")}
-    fields |= {key: saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")}
-    episodes = tuple(Episode(**each | {"parts": items(each["parts"])}) for each in saved["episodes"])
-    return WorkingState(saved["session_id"], saved["turns"], episodes=episodes, **fields)
+class _Fingerprints:
+    """One changes if a message before `end` is rewound, replaced or answered, or the session is read anew."""
+
+    def __init__(self, transcript: StoredTranscript) -> None:
+        entries = self._entries = transcript.entries
+        self._session = transcript.session.number, transcript.session.project
+        self._order = array("i", entries.order)
+        pieces = array("i", entries.first_piece), array("i", entries.second_piece)
+        self._columns = entries.kinds, entries.flags, array("d", entries.times), *pieces
+
+    def __call__(self, end: int) -> str:
+        entries, order = self._entries, self._order[:end]
+        count = max(order, default=-1) + 1  # Entries are numbered as they were read.
+        checksum = zlib.crc32(order)
+        for column in self._columns:
+            checksum = zlib.crc32(column[:count], checksum)
+        rest = (
+            list(entries.turn_starts[: bisect_left(entries.turn_starts, end)]),
+            [item for item in entries.later_pieces.items() if item[0] < count],
+            self._session,
+        )
+        return f"{end} {checksum} {zlib.crc32(ascii(rest).encode())}"

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from itertools import pairwise
 
+from sessionbrowser.model.record import changed, record
 from sessionbrowser.model.state import Episode, Item
 
 _BREAK_SECONDS = 2 * 3_600
@@ -12,7 +14,7 @@ _RECENT_WORDS, _RECENT_FILES = 60, 12
 _LONG_TURNS = 5
 
 
-@dataclass(slots=True)
+@record
 class Stretch:
     """One turn, or several."""
 
@@ -22,9 +24,9 @@ class Stretch:
     summary: str = ""
     started: float | None = None
     ended: float | None = None
-    words: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    answer_words: list[str] = field(default_factory=list)  # Of the latest reply, which a prompt may pick up.
+    words: Sequence[str] = ()
+    files: Sequence[str] = ()
+    answer_words: Sequence[str] = ()  # Of the latest reply, which a prompt may pick up.
     summary_has_edits: bool = False
     stands_alone: bool = False  # Its prompt makes sense without the one before.
     announced: bool = False  # Its prompt says that the topic changes.
@@ -35,9 +37,7 @@ def add_turn(stretches: list[Stretch], turn: Stretch) -> None:
         stretches[-1] = _joined(stretches[-1], turn)
         return
     stretches.append(turn)
-    if len(stretches) > _MOST_KEPT:
-        at = _best_seam(stretches)
-        stretches[at : at + 2] = [_joined(*stretches[at : at + 2])]
+    _merge(stretches, _MOST_KEPT)
 
 
 def _opens_topic(current: Stretch, turn: Stretch) -> bool:
@@ -61,7 +61,7 @@ def _joined(first: Stretch, second: Stretch) -> Stretch:
     # What was done says more than an answer to a passing question.
     keep = not second.summary or (first.summary_has_edits and not second.summary_has_edits)
     summarised = first if keep else second
-    return replace(
+    return changed(
         first,
         last_turn=second.last_turn,
         title=first.title if first.words else second.title or first.title,
@@ -69,29 +69,35 @@ def _joined(first: Stretch, second: Stretch) -> Stretch:
         summary_has_edits=summarised.summary_has_edits,
         started=first.started or second.started,
         ended=second.ended or first.ended,
-        words=list(dict.fromkeys(second.words + first.words))[:_RECENT_WORDS],
+        words=list(dict.fromkeys([*second.words, *first.words]))[:_RECENT_WORDS],
         answer_words=second.answer_words or first.answer_words,
-        files=list(dict.fromkeys(second.files + first.files))[:_RECENT_FILES],
+        files=list(dict.fromkeys([*second.files, *first.files]))[:_RECENT_FILES],
     )
 
 
-def _best_seam(stretches: list[Stretch]) -> int:
-    """The first of the two neighbours to merge: short, old and alike. The active one is merged last."""
+def _merge(stretches: list[Stretch], most: int) -> None:
+    """Join neighbours that are short, old and alike. The active one is merged last."""
+    if len(stretches) <= most:
+        return
+    topics = [{*each.words, *each.files} for each in stretches]
+    alike = [len(first & second) for first, second in pairwise(topics)]
 
     def cost(at: int) -> float:
-        first, second = stretches[at : at + 2]
-        alike = len(set(first.words + first.files) & set(second.words + second.files))
-        size = second.last_turn - first.turn + 1
-        return size * (1 + at / len(stretches)) * (2 if second.announced else 1) / (1 + min(alike, 10) / 10)
+        first, second = stretches[at], stretches[at + 1]
+        weight = (second.last_turn - first.turn + 1) * (1 + at / len(stretches))
+        return weight * (2 if second.announced else 1) / (1 + min(alike[at], 10) / 10)
 
-    return min(range(max(1, len(stretches) - 2)), key=cost)
+    while len(stretches) > most:
+        at = min(range(max(1, len(stretches) - 2)), key=cost)
+        joined = _joined(stretches[at], stretches.pop(at + 1))
+        stretches[at], topics[at : at + 2] = joined, [{*joined.words, *joined.files}]
+        around = topics[max(at - 1, 0) : at + 2]
+        alike[max(at - 1, 0) : at + 2] = [len(first & second) for first, second in pairwise(around)]
 
 
 def episodes(stretches: list[Stretch], most: int) -> tuple[Episode, ...]:
     merged = list(stretches)
-    while len(merged) > most:
-        at = _best_seam(merged)
-        merged[at : at + 2] = [_joined(*merged[at : at + 2])]
+    _merge(merged, most)
     return tuple(
         Episode(
             each.title,

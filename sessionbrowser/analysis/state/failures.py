@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
+from sessionbrowser.model.record import frozen_record, record
 from sessionbrowser.text import lazy_pattern
 
 # How many more turns a failure of each kind stays open if nothing settles it.
@@ -58,18 +59,18 @@ _FRAMING = lazy_pattern(
 )
 
 
-@dataclass(slots=True)
+@record
 class Failure:
     kind: str
     text: str
     turn: int
     subject: str = ""  # The command, or the file.
-    programs: list[str] = field(default_factory=list)
-    targets: list[str] = field(default_factory=list)
+    programs: Sequence[str] = ()
+    targets: Sequence[str] = ()
     edited_since: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Command:
     text: str
     programs: list[str]  # Every way of running tests is `test`.

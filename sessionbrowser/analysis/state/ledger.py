@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
-from sessionbrowser.analysis.handover import sections
+from sessionbrowser.analysis.handed_over import sections
 from sessionbrowser.analysis.state import episodes, failures, phrases, prose
 from sessionbrowser.analysis.state.episodes import Stretch
 from sessionbrowser.analysis.state.failures import Failure
@@ -20,35 +18,25 @@ _ITEM_LENGTH = 240
 _PENDING_TURNS = 20  # A passing remark that nobody took up for this long is no longer a plan.
 
 
-@dataclass(slots=True)
 class Ledger:
-    goal: Item | None = None
-    task: Item | None = None
-    summary: Item | None = None
-    decisions: list[Item] = field(default_factory=list)
-    pending: list[Item] = field(default_factory=list)
-    errors: list[Failure] = field(default_factory=list)
-    stretches: list[Stretch] = field(default_factory=list)
-    files: dict[str, list[int]] = field(default_factory=dict)  # Its last turn, and its number of edits.
-    todo_turns: dict[str, int] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.goal: Item | None = None
+        self.task: Item | None = None
+        self.summary: Item | None = None
+        self.decisions: list[Item] = []
+        self.pending: list[Item] = []
+        self.errors: list[Failure] = []
+        self.stretches: list[Stretch] = []
+        self.files: dict[str, tuple[str, int, int]] = {}  # How it is shown, its last turn, and its edits.
+        self.todo_turns: dict[str, int] = {}
 
-    asked: bool = False  # The last turn ended on a question, so a short prompt is only its answer.
-    unfinished: bool = False  # The last turn was cut short, so a short prompt only steers its request.
+        self.asked = False  # The last turn ended on a question, so a short prompt is only its answer.
+        self.unfinished = False  # The last turn was cut short, so a short prompt only steers its request.
 
-    # The turn that is being read.
-    current: Stretch = field(default_factory=lambda: Stretch(1, 1))
-    last_reply: int | None = None  # Its position: it is read when the turn ends.
-    answered: bool = False  # No call came after that reply.
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Ledger:
-        fields = dict(saved)
-        fields |= {key: saved[key] and Item(**saved[key]) for key in ("goal", "task", "summary")}
-        fields |= {key: [Item(**item) for item in saved[key]] for key in ("decisions", "pending")}
-        fields["errors"] = [Failure(**failure) for failure in saved["errors"]]
-        fields["stretches"] = [Stretch(**stretch) for stretch in saved["stretches"]]
-        fields["current"] = Stretch(**saved["current"])
-        return cls(**fields)
+        # The turn that is being read.
+        self.current = Stretch(1, 1)
+        self.last_reply: int | None = None  # Its position: it is read when the turn ends.
+        self.answered = False  # No call came after that reply.
 
     def note_message(self, message: Message, position: int) -> None:
         """Any message. Its content is not needed."""
@@ -100,7 +88,7 @@ class Ledger:
         self.decisions += (Item(text, turn) for text in listed("decisions"))
         self.pending += (Item(text, turn) for text in listed("open_todos") + listed("also_pending"))
         self.errors += (Failure("command", text, turn) for text in listed("open_errors"))
-        self.files |= {path: [turn, 0] for path in listed("changed_files")}
+        self.files |= {path: (_path_text(path), turn, 0) for path in listed("changed_files")}
 
     def note_reply(self, text: str, turn: int) -> None:
         if phrases.REPLY_DECISION.search(fold(text[:6_000]).replace("’", "'")):
@@ -110,7 +98,8 @@ class Ledger:
 
     def note_edit(self, paths: Sequence[str], turn: int) -> None:
         for path in paths:
-            self.files[path] = [turn, self.files.pop(path, (0, 0))[1] + 1]
+            shown, _, edits = self.files.pop(path) if path in self.files else (_path_text(path), 0, 0)
+            self.files[path] = shown, turn, edits + 1
         self.current.files = list(dict.fromkeys([*paths, *self.current.files]))[:20]
         self.errors = failures.after_edit(self.errors, list(paths))
 
@@ -177,10 +166,8 @@ class Ledger:
             decisions=tuple(self.decisions),
             pending=(*listed, *remarks),
             files=tuple(
-                Item(
-                    " ".join(prose.hide_secrets(path).split("\n")), turn, plural(edits, "edit") * (edits > 1)
-                )
-                for path, (turn, edits) in reversed(self.files.items())
+                Item(shown, turn, plural(edits, "edit") * (edits > 1))
+                for shown, turn, edits in reversed(self.files.values())
             ),
             errors=tuple(Item(failure.text, failure.turn, failure.subject) for failure in self.errors),
         )
@@ -188,6 +175,10 @@ class Ledger:
 
 def _item_text(text: str) -> str:
     return prose.shorten(prose.hide_secrets(text), _ITEM_LENGTH)
+
+
+def _path_text(path: str) -> str:
+    return prose.hide_secrets(path).replace("\n", " ")
 
 
 def _only_steers(turn: Stretch) -> bool:

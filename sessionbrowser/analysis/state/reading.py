@@ -10,6 +10,7 @@ from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.text import lazy_pattern
@@ -23,7 +24,6 @@ _PLANS = lazy_pattern(r"(?i)todo|plan|task_?create")
 class Reading:
     def __init__(self, transcript: StoredTranscript, ledger: Ledger, position: int) -> None:
         self.transcript, self.ledger, self.position = transcript, ledger, position
-        self._edited = transcript.edited_paths()
         self._openers = frozenset(transcript.entries.turn_starts)
         self._reply: tuple[int, str] | None = None
 
@@ -46,9 +46,14 @@ class Reading:
             text = self._reply[1] if self._reply and self._reply[0] == at else self.transcript[at].text
         self.ledger.end_turn(text, next_turn)
 
+    def _edited(self, position: int) -> list[str]:
+        entries, project = self.transcript.entries, self.transcript.session.project
+        paths = entries.changed_paths(entries.order[position])
+        return list(dict.fromkeys(project_path(path, project) for path in paths))
+
     def _needs_content(self, position: int, message: Message) -> bool:
         if tool := message.tool:
-            return position not in self._edited and bool(
+            return not self._edited(position) and bool(
                 tool.failed or _RUNS.search(tool.name) or _PLANS.search(tool.name)
             )
         return message.kind in _SPOKEN
@@ -58,7 +63,7 @@ class Reading:
         if message.turn != ledger.current.turn:
             self.end_turn(message.turn)
         ledger.note_message(message, position)
-        if paths := self._edited.get(position):
+        if paths := self._edited(position):
             ledger.note_edit(paths, message.turn)
         if content is None:
             return

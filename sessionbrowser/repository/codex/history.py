@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
+from sessionbrowser.model.record import record
 from sessionbrowser.repository.codex.rollouts import ids_in
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
 from sessionbrowser.repository.jsonl import Cursor, checksum_of_start, read_records
@@ -30,26 +30,26 @@ class Part(NamedTuple):
     def records(self, cursor: Cursor, problems: list[Problem]) -> Iterator[tuple[Json, Place, bool]]:
         """Each record, its locator, and whether it is live."""
         live = self.end > 0
-        for offset, length, record in cursor.records(self.path, problems):
-            live = live and as_count(record.get("ordinal")) < self.end
-            yield record, (offset, length, self.rollout), live
+        for offset, length, found in cursor.records(self.path, problems):
+            live = live and as_count(found.get("ordinal")) < self.end
+            yield found, (offset, length, self.rollout), live
 
 
 Place = tuple[int, int] | tuple[int, int, str]
 
 
-@dataclass(slots=True)
+@record
 class History:
     header: Json  # Of the newest file.
     bare: bool  # The first format, whose records have no envelope.
-    earlier: list[Part] = field(default_factory=list)  # Oldest first.
+    earlier: list[Part]  # Oldest first.
     missing: str | None = None  # A rollout that is pointed to, but is not there.
 
     @classmethod
     def of(cls, store: CodexStore, source: Source, first: Json | None = None) -> History:
         """`first` is the newest file's first record, if the caller has it. Raises OSError or StoreError."""
         first = _first_record(source.path) if first is None else first
-        history = cls(header_of(first), bare=bool(first) and "payload" not in first)
+        history = cls(header_of(first), bare=bool(first) and "payload" not in first, earlier=[])
         parts: dict[str, Part] = {}
         header, end, newest = history.header, sys.maxsize, ids_in(os.path.basename(source.path))[1]
         while base := as_object(header.get("history_base")):

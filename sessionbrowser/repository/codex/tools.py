@@ -7,7 +7,7 @@ import re
 import shlex
 from typing import Any
 
-from sessionbrowser.model import FileEdit, Todo, ToolCall
+from sessionbrowser.model import FileEdit, Todo, ToolCall, strict_json
 from sessionbrowser.repository.apply_patch import BEGIN_PATCH, parse_apply_patch
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text
 from sessionbrowser.text import lazy_pattern
@@ -244,9 +244,7 @@ def _plan_in_script(script: str) -> tuple[Todo, ...] | None:
 
 
 def _parsed(text: str) -> Json:
-    import orjson
-
     try:
-        return as_object(orjson.loads(text))
-    except orjson.JSONDecodeError:
+        return as_object(strict_json.loads(text))
+    except ValueError:
         return {}

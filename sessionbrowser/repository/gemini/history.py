@@ -7,12 +7,12 @@ a turn was taken back, a summary replaced it, or it was copied under a new id. O
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
+from sessionbrowser.model.record import record
 from sessionbrowser.repository.gemini.places import Place
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Node:
     """One of Gemini's messages, through all its versions."""
 
@@ -21,8 +21,8 @@ class Node:
     type: str
     time: float | None
     place: Place  # Of its last whole version.
-    patches: tuple[Place, ...] = ()  # Those since then that changed what it says.
-    slots: dict[str, tuple[int, int]] = field(default_factory=dict)  # Each piece's entry and checksum.
+    slots: dict[str, tuple[int, int]]  # Each piece's entry and checksum.
+    patches: tuple[Place, ...] = ()  # Those since its last whole version that changed what it says.
     likeness: int = 0  # The same for a message and its copy.
     request: str = ""
     sent: bool = False  # It is part of the conversation with the model, even after a resume.

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration
 
 if TYPE_CHECKING:
+    from sessionbrowser.repository.gemini.store import GeminiStore
     from sessionbrowser.repository.settings.edits import Edit
     from sessionbrowser.repository.store import Source
 
 
 class GeminiIntegration(Integration):
+    store: GeminiStore
     # What `SessionStart` adds goes in front of the prompt, and Gemini then drops that prompt on resume.
     injection = "after_start"
     moments = {"SessionStart": "start", "BeforeAgent": "request", "AfterAgent": "turn_end"}
@@ -29,4 +32,5 @@ class GeminiIntegration(Integration):
     def sources(self, event: Event) -> list[Source]:
         """One session can be in several files, each named after the start of its id."""
         named = f"-{event.session_id[:8]}.json"
-        return [source for source in self.store.scan([]) if source.path == event.path or named in source.key]
+        found = self.store.scan([], (named, named + "l", os.path.basename(event.path) or named))
+        return [source for source in found if source.path == event.path or named in source.key]

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import zlib
 
-import orjson
-
 from sessionbrowser.model import Kind, Message, Request
-from sessionbrowser.model.encoding import dump
+from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text
 from sessionbrowser.repository.gemini.history import Node
@@ -120,7 +118,7 @@ def likeness(version: Json) -> int:
     parts = parts_of(version.get("content"))
     named = [part.get("functionCall") or part.get("functionResponse") for part in parts]
     names = [as_text(call.get("name")) for call in as_objects(version.get("toolCalls")) or as_objects(named)]
-    return zlib.crc32(orjson.dumps([as_text(version.get("type")), text_of(parts, "").strip(), names]))
+    return checksum_of([as_text(version.get("type")), text_of(parts, "").strip(), names])
 
 
 def joined_texts(versions: list[Json]) -> set[int]:
@@ -166,6 +164,5 @@ def _rewords(node: Node, version: Json, message: Message, known: int | None) -> 
 def _checksum(message: Message) -> int:
     if not (tool := message.tool):
         return _text_checksum(message.text)
-    return zlib.crc32(
-        dump([tool.id, tool.name, tool.input, tool.output, tool.failed, tool.child_id, tool.edits])
-    )
+    edits = ascii(tool.edits)
+    return checksum_of([tool.id, tool.name, tool.input, tool.output, tool.failed, tool.child_id, edits])

@@ -147,7 +147,7 @@ class GeminiReader(LineReader):
             return None
         message, place = message | {"type": kind}, (*locator, index, kind)
         if node is None:
-            node = Node(id, len(self.history.nodes), kind, as_time(message.get("timestamp")), place)
+            node = Node(id, len(self.history.nodes), kind, as_time(message.get("timestamp")), place, {})
             self._notice_first_version(node, message)
             whole = True
         self.history.enter(node)

@@ -42,10 +42,10 @@ class GeminiStore(Store):
     def projects(self) -> Projects:
         return Projects(self.root, self.environment.cwd)
 
-    def scan(self, problems: list[Problem]) -> list[Source]:
+    def scan(self, problems: list[Problem], endings: tuple[str, ...] = _SUFFIXES) -> list[Source]:
         skip, project_of = len(os.path.join(self.root, "")), cache(self.projects().of)
         found = files.walk(
-            str(self.root / "tmp"), _SUFFIXES, problems, lambda name, depth: depth != 2 or name == "chats"
+            str(self.root / "tmp"), endings, problems, lambda name, depth: depth != 2 or name == "chats"
         )
         sessions: dict[tuple[str, str], Source] = {}
         sources, subagents = [], []

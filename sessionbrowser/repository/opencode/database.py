@@ -84,15 +84,16 @@ def columns(connection: sqlite3.Connection, table: str) -> set[str]:
     return {text(name) for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))}
 
 
-def scan_database(path: str, name: str) -> dict[str, Source]:
-    """The sessions by id, each from the latest generation that holds it."""
+def scan_database(path: str, name: str, only: str | None = None) -> dict[str, Source]:
+    """The sessions by id, or `only` one, each from the latest generation that holds it."""
     found: dict[str, Source] = {}
     with reading(path) as connection:
         for generation, table in SESSION_TABLES.items():
             if not (present := columns(connection, table)):
                 continue
             prefix = f"{name}/{table}/"
-            for raw_id, updated, last, facts in connection.execute(_listing(connection, generation, present)):
+            query = _listing(connection, generation, present) + " WHERE s.id = ?" * bool(only)
+            for raw_id, updated, last, facts in connection.execute(query, [only] if only else []):
                 id = text(raw_id)
                 # Version 2 answers an id that only version 1 has by making an empty session with it.
                 if last is None and id in found:

@@ -7,11 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.integration import NAME, Integration
+from sessionbrowser.repository.integration import NAME, Event, Integration
 
 if TYPE_CHECKING:
+    from sessionbrowser.repository.opencode.store import OpenCodeStore
     from sessionbrowser.repository.settings.edits import Edit
+    from sessionbrowser.repository.store import Source
 
 _COMMAND = """\
 ---
@@ -24,6 +27,7 @@ Its action is view, unless I name another here (summary, episodes or clean): $AR
 
 
 class OpenCodeIntegration(Integration):
+    store: OpenCodeStore
     injection = "always"
     moments = {"request": "request", "turn_end": "turn_end"}
 
@@ -39,6 +43,9 @@ class OpenCodeIntegration(Integration):
             plugin(folder / "plugins" / f"{NAME}.js", template, self.store.client, program),
             OwnFile(folder / "commands" / "session-state.md", _COMMAND.format(mark=MARK)),
         ]
+
+    def sources(self, event: Event) -> list[Source]:
+        return self.store.scan([], only=mend(event.session_id))
 
     def reply(self, block: str, given: Json) -> str:
         return block

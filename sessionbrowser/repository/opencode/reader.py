@@ -1,18 +1,18 @@
 """Folding one session's messages into its outline.
 
-OpenCode changes messages in place while it works, so each read compares checksums, and decodes only
-the messages that are new or have changed.
+OpenCode changes messages in place while it works, so each read looks at when each was written, and
+decodes only those that are new or have changed.
 """
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from sys import intern
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from sessionbrowser.model import Kind, Message, Problem, Request
-from sessionbrowser.model.encoding import dump
+from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.jsonl import Rewritten
@@ -30,26 +30,22 @@ if TYPE_CHECKING:
 FORKED_FROM = "sessionbrowser_forked_from"  # In the metadata of a fork that we made.
 
 _NOT_YET_NAMED = re.compile(r"(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?")
-
-
-@dataclass(slots=True)
-class _Taken:
-    """What one stored message came to."""
-
-    checksum: int = -1
-    agent: str = ""
-    entries: list[int] = field(default_factory=list)
-    fingerprints: list[int] = field(default_factory=list)  # One for each entry.
-    usage: tuple[str, Request, Counts] | None = None
-    problems: list[Problem] = field(default_factory=list)
-    unknown: list[str] = field(default_factory=list)
+_LAST_MESSAGES = 8  # They are read whatever their marks: two writes can fall in one millisecond.
 
 
 class OpenCodeReader(Reader):
+    """What it knows of each stored message is in plain columns by id, which are quick to save and load."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.taken: dict[str, _Taken] = {}  # By message id, in the order of the conversation.
         self.basis: tuple[Any, ...] = ()  # The session's facts that decide what a message comes to.
+        self.marks: dict[str, float | None] = {}  # In the order of the conversation.
+        self.checksums: dict[str, int] = {}
+        self.placed: dict[str, tuple[int, ...]] = {}  # Its entries.
+        self.agents: dict[str, str] = {}
+        self.usage: dict[str, tuple[str, tuple[Any, ...], Counts]] = {}  # The tuple is a `Request`.
+        self.faults: dict[str, tuple[list[Problem], list[str]]] = {}  # And the unknown types. Few have any.
+        self.fingerprints: list[int] = []  # One for each entry.
 
     def read(self, store: Store, source: Source) -> None:
         with open_records(source) as records:
@@ -64,53 +60,60 @@ class OpenCodeReader(Reader):
             self._take_facts(records, info)
             self._take_requests(records, info)
             self._arrange(as_object(info.get("revert")))
-        self.problems[:] = records.problems + [p for taken in self.taken.values() for p in taken.problems]
+        self.problems[:] = records.problems
         self.unknown.clear()
-        for taken in self.taken.values():
-            for name in taken.unknown:
+        for problems, unknown in (self.faults[id] for id in self.marks if id in self.faults):
+            self.problems += problems
+            for name in unknown:
                 self.note_unknown(name, self.outlines[0].version)
 
     def _take_messages(self, records: SessionRecords, info: Json) -> None:
-        now: dict[str, _Taken] = {}
-        previous = _Taken()
-        for stored in records.messages():
-            taken = now[stored.row.id] = self.taken.get(stored.row.id) or _Taken()
-            checksum = stored.checksum()
-            if checksum != taken.checksum:
-                taken.checksum, taken.problems = checksum, []
-                self._take(stored, taken, previous, info, records.generation)
-            previous = taken
-        if self.taken.keys() - now.keys():  # The prompt after an undo deletes what was undone.
+        marks, previous = records.marks(), ""
+        last = list(self.marks)[-_LAST_MESSAGES:]
+        known = self.marks | dict.fromkeys(last)
+        for id, mark in list(marks.items()):
+            if mark is None or mark != known.get(id):
+                try:
+                    stored = records.message(id)
+                except LookupError:  # The client took it back a moment ago.
+                    del marks[id]
+                    continue
+                if (checksum := stored.checksum()) != self.checksums.get(id):
+                    self.checksums[id] = checksum
+                    self._take(stored, previous, info, records.generation)
+            previous = id
+        if len(marks) < len(self.checksums):  # The prompt after an undo deletes what was undone.
             raise Rewritten
-        self.taken = now
+        self.marks = marks
 
-    def _take(
-        self, stored: StoredMessage, taken: _Taken, previous: _Taken, info: Json, generation: int
-    ) -> None:
-        record = stored.parse(generation, taken.problems)
+    def _take(self, stored: StoredMessage, previous: str, info: Json, generation: int) -> None:
+        id, problems = stored.row.id, list[Problem]()
+        record = stored.parse(generation, problems)
         try:
             messages = self._in_context(record, decode(record), previous, info)
         except RECORD_FAULTS as error:
             cause = f"{record.id[:60]} has a field of an unexpected type ({type(error).__name__})"
-            taken.problems.append(Problem(stored.row.path, None, cause))
+            problems.append(Problem(stored.row.path, None, cause))
             messages = []
-        if len(messages) < len(taken.entries):
+        if len(messages) < len(self.placed.setdefault(id, ())):
             raise Rewritten
         for part, message in enumerate(messages):
-            self._place(message, record.id, part, taken)
-        found = request_of(record, info, generation)
-        taken.usage = found and (*found, stored_counts(record.info))
-        taken.unknown = [
-            message.text.partition("\n")[0] for message in messages if message.kind == Kind.UNKNOWN
-        ]
+            self._place(message, id, part)
+        self.usage.pop(id, None)
+        if found := request_of(record, info, generation):
+            self.usage[id] = found[0], tuple(found[1]), stored_counts(record.info)
+        unknown = [message.text.partition("\n")[0] for message in messages if message.kind == Kind.UNKNOWN]
+        self.faults.pop(id, None)
+        if problems or unknown:
+            self.faults[id] = problems, unknown
         if record.info.get("summary") is not True:
-            taken.agent = as_text(record.info.get("agent") or record.info.get("mode"))
+            self.agents[id] = intern(as_text(record.info.get("agent") or record.info.get("mode")))
 
     def _in_context(
-        self, record: Record, messages: list[Message], previous: _Taken, info: Json
+        self, record: Record, messages: list[Message], previous: str, info: Json
     ) -> list[Message]:
         """Correct what a message cannot tell by itself."""
-        before = [self.outlines[0].entries.kinds[entry] for entry in previous.entries]
+        before = [self.outlines[0].entries.kinds[entry] for entry in self.placed.get(previous, ())]
         if record.type == "idle" and before[-1:] == [message.kind for message in messages]:
             return []  # It repeats the failure of the request before it.
         if before == [Kind.NOTICE] and _is_typed_command(record):
@@ -124,26 +127,26 @@ class OpenCodeReader(Reader):
             messages[0].kind = Kind.TASK
         return messages
 
-    def _place(self, message: Message, locator: str, part: int, taken: _Taken) -> None:
+    def _place(self, message: Message, id: str, part: int) -> None:
         outline, fingerprint = self.outlines[0], _fingerprint(message)
-        if part == len(taken.entries):
-            taken.entries.append(outline.add(message, locator, part))
-            taken.fingerprints.append(fingerprint)
+        if part == len(self.placed[id]):
+            self.placed[id] += (outline.add(message, id, part),)
+            self.fingerprints.append(fingerprint)
             return
-        entry = taken.entries[part]
+        entry = self.placed[id][part]
         if outline.entries.ids[entry] != message.id or outline.entries.kinds[entry] != message.kind:
             raise Rewritten  # The parts have shifted.
         outline.entries.times[entry] = message.time or 0.0
-        if taken.fingerprints[part] != fingerprint:
-            if not _only_grew(message, taken.fingerprints[part], outline.entries.flags[entry]):
+        if self.fingerprints[entry] != fingerprint:
+            if not _only_grew(message, self.fingerprints[entry], outline.entries.flags[entry]):
                 raise Rewritten  # A search must no longer find the old words.
-            taken.fingerprints[part] = fingerprint
-            outline.replace(entry, message, locator, part)
+            self.fingerprints[entry] = fingerprint
+            outline.replace(entry, message, id, part)
 
     def _take_facts(self, records: SessionRecords, info: Json) -> None:
         outline, times = self.outlines[0], as_object(info.get("time"))
         title, tags = as_text(info.get("title")), as_object(info.get("metadata")).get("rolebox_tags")
-        agents = (taken.agent for taken in reversed(self.taken.values()) if taken.agent)
+        agents = filter(None, map(self.agents.get, reversed(self.marks)))
         outline.title = None if _NOT_YET_NAMED.fullmatch(title) else title
         outline.project = as_text(info.get("directory"))
         outline.agent = as_text(info.get("agent")) or next(agents, None)
@@ -165,12 +168,13 @@ class OpenCodeReader(Reader):
 
     def _take_requests(self, records: SessionRecords, info: Json) -> None:
         requests: dict[str, Request] = {}
-        usage = [taken.usage for taken in self.taken.values() if taken.usage]
+        usage = list(filter(None, map(self.usage.get, self.marks)))
         for key, request, _ in usage:
             while key in requests:  # Two that look alike in one session are still two.
                 key += "+"
-            requests[key] = request
-        if records.generation == V2 and (rest := unattributed(info, [used[1:] for used in usage])):
+            requests[key] = Request._make(request)
+        counted = zip(requests.values(), (counts for _, _, counts in usage), strict=True)
+        if records.generation == V2 and (rest := unattributed(info, list(counted))):
             requests[f"opencode:{records.id}"] = rest
         self.outlines[0].requests = requests
 
@@ -178,12 +182,12 @@ class OpenCodeReader(Reader):
         """While an undo is pending, the messages from its target on are stored but taken back."""
         outline = self.outlines[0]
         order: list[int] = []
-        cut = None
-        for id, taken in self.taken.items():
-            if id == revert.get("messageID"):
+        cut, target = None, revert.get("messageID")
+        for id in self.marks:
+            if id == target:
                 ids, part_id = outline.entries.ids, as_text(revert.get("partID"))
-                cut = len(order) + sum(ids[entry] < part_id for entry in taken.entries)
-            order += taken.entries
+                cut = len(order) + sum(ids[entry] < part_id for entry in self.placed[id])
+            order += self.placed[id]
         outline.arrange(order, () if cut is None else frozenset(order[cut:]))
 
 
@@ -214,5 +218,4 @@ def _fingerprint(message: Message) -> int:
     tool = message.tool
     if tool is None:
         return _text_fingerprint(message.text)
-    facts = dump([tool.id, tool.name, tool.input, tool.failed, tool.child_id, tool.output is None])
-    return crc32((tool.output or "").encode(), crc32(facts))
+    return checksum_of([tool.id, tool.name, tool.input, tool.failed, tool.child_id, tool.output])

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from sessionbrowser import limits
 from sessionbrowser.model import Problem
+from sessionbrowser.model.record import record
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.lenient_json import parse
 from sessionbrowser.repository.opencode.generation import V2
@@ -38,7 +37,7 @@ class Row(NamedTuple):
         return None
 
 
-@dataclass(slots=True)
+@record
 class Record:
     """One of OpenCode's messages: a prompt, or one request with all that it brought."""
 
@@ -59,7 +58,7 @@ class Record:
         return as_text(model.get("providerID")), as_text(model.get("modelID") or model.get("id"))
 
 
-@dataclass(slots=True)
+@record
 class StoredMessage:
     row: Row
     parts: list[Row]
@@ -107,12 +106,9 @@ class SessionRecords(ABC):
     @abstractmethod
     def todos(self) -> list[Json]: ...
 
-    def messages(self) -> Iterator[StoredMessage]:
-        for id in self.message_ids():
-            try:
-                yield self.message(id)
-            except LookupError:  # The client took it back a moment ago.
-                continue
+    def marks(self) -> dict[str, float | None]:
+        """For each message, in order, a number that changes when it does. None if only reading tells."""
+        return dict.fromkeys(self.message_ids())
 
     def record(self, id: str) -> Record:
         return self.message(id).parse(self.generation, self.problems)

@@ -18,7 +18,9 @@ _LAST_MESSAGES = 2
 _TYPICAL_MESSAGE_SIZE = 5_000
 
 
-def scan_storage(storage: str, migrated: Container[str], problems: list[Problem]) -> dict[str, Source]:
+def scan_storage(
+    storage: str, migrated: Container[str], problems: list[Problem], only: str | None = None
+) -> dict[str, Source]:
     """The sessions by id, except those that a database has taken over."""
     listed = walk(os.path.join(storage, "session"), (".json",), problems, lambda _, depth: depth == 1)
     files: dict[str, File] = {}
@@ -26,7 +28,7 @@ def scan_storage(storage: str, migrated: Container[str], problems: list[Problem]
         if (id := file.name.removesuffix(".json")) not in migrated:
             files[id] = file
     thorough = len(files) <= _FULLY_CHECKED_SESSIONS
-    return {id: _source(storage, id, file, thorough) for id, file in files.items()}
+    return {id: _source(storage, id, file, thorough) for id, file in files.items() if only in (None, id)}
 
 
 def _source(storage: str, id: str, session: File, thorough: bool) -> Source:

@@ -60,20 +60,23 @@ class OpenCodeStore(Store):
             problems.append(Problem(str(self.root), None, f"cannot be listed: {cause(error)}"))
         return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
 
-    def scan(self, problems: list[Problem]) -> list[Source]:
+    def scan(self, problems: list[Problem], only: str | None = None) -> list[Source]:
+        """`only` is the id of the one session that is wanted."""
         found: dict[str, Source] = {}
         for path in self._databases(problems):
             from sessionbrowser.repository.opencode.database import DatabaseError, scan_database
 
             try:
-                sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"))
+                sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"), only)
             except DatabaseError as error:
                 problems.append(Problem(path, None, error.cause))
                 continue
             for id in sources.keys() & found.keys():
                 sources[id] = max(found[id], sources[id], key=lambda copy: (copy.details[0], copy.modified))
             found |= sources
-        return [*found.values(), *scan_storage(str(self.root / "storage"), found, problems).values()]
+        if only and found:
+            return [*found.values()]
+        return [*found.values(), *scan_storage(str(self.root / "storage"), found, problems, only).values()]
 
     def reader(self, source: Source) -> Reader:
         from sessionbrowser.repository.opencode.reader import OpenCodeReader

@@ -8,9 +8,8 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
-import orjson
-
 from sessionbrowser.errors import StoreError
+from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.lenient_json import parse
 from sessionbrowser.repository.opencode.database import MESSAGE_TABLES, SESSION_TABLES, columns, reading, text
@@ -37,6 +36,7 @@ class TableRecords(SessionRecords):
         super().__init__(path, generation, id)
         self._connection = connection
         self._sessions, self._messages = SESSION_TABLES[generation], MESSAGE_TABLES[generation]
+        self._order = "seq" if generation == V2 else "time_created, id"
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         return self._connection.execute(query, values).fetchall()
@@ -62,9 +62,17 @@ class TableRecords(SessionRecords):
         }
 
     def message_ids(self) -> list[str]:
-        order = "seq" if self.generation == V2 else "time_created, id"
-        query = f"SELECT id FROM {self._messages} WHERE session_id = ? ORDER BY {order}"
+        query = f"SELECT id FROM {self._messages} WHERE session_id = ? ORDER BY {self._order}"
         return [text(id) for (id,) in self._rows(query, self.id)]
+
+    def marks(self) -> dict[str, float | None]:
+        """The client sets a row's `time_updated` whenever it writes to it."""
+        mark = "time_updated + 0"
+        if self.generation != V2 or self._has_session_parts:
+            parts = "session_part" if self.generation == V2 else "part"
+            mark += f" + (SELECT total(time_updated + 1) FROM {parts} WHERE message_id = m.id)"
+        query = f"SELECT id, {mark} FROM {self._messages} m WHERE session_id = ? ORDER BY {self._order}"
+        return {text(id): mark for id, mark in self._rows(query, self.id)}
 
     def message(self, id: str) -> StoredMessage:
         if self.generation == V2:
@@ -86,9 +94,7 @@ class TableRecords(SessionRecords):
             old, new = _object(text(data)), _object(text(compaction))
             if new and old.get("parentID") == id and old.get("summary") is True:
                 model = {"providerID": old.get("providerID"), "id": old.get("modelID")}
-                return orjson.dumps(
-                    new | {"model": model, "tokens": old.get("tokens"), "cost": old.get("cost")}
-                )
+                return dump(new | {"model": model, "tokens": old.get("tokens"), "cost": old.get("cost")})
         return compaction
 
     @cached_property

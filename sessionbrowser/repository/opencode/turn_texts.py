@@ -8,8 +8,8 @@ edit only if nothing changed it later.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from sessionbrowser.model import FileEdit, Message
 from sessionbrowser.model.transcript import project_path
@@ -22,8 +22,7 @@ _Place = tuple[str, int]  # A record's id, and which of its edits.
 _UNSEEN: _Place = ("", 0)  # A change that no edit accounts for: a command's, or the person's.
 
 
-@dataclass(slots=True)
-class _Turn:
+class _Turn(NamedTuple):
     id: str
     diffs: dict[str, Json]
     changes: dict[str, list[_Place]]  # For each file, in order.
@@ -55,7 +54,7 @@ class TurnTexts:
         if prompt_id not in self._ids:
             return turn
         diffs = as_objects(as_object(records.record(prompt_id).info.get("summary")).get("diffs"))
-        turn.diffs = {as_text(diff.get("file")): diff for diff in diffs}
+        turn.diffs.update((as_text(diff.get("file")), diff) for diff in diffs)
         later = map(records.record, self._ids[self._ids.index(prompt_id) + 1 :] if diffs else ())
         for step in takewhile(lambda step: step.type == "assistant", later):
             for path, place in _changes(step):

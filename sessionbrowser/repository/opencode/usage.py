@@ -77,9 +77,9 @@ def unattributed(session: Json, requests: Collection[tuple[Request, Counts]]) ->
     made_by = release(as_text(session.get("version")))
     from_v1 = made_by is not None and made_by[0] < 2  # Whose totals count a fork's copies.
     summed = [(request, counts) for request, counts in requests if from_v1 or not request.inherited]
+    columns = zip(stored_counts(session), *(counts for _, counts in summed), strict=True)
     input, output, reasoning, cache_read, cache_write = left = [
-        max(total - sum(counts[kind] for _, counts in summed), 0)
-        for kind, total in enumerate(stored_counts(session))
+        max(total - sum(counts), 0) for total, *counts in columns
     ]
     cost = (as_cost(session.get("cost")) or 0.0) - sum(request.cost or 0.0 for request, _ in summed)
     cost = cost if cost > _ROUNDING_USD else 0.0

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import zlib
 from typing import NamedTuple
 
 from sessionbrowser.model import Kind, Request
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.blocks import unknown_block_type
+from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.pi.records import ENTRY_TYPES, ROLES, decode, time_of
@@ -101,7 +100,7 @@ class PiReader(LineReader):
         asked, forked = as_time(body.get("timestamp")) or time, self.outline.created
         requests = self.outline.requests
         # An entry's id is short, and unique only within its tree.
-        said = zlib.crc32(dump(body.get("content") or body.get("summary")))
+        said = checksum_of(body.get("content") or body.get("summary"))
         id = as_text(record.get("id")) or len(requests)
         requests[f"pi:{id}:{asked:.3f}:{fresh}:{output}:{said:x}"] = Request(
             time,

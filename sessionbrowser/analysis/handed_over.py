@@ -1,0 +1,14 @@
+"""Reading the prompt that a continuation opens with."""
+
+from __future__ import annotations
+
+import re
+
+OPENING = "This session continues an earlier one"
+
+
+def sections(prompt: str) -> dict[str, str]:
+    """Those of an earlier handover, so that continuing a continuation does not nest one in another."""
+    if not prompt.startswith(OPENING):
+        return {}
+    return dict(re.findall(r"^<([a-z_]+)>\n(.*?)\n</\1>$", prompt, re.MULTILINE | re.DOTALL))
