@@ -60,7 +60,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.themes = Themes(library.environment, library.settings)
         self.animation_level = "none"
         self._first_query, self._picker, self._searcher = query, picker, searcher or Searcher(library)
-        self.key_queue = KeyQueue(self, super().on_event)
+        self.key_queue = KeyQueue(self, self.keys, super().on_event)
         self._problems = list(self.keys.problems)
         try:
             self.use_theme(self.themes.get(self.themes.chosen()))

@@ -18,17 +18,21 @@ from textual.dom import DOMNode
 from textual.events import Key, Paste
 from textual.widgets import Input
 
+from sessionbrowser.tui.keys import Keymap
+
 PATIENCE = 3.0  # Seconds. Work that takes longer must not leave the keyboard dead.
 _GLANCE = 0.01
 
 
 class KeyQueue:
-    def __init__(self, app: App[Any], deliver: Callable[[Key | Paste], Awaitable[None]]) -> None:
-        self._app, self._deliver = app, deliver
+    def __init__(
+        self, app: App[Any], keymap: Keymap, deliver: Callable[[Key | Paste], Awaitable[None]]
+    ) -> None:
+        self._app, self._keymap, self._deliver = app, keymap, deliver
         self._keys: deque[Key | Paste] = deque()
         self._holds: list[Callable[[], bool]] = []
         self._paused = True  # Until `resume`, as there is no search box yet.
-        self._letters_under_way = False
+        self._under_way = False  # Letters, or the messages that a scroll sends.
         self._waiting: asyncio.Task[None] | None = None
 
     @property
@@ -53,13 +57,26 @@ class KeyQueue:
             key = self._keys[0]
             is_text = isinstance(self._app.focused, Input) and (isinstance(key, Paste) or key.is_printable)
             if is_text and not self._holds:
-                self._letters_under_way = True  # Letters keep their order among themselves.
+                self._under_way = True  # Letters keep their order among themselves.
                 await self._deliver(self._keys.popleft())
                 continue
+            if not self._holds and isinstance(key, Key) and await self._scrolled_by(key):
+                continue
             self._paused = True
-            if not (self._letters_under_way or self._holds):
+            if not (self._under_way or self._holds):
                 await self._deliver(self._keys.popleft())
             self._waiting = asyncio.create_task(self._resume_when_settled())
+
+    async def _scrolled_by(self, key: Key) -> bool:
+        """Textual's way from a key to its binding, and the wait after it, would take a quarter of a frame."""
+        view, screen = self._app.focused, self._app.screen
+        action_for = None if screen.is_modal else getattr(view, "scrolling_action", None)
+        if view is None or action_for is None or not (action := action_for(key.key, self._keymap)):
+            return False
+        self._keys.popleft()
+        self._under_way = True
+        await view.run_action(action)
+        return True
 
     async def _resume_when_settled(self) -> None:
         app, seen = self._app, None
@@ -75,7 +92,7 @@ class KeyQueue:
                     await _caught_up(node)
             else:
                 break
-        self._letters_under_way = False
+        self._under_way = False
         app.call_later(self.resume)
 
 

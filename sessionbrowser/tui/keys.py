@@ -77,6 +77,10 @@ class Keymap:
         keys = self.chosen.get(public_id(binding), binding.key.split(","))
         return [key.strip() for key in keys if is_bound(key)]
 
+    def gives_away(self, key: str, binding: Binding) -> bool:
+        """Whether the person chose this key for another binding."""
+        return any(key in keys for name, keys in self.chosen.items() if name != public_id(binding))
+
     def for_textual(self) -> dict[str, str]:
         keymap = {}
         for binding_id, keys in self.chosen.items():

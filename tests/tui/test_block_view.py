@@ -47,7 +47,10 @@ class Viewer(App):
         yield self.view
 
     def rows(self):
-        return [self.view.render_line(y).text.strip(" ▐") for y in range(self.view.size.height)]
+        return [line.strip(" ▐") for line in self.lines()]
+
+    def lines(self):
+        return [strip.text for strip in self.view.render_lines(self.view.region.reset_offset)]
 
 
 async def test_only_blocks_near_the_screen_are_drawn():
@@ -88,7 +91,7 @@ async def test_the_scrollbar_reaches_into_a_huge_block():
         await pilot.click(BlockView, offset=(29, 5))
         assert app.view.place.block == 1
         assert 49_000 < app.view.place.line < 51_000
-        assert app.view.render_line(5).text.endswith("▐")
+        assert app.lines()[5].endswith("▐")
 
 
 async def test_a_new_theme_draws_everything_again():
@@ -101,3 +104,27 @@ async def test_a_new_theme_draws_everything_again():
         assert app.rows()[0] == "▌ 0.0"
         assert app.blocks.restyled > before
         assert app.blocks.drawn
+
+
+async def test_the_frame_follows_its_title_and_styles():
+    app = Viewer([9])
+    async with app.run_test(size=(14, 5)) as pilot:
+        app.view.styles.border, app.view.styles.padding = ("round", "red"), (0, 0, 1, 1)
+        app.view.border_title = "One"
+        await pilot.press("J")
+        assert app.lines() == [
+            "╭─ One ──────╮",
+            "│ ▌ 0.1      │",
+            "│ ▌ 0.2     ▐│",
+            "│            │",
+            "╰────────────╯",
+        ]
+        app.view.border_title = "Two"
+        assert app.lines()[0] == "╭─ Two ──────╮"
+
+
+@pytest.mark.parametrize("width", range(1, 7))
+async def test_rows_fit_any_width(width):
+    app = Viewer([2])
+    async with app.run_test(size=(width, 3)):
+        assert list(map(len, app.lines())) == [width] * 3

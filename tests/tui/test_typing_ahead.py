@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from sessionbrowser.tui import key_queue
-from tests.support.screen import browse, see, type_at_once, until
+from tests.support.screen import browse, see, settle, type_at_once, until
 
 pytestmark = pytest.mark.anyio
 
@@ -64,3 +64,22 @@ async def test_slow_work_does_not_leave_the_keyboard_dead(home, login, monkeypat
             await see(pilot, "/ docs")
         finally:
             done.set()
+
+
+@pytest.mark.parametrize(
+    ("keys", "moving", "other"),
+    [("", "G", "x"), ('view.bottom = "x"', "x", "G"), ('app.help = "end"', "G", "end")],
+)
+async def test_scrolling_keeps_its_turn_and_follows_the_keymap(home, keys, moving, other):
+    home.add_session("Fix the login", "The cookie was stale.")
+    home.configure(f"[keys]\n{keys}")
+    async with browse(home) as pilot:
+        await pilot.press("enter")
+        await see(pilot, "Find")
+        view = pilot.app.screen.view
+        type_at_once(pilot, moving, "slash", *"jG")
+        await see(pilot, "/ jG")
+        assert view.cursor == 1
+        type_at_once(pilot, "escape", "g", other)
+        await settle(pilot)
+        assert view.cursor == 0

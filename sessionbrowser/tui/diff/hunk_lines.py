@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
+from rich.style import Style
 from textual.cache import LRUCache
 from textual.strip import Strip
 
@@ -19,6 +20,7 @@ from sessionbrowser.tui.theme import Colors
 OLD, NEW = 0, 1
 _KINDS = {"+": "diff-added", "-": "diff-removed"}
 _NO_NEWLINE = " ⊘\u00a0no\u00a0newline"  # It wraps as one word.
+_STEP = 32  # Lines.
 _NARROW = 64  # Below this a unified view has one column of numbers.
 
 
@@ -31,6 +33,7 @@ class HunkText:
         self.pairs = pair_lines(hunk.lines)
         changed = [(old, new) for old, new in self.pairs if None not in (old, new) and old != new]
         self._partners = dict(changed) | {new: old for old, new in changed}
+        self._marks: dict[int, list[Span]] = {}
         self._sides = [[i for i, line in enumerate(self.lines) if line.mark != mark] for mark in "+-"]
         self._syntax = [Syntax([self.texts[i] for i in side], language) for side in self._sides]
         self.shown = [
@@ -43,15 +46,20 @@ class HunkText:
         return self._syntax[side].runs(bisect_right(self._sides[side], index) - 1)
 
     def lex_ahead(self) -> Iterator[None]:
-        for syntax in self._syntax:
-            yield from syntax.lex_ahead()
+        """Each step colours a few more lines, and compares them with their partners."""
+        for start in range(0, len(self.lines), _STEP):
+            for index in range(start, min(start + _STEP, len(self.lines))):
+                self.runs(index)
+                self.marks(index)
+            yield
 
-    def marks(self, index: int) -> list[Span]:
+    def marks(self, index: int) -> Sequence[Span]:
         if (partner := self._partners.get(index)) is None:
-            return []
-        if self.lines[index].mark == "-":
-            return changed_words(self.texts[index], self.texts[partner])[OLD]
-        return changed_words(self.texts[partner], self.texts[index])[NEW]
+            return ()
+        if index not in self._marks:
+            old, new = (index, partner) if self.lines[index].mark == "-" else (partner, index)
+            self._marks[old], self._marks[new] = changed_words(self.texts[old], self.texts[new])
+        return self._marks[index]
 
 
 class HunkLines:
@@ -61,8 +69,8 @@ class HunkLines:
         self._text, self._digits, self._split, self._colors = text, digits, split, colors
         self._both_numbers = not split and width >= _NARROW
         gutter = (digits and (digits + 1) * (1 + self._both_numbers)) + 2
-        self._column = (width - 2) // 2 if split else width
-        room = self._room = max(self._column - gutter, 2)
+        room = self._room = max(((width - 2) // 2 if split else width) - gutter, 2)
+        self._column = gutter + room
         self._breaks = {
             index: _breaks(shown, room)
             for index, shown in enumerate(text.shown)
@@ -72,7 +80,9 @@ class HunkLines:
         self._rows: Sequence[Pair] = text.pairs if split else [(i, i) for i in range(len(text.lines))]
         tallest = (max(heights.get(old, 1), heights.get(new, 1)) for old, new in self._rows)
         self._starts: Sequence[int] = [0, *accumulate(tallest)] if heights else range(len(self._rows) + 1)
+        self._width = 2 * self._column + 2 if split else self._column
         self._drawn: LRUCache[int, Strip] = LRUCache(256)
+        self._styles: dict[str | None, dict[str, Style]] = {kind: {} for kind in (None, *_KINDS.values())}
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -88,7 +98,8 @@ class HunkLines:
                     Segment("│ ", self._colors.style("border")),
                     *segments,
                 ]
-            strip = self._drawn[line] = Strip(segments)
+            plain = all(index is None or self._text.shown[index].isascii() for index in (old, new))
+            strip = self._drawn[line] = Strip(segments, self._width if plain else None)
         return strip
 
     def _cell(self, index: int | None, part: int, side: int) -> list[Segment]:
@@ -115,6 +126,14 @@ class HunkLines:
     def _code(self, index: int, start: int, end: int, kind: str | None) -> list[Segment]:
         text = self._text
         runs, marks, length = text.runs(index), text.marks(index), len(text.texts[index])
+        if runs and not marks and (start, end) == (0, length) and runs[-1][0] == length:  # As most lines are.
+            shown, styles, segments = text.shown[index], self._styles[kind], []
+            for stop, color in runs:
+                if color not in styles:
+                    styles[color] = self._colors.style(color, kind and f"{kind}-background", bold=False)
+                segments.append(Segment(shown[start:stop], styles[color]))
+                start = stop
+            return segments
         ends = [stop for stop, _ in runs]
         edges = {start, end, length, *ends, *(edge for span in marks for edge in span)}
         segments = []

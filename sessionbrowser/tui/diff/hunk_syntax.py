@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from sessionbrowser.tui.syntax import coloured
 
@@ -34,13 +33,6 @@ class Syntax:
             window = bisect_right(self._cuts, index)
             self._lex(self._cuts[window - 1], self._cuts[window])
         return self._runs.get(index, [])
-
-    def lex_ahead(self) -> Iterator[None]:
-        """Each step colours one more window."""
-        for start, end in pairwise(self._cuts):
-            if self._language and start < end and start not in self._runs:
-                self._lex(start, end)
-                yield
 
     def _lex(self, start: int, end: int) -> None:
         texts = [text if len(text) <= _LONGEST_LINE else "" for text in self._texts[start:end]]

@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
-from sessionbrowser.model import Kind
+from sessionbrowser.model.message import ASIDES
 from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.transcript.layout import EVERYTHING
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _LONG_SESSION = 2_000
 _NEARBY = 200
-_UNSEARCHED = (Kind.NOTICE, Kind.UNKNOWN)
 
 
 class FindBar(Horizontal):
@@ -123,7 +122,7 @@ class FindBar(Horizontal):
             for position, message in zip(positions, transcript.load(positions), strict=True):
                 tool = message.tool
                 texts = (tool.input_text(), tool.output or "") if tool else (message.text,)
-                if outdated.is_set() or (message.kind not in _UNSEARCHED and any(map(spans, texts))):
+                if outdated.is_set() or (message.kind not in ASIDES and any(map(spans, texts))):
                     return position
             return None
 

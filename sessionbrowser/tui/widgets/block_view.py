@@ -15,20 +15,29 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 from textual.cache import LRUCache
-from textual.filter import LineFilter
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
-from sessionbrowser.tui.theme import filters_for_theme_colors
+from sessionbrowser.tui.keys import Keymap
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
+from sessionbrowser.tui.widgets.framed import Frame, Framed
 
 MARKER = "▌"
 _CACHED_BLOCKS = 300
 _MEASURED_BLOCKS = 2_000
 _STEP = 3  # Lines for a notch of the wheel, or for an arrow key inside a tall block.
+_MOVES = [
+    Binding("down,j", "step(1)", "Down", id="view.down", show=False),
+    Binding("up,k", "step(-1)", "Up", id="view.up", show=False),
+    Binding("shift+down,J", "lines(1)", "Scroll a line down", id="view.line_down", show=False),
+    Binding("shift+up,K", "lines(-1)", "Scroll a line up", id="view.line_up", show=False),
+    Binding("pagedown,space", "page(1)", "Page down", id="view.page_down", show=False),
+    Binding("pageup,b", "page(-1)", "Page up", id="view.page_up", show=False),
+    Binding("home,g", "top", "Top", id="view.top", show=False),
+    Binding("end,G", "bottom", "Bottom", id="view.bottom", show=False),
+]
 
 
 class Place(NamedTuple):
@@ -39,7 +48,15 @@ class Place(NamedTuple):
     cursor: int = 0
 
 
-class BlockView(Widget, can_focus=True):
+class _Look(NamedTuple):
+    frame: Frame
+    base: Style
+    marker: Segment
+    gap: Segment
+    thumb: Segment
+
+
+class BlockView(Framed, can_focus=True):
     """Give it `Blocks` with `show`. The cursor is on a whole block, and always on screen."""
 
     ALLOW_SELECT = False
@@ -53,16 +70,7 @@ class BlockView(Widget, can_focus=True):
         & > .block-view--thumb { color: $foreground 30%; }
     }
     """
-    BINDINGS = [
-        Binding("down,j", "step(1)", "Down", id="view.down", show=False),
-        Binding("up,k", "step(-1)", "Up", id="view.up", show=False),
-        Binding("shift+down,J", "lines(1)", "Scroll a line down", id="view.line_down", show=False),
-        Binding("shift+up,K", "lines(-1)", "Scroll a line up", id="view.line_up", show=False),
-        Binding("pagedown,space", "page(1)", "Page down", id="view.page_down", show=False),
-        Binding("pageup,b", "page(-1)", "Page up", id="view.page_up", show=False),
-        Binding("home,g", "top", "Top", id="view.top", show=False),
-        Binding("end,G", "bottom", "Bottom", id="view.bottom", show=False),
-    ]
+    BINDINGS = [*_MOVES]
 
     @dataclass
     class Moved(Message):
@@ -100,9 +108,8 @@ class BlockView(Widget, can_focus=True):
         self._measured_width = 0
         self._arrive: Callable[[], None] | None = None  # The last jump, until the reader moves on.
         self._laid_out = Size()
-        self._frame: list[Strip] | None = None
-        self._frame_looks: object = None
-        self._framed: dict[tuple[int, bool, bool], tuple[Strip, Strip]] = {}  # The last frame's rows.
+        self._look: _Look | None = None
+        self._framed: dict[tuple[int, bool, bool], tuple[Strip, Strip]] = {}  # The rows last drawn.
         self._dragging = False
 
     # What is shown
@@ -219,6 +226,13 @@ class BlockView(Widget, can_focus=True):
                 self._top = min(rows[0], (self._cursor, max(len(self.lines(self._cursor)) - most, 0)))
                 self._changed()
 
+    def scrolling_action(self, key: str, keymap: Keymap) -> str | None:
+        """What a key does here, if it only moves. The key queue runs that at once."""
+        for binding in _MOVES:
+            if key in keymap.keys_of(binding) and not keymap.gives_away(key, binding):
+                return binding.action
+        return None
+
     def action_lines(self, distance: int) -> None:
         self.scroll_lines(distance)
 
@@ -283,49 +297,50 @@ class BlockView(Widget, can_focus=True):
         return True
 
     def _changed(self) -> None:
-        self._frame = None
-        self.refresh()
+        self.refresh_rows()
         self.post_message(self.Moved(self))
 
     # Drawing
 
-    def get_line_filters(self) -> list[LineFilter]:
-        return filters_for_theme_colors(self)
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        # Textual restyles and repaints far more often than anything changes.
-        looks = (self.size, self.rich_style, *map(self._colour, sorted(self.COMPONENT_CLASSES)))
-        if looks != self._frame_looks:
-            self._frame, self._frame_looks, self._framed = None, looks, {}
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        if self._frame is None:
-            self._frame = self._draw_frame()
-        return self._frame[y] if y < len(self._frame) else Strip.blank(self.size.width)
-
-    def _draw_frame(self) -> list[Strip]:
-        (width, height), base, rows = self.size, self.rich_style, self.visible_lines()
-        thumb, at_end = range(0), self.at_end
-        if rows and not (at_end and rows[0] == (0, 0)):
+    def rows(self, frame: Frame) -> list[Strip]:
+        look, rows, (width, height) = self._look_in(frame), self.visible_lines(), frame.inside
+        thumb = range(0)
+        if rows and not ((at_end := rows[-1] == self._last_line()) and rows[0] == (0, 0)):
             thumb = Extent(self.count, self._heights).thumb(*rows[0], height, at_end)
-        marker = Segment(f"{MARKER} ", self._colour("block-view--cursor"))
-        bar, gap = Segment(" ▐", self._colour("block-view--thumb")), Segment("  ", Style())
-        frame, text_width = [], self.text_width
-        lines = {block: self.lines(block) for block in dict(rows)}
-        before, self._framed = self._framed, {}
+        lines, text_width = {block: self.lines(block) for block in dict(rows)}, self.text_width
+        margin = self.blocks.margin(self._cursor) if self.blocks and self._cursor in lines else 0
+        before, self._framed, drawn = self._framed, {}, []
+        on_base: dict[int, Style] = {}  # By id, as hashing a style is slow.
         for y, (block, line) in enumerate(rows):
-            text, marked = lines[block][line], block == self._cursor and self._marked(block, line)
+            text, marked = lines[block][line], block == self._cursor and line >= margin
             key = (id(text), marked, y in thumb)  # The text is stored too, so that its id stays its own.
             if key in before:
                 _, row = before[key]
             else:
-                gutter = [marker if marked else gap] if self.show_cursor else []
-                parts = [*gutter, *text.adjust_cell_length(text_width, Style()), bar if y in thumb else gap]
-                row = Strip(Segment.apply_style(parts, base), text_width + 2 * len(gutter) + 2)
+                parts = [look.marker if marked else look.gap] if self.show_cursor else []
+                for part in text if text.cell_length == text_width else text.adjust_cell_length(text_width):
+                    if (style := on_base.get(id(part.style))) is None:
+                        style = look.base + part.style
+                        style = on_base[id(part.style)] = part.style if part.style == style else style
+                    parts.append(part if style is part.style else Segment(part.text, style))
+                parts.append(look.thumb if y in thumb else look.gap)
+                if text_width == 1:  # There may be no room for all that.
+                    parts = Segment.adjust_line_length(parts, width, look.base)
+                row = frame.around(parts)
             self._framed[key] = (text, row)
-            frame.append(row)
-        return frame + [Strip.blank(width, base)] * (height - len(frame))
+            drawn.append(row)
+        return drawn + [frame.around([Segment(" " * width, look.base)])] * (height - len(drawn))
+
+    def _look_in(self, frame: Frame) -> _Look:
+        if self._look is None or self._look.frame is not frame:
+            base = self.rich_style
+            marker = Segment(f"{MARKER} ", base + self._colour("block-view--cursor"))
+            thumb = Segment(" ▐", base + self._colour("block-view--thumb"))
+            look = _Look(frame, base, marker, Segment("  ", base), thumb)
+            if look != self._look:  # Textual restyles and repaints far more often than anything changes.
+                self._framed = {}
+            self._look = look
+        return self._look
 
     def _colour(self, component: str) -> Style:
         return Style(color=self.get_component_rich_style(component).color)
