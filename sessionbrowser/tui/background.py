@@ -35,9 +35,11 @@ def in_background(
     """
 
     async def run() -> None:
-        nonlocal work, then
+        nonlocal work, then, failed
         try:
             result = await asyncio.to_thread(work)
+        except asyncio.CancelledError as cancelled:
+            raise cancelled.with_traceback(None) from None  # Its frames hold `work`.
         except Exception as error:
             message = explain(node, error)
             if failed:
@@ -48,7 +50,8 @@ def in_background(
             if then:
                 then(result)
         finally:
-            del work, then  # They may hold a transcript, and a finished worker waits for the collector.
+            # They may hold a transcript or a search, and a finished worker waits for the collector.
+            del work, then, failed
 
     # The function and not its coroutine: a worker that is replaced before it starts never awaits it.
     node.run_worker(run, group=latest or "library", exclusive=latest is not None)  # type: ignore[arg-type]

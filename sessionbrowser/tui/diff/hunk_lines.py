@@ -9,12 +9,12 @@ from itertools import accumulate, pairwise
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
-from textual.cache import LRUCache
 from textual.strip import Strip
 
 from sessionbrowser.model.changes import Hunk
 from sessionbrowser.model.diff_display import Pair, Span, changed_words, pair_lines, visible_texts
 from sessionbrowser.tui.diff.hunk_syntax import Run, Syntax
+from sessionbrowser.tui.recent import Recent
 from sessionbrowser.tui.theme import Colors
 
 OLD, NEW = 0, 1
@@ -81,14 +81,14 @@ class HunkLines:
         tallest = (max(heights.get(old, 1), heights.get(new, 1)) for old, new in self._rows)
         self._starts: Sequence[int] = [0, *accumulate(tallest)] if heights else range(len(self._rows) + 1)
         self._width = 2 * self._column + 2 if split else self._column
-        self._drawn: LRUCache[int, Strip] = LRUCache(256)
+        self._drawn: Recent[int, Strip] = Recent(256)
         self._styles: dict[str | None, dict[str, Style]] = {kind: {} for kind in (None, *_KINDS.values())}
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def __getitem__(self, line: int, /) -> Strip:
-        if (strip := self._drawn.get(line)) is None:
+        if (strip := self._drawn.use(line)) is None:
             row = bisect_right(self._starts, line) - 1
             (old, new), part = self._rows[row], line - self._starts[row]
             segments = self._cell(new, part, NEW)
@@ -99,7 +99,7 @@ class HunkLines:
                     *segments,
                 ]
             plain = all(index is None or self._text.shown[index].isascii() for index in (old, new))
-            strip = self._drawn[line] = Strip(segments, self._width if plain else None)
+            strip = self._drawn.keep(line, Strip(segments, self._width if plain else None))
         return strip
 
     def _cell(self, index: int | None, part: int, side: int) -> list[Segment]:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from rich.segment import Segment
-from textual.cache import LRUCache
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Message, Transcript
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.text import one_line, plural
+from sessionbrowser.tui.recent import Recent
 from sessionbrowser.tui.theme import Colors
 from sessionbrowser.tui.transcript.layout import Layout, Row
 from sessionbrowser.tui.transcript.look import Look
@@ -38,7 +38,7 @@ class MessageBlocks(Blocks):
         self.current_match: int | None = None
         self.all_unfolded = False
         self.flipped: set[int] = set()  # Positions that are the opposite of `all_unfolded`.
-        self.messages: LRUCache[int, Message] = LRUCache(_CACHED_MESSAGES)
+        self.messages: Recent[int, Message] = Recent(_CACHED_MESSAGES)
 
     def __len__(self) -> int:
         return len(self.layout)
@@ -66,7 +66,7 @@ class MessageBlocks(Blocks):
                 self._read(range(block - _NEIGHBOURS, block + _NEIGHBOURS + 1))
         if position not in self.messages:
             self._read([block])
-        return self.messages[position]
+        return self.messages.keep(position, self.messages[position])
 
     def prepare(self, block: int, rows: int) -> None:
         """Draw a screenful from about here, so that its messages are read and its lexers loaded."""
@@ -78,7 +78,7 @@ class MessageBlocks(Blocks):
         wanted = {self.layout[block].position for block in blocks if 0 <= block < len(self)}
         positions = sorted(position for position in wanted if position not in self.messages)
         for position, message in zip(positions, self.transcript.load(positions), strict=True):
-            self.messages[position] = message
+            self.messages.keep(position, message)
 
     def margin(self, block: int) -> int:
         return len(self._lead(block, 80))

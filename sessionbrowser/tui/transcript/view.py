@@ -161,7 +161,7 @@ class TranscriptView(BlockView):
             messages.flipped = {_moved(position, old, transcript) for position in messages.flipped}
             messages.messages.clear()
             for position, message in loaded.items():
-                messages.messages[position] = message
+                messages.messages.keep(position, message)
 
         self._rearrange(change, lambda position: _moved(position, old, transcript))
         if carried and self.count:

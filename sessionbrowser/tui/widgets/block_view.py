@@ -14,12 +14,12 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
-from textual.cache import LRUCache
 from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
 from sessionbrowser.tui.keys import Keymap
+from sessionbrowser.tui.recent import Recent
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 from sessionbrowser.tui.widgets.framed import Frame, Framed
@@ -103,7 +103,7 @@ class BlockView(Framed, can_focus=True):
         self.show_cursor = show_cursor
         self._top = (0, 0)
         self._cursor = 0
-        self._drawn: LRUCache[tuple[int, int], Lines] = LRUCache(_CACHED_BLOCKS)
+        self._drawn: Recent[tuple[int, int], Lines] = Recent(_CACHED_BLOCKS)
         self._heights: dict[int, int] = {}  # At `_measured_width`, for the scrollbar.
         self._measured_width = 0
         self._arrive: Callable[[], None] | None = None  # The last jump, until the reader moves on.
@@ -127,8 +127,8 @@ class BlockView(Framed, can_focus=True):
             self._drawn.clear()
             self._heights.clear()
         else:
-            for key in [key for key in self._drawn.keys() if key[0] == block]:  # noqa: SIM118
-                self._drawn.discard(key)
+            for key in [key for key in self._drawn if key[0] == block]:
+                del self._drawn[key]
         self._changed()
 
     @property
@@ -156,9 +156,9 @@ class BlockView(Framed, can_focus=True):
     def lines(self, block: int) -> Lines:
         assert self.blocks is not None
         key = (block, self.text_width)
-        lines = self._drawn.get(key)
+        lines = self._drawn.use(key)
         if lines is None:
-            lines = self._drawn[key] = self.blocks.draw(*key) or [Strip.blank(0)]
+            lines = self._drawn.keep(key, self.blocks.draw(*key) or [Strip.blank(0)])
         if len(self._heights) > _MEASURED_BLOCKS:
             self._heights.clear()
         self._heights[block] = len(lines)
@@ -302,7 +302,7 @@ class BlockView(Framed, can_focus=True):
 
     # Drawing
 
-    def rows(self, frame: Frame) -> list[Strip]:
+    def draw_rows(self, frame: Frame) -> list[Strip]:
         look, rows, (width, height) = self._look_in(frame), self.visible_lines(), frame.inside
         thumb = range(0)
         if rows and not ((at_end := rows[-1] == self._last_line()) and rows[0] == (0, 0)):

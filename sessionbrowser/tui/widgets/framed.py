@@ -18,7 +18,7 @@ from textual.widget import Widget
 from sessionbrowser.tui.theme import filters_for_theme_colors
 
 
-class Row(Strip):
+class ScreenRow(Strip):
     """A plain strip that is divided into one part refers to itself, and only the collector can free it."""
 
     __slots__ = ()
@@ -38,24 +38,24 @@ class Frame(NamedTuple):
     right: list[Segment]
     below: list[Strip]
 
-    def around(self, segments: Iterable[Segment]) -> Row:
+    def around(self, segments: Iterable[Segment]) -> ScreenRow:
         """`segments` are exactly as wide as the room."""
-        return Row([*self.left, *segments, *self.right], self.width)
+        return ScreenRow([*self.left, *segments, *self.right], self.width)
 
 
 class Framed(Widget):
-    """Override `rows`, and call `refresh_rows` when they change."""
+    """Override `draw_rows`, and call `refresh_rows` when they change."""
 
     _frame: Frame | None = None
     _strips: list[Strip] | None = None
 
-    def rows(self, frame: Frame) -> list[Strip]:
-        """One for each line of the room, made by `frame.around`. A new frame may mean new styles."""
+    def draw_rows(self, frame: Frame) -> list[Strip]:
+        """One for each line of the room, with the frame around it. A new frame may mean new styles."""
         raise NotImplementedError
 
-    def refresh_rows(self) -> None:
+    def refresh_rows(self, *regions: Region) -> None:
         self._strips = None
-        super().refresh()
+        super().refresh(*regions)
 
     def refresh(
         self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
@@ -83,7 +83,7 @@ class Framed(Widget):
             self._frame, self._strips = self._draw_frame(size, inside), None
         if self._strips is None:
             frame = self._frame
-            rows = self.rows(frame)
+            rows = self.draw_rows(frame)
             for line_filter in self.get_line_filters():
                 rows = [row.apply_filter(line_filter, self.background_colors[1]) for row in rows]
             self._strips = [*frame.above, *rows, *frame.below]

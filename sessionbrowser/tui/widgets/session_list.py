@@ -8,16 +8,15 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from textual import events
-from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from sessionbrowser import dates
 from sessionbrowser.model.search import Match
 from sessionbrowser.text import short_age
-from sessionbrowser.tui.theme import filters_for_theme_colors, theme_colors
+from sessionbrowser.tui.theme import theme_colors
+from sessionbrowser.tui.widgets.framed import Frame, Framed
 from sessionbrowser.tui.widgets.session_rows import (
     GUTTER,
     Line,
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
 WHEEL_ROWS = 3
 
 
-class SessionList(Widget, can_focus=True):
+class SessionList(Framed, can_focus=True):
     """It scrolls by rows, not lines: whether a row has a snippet is asked only of those in sight."""
 
     ALLOW_SELECT = False
@@ -156,7 +155,7 @@ class SessionList(Widget, can_focus=True):
         ]
         pairs = enumerate(zip_longest(before, self._lines), start=1)
         if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
-            self.refresh(*changed)
+            self.refresh_rows(*changed)
 
     def _line(self, place: int, is_snippet: bool, thumb: bool) -> Line:
         row, current = self.rows[place], place == self.cursor
@@ -182,24 +181,17 @@ class SessionList(Widget, can_focus=True):
             self._choose_painter()
             self.move_to(self.cursor)
 
-    def _choose_painter(self) -> None:
+    def _choose_painter(self) -> RowPainter:
         look = (self.size.width or self.app.size.width, theme_colors(self), self._sort)
         if self._painter is None or self._painter.look != look:
             self._painter = RowPainter(*look, self._client_names)
+        return self._painter
 
-    def get_line_filters(self) -> list[LineFilter]:
-        return filters_for_theme_colors(self)
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._choose_painter()
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        if self._painter is None:
-            return Strip([])
-        if y == 0:
-            return self._painter.heading()
-        return self._painter.draw(self._lines[y - 1] if y <= len(self._lines) else None)
+    def draw_rows(self, frame: Frame) -> list[Strip]:
+        """It has no border or padding."""
+        painter, room = self._choose_painter(), frame.inside.height - 1
+        lines = [*self._lines, *[None] * room][:room]
+        return [painter.heading, *map(painter.draw, lines)]
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll_rows(self._top + WHEEL_ROWS)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
-from textual.cache import LRUCache
 from textual.strip import Strip
 
 from sessionbrowser import dates
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
 from sessionbrowser.text import one_line, plural, short_age, short_cost, short_count
+from sessionbrowser.tui.recent import Recent
+from sessionbrowser.tui.widgets.framed import ScreenRow
 
 if TYPE_CHECKING:
     from sessionbrowser.library.browsing import Row
@@ -102,7 +104,7 @@ class RowPainter:
     def __init__(self, width: int, colors: Colors, sort: str, client_names: Mapping[str, str]) -> None:
         self.look = (width, colors, sort)
         self.width, self._colors, self._client_names, self._sort = width - 2, colors, client_names, sort
-        self._drawn: LRUCache[tuple[int, type, bool], tuple[Line, Strip]] = LRUCache(600)
+        self._drawn: Recent[tuple[int, type, bool], tuple[Line, Strip]] = Recent(600)
         self._client_width = max(map(cell_len, ["Client", *client_names.values()]))
         self._title_start = GUTTER + self._client_width + 2
         self._columns = [PROJECT._replace(width=max(12, min(22, width // 8))), AGE, MESSAGES, TOKENS, COST]
@@ -124,6 +126,11 @@ class RowPainter:
             edge += column.width + 1
         return None
 
+    @cached_property
+    def _blank(self) -> Strip:
+        return self._finish([])
+
+    @cached_property
     def heading(self) -> Strip:
         muted = self._colors.style("muted", bold=True)
         start = " " * GUTTER + fit("Client", self._client_width + 2) + fit("Title", self._title_width + 1)
@@ -138,13 +145,12 @@ class RowPainter:
 
     def draw(self, line: Line | None) -> Strip:
         if line is None:
-            return self._finish([])
+            return self._blank
         key = (id(line.row.session), type(line), line.current)
-        drawn = self._drawn.get(key)
+        drawn = self._drawn.use(key)
         if drawn is None or drawn[0] != line:
             segments = self._row(line) if isinstance(line, RowLine) else self._snippet(line)
-            self._drawn.discard(key)
-            drawn = self._drawn[key] = (line, self._finish(segments, line.current, line.thumb))
+            drawn = self._drawn.keep(key, (line, self._finish(segments, line.current, line.thumb)))
         return drawn[1]
 
     def _row(self, line: RowLine) -> list[Segment]:
@@ -224,7 +230,7 @@ class RowPainter:
         base = self._colors.style("foreground", on="cursor" if current else "background")
         line = [Segment(text, base + style) for text, style, _ in segments if text]
         bar = Segment("▐" if thumb else " ", self._colors.style("border", on="background"))
-        return Strip([*Segment.adjust_line_length(line, self.width + 1, base), bar], self.width + 2)
+        return ScreenRow([*Segment.adjust_line_length(line, self.width + 1, base), bar], self.width + 2)
 
 
 def _cell(column: Column, text: str) -> str:
