@@ -10,6 +10,7 @@ from sessionbrowser.index.database import SESSIONS, Database
 from sessionbrowser.model import strict_json
 
 _MOST_CORRECTIONS = 6
+_TELLING_START = 5  # Letters.
 _TWO_EDITS_FROM = 8  # Letters. In a shorter word two edits make another word.
 
 
@@ -23,11 +24,16 @@ def corrections(database: Database, word: str, titles: Iterable[str], *, far: bo
     middle = len(word) // 2
     head, tail = word[:middle], word[middle + 1 :]
     likely = " ".join(title for title in titles if head in title or tail in title)
-    counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)))
-    sql = """SELECT json_group_object(term, doc) FROM json_each(?) CROSS JOIN vocabulary ON term = value"""
-    listed = strict_json.dumps(sorted(variants)).decode()
+    counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)) if likely else ())
+    # Those that begin as the word does are found sooner by listing the few words that begin so.
+    stem = word[:_TELLING_START] if len(word) > _TELLING_START else None
+    others = strict_json.dumps(sorted(v for v in variants if not (stem and v.startswith(stem)))).decode()
+    sql = """SELECT term, doc FROM json_each(?1) CROSS JOIN vocabulary ON term = value
+        UNION ALL SELECT term, doc FROM vocabulary
+            WHERE ?2 NOTNULL AND term >= ?2 AND term < ?2 || char(1114111)"""
     for name in (SESSIONS, *database.shards):  # In threads, these many small steps would wait on each other.
-        counts.update(strict_json.loads_ours(database.rows(sql, listed, name=name)[0][0]))
+        found = database.rows(sql, others, stem, name=name)
+        counts.update({term: rows for term, rows in found if term in variants})
     if counts or not far:
         return sorted(counts, key=lambda term: (-counts[term], term))[:_MOST_CORRECTIONS]
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
