@@ -8,6 +8,7 @@ HEAVY = {
     *("asyncio", "concurrent", "filelock", "genai_prices", "importlib.metadata", "logging", "markdown_it"),
     *("mcp", "multiprocessing", "pydantic", "pygments", "rapidfuzz", "rich", "subprocess", "textual"),
     *("tomlkit", "watchfiles", "sessionbrowser.tui", "sessionbrowser.export", "sessionbrowser.redaction"),
+    *("click", "dataclasses", "msgspec", "orjson"),
 }
 
 
@@ -17,10 +18,12 @@ def imported_by(home, *arguments):
     return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
-@pytest.mark.parametrize("command", [("list",), ("search", "webhook"), ("search", "webhoko")], ids=" ".join)
+@pytest.mark.parametrize(
+    "command", [("list",), ("search", "webhook"), ("search", "webhoko"), ("search", "pytest")], ids=" ".join
+)
 def test_a_quick_command_loads_nothing_heavy(home, command):
     for client in CLIENTS:
-        home.add_session("Fix the webhook", client=client)
+        home.add_session("Fix the webhook", client=client).shell("pytest", "1 passed")
     assert home.run("index").returncode == 0
     loaded = imported_by(home, *command, "--json")
     assert "sqlite3" in loaded
