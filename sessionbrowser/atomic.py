@@ -47,14 +47,6 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, mode: int
         file.write(data)
 
 
-def write_cache(path: Path, data: bytes) -> None:
-    """It does not wait for the disk, so the reader must notice damage. Failing costs only time."""
-    with suppress(OSError):
-        make_private_folder(path.parent)
-        with atomic_file(path, durable=False) as file:
-            file.write(data)
-
-
 def is_draft(name: str) -> bool:
     """Whether this is the name of a file that `atomic_file` is writing, or was when it was killed."""
     return len(name) == 21 and name.startswith(".") and name.endswith(".tmp")

@@ -85,6 +85,7 @@ def find_secrets(text: str) -> list[Span]:
     return merged
 
 
+_pattern = cache(lazy_pattern)
 _INVISIBLE = lazy_pattern("[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -96,7 +97,7 @@ def _word(prefix: str, rest: str) -> re.Pattern[str]:
     """`prefix` at the start of a word, which an escape such as `\\n` or `%3D` also begins."""
     start = re.escape(prefix)
     before = rf"(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%[0-9A-F]{{2}}{start})"
-    return re.compile(f"{start}(?:{before})(?:{rest})", re.ASCII)
+    return lazy_pattern(f"{start}(?:{before})(?:{rest})", re.ASCII)
 
 
 def _run(least: int, characters: str = r"\w-") -> str:
@@ -204,7 +205,7 @@ _PLACES = (
 
 def _in_context(text: str) -> Iterator[Span]:
     for literal, place in _PLACES:
-        for found in re.finditer(place, text) if literal in text else ():
+        for found in _pattern(place).finditer(text) if literal in text else ():
             if found.lastindex and not _PLACEHOLDER.match(found[found.lastindex]):
                 yield found.span(found.lastindex)
 
@@ -217,7 +218,7 @@ _AFTER_NAME = (
     r"(?::[ ]?(?:str|string|&str)[ ]?=|:=|=>|=(?![=~])|:(?!:))(?:\*\*(?= ))?"
     r"""|["'],(?= ?["'])|>(?=[^<\s]{1,200}</)| is(?= )|(?= ))[ \t]{0,40}+"""
 )
-_NAMES = (b"pass", b"pwd", b"secret", b"token", b"key", b"auth", b"credential", b"cookie", b"sig")
+_NAMES = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "sig")
 _NAME_START = lazy_pattern(r"[A-Za-z0-9_-]*+")
 _QUOTED = lazy_pattern(r"""[bru]?(\\{0,3}(?:"{3}|["'`]))((?:(?!\1)(?:\\.|[^\n])){0,4000}+)""")
 _BARE = lazy_pattern(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/]|$|&|[\w .-]{1,30}=))++""")
@@ -273,13 +274,15 @@ def _is_secret(value: str, level: Sensitivity) -> bool:
 
 def _assigned(text: str) -> Iterator[Span]:
     text = text.replace("：", ":")  # As typed among Chinese or Japanese.
-    lowered = text.encode("ascii", "replace").lower()  # Unlike `text.lower()`, it keeps every offset.
+    lowered = (
+        text.encode("ascii", "replace").lower().decode()
+    )  # Unlike `text.lower()`, it keeps every offset.
     for word in _NAMES:
         done = 0
-        for found in re.finditer(word + _AFTER_NAME.encode(), lowered) if word in lowered else ():
+        for found in _pattern(word + _AFTER_NAME, re.ASCII).finditer(lowered) if word in lowered else ():
             if found.start() < done:
                 continue
-            sign, end = found["sign"].decode(), found.end("tail")
+            sign, end = found["sign"], found.end("tail")
             head = _NAME_START.match(text[max(0, found.start() - 60) : found.start()][::-1])
             start = found.start() - (head.end() if head else 0)
             start += text[start - 1 : start + 1] in ("\\n", "\\t")

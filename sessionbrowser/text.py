@@ -12,7 +12,9 @@ class _LazyPattern:
         self._given = pattern, flags
 
     def __getattr__(self, name: str) -> Any:
-        found = self.__dict__[name] = getattr(re.compile(*self._given), name)
+        from sessionbrowser.patterns import compiled
+
+        found = self.__dict__[name] = getattr(compiled(*self._given), name)
         return found
 
 

@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionbrowser.atomic import write_cache
+from sessionbrowser.cache_files import recall, remember
 from sessionbrowser.index.exclusion import is_excluded
-from sessionbrowser.index.packing import Unreadable, fingerprint, pack, unpack
+from sessionbrowser.index.packing import fingerprint
 from sessionbrowser.model import Session
 from sessionbrowser.repository.jsonl import Rewritten
 from sessionbrowser.repository.reader import Reader
@@ -37,10 +37,8 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
     None if it is empty or excluded. `folder` is a cache.
     """
     file = folder / f"{fingerprint(ascii((source.path, source.key))):016x}.reader"
-    try:
-        progress: _Progress | None = unpack(file.read_bytes())
-    except (OSError, Unreadable):
-        progress = None
+    progress: _Progress | None = recall(file)
+    if progress is None:
         _remove_unused(folder)
     if progress is None or progress.stamp != source.stamp:
         grew_a_little = (
@@ -53,7 +51,7 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
         if any(is_excluded(outline.project, excluded) for outline in progress.reader.outlines):
             return None
         if not grew_a_little:
-            write_cache(file, pack(progress))
+            remember(file, progress)
     if progress.session is None:
         return None
     return StoredTranscript(progress.session, progress.reader.outlines[0].entries, store, source)

@@ -30,16 +30,29 @@ class Hooks(State):
 
         Once `cancelled`, it keeps its progress for the next call and answers nothing.
         """
-        from sessionbrowser.userdata.state_files import file_name
+        from sessionbrowser.patterns import patterns_kept_in
 
         integrations = [store.integration() for store in self._stores_of(client)]
-        integration, settings, given = integrations[0], self.state_settings, dict(given)
-        event = integration.event(given)
+        event = integrations[0].event(given := dict(given))
         if event is None or not event.session_id:
             return HookAnswer()
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
-        folder = self.index.build() / "hooks"
-        memory = (folder / file_name(f"{client}-{event.session_id}")).with_suffix(".state")
+        build = self.index.build()
+        with patterns_kept_in(build / "patterns"):
+            return self._answer(integrations, event, given, build / "hooks", cancelled)
+
+    def _answer(
+        self,
+        integrations: list[Integration],
+        event: Event,
+        given: dict[str, Any],
+        folder: Path,
+        cancelled: Callable[[], bool],
+    ) -> HookAnswer:
+        from sessionbrowser.userdata.state_files import file_name
+
+        integration, settings = integrations[0], self.state_settings
+        memory = (folder / file_name(f"{integration.store.client}-{event.session_id}")).with_suffix(".state")
         told = memory.with_suffix(".told")
         if integration.injection == "after_start" and event.moment == "start":
             told.unlink(missing_ok=True)

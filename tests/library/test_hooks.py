@@ -238,7 +238,7 @@ def test_it_imports_nothing_heavy(home, client):
     names = [line.rpartition("|")[2].strip() for line in run.stderr.splitlines()]
     packages = {name.partition(".")[0] for name in names[names.index("sessionbrowser") :]}
     # `pickle` and `copy` look for Jython's `org`.
-    assert packages - sys.stdlib_module_names - {"org"} == {"sessionbrowser", "zstandard"}
+    assert packages - sys.stdlib_module_names - {"org"} == {"sessionbrowser"}
     assert not packages & {"asyncio", "multiprocessing", "subprocess", "http", "ssl", "logging", "difflib"}
     assert not packages & {"dataclasses", "inspect", "uuid"}
     assert not [name for name in names if name.endswith((".writer", ".retelling"))]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionbrowser.atomic import write_cache
+from sessionbrowser.cache_files import recall, remember
 from sessionbrowser.model.state import WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
 
@@ -35,7 +35,8 @@ def derive(
     transcript: StoredTranscript, file: Path, max_episodes: int, cancelled: Callable[[], bool]
 ) -> WorkingState:
     """`file` is a cache. Reading goes on from the last point up to which the session is as it was then."""
-    memory, fingerprint, end = _recall(file), _Fingerprints(transcript), len(transcript)
+    memory: _Memory = recall(file) or _Memory()
+    fingerprint, end = _Fingerprints(transcript), len(transcript)
     stamp = (fingerprint(end), max_episodes, ascii(transcript.todos))
     if memory.state and memory.stamp == stamp:
         return memory.state
@@ -61,21 +62,8 @@ def derive(
     reading.end_turn(0)
     state = reading.ledger.state(transcript.session.id, len(turn_starts) or 1, transcript.todos, max_episodes)
     kept = tuple(valid[at] for at in stops if at in valid)
-    data = pickle.dumps(_Memory(stamp, state if reading.position == end else None, kept))
-    write_cache(file, _checksum(data) + data)
+    remember(file, _Memory(stamp, state if reading.position == end else None, kept))
     return state
-
-
-def _recall(file: Path) -> _Memory:
-    try:
-        data = file.read_bytes()
-    except OSError:
-        return _Memory()
-    return pickle.loads(data[4:]) if data[:4] == _checksum(data[4:]) else _Memory()
-
-
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data, _VERSION).to_bytes(4)
 
 
 class _Fingerprints:
@@ -99,4 +87,4 @@ class _Fingerprints:
             [item for item in entries.later_pieces.items() if item[0] < count],
             self._session,
         )
-        return f"{end} {checksum} {zlib.crc32(ascii(rest).encode())}"
+        return f"{_VERSION} {end} {checksum} {zlib.crc32(ascii(rest).encode())}"

@@ -12,10 +12,10 @@ from sessionbrowser.redaction import Redactor
 from sessionbrowser.text import clean, fold, lazy_pattern, one_line
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
-# These two are slow to compile, so that waits for a text that needs them.
-_ANY_WORD = rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}"
-_WIDE = f"[{_HAN}]"
-_NARROW_WORD = r"[^\W\d_]{3,}"
+_ANY_WORD = lazy_pattern(rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}")
+_WIDE = lazy_pattern(f"[{_HAN}]")
+_NARROW_WORD = lazy_pattern(r"[^\W\d_]{3,}")
+_CUE_END = lazy_pattern("[:：,，] ?")
 _SENTENCE_END = lazy_pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<! vs\.) +|(?<=[。！？]) *")
 _BULLET = lazy_pattern(r"(?:[-*•+]|\d{1,2}[.)])\s+(?:\[ \]\s*)?|\d{1,2}、")
 # Pasted output, markup, a table, a quotation, a ticked box, or the path of a dropped image.
@@ -80,7 +80,7 @@ def _is_narrow(text: str) -> bool:
 
 def weight(text: str) -> int:
     """Roughly how many words it has."""
-    return len(text.split()) + (0 if _is_narrow(text) else len(re.findall(_WIDE, text)) // 2)
+    return len(text.split()) + (0 if _is_narrow(text) else len(_WIDE.findall(text)) // 2)
 
 
 def keywords(text: str) -> list[str]:
@@ -88,8 +88,8 @@ def keywords(text: str) -> list[str]:
     found: list[str] = []
     text = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
     narrow = _is_narrow(text)
-    for word in re.findall(_NARROW_WORD if narrow else _ANY_WORD, text):
-        if not narrow and re.match(_WIDE, word):
+    for word in (_NARROW_WORD if narrow else _ANY_WORD).findall(text):
+        if not narrow and _WIDE.match(word):
             found += (
                 pair for at in range(len(word) - 1) if (pair := word[at : at + 2]) not in phrases.COMMON
             )
@@ -151,7 +151,7 @@ def title(prompt: list[Sentence]) -> str:
     text = without_filler(best.text)
     if re.search(r"(?i)you|puedes|podr", best.text.removesuffix(text)):  # A polite order is no question.
         text = text.rstrip("?")
-    cue, *rest = re.split("[:：,，] ?", text, maxsplit=1)
+    cue, *rest = _CUE_END.split(text, maxsplit=1)
     if rest and rest[0] and weight(cue) <= 5 and phrases.NEW_TOPIC.search(fold(cue)):
         text = without_filler(rest[0])
     text = shorten(text.rstrip(".。:："), 80)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from sessionbrowser.model import Kind, Request
 from sessionbrowser.repository.blocks import unknown_block_type
 from sessionbrowser.repository.checksum import checksum_of
@@ -16,18 +14,15 @@ from sessionbrowser.repository.store import Source
 _NO_PARENT = -1
 
 
-class Node(NamedTuple):
-    parent: int  # Always an earlier node, so there can be no cycle.
-    locator: tuple[int, int]
-    first_entry: int  # Its entries in the outline end where the next node's begin.
-
-
 class PiReader(LineReader):
     def __init__(self) -> None:
         super().__init__()
         self.outline = Outline("")
         self.outlines.append(self.outline)
-        self.nodes: list[Node] = []
+        # The tree's nodes, as columns, which are quick to save and load.
+        self.locators: list[tuple[int, int]] = []
+        self._parents: list[int] = []  # Always an earlier node, so there can be no cycle.
+        self._first_entries: list[int] = []  # A node's entries in the outline end where the next one's begin.
         self._numbers: dict[str, int] = {}
         self._has_header = False
         self._started: float | None = None
@@ -42,12 +37,14 @@ class PiReader(LineReader):
         if id in self._numbers:
             return
         # The oldest format has no links, and a link to a lost line must not cut off what came before.
-        parent = self._numbers.get(as_text(record.get("parentId")), len(self.nodes) - 1)
+        parent = self._numbers.get(as_text(record.get("parentId")), len(self._parents) - 1)
         if record.get("parentId", "") is None:
             parent = _NO_PARENT
         if id:
-            self._numbers[id] = len(self.nodes)
-        self.nodes.append(Node(parent, locator, len(self.outline.entries.ids)))
+            self._numbers[id] = len(self._parents)
+        self.locators.append(locator)
+        self._parents.append(parent)
+        self._first_entries.append(len(self.outline.entries.ids))
         for part, message in enumerate(decode(record)):
             self.outline.add(message, locator, part)
             if message.kind is Kind.UNKNOWN:
@@ -117,17 +114,17 @@ class PiReader(LineReader):
 
     def chain(self) -> list[int]:
         """The live nodes, from the root."""
-        numbers, number = [], len(self.nodes) - 1
+        numbers, number = [], len(self._parents) - 1
         while number != _NO_PARENT:
             numbers.append(number)
-            number = self.nodes[number].parent
+            number = self._parents[number]
         return numbers[::-1]
 
     def finish(self, source: Source) -> None:
         outline, live = self.outline, set(self.chain())
         outline.id = outline.id or _id_in_name(source.path)
-        bounds = [*(node.first_entry for node in self.nodes), len(outline.entries.ids)]
-        abandoned = (number for number in range(len(self.nodes)) if number not in live)
+        bounds = [*self._first_entries, len(outline.entries.ids)]
+        abandoned = (number for number in range(len(self._parents)) if number not in live)
         outline.arrange(None, {entry for n in abandoned for entry in range(bounds[n], bounds[n + 1])})
 
 

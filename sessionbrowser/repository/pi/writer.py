@@ -73,7 +73,7 @@ def _first_turns(transcript: StoredTranscript, turns: int) -> list[Json]:
     layout = reader.outline.entries
     later = layout.turn_starts[turns:]
     end = layout.locators[layout.first_piece[layout.order[later[0]]]][0] if later else reader.cursor.offset
-    locators = [reader.nodes[number].locator for number in reader.chain()]
+    locators = [reader.locators[number] for number in reader.chain()]
     with open_bytes(source.path) as file:
         entries = [record_at(file, offset, length) for offset, length in locators if offset < end]
     for entry in entries:
