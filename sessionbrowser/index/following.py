@@ -60,6 +60,7 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
 def _read(store: Store, source: Source, earlier: _Progress | None) -> _Progress:
     reader = earlier.reader if earlier else store.reader(source)
     number = earlier.number if earlier else int.from_bytes(os.urandom(6))
+    reader.is_searched = False
     reader.read(store, source)
     for outline in reader.outlines:
         outline.fresh_text = []

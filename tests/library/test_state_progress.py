@@ -39,16 +39,29 @@ def test_only_new_messages_are_read(home, client, noted):
     assert carried_on == anew(home, client, scribe)
 
 
-@pytest.mark.parametrize("client", ["claude-code", "pi"])
+@every_client
+def test_a_compaction_does_not_cost_a_whole_read(home, client, noted):
+    scribe = home.add_session("Moor the zeppelin", client=client)
+    for number in range(8):
+        add_turn(scribe, number)
+    resumed(home, client, scribe)
+    scribe.compact("A summary.")
+    noted.reset_mock()
+    carried_on = resumed(home, client, scribe)
+    assert noted.call_count < 10
+    assert carried_on == anew(home, client, scribe)
+
+
+@pytest.mark.parametrize("client", ["claude-code", "gemini", "opencode", "pi"])
 def test_a_long_turn_that_is_taken_back_does_not_cost_a_whole_read(home, client, noted):
     scribe = home.add_session("Moor the zeppelin", client=client)
     for number in range(8):
         add_turn(scribe, number, calls=40)
-    assert "rope7" in block(home, client, scribe)
+    assert "rope7" in resumed(home, client, scribe)
     scribe.rewind()
     add_turn(scribe, 8)
     noted.reset_mock()
-    carried_on = block(home, client, scribe)
+    carried_on = resumed(home, client, scribe)
     assert "rope7" not in carried_on and noted.call_count < 60
     assert carried_on == anew(home, client, scribe)
 

@@ -82,8 +82,10 @@ class OpenCodeReader(Reader):
                     self.checksums[id] = checksum
                     self._take(stored, previous, info, records.generation)
             previous = id
-        if len(marks) < len(self.checksums):  # The prompt after an undo deletes what was undone.
-            raise Rewritten
+        for id in self.checksums.keys() - marks.keys():  # The prompt after an undo deletes what was undone.
+            if self.is_searched:
+                raise Rewritten
+            del self.checksums[id], self.placed[id]
         self.marks = marks
 
     def _take(self, stored: StoredMessage, previous: str, info: Json, generation: int) -> None:
