@@ -16,10 +16,11 @@ _NOT_A_CHANGE = lazy_pattern(r"\n(?![ +\n-]|@@|\Z).*")
 _HUNK_START = lazy_pattern(r"\n@@.*")
 
 
-def parse_apply_patch(text: str) -> tuple[FileEdit, ...]:
+def parse_apply_patch(text: str, *, whole: bool = True) -> tuple[FileEdit, ...]:
     """The changes that a patch asks for, in its order. Text around it, such as a heredoc, is ignored.
 
-    An update's hunks have no line numbers, so each opens with a bare `@@`.
+    An update's hunks have no line numbers, so each opens with a bare `@@`. Without `whole`, an edit
+    only names its files.
     """
     start = text.find(BEGIN_PATCH)
     if start < 0:
@@ -34,22 +35,22 @@ def parse_apply_patch(text: str) -> tuple[FileEdit, ...]:
         if marker[2].startswith(_END_PATCH):
             end = marker.start()
             break
-        edits += _edits(header, text[start : marker.start()])
+        edits += _edits(header, text[start : marker.start()], whole)
         header, start = marker[2], marker.end()
-    return (*edits, *_edits(header, text[start:end]))
+    return (*edits, *_edits(header, text[start:end], whole))
 
 
-def _edits(header: str, lines: str) -> list[FileEdit]:
+def _edits(header: str, lines: str, whole: bool) -> list[FileEdit]:
     """One, or none if the header names no file."""
     path = header.partition(":")[2].strip()
     if not path:
         return []
     if header.startswith(_ADD):
-        return [FileEdit(path, "create", after="\n".join([*_ADDED.findall(lines), ""]))]
+        return [FileEdit(path, "create", after="\n".join([*_ADDED.findall(lines), ""]) if whole else None)]
     if header.startswith(_DELETE):
         return [FileEdit(path, "delete")]
     moved_to = lines[1 + len(_MOVE) :].partition("\n")[0].strip() if lines.startswith(_MOVE, 1) else None
-    return [FileEdit(path, "update", patch=_hunks(lines) or None, moved_to=moved_to or None)]
+    return [FileEdit(path, "update", patch=(whole and _hunks(lines)) or None, moved_to=moved_to or None)]
 
 
 def _hunks(lines: str) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from sys import intern
+from typing import Any
 
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
 from sessionbrowser.model.encoding import mend
@@ -28,6 +30,9 @@ UNTITLED = "(untitled)"
 _RESULT, _TOOL, _TASK, _COMMAND = Kind.RESULT, Kind.TOOL, Kind.TASK, Kind.COMMAND
 _ANSWERS = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
 _ASIDES = frozenset((Kind.NOTICE, Kind.UNKNOWN))
+
+# From all its fields, in half the time that `Request` takes.
+as_request: Callable[[tuple[Any, ...]], Request] = partial(tuple.__new__, Request)
 
 
 class Outline:

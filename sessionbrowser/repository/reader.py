@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import Cursor, Rewritten
+from sessionbrowser.repository.jsonl import Cursor, Rewritten, Skim
 from sessionbrowser.repository.outline import Outline
 
 if TYPE_CHECKING:
@@ -75,12 +75,16 @@ class LineReader(Reader):
 
     def read(self, store: Store, source: Source) -> None:
         self.path = source.path
-        for offset, length, record in self.cursor.records(source.path, self.problems):
+        for offset, length, record in self.cursor.records(source.path, self.problems, self.skimmer):
             try:
                 self.take(record, (offset, length))
             except RECORD_FAULTS as error:
                 self.note_fault(source.path, self.cursor.line, error)
         self.finish(source)
+
+    def skimmer(self) -> Skim | None:
+        """A quicker way to the same outlines for the commonest lines. It is asked for only in a long read."""
+        return None
 
     def skip(self, cause: str) -> None:
         """Report that the record being taken is of no use."""

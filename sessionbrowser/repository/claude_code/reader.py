@@ -14,6 +14,7 @@ from sessionbrowser.repository.claude_code.thread import Thread
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.files import read_bytes
+from sessionbrowser.repository.jsonl import Skim
 from sessionbrowser.repository.lenient_json import parse
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import LineReader
@@ -58,27 +59,21 @@ class ClaudeCodeReader(LineReader):
         self.sidechains: list[Thread] = []
         self._sidechain_of: dict[str, Thread] = {}  # By a record's uuid.
         self._launches: list[tuple[int, int, str, str]] = []  # Task's checksum, entry, description, agent.
-        self._backups: dict[str, str] = {}  # By the uuid of the call that was about to edit the file.
+        self.backups: dict[str, str] = {}  # By the uuid of the call that was about to edit the file.
         self._custom_title = self._ai_title = ""
         self._first_version: str | None = None
         self._has_own_record = False  # A file that was merely renamed has none, and is no fork.
         self._copied_from: str | None = None
         self._inherited_until: float | None = None
         self._own_since: float | None = None
-        self._setting: tuple[object, ...] | None = None  # A record with this one changes none of the facts.
+        self.setting: tuple[object, ...] | None = None  # A record with this one changes none of the facts.
+
+    def skimmer(self) -> Skim:
+        from sessionbrowser.repository.claude_code.skimming import Skimmer
+
+        return Skimmer(self).take
 
     def take(self, record: Json, locator: tuple[int, int]) -> None:
-        stated = record.get("sessionId")
-        setting = (
-            stated,
-            record.get("requestSessionId", stated),
-            record.get("version"),
-            record.get("gitBranch"),
-            "forkedFrom" in record,
-            record.get("isSidechain") is True,
-        )
-        if setting == self._setting and not self._backups and self.main.skim(record, locator):
-            return
         record_type = as_text(record.get("type"))
         uuid = as_text(record.get("uuid"))
         if record_type not in _TREE_TYPES:
@@ -95,9 +90,10 @@ class ClaudeCodeReader(LineReader):
         if self._first_version is None:
             self._first_version = thread.outline.version
         inherited = self._note_lineage(record, messages, inline)
-        self._setting = setting if not inline and self._is_settled(record) else None
+        setting = (*map(record.get, ("sessionId", "version", "gitBranch")), record.get("isSidechain") is True)
+        self.setting = setting if self._is_settled(record) else None
         if record_type == "assistant":
-            thread.add_request(uuid, record, inherited, as_time(record.get("timestamp")))
+            thread.add_request(uuid, record, inherited)
         if not messages and record_type in ("user", "assistant"):
             self._check_content(record)
         for message in messages:
@@ -115,7 +111,7 @@ class ClaudeCodeReader(LineReader):
 
     def _take_note(self, record_type: str, record: Json) -> None:
         outline = self.main.outline
-        if record_type in _BOOKKEEPING or record_type.startswith("api-request"):
+        if is_bookkeeping(record_type):
             return
         if record_type == "custom-title":
             self._custom_title = as_text(record.get("customTitle"))
@@ -128,7 +124,7 @@ class ClaudeCodeReader(LineReader):
                 outline.titles_for_others[as_text(record.get("leafUuid")) or outline.id] = summary
         elif record_type == "file-history-delta":
             if name := as_text(as_object(record.get("backup")).get("backupFileName")):
-                self._backups[as_text(record.get("messageId"))] = name
+                self.backups[as_text(record.get("messageId"))] = name
         elif record_type:
             self.note_unknown(record_type, outline.version)
         else:
@@ -141,10 +137,10 @@ class ClaudeCodeReader(LineReader):
 
     def _with_backup(self, record: Json, messages: list[Message], locator: tuple[int, int]) -> Locator:
         """Where an edit's result lacks the text before it, name the client's copy of that text."""
-        if self._backups and messages and (tool := messages[0].tool) and tool.edits and not tool.name:
+        if self.backups and messages and (tool := messages[0].tool) and tool.edits and not tool.name:
             outline = self.main.outline
             call = outline.calls.get(tool.id)
-            backup = None if call is None else self._backups.pop(outline.entries.ids[call], None)
+            backup = None if call is None else self.backups.pop(outline.entries.ids[call], None)
             if backup and not as_object(record.get("toolUseResult")).get("originalFile"):
                 return (*locator, backup)
         return locator
@@ -226,6 +222,10 @@ class ClaudeCodeReader(LineReader):
             self.problems.append(Problem(path, None, "cannot be read as JSON"))
         outline = self.main.outline
         outline.title, outline.agent = as_text(meta.get("description")), as_text(meta.get("agentType"))
+
+
+def is_bookkeeping(record_type: str) -> bool:
+    return record_type in _BOOKKEEPING or record_type.startswith("api-request")
 
 
 def _checksum(task: str) -> int:

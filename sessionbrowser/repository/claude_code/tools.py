@@ -9,7 +9,6 @@ from sessionbrowser.repository.fields import Json, as_count, as_object, as_objec
 
 _EDITORS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
 DESCRIBED_TOOLS = _EDITORS | {"TodoWrite"}  # `add_proposed_changes` adds nothing to any other.
-_DETAILS = frozenset(("agentId", "structuredPatch", "originalFile", "updated_file"))
 
 
 def add_proposed_changes(call: ToolCall, whole: bool) -> None:
@@ -23,11 +22,6 @@ def add_proposed_changes(call: ToolCall, whole: bool) -> None:
             Todo(as_text(todo.get("content")), as_text(todo.get("status")) or "pending")
             for todo in as_objects(todos)
         )
-
-
-def has_details(details: Any) -> bool:
-    """Whether `describe_result` may find something in this `toolUseResult`."""
-    return type(details) is dict and not _DETAILS.isdisjoint(details)
 
 
 def describe_result(result: ToolCall, details: Any, whole: bool) -> None:

@@ -40,18 +40,22 @@ class Tree:
             self._openers[base] = (*self._openers.get(base, ()), node)
             if kind is _COMMAND:
                 self._unanswered.add(node)
+        answers = kind in _CONVERSATION and record["type"] == "assistant"
         if kind in _CONVERSATION:
-            if record["type"] == "assistant":
-                if self._unanswered and base in self._openers:
-                    self._unanswered.discard(self._openers[base][-1])
-                base = node
-            elif kind is not _RESULT or "toolUseResult" in record:  # Not a `!command`'s output.
-                base = node
-        elif base == _ROOT and kind in (_COMMAND, Kind.SHELL):
-            base = node  # Some versions hang a late `!command` off the first record. That is no rewind.
-        self.nodes[uuid] = node
+            # Not a `!command`'s output.
+            is_base = answers or kind is not _RESULT or "toolUseResult" in record
+        else:  # Some versions hang a late `!command` off the first record. That is no rewind.
+            is_base = base == _ROOT and kind in (_COMMAND, Kind.SHELL)
+        self.follow(uuid, parent, first_entry, is_base, answers)
+
+    def follow(self, uuid: str, parent: int, first_entry: int, is_base: bool, answers: bool) -> None:
+        """The whole of `add` for a record that is neither a prompt nor a command."""
+        base = self._bases[parent] if parent != _ROOT else _ROOT
+        if answers and self._unanswered and base in self._openers:
+            self._unanswered.discard(self._openers[base][-1])
+        node = self.nodes[uuid] = len(self._parents)
         self._parents.append(parent)
-        self._bases.append(base)
+        self._bases.append(node if is_base else base)
         self.first_entries.append(first_entry)
 
     def _guess_parent(self, record: Json, kind: Kind | None, previous: int) -> int:

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Problem
-from sessionbrowser.repository.codex import decode, tools
+from sessionbrowser.repository.codex import decode
 from sessionbrowser.repository.codex.calls import Calls, fingerprint
 from sessionbrowser.repository.codex.decode import DECODERS, IGNORED, unwrap
 from sessionbrowser.repository.codex.history import History, Part, Place, seal
@@ -17,14 +17,13 @@ from sessionbrowser.repository.codex.rollouts import is_archived
 from sessionbrowser.repository.codex.store import CodexStore
 from sessionbrowser.repository.codex.usage import Meter
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
-from sessionbrowser.repository.jsonl import Cursor, Rewritten
+from sessionbrowser.repository.jsonl import Cursor, Rewritten, Skim
 from sessionbrowser.repository.lenient_json import parse
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
 from sessionbrowser.repository.store import Source, Store
 
-_THINKING, _TOOL = Kind.THINKING, Kind.TOOL
-_FROM_THE_MODEL = frozenset((Kind.REPLY, _THINKING, _TOOL))
+_FROM_THE_MODEL = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
 _COPYING_SECONDS = 5  # A fork's copy of its parent is written at once, with new times.
 
 
@@ -40,15 +39,15 @@ class CodexReader(Reader):
         self.meter = Meter(id, self.outline.requests)
         self.rewound: set[int] = set()
 
-        self._earlier: list[list[str]] | None = None  # As in the source. None until a record is read.
+        self.earlier: list[list[str]] | None = None  # As in the source. None until a record is read.
         self._bases: dict[str, tuple[int, int | None]] = {}  # The seals of other sessions' rollouts.
         self._name = ""
         self._is_subagent = False
         self._own_from = 0  # The ordinal at which a subagent's copy of its parent ends.
-        self._inherited = False  # The records are another session's.
+        self.inherited = False  # The records are another session's.
         self._copied_at: float | None = None  # Set while they are a copy inside this session's file.
         self._origin = id  # The session that made the first turns.
-        self._time = 0.0
+        self.time = 0.0
         self._last_line: tuple[object, int] = (None, 0)  # Its ordinal and length.
 
         self._turn = ""
@@ -63,14 +62,14 @@ class CodexReader(Reader):
 
     def read(self, store: Store, source: Source) -> None:
         store = cast(CodexStore, store)
-        if self._earlier is not None and (
-            self._earlier != source.details["earlier"]
+        if self.earlier is not None and (
+            self.earlier != source.details["earlier"]
             or any(seal(store.find_rollout(base), old[0]) != old for base, old in self._bases.items())
         ):
             raise Rewritten
         cursor, path = self.cursor, source.path
-        for offset, length, record in cursor.records(path, self.problems):
-            if self._earlier is None:
+        for offset, length, record in cursor.records(path, self.problems, self._skimmer):
+            if self.earlier is None:
                 self._begin(store, source, record)
             self._take(record, (offset, length), path, cursor)
         outline = self.outline
@@ -79,10 +78,15 @@ class CodexReader(Reader):
         outline.todos = self.calls.todos(self.rewound)
         outline.arrange(None, self.rewound)
 
+    def _skimmer(self) -> Skim:
+        from sessionbrowser.repository.codex.skimming import Skimmer
+
+        return Skimmer(self).take
+
     # Files
 
     def _begin(self, store: CodexStore, source: Source, first: Json) -> None:
-        self._earlier = source.details["earlier"]
+        self.earlier = source.details["earlier"]
         history = History.of(store, source, first)
         outline, header = self.outline, history.header
         if not self.problems:  # Else the first line is broken, and this may be a copy of the parent's.
@@ -97,14 +101,14 @@ class CodexReader(Reader):
                 self._read_part(part, own=part.session == source.key)
             except (OSError, StoreError) as error:
                 self.problems.append(Problem(part.path, None, f"cannot be read: {cause(error)}"))
-        self._inherited = False
+        self.inherited = False
         if history.missing:
             self._bases[history.missing] = seal(None)
             self.depends_on |= {history.missing, as_text(header.get("forked_from_id"))} - {"", source.key}
             self.problems.append(Problem(source.path, 1, "its first turns are in a rollout that is gone"))
 
     def _read_part(self, part: Part, own: bool) -> None:
-        self._inherited, cursor = not own, Cursor()
+        self.inherited, cursor = not own, Cursor()
         problems = self.problems if own else []  # Another session reports its own.
         kinds, ordinal = self.outline.entries.kinds, -1
         for record, place, live in part.records(cursor, problems):
@@ -123,18 +127,12 @@ class CodexReader(Reader):
             kind, body = unwrap(record)
             if kind in IGNORED:
                 return
-            if self._own_from and 0 < as_count(record.get("ordinal")) < self._own_from:
-                return
-            if (line := (record.get("ordinal"), place[1])) == self._last_line and line[0] is not None:
-                return  # Written twice.
-            self._last_line = line
             time = as_time(record.get("timestamp"))
-            self._time = time or self._time
+            if not self.arrive(record.get("ordinal"), place[1], time):
+                return
             if note := _NOTES.get(kind):
                 note(self, body)
             if self._is_subagent and self._copied_at is not None:  # The parent's turns are not shown.
-                return
-            if (skim := _SKIMMERS.get(kind)) and skim(self, body, time, place):
                 return
             if decoder := DECODERS.get(kind):
                 messages = decoder(body)
@@ -152,6 +150,18 @@ class CodexReader(Reader):
         except RECORD_FAULTS as error:
             self.note_fault(path, cursor.line, error)
 
+    def arrive(self, ordinal: object, length: int, time: float | None) -> bool:
+        """Move on to a record. False if it is to be left out."""
+        if ordinal is not None:
+            if self._own_from and 0 < as_count(ordinal) < self._own_from:
+                return False
+            if (ordinal, length) == self._last_line:  # Written twice.
+                return False
+        self._last_line = ordinal, length
+        if time:
+            self.time = time
+        return True
+
     # Facts
 
     def _note_header(self, header: Json) -> None:
@@ -160,8 +170,8 @@ class CodexReader(Reader):
         if id and not self._prompts:
             self._origin = id
         if id and id != outline.id:
-            if not self._inherited:
-                self._inherited, self._copied_at = True, self._time
+            if not self.inherited:
+                self.inherited, self._copied_at = True, self.time
             return
         started_by = as_object(header.get("source")).get("subagent")
         spawn = as_object(as_object(started_by).get("thread_spawn"))
@@ -190,18 +200,18 @@ class CodexReader(Reader):
         self.meter.scope = self._turn or self.meter.scope
         # Both ids are UUIDv7, which sort by time.
         if self._copied_at is not None and self._turn > self.outline.id:
-            self._inherited, self._copied_at = False, None
+            self.inherited, self._copied_at = False, None
 
     def _note_task_end(self, _event: Json) -> None:
         self._task_start = None
 
     def _note_count(self, event: Json) -> None:
-        if self._copied_at is not None and self._time > self._copied_at + _COPYING_SECONDS and not self._turn:
-            self._inherited, self._copied_at = False, None
-        self.meter.take_count(event, self._time, self._inherited)
+        if self._copied_at is not None and self.time > self._copied_at + _COPYING_SECONDS and not self._turn:
+            self.inherited, self._copied_at = False, None
+        self.meter.take_count(event, self.time, self.inherited)
 
     def _note_usage(self, body: Json) -> None:
-        self.meter.take_record(body, self._time, self._inherited)
+        self.meter.take_record(body, self.time, self.inherited)
 
     def _note_rollback(self, event: Json) -> None:
         if (count := as_count(event.get("num_turns"))) and self._turn_starts:
@@ -209,7 +219,7 @@ class CodexReader(Reader):
             del self._turn_starts[-count:]
 
     def _note_name(self, event: Json) -> None:
-        if not self._inherited:
+        if not self.inherited:
             self._name = as_text(event.get("thread_name"))
 
     # Messages
@@ -226,6 +236,13 @@ class CodexReader(Reader):
             message.model = self.meter.model or None
             self.meter.carried_over = False
         return self.outline.add(message, place, part)
+
+    def add_from_model(self, kind: Kind, id: str, time: float | None, name: str | None, place: Place) -> int:
+        """`_add` for a record that was skimmed."""
+        if self._awaiting_event:
+            self._stop_awaiting_event()
+        self._guessed_prompt, self.meter.carried_over = None, False
+        return self.outline.add_entry(kind, id, time, name, place)
 
     def _add_all(self, messages: Sequence[Message], place: Place) -> None:
         for part, message in enumerate(messages):
@@ -281,42 +298,6 @@ class CodexReader(Reader):
         if call := messages[0].tool:
             self.calls.called(self._add(messages[0], place), call)
 
-    # Skimming: the commonest records, taken in without building their messages. False leaves one undone.
-
-    def _add_from_model(self, kind: Kind, id: str, time: float | None, name: str | None, place: Place) -> int:
-        self._stop_awaiting_event()
-        self.meter.carried_over = False
-        return self.outline.add_entry(kind, id, time, name, place)
-
-    def _skim_reasoning(self, item: Json, time: float | None, place: Place) -> bool:
-        if text := decode.reasoning_text(item):
-            entry = self._add_from_model(
-                _THINKING, as_text(item.get("id")), time, self.meter.model or None, place
-            )
-            self.outline.note_text(entry, _THINKING, text)
-        return True
-
-    def _skim_call(self, item: Json, time: float | None, place: Place) -> bool:
-        if name := tools.plain_call_name(item):
-            id = tools.call_id(item)
-            self.outline.calls[id] = self._add_from_model(_TOOL, id, time, name, place)
-        return bool(name)
-
-    def _skim_output(self, item: Json, _time: float | None, place: Place) -> bool:
-        id, output = tools.call_id(item), item.get("output")
-        entry = self.outline.calls.get(id)
-        if entry is None or type(output) is not str or "tools" in item:
-            return False
-        self.calls.answer(entry, tools.one_result(id, output), place)
-        return True
-
-    def _skim_run(self, event: Json, _time: float | None, place: Place) -> bool:
-        run = tools.command_result(event)
-        if run is None or run.id not in self.outline.calls:
-            return False
-        self.calls.ran_for(self.outline.calls[run.id], run, place)
-        return True
-
 
 def _name_in(line: str) -> str:
     with suppress(ValueError):
@@ -349,12 +330,6 @@ _NOTES: dict[str, Callable[[CodexReader, Json], None]] = {
     "event:thread_name_updated": CodexReader._note_name,
     **dict.fromkeys(decode.TASK_STARTS, CodexReader._note_task_start),
     **dict.fromkeys(decode.TASK_ENDS, CodexReader._note_task_end),
-}
-_SKIMMERS: dict[str, Callable[[CodexReader, Json, float | None, Place], bool]] = {
-    "reasoning": CodexReader._skim_reasoning,
-    "function_call": CodexReader._skim_call,
-    **dict.fromkeys(decode.OUTPUTS, CodexReader._skim_output),
-    **dict.fromkeys(decode.COMMAND_RUNS, CodexReader._skim_run),
 }
 _TAKERS: dict[str, Callable[[CodexReader, Sequence[Message], Any], None]] = {
     "message": CodexReader._take_message,

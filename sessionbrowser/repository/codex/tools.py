@@ -59,13 +59,6 @@ def function_call(item: Json) -> ToolCall:
     return call
 
 
-def plain_call_name(item: Json) -> str:
-    """The name of a `function_call` that plans and edits nothing. Empty if it takes more to tell."""
-    name, raw = item.get("name"), item.get("arguments")
-    plain = type(raw) is str and BEGIN_PATCH not in raw and "namespace" not in item
-    return name if plain and type(name) is str and name not in ("update_plan", SCRIPT) else ""
-
-
 def custom_call(item: Json) -> ToolCall:
     name, text = as_text(item.get("name")), as_text(item.get("input"))
     call = ToolCall(call_id(item), name, text)
@@ -170,14 +163,18 @@ def mcp_run(event: Json) -> list[ToolCall]:
     return [ToolCall(id, output=text, failed=failed) for text in (None, output, whole)]
 
 
-def file_change(event: Json) -> list[ToolCall]:
-    """The edits alone, and the edits with Codex's report of them."""
-    id = call_id(event)
+def files_changed(event: Json) -> ToolCall:
     failed = event.get("success") is False or event.get("status") in ("failed", "declined")
     changes = {} if failed else as_object(event.get("changes"))
-    edits = tuple(_edit(path, as_object(change)) for path, change in changes.items())
+    edits = tuple([_edit(path, as_object(change)) for path, change in changes.items()])
+    return ToolCall(call_id(event), failed=failed, edits=edits)
+
+
+def file_change(event: Json) -> list[ToolCall]:
+    """The edits alone, and the edits with Codex's report of them."""
+    alone = files_changed(event)
     report = (as_text(event.get("stdout")) + as_text(event.get("stderr"))).rstrip("\n")
-    return [ToolCall(id, output=output, failed=failed, edits=edits) for output in (None, report)]
+    return [alone, ToolCall(alone.id, output=report, failed=alone.failed, edits=alone.edits)]
 
 
 def _edit(path: str, change: Json) -> FileEdit:

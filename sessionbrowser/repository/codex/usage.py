@@ -6,6 +6,10 @@ from sys import intern
 
 from sessionbrowser.model import Request
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
+from sessionbrowser.repository.outline import as_request
+
+# Input, the parts of it read from and written to the cache, output, and the part of it that is reasoning.
+Counts = tuple[int, ...]
 
 
 class Meter:
@@ -16,64 +20,64 @@ class Meter:
         self.model = ""
         self.scope = session  # The turn under way.
         self.carried_over = False  # The next total may be one that an earlier file already reported.
-        self._total: list[int] = _counts({})
-        self._reported: Json = {}  # The total as it was written, which is quicker to compare.
+        self._total: Counts = _counts({})
         self._recorded = False  # A usage record has counted the next growth of the total.
-        self._counted: tuple[str, str, list[int]] | None = None  # Scope, key and counts, from an event alone.
+        self._counted: tuple[str, str, Counts] | None = None  # Scope, key and counts, from an event alone.
 
     def take_record(self, body: Json, time: float, copied: bool) -> None:
         """A `token_usage_record`."""
-        thread = as_text(body.get("thread_id"))
-        # Some providers give every response the same id, but the running total still tells them apart.
         so_far = as_count(as_object(body.get("thread_token_usage")).get("total_tokens"))
-        key = f"{self.scope}:{as_text(body.get('response_id'))}:{so_far}"
-        model = intern(as_text(body.get("model"))) or self.model
-        counts, counted, self._counted = _counts(body["usage"]), self._counted, None
+        names = (as_text(body.get(name)) for name in ("thread_id", "response_id", "model"))
+        self.record(_counts(body["usage"]), so_far, time, copied, *names)
+
+    def record(
+        self, counts: Counts, so_far: int, time: float, copied: bool, thread: str, response: str, model: str
+    ) -> None:
+        # Some providers give every response the same id, but the running total still tells them apart.
+        key = f"{self.scope}:{response}:{so_far}"
+        model, counted, self._counted = intern(model) or self.model, self._counted, None
         self._recorded = True
         if counted and (counted[0], counted[2]) == (self.scope, counts):  # Its event came first.
             key, self._recorded = counted[1], False
         self._add(key, time, model, counts, thread != self.session if thread else copied)
 
     def take_count(self, event: Json, time: float, copied: bool) -> None:
-        """A `token_count` event. One that leaves the total as it was is a repeat or an estimate."""
-        info = event.get("info")
-        if not info:
-            return
-        last = info.get("last_token_usage")
-        reported = info.get("total_token_usage") or last or {}
-        if reported == self._reported:
-            return
-        before, total, self._reported = self._total, _counts(reported), reported
+        """A `token_count` event."""
+        if info := event.get("info"):
+            last = info.get("last_token_usage")
+            total = _counts(info.get("total_token_usage") or last or {})
+            self.count(total, _counts(last) if last else None, time, copied)
+
+    def count(self, total: Counts, counts: Counts | None, time: float, copied: bool) -> None:
+        """One that leaves the total as it was is a repeat or an estimate."""
+        before, self._total = self._total, total
         if total == before:
             return
-        self._total = total
         if self._recorded or self.carried_over:
             self._recorded = False
             return
-        if last:
-            counts = _counts(last)
-        else:
-            growth = [now - then for now, then in zip(total, before, strict=True)]
+        if counts is None:
+            growth = tuple(now - then for now, then in zip(total, before, strict=True))
             counts = growth if min(growth) >= 0 else total
         key = f"{self.scope}:{total[0]}:{total[3]}"
         self._counted = self.scope, key, counts
         self._add(key, time, self.model, counts, copied)
 
-    def _add(self, key: str, time: float, model: str, counts: list[int], inherited: bool) -> None:
+    def _add(self, key: str, time: float, model: str, counts: Counts, inherited: bool) -> None:
         given, read, written, output, reasoning = counts
         if any(counts):
             fresh = given - read - written if given > read + written else 0
             said = output - reasoning if output > reasoning else 0
-            self.requests[key] = Request(
-                time, model, fresh, said, reasoning, read, written, 0, None, None, inherited
+            self.requests[key] = as_request(
+                (time, model, fresh, said, reasoning, read, written, 0, None, None, inherited)
             )
 
 
-def _counts(usage: Json) -> list[int]:
-    return [
+def _counts(usage: Json) -> Counts:
+    return (
         as_count(usage.get("input_tokens")),
         as_count(usage.get("cached_input_tokens")),
         as_count(usage.get("cache_write_input_tokens", 0)),
         as_count(usage.get("output_tokens")),
         as_count(usage.get("reasoning_output_tokens")),
-    ]
+    )
