@@ -17,10 +17,14 @@ from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Source
 
-_NAMES = Session.__slots__  # In the order in which it takes them.
+_NAMES = Session.__match_args__  # In the order in which it takes them.
 _TOKENS = _NAMES.index("tokens")
 _values_of = attrgetter(*_NAMES)
 _heading_of = attrgetter(*Heading._fields[1:])
+
+# An outline is mostly random ids, so a small one gains little, and a search need not import zstandard.
+_WORTH_COMPRESSING_BYTES = 64 << 10
+_PLAIN = b"p"  # Then a checksum and the pickle. No zstd frame begins so.
 
 
 class Unreadable(sqlite3.DatabaseError):
@@ -91,20 +95,25 @@ def pack(value: object, *, passing: bool = False) -> bytes:
     """What is only `passing` through the index is hardly compressed, which takes a third of the time."""
     import pickle
 
+    data = pickle.dumps(value, 5)
+    if len(data) < _WORTH_COMPRESSING_BYTES:
+        return _PLAIN + zlib.crc32(data).to_bytes(4) + data
     import zstandard
 
-    return zstandard.ZstdCompressor(-20 if passing else 1, write_checksum=True).compress(
-        pickle.dumps(value, 5)
-    )
+    return zstandard.ZstdCompressor(-20 if passing else 1, write_checksum=True).compress(data)
 
 
 def unpack(data: bytes) -> Any:
     import pickle
 
-    import zstandard
-
     try:
-        return pickle.loads(zstandard.decompress(data))
+        if not data.startswith(_PLAIN):
+            import zstandard
+
+            return pickle.loads(zstandard.decompress(data))
+        if zlib.crc32(plain := data[5:]).to_bytes(4) != data[1:5]:
+            raise ValueError("wrong checksum")
+        return pickle.loads(plain)
     except Exception as error:  # Unpickling can raise nearly anything.
         raise Unreadable("a stored outline is damaged") from error
 

@@ -38,7 +38,7 @@ def passages(transcript: StoredTranscript, rowid: int) -> Iterator[Passage]:
     wanted = [piece for piece in wanted if position_of[entries.owners[piece]] >= 0]
     if place == rows.TOOL_INPUT:  # It is in the call, and the results are the large part.
         wanted = [piece for piece in wanted if entries.first_piece[entries.owners[piece]] == piece]
-    for piece, content in zip(wanted, transcript.pieces(wanted), strict=True):
+    for piece, content in zip(wanted, transcript.pieces(wanted, edits=False), strict=True):
         if text := rows.text_in(place, content):
             if "\x1b" in text:
                 text = clean(text)

@@ -124,7 +124,7 @@ def _rows_of(transcript: StoredTranscript, pieces: range, tools: bool) -> tuple[
     def texts() -> Iterator[tuple[int, int, str]]:
         nonlocal end
         wanted = rows.pieces_in(transcript.entries, pieces, rows.TOOL_KINDS if tools else rows.PLACE_OF_KIND)
-        contents = transcript.pieces(wanted)
+        contents = transcript.pieces(wanted, edits=False)
         entries = transcript.entries
         for piece in wanted:
             try:

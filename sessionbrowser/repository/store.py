@@ -83,6 +83,10 @@ class Store(ABC):
         They must be the ones that the reader numbered as parts, in the same order.
         """
 
+    def fetch_text(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        """The same for searching, which looks at no edits. Override it if leaving them out saves time."""
+        return self.fetch(source, locators)
+
     def watched_folders(self) -> list[Path]:
         """The folders below which a change may mean a new or changed session. They need not exist."""
         return [self.root]

@@ -100,12 +100,13 @@ class StoredTranscript(Transcript):
             for position, own in zip(batch, pieces, strict=True):
                 yield self._assemble(position, [next(contents) for _ in own])
 
-    def pieces(self, numbers: Sequence[int]) -> Iterator[Message]:
+    def pieces(self, numbers: Sequence[int], *, edits: bool = True) -> Iterator[Message]:
         """The pieces as the store decodes them, before calls and results are joined."""
         locators, parts = self.entries.locators, self.entries.parts
         runs = [(locator, list(run)) for locator, run in groupby(numbers, locators.__getitem__)]
         try:
-            records = self.store.fetch(self.source, [locator for locator, _ in runs])
+            fetch = self.store.fetch if edits else self.store.fetch_text
+            records = fetch(self.source, [locator for locator, _ in runs])
             for (_, run), messages in zip(runs, records, strict=True):
                 for number in run:
                     yield messages[parts[number]]

@@ -63,7 +63,12 @@ class ClaudeCodeStore(Store):
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         from sessionbrowser.repository.claude_code.side_files import SideFiles
 
-        return SideFiles(self.root, source).fetch(locators)
+        return SideFiles(self.root, source).fetch(locators, whole=True)
+
+    def fetch_text(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        from sessionbrowser.repository.claude_code.side_files import SideFiles
+
+        return SideFiles(self.root, source).fetch(locators, whole=False)
 
     def watched_folders(self) -> list[Path]:
         return [self.root / "projects"]

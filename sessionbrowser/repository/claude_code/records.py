@@ -110,7 +110,7 @@ def _judge(text: str, record: Json) -> list[Message]:
     before: list[str] = []
     after: list[str] = []
     rest = text.strip()
-    while opening := _INJECTED_TAG.match(rest):
+    while rest.startswith("<") and (opening := _INJECTED_TAG.match(rest)):
         end = rest.find(closing := f"</{opening[1]}>")
         if end < 0 or opening[1].endswith("-notification"):  # Advice to the model follows a notification.
             end = len(rest)
@@ -130,7 +130,7 @@ def _judge(text: str, record: Json) -> list[Message]:
 
 def _unwrap(text: str, record: Json) -> list[Message] | None:
     """A slash command, a `!command` or the output of one. None if the text is none of these."""
-    opening = _WRAPPER_TAG.match(text)
+    opening = text.startswith("<") and _WRAPPER_TAG.match(text)
     if not opening or f"</{opening[1]}>" not in text:
         return None
     tag = opening[1]

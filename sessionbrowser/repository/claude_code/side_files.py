@@ -29,14 +29,14 @@ class SideFiles:
     def __init__(self, root: Path, source: Source) -> None:
         self.root, self.source = root, source
 
-    def fetch(self, locators: Iterable[Locator]) -> Iterator[list[Message]]:
+    def fetch(self, locators: Iterable[Locator], *, whole: bool) -> Iterator[list[Message]]:
         """A locator is an offset and a length, and for some edits the name of the file's earlier copy."""
         with open_bytes(self.source.path) as file:
             for offset, length, *backup in locators:
                 record = record_at(file, offset, length)
-                if backup:
+                if backup and whole:
                     self.add_original(record, backup[0])
-                messages = decode(record)
+                messages = decode(record, whole=whole)
                 for message in messages:
                     if (tool := message.tool) and (stated := spilled_path(tool)):
                         data = self.spilled(stated)
@@ -60,7 +60,7 @@ class SideFiles:
 
 def spilled_path(tool: ToolCall) -> str | None:
     """Where the client says that it put a result that was too long for the record."""
-    found = _SPILLED.match(tool.output) if tool.output else None
+    found = _SPILLED.match(tool.output) if tool.output and tool.output.startswith("<persisted") else None
     return found[1].strip() if found else None
 
 
