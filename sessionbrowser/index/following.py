@@ -19,20 +19,18 @@ from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.repository.transcript import StoredTranscript
 
 _UNUSED_SECONDS = 30 * 86_400
-_FEW_BYTES = 200_000  # So many new lines are read again sooner than a long session's progress is saved.
 _LAST_REQUESTS = 16  # A hook has no use for usage, which is slow to load, but a reader may amend the latest.
 
 
 class _Progress(NamedTuple):
     stamp: str
-    size: int
     number: int  # Stands in for the index's, which is new whenever a source is read from its start.
     reader: Reader
     session: Session | None
 
 
 def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) -> StoredTranscript | None:
-    """The source's main session as it is now. Its `models` are only the latest.
+    """The source's main session as it is now. Its `models` may be incomplete.
 
     None if it is empty or excluded. `folder` is a cache.
     """
@@ -41,17 +39,13 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
     if progress is None:
         _remove_unused(folder)
     if progress is None or progress.stamp != source.stamp:
-        grew_a_little = (
-            progress and source.path.endswith(".jsonl") and 0 < source.size - progress.size < _FEW_BYTES
-        )
         try:
             progress = _read(store, source, progress)
         except Rewritten:
-            progress, grew_a_little = _read(store, source, None), False
+            progress = _read(store, source, None)
         if any(is_excluded(outline.project, excluded) for outline in progress.reader.outlines):
             return None
-        if not grew_a_little:
-            remember(file, progress)
+        remember(file, progress)
     if progress.session is None:
         return None
     return StoredTranscript(progress.session, progress.reader.outlines[0].entries, store, source)
@@ -60,7 +54,7 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
 def _read(store: Store, source: Source, earlier: _Progress | None) -> _Progress:
     reader = earlier.reader if earlier else store.reader(source)
     number = earlier.number if earlier else int.from_bytes(os.urandom(6))
-    reader.is_searched = False
+    reader.for_index = False
     reader.read(store, source)
     for outline in reader.outlines:
         outline.fresh_text = []
@@ -71,7 +65,7 @@ def _read(store: Store, source: Source, earlier: _Progress | None) -> _Progress:
     )
     if session:
         session.number = number
-    return _Progress(source.stamp, source.size, number, reader, session)
+    return _Progress(source.stamp, number, reader, session)
 
 
 def _remove_unused(folder: Path) -> None:

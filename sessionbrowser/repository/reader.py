@@ -25,7 +25,8 @@ class Reader(ABC):
     must give the same outlines as reading it in one.
     """
 
-    is_searched = True  # If not, what the client has deleted may stay among the entries, unshown.
+    # False in a hook. Then requests may be left out, and deleted messages may stay as unshown entries.
+    for_index = True
 
     def __init__(self) -> None:
         self.outlines: list[Outline] = []  # Usually one. Only ever append to it.

@@ -58,7 +58,8 @@ class OpenCodeReader(Reader):
             self.basis = basis
             self._take_messages(records, info)
             self._take_facts(records, info)
-            self._take_requests(records, info)
+            if self.for_index:
+                self._take_requests(records, info)
             self._arrange(as_object(info.get("revert")))
         self.problems[:] = records.problems
         self.unknown.clear()
@@ -83,7 +84,7 @@ class OpenCodeReader(Reader):
                     self._take(stored, previous, info, records.generation)
             previous = id
         for id in self.checksums.keys() - marks.keys():  # The prompt after an undo deletes what was undone.
-            if self.is_searched:
+            if self.for_index:
                 raise Rewritten
             del self.checksums[id], self.placed[id]
         self.marks = marks
@@ -102,7 +103,7 @@ class OpenCodeReader(Reader):
         for part, message in enumerate(messages):
             self._place(message, id, part)
         self.usage.pop(id, None)
-        if found := request_of(record, info, generation):
+        if self.for_index and (found := request_of(record, info, generation)):
             self.usage[id] = found[0], tuple(found[1]), stored_counts(record.info)
         unknown = [message.text.partition("\n")[0] for message in messages if message.kind == Kind.UNKNOWN]
         self.faults.pop(id, None)
