@@ -17,7 +17,7 @@ from tests.benchmarks.made_up_text import Language, Project
 GIANT_MB = 20
 LIMIT_SECONDS = 0.2
 USUAL_CALLS = 9  # As in the made-up history.
-MANY_CALLS = 60  # Enough that the reader's progress is saved every time.
+MANY_CALLS = 60  # Half a megabyte to one.
 
 # The event that brings the block.
 EVENTS = {"claude-code": "SessionStart", "codex": "SessionStart", "gemini": "BeforeAgent"}
