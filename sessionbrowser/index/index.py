@@ -17,7 +17,6 @@ from sessionbrowser.index.catalog import Catalog
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
 from sessionbrowser.index.lookup import load_session, newest, stored_transcript
-from sessionbrowser.index.schema import QUARTER
 from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
@@ -218,13 +217,10 @@ class Index:
 
     def sessions_with_requests(self, since: float | None, until: float | None) -> set[int]:
         """The numbers of the sessions that made a request in this period."""
-        sql = f"""SELECT session FROM (
-                SELECT DISTINCT session FROM usage WHERE quarter BETWEEN ?1 / {QUARTER} - 1 AND ?2 / {QUARTER}
-            ) u WHERE EXISTS (
-                SELECT 1 FROM requests WHERE session = u.session AND counted AND time BETWEEN ?1 AND ?2
-            )"""
+        from sessionbrowser.index.requests import sessions_with_requests
+
         period = (since or 0, 1e12 if until is None else until)
-        return {number for (number,) in self.use(lambda database: database.rows(sql, *period))}
+        return self.use(lambda database: sessions_with_requests(database, *period))
 
     def discard(self) -> None:
         """The next refresh builds it anew."""

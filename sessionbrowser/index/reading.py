@@ -17,7 +17,7 @@ from sessionbrowser.index.scanning import Change, store_name
 from sessionbrowser.model import Problem, Request, Session
 from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.jsonl import Rewritten
-from sessionbrowser.repository.outline import Outline
+from sessionbrowser.repository.outline import Outline, as_request
 from sessionbrowser.repository.reader import DormantReader, Reader
 
 _MOST_PROBLEMS = 1_000
@@ -36,8 +36,9 @@ class ReadSession:
     pieces: int
     text: list[rows.Row]  # As those of session number 0.
     waiting_text: bytes | None  # In their place, if they are left for the first search.
-    requests: list[tuple[Any, ...]]  # The new and the changed.
-    dropped_requests: list[int]
+    requests: bytes
+    request_keys: list[int]
+    models_to_price: set[str]
     tool_use: list[tuple[int, str, int, int]]
     anchors: list[int]
 
@@ -101,14 +102,13 @@ def stored_reader(connection: sqlite3.Connection, source: int) -> Reader | None:
             reader.outlines[slot].entries = unpack(entries)
     except Unreadable:
         return None
-    _convert_requests(reader, Request._make)
+    _convert_requests(reader, as_request)
     return reader
 
 
 def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
     store, source = change.store, change.source
     reader = earlier or store.reader(source)
-    requests_before = [dict(outline.requests) for outline in reader.outlines]
     was_listed = [outline.indexed for outline in reader.outlines]
     reader.read(store, source)
     if any(is_excluded(outline.project, manner.excluded) for outline in reader.outlines):
@@ -121,8 +121,7 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
         listed = slot < len(was_listed) and was_listed[slot]
         if session:
             session.kept = change.kept
-            before = requests_before[slot] if listed else {}
-            read.sessions.append(_prepare(slot, outline, session, before, manner.searchable))
+            read.sessions.append(_prepare(slot, outline, session, manner.searchable))
             outline.entries, outline.fresh_text, outline.indexed = Entries(), [], True  # Stored apart.
         elif listed:
             raise Rewritten
@@ -142,9 +141,7 @@ def _convert_requests(reader: Reader, convert: Callable[[Request], Any]) -> None
             outline.requests[key] = convert(request)
 
 
-def _prepare(
-    slot: int, outline: Outline, session: Session, requests_before: dict[str, Any], searchable: bool
-) -> ReadSession:
+def _prepare(slot: int, outline: Outline, session: Session, searchable: bool) -> ReadSession:
     place_of = rows.PLACE_OF_KIND
     owners = outline.entries.owners
     texts = [
@@ -152,11 +149,9 @@ def _prepare(
         for p, kind, text in outline.fresh_text
         if kind in place_of and owners[p] >= 0
     ]
-    requests = [
-        (fingerprint(key), *r[:8], -1 if r.cost is None else r.cost, r.agent or "", 1 if r.inherited else 0)
-        for key, r in outline.requests.items()
-        if requests_before.get(key) != r
-    ]
+    requests = dict(
+        zip(map(fingerprint, outline.requests), map(tuple, outline.requests.values()), strict=True)
+    )
     title_is_open = outline.title_is_guess or not outline.title
     return ReadSession(
         slot=slot,
@@ -166,8 +161,9 @@ def _prepare(
         pieces=len(outline.entries.locators),
         text=list(rows.make_rows(texts)) if searchable else [],
         waiting_text=None if searchable else pack(texts, passing=True),
-        requests=sorted(requests),
-        dropped_requests=[fingerprint(key) for key in requests_before.keys() - outline.requests.keys()],
+        requests=pack_plain(requests),
+        request_keys=list(requests),
+        models_to_price={request.model for request in outline.requests.values() if request.cost is None},
         tool_use=count_calls(outline.live_calls(), session.created),
         anchors=[fingerprint(anchor) for anchor in outline.title_anchors],
     )

@@ -43,10 +43,9 @@ def apply(
     jobs = deque((database, batch, manner) for batch in _batches(changes))
     done, total = 0, sum(map(_weight, changes))
     progress(Progress("sessions", done, total))
-    for job, _ in run_lanes(index_batch, [jobs] * min(cores(), _MOST_WORKERS), cancelled):
-        if not done:  # The first price takes a while to look up, and the workers need the database.
-            for (model,) in database.rows("SELECT model FROM requests WHERE cost IS NULL LIMIT 1"):
-                pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
+    for job, models in run_lanes(index_batch, [jobs] * min(cores(), _MOST_WORKERS), cancelled):
+        for model in models:  # A first price takes a while to look up, and the workers need the database.
+            pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
         with database.transaction() as connection:
             settle(connection, pricing)
         done += sum(map(_weight, job[1]))
@@ -88,13 +87,15 @@ def _read(database: Database, change: Change, manner: Manner, cancelled: Cancell
     return read
 
 
-def index_batch(database: Database, changes: Sequence[Change], manner: Manner) -> None:
+def index_batch(database: Database, changes: Sequence[Change], manner: Manner) -> set[str]:
+    """Returns the models whose prices will be needed."""
     reads = [read_source(database, change, manner) for change in changes]
     with database.transaction() as connection:
         set_bulk(connection, True)
         sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
             writing.write(connection, read, sizes)
+    return {model for read in reads for session in read.sessions for model in session.models_to_price}
 
 
 def _weight(change: Change) -> int:

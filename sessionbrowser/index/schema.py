@@ -1,6 +1,6 @@
 """The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
 
-VERSION = 12
+VERSION = 13
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 
@@ -51,16 +51,11 @@ CREATE INDEX sessions_unsettled ON sessions (number) WHERE NOT settled;
 CREATE TABLE outlines (session INTEGER PRIMARY KEY, facts BLOB NOT NULL, entries BLOB NOT NULL);
 
 CREATE TABLE requests (
-    session INTEGER, key INTEGER, time REAL, model TEXT,
-    input INTEGER, output INTEGER, reasoning INTEGER, cache_read INTEGER, cache_write INTEGER,
-    cache_write_1h INTEGER,
-    cost REAL,                           -- The client's own figure.
-    agent TEXT,                          -- Null: the session's.
-    inherited INTEGER,
-    counted INTEGER,                     -- Set in exactly one of the sessions that hold the request.
-    PRIMARY KEY (session, key)
-) WITHOUT ROWID;
-CREATE INDEX requests_by_key ON requests (key);
+    session INTEGER PRIMARY KEY,
+    lost BLOB,  -- The keys of those that count in another session.
+    held BLOB NOT NULL
+);
+CREATE TABLE request_keys (key INTEGER, session INTEGER, PRIMARY KEY (key, session)) WITHOUT ROWID;
 
 -- The counted requests of the sessions that are shown. `quarter` is Unix time // QUARTER.
 CREATE TABLE usage (

@@ -7,7 +7,9 @@ The result depends on what the stores hold, never on the order in which they wer
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from math import fsum
 from sqlite3 import Connection
 from typing import Protocol
 
@@ -15,6 +17,19 @@ from sessionbrowser.index import schema
 from sessionbrowser.index.database import meta, set_meta
 from sessionbrowser.index.packing import pack_heading, pack_session, unpack_plain, unpack_session
 from sessionbrowser.index.reading import count_calls, stored_reader
+from sessionbrowser.index.requests import (
+    AGENT,
+    COST,
+    COUNTS,
+    INHERITED,
+    MODEL,
+    TIME,
+    TOKENS,
+    Fields,
+    held_requests,
+    other_holders,
+    set_lost,
+)
 from sessionbrowser.index.writing import set_tool_use
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.text import one_line
@@ -52,43 +67,20 @@ class _Facts:
     parent_is_inferred: bool = False
 
 
-# `LIMIT -1` keeps SQLite from flattening the subquery, which would price each request three times.
-_ROLL_UP = f"""
-INSERT INTO usage
-SELECT session, quarter, model, agent, count(*),
-    sum(input), sum(output), sum(reasoning), sum(cache_read), sum(cache_write),
-    sum(usd), sum(cost IS NULL AND usd IS NOT NULL), sum(usd IS NULL)
-FROM (
-    SELECT session, CAST(time / {schema.QUARTER} AS INTEGER) AS quarter, model, coalesce(agent, '') AS agent,
-        input, output, reasoning, cache_read, cache_write, cost,
-        coalesce(
-            cost, price(model, time, input, output, reasoning, cache_read, cache_write, cache_write_1h)
-        ) AS usd
-    FROM requests
-    WHERE session = ? AND counted AND (input OR output OR reasoning OR cache_read OR cache_write OR cost)
-    LIMIT -1
-)
-GROUP BY quarter, model, agent
-"""
-
-
 def settle(connection: Connection, pricing: Pricing) -> None:
     if meta(connection, "prices") != pricing.fingerprint:
         connection.execute("UPDATE sessions SET settled = 0")
         set_meta(connection, "prices", pricing.fingerprint)
     waiting = {number for (number,) in connection.execute("SELECT number FROM sessions WHERE NOT settled")}
     if waiting:
-        # SQLite redefines no function while FTS5 has a blob open, and a savepoint makes it close that.
-        connection.execute("SAVEPOINT flush")
-        connection.execute("RELEASE flush")
-        connection.create_function("price", 8, pricing.price, deterministic=True)
-        _Settling(connection).settle(waiting)
+        _Settling(connection, pricing).settle(waiting)
 
 
 class _Settling:
-    def __init__(self, connection: Connection) -> None:
-        self.connection, self.run = connection, connection.execute
+    def __init__(self, connection: Connection, pricing: Pricing) -> None:
+        self.connection, self.run, self.pricing = connection, connection.execute, pricing
         self._facts: dict[int, _Facts] = {}
+        self._inherited: dict[int, set[int]] = {}  # The keys of the requests that a session copied.
         self._calls: dict[int, list[tuple[str, str, bool, float]]] = {}
 
     def settle(self, waiting: set[int]) -> None:
@@ -99,8 +91,7 @@ class _Settling:
         shared |= {number: self.shared_requests(number) for number in neighbours - waiting}
         revision = meta(self.connection, "revision") + 1
         for number, requests in shared.items():
-            self.claim_requests(number, requests)
-            self.total(number)
+            self.total(number, lost=self.claim_requests(number, requests))
             self.publish(number, revision)
         for number in self.with_forks(set(shared)):
             facts = self.facts(number)
@@ -140,14 +131,17 @@ class _Settling:
     def shared_requests(self, number: int) -> dict[int, dict[int, tuple[float, bool]]]:
         """For each request that another session holds too: its time and whether it is inherited, in each."""
         shared: dict[int, dict[int, tuple[float, bool]]] = defaultdict(dict)
-        sql = """SELECT key, a.time, a.inherited, b.session, b.inherited
-            FROM requests a JOIN requests b USING (key) WHERE a.session = ?1 AND b.session != ?1"""
-        for key, time, inherited, other, other_inherited in self.run(sql, (number,)):
-            shared[key] |= {number: (time, inherited), other: (time, other_inherited)}
+        own = held_requests(self.connection, number)
+        for key, other in other_holders(self.connection, number, own):
+            if other not in self._inherited:
+                theirs = held_requests(self.connection, other)
+                self._inherited[other] = {key for key, fields in theirs.items() if fields[INHERITED]}
+            time, inherited = own[key][TIME], bool(own[key][INHERITED])
+            shared[key] |= {number: (time, inherited), other: (time, key in self._inherited[other])}
         return shared
 
-    def claim_requests(self, number: int, shared: dict[int, dict[int, tuple[float, bool]]]) -> None:
-        """Count here only what no session with a better claim holds."""
+    def claim_requests(self, number: int, shared: dict[int, dict[int, tuple[float, bool]]]) -> set[int]:
+        """Count here only what no session with a better claim holds. Returns the keys of the rest."""
         facts = self.facts(number)
         session = facts.session
         lost = []
@@ -157,17 +151,15 @@ class _Settling:
             owner = min(rivals, key=lambda other: self.claim(other, rivals[other][1], ids))
             if owner != number:
                 lost.append((holders[number][0], key, owner))
-        self.run(
-            "UPDATE requests SET counted = ?2 WHERE session = ?1 AND counted != ?2", (number, facts.shown)
-        )
-        sql = f"UPDATE requests SET counted = 0 WHERE session = {number} AND key = ?"
-        self.connection.executemany(sql, [(key,) for _, key, _ in lost])
+        lost_keys = {key for _, key, _ in lost}
+        set_lost(self.connection, number, lost_keys)
         if lost and not session.parent_id:  # A copy that its client did not mark.
             parent = self.facts(max(lost)[2]).session
             if parent.relation != "subagent" and parent.client == session.client:
                 session.parent_id, session.relation = parent.id, "fork"
                 facts.parent_is_inferred = True
         facts.parent_key = f"{session.client}:{session.parent_id}" if session.relation == "fork" else None
+        return lost_keys
 
     def claim(self, number: int, inherited: bool, rival_ids: set[str]) -> tuple[object, ...]:
         """The lowest is the best: the session that made the request, else the one nearest to that."""
@@ -175,11 +167,18 @@ class _Settling:
         has_parent = session.parent_id in rival_ids and not self.facts(number).parent_is_inferred
         return (inherited, has_parent, session.created, session.updated, session.key)
 
-    def total(self, number: int) -> None:
+    def total(self, number: int, lost: set[int]) -> None:
         facts = self.facts(number)
         session = facts.session
         self.run("DELETE FROM usage WHERE session = ?", (number,))
-        self.run(_ROLL_UP, (number,))
+        held = held_requests(self.connection, number) if facts.shown else {}
+        self.connection.executemany(
+            f"INSERT INTO usage VALUES (?{', ?' * 12})",
+            [
+                (number, *row)
+                for row in _roll_up((held[key] for key in held if key not in lost), self.pricing)
+            ],
+        )
         sql = """SELECT model, sum(input), sum(output), sum(reasoning), sum(cache_read), sum(cache_write),
             sum(cost), sum(estimated), sum(unpriced) FROM usage WHERE session = ? GROUP BY model"""
         models = self.run(sql, (number,)).fetchall()
@@ -243,3 +242,21 @@ class _Settling:
             reader = stored_reader(self.connection, facts.source)
             self._calls[number] = reader.outlines[facts.slot].live_calls() if reader else []
         return self._calls[number]
+
+
+def _roll_up(requests: Iterable[Fields], pricing: Pricing) -> Iterator[tuple[object, ...]]:
+    """Rows of `usage`, but for the session."""
+    groups: dict[tuple[int, str, str], list[Fields]] = defaultdict(list)
+    for fields in requests:
+        if fields[COST] or any(fields[TOKENS]):
+            groups[int(fields[TIME] / schema.QUARTER), fields[MODEL], fields[AGENT] or ""].append(fields)
+    price = pricing.price
+    for group, members in groups.items():
+        counts = list(zip(*members, strict=True))[TOKENS]
+        stated = [fields[COST] for fields in members if fields[COST] is not None]
+        prices = [
+            price(group[1], fields[TIME], *fields[COUNTS]) for fields in members if fields[COST] is None
+        ]
+        estimates = [usd for usd in prices if usd is not None]
+        cost = fsum(stated + estimates) if stated or estimates else None  # The same in any order.
+        yield *group, len(members), *map(sum, counts), cost, len(estimates), len(prices) - len(estimates)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
@@ -42,19 +42,23 @@ class UsageQueries:
             FROM usage WHERE {self._sessions} AND {self._whole}"""
         )
         if self._cut:
-            sql = f"""SELECT session, time, model, coalesce(agent, ''), cost,
-                    input, output, reasoning, cache_read, cache_write, cache_write_1h
-                FROM requests WHERE counted AND time BETWEEN ? AND ?
-                AND CAST(time / {QUARTER} AS INTEGER) IN ({self._cut})
-                AND session IN (
-                    SELECT session FROM usage WHERE {self._sessions} AND quarter IN ({self._cut})
-                )"""
-            for session, time, model, agent, own, *counts in self._rows(sql, self._since, self._until):
-                if own or any(counts):
+            rows += self._cut_usage(pricing)
+        return rows
+
+    def _cut_usage(self, pricing: Pricing) -> Iterator[Any]:
+        """A row for each request in the quarter hours that lie partly in the range."""
+        from sessionbrowser.index.requests import counted_requests
+
+        sql = (
+            f"SELECT DISTINCT session, quarter FROM usage WHERE {self._sessions} AND quarter IN ({self._cut})"
+        )
+        for session, quarter in self._rows(sql):
+            requests = counted_requests(self._connection, session, self._since, self._until)
+            for time, model, *counts, own, agent, _ in requests:
+                if int(time / QUARTER) == quarter and (own or any(counts)):
                     usd = pricing.price(model, time, *counts) if own is None else own
                     flags = (own is None and usd is not None, usd is None)
-                    rows.append((session, time, model, agent, 1, *counts[:5], usd, *flags))
-        return rows
+                    yield session, time, model, agent or "", 1, *counts[:5], usd, *flags
 
     def tool_use(self) -> list[ToolRow]:
         """In the quarter hours that lie wholly in the range."""

@@ -7,13 +7,11 @@ from sqlite3 import Connection
 from sessionbrowser.index.database import meta, set_meta
 from sessionbrowser.index.packing import pack_source
 from sessionbrowser.index.reading import Read, ReadSession
+from sessionbrowser.index.requests import drop_keys, held_requests, hold_requests, other_holders
 from sessionbrowser.index.scanning import store_name
 from sessionbrowser.index.text_table import add_rows, leave_rows
 
 RETRY = ""  # A stamp that no source has, so that the next refresh tries again.
-
-# sqlite3 binds None several times more slowly than a number or a string.
-_ADD_REQUEST = f"REPLACE INTO requests VALUES ({'?, ' * 10} nullif(?, -1), nullif(?, ''), ?, 1)"
 
 
 def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
@@ -85,15 +83,17 @@ def _add_session(connection: Connection, source: int, read: ReadSession, size: i
 def _fill_session(connection: Connection, number: int, read: ReadSession) -> None:
     run, run_many = connection.execute, connection.executemany
     (key,) = run("SELECT key FROM sessions WHERE number = ?", (number,)).fetchone()
-    if read.dropped_requests or key != read.session.key:
+    keys = held_requests(connection, number).keys()
+    dropped = keys - read.request_keys
+    if dropped or key != read.session.key:
         _unsettle_relatives(connection, number)
+        drop_keys(connection, number, dropped)
     run(
         "UPDATE sessions SET key = ?, pieces = ?, settled = 0 WHERE number = ?",
         (read.session.key, read.pieces, number),
     )
     run("REPLACE INTO outlines VALUES (?, ?, ?)", (number, read.facts, read.entries))
-    run_many(f"DELETE FROM requests WHERE session = {number} AND key = ?", zip(read.dropped_requests))
-    run_many(_ADD_REQUEST, [(number, *request) for request in read.requests])
+    hold_requests(connection, number, read.requests, read.request_keys - keys if keys else read.request_keys)
     set_tool_use(connection, number, read.tool_use)
     run("DELETE FROM anchors WHERE session = ?", (number,))
     run_many(f"REPLACE INTO anchors VALUES ({number}, ?2, ?1)", enumerate(read.anchors))
@@ -110,6 +110,7 @@ def _remove_session(connection: Connection, number: int) -> None:
     (pieces,) = run("SELECT pieces FROM sessions WHERE number = ?", (number,)).fetchone()
     set_meta(connection, "dead_pieces", meta(connection, "dead_pieces") + pieces)
     set_meta(connection, "revision", meta(connection, "revision") + 1)
+    drop_keys(connection, number, held_requests(connection, number))
     for table in ("outlines", "requests", "usage", "tool_use", "anchors"):
         run(f"DELETE FROM {table} WHERE session = ?", (number,))
     run("DELETE FROM sessions WHERE number = ?", (number,))
@@ -122,10 +123,11 @@ def _unsettle_relatives(connection: Connection, number: int) -> None:
             SELECT b.number FROM sessions a JOIN sessions b ON b.key = a.key WHERE a.number = ?1
             UNION SELECT b.number FROM sessions a JOIN sessions b ON b.parent_key IN (a.key, a.parent_key)
                 WHERE a.number = ?1
-            UNION SELECT b.session FROM requests a JOIN requests b USING (key) WHERE a.session = ?1
         )""",
         (number,),
     )
+    holders = {other for _, other in other_holders(connection, number, held_requests(connection, number))}
+    connection.executemany("UPDATE sessions SET settled = 0 WHERE number = ?", zip(holders))
 
 
 def _set_titles(connection: Connection, source: int, titles: list[tuple[int, str]]) -> None:
