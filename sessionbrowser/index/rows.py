@@ -51,7 +51,11 @@ _UNSPACED = (
 # A word that nobody types, so that no phrase runs from one message into the next.
 _BREAK = " \ue000 ".encode()
 _UNSPACED_RUN = lazy_pattern(f"[{''.join(_UNSPACED)}]+")
-_LATER_PART = lazy_pattern(r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)[a-z]|(?<=[a-z].)[A-Z]+(?![a-z]))")
+_CAPITALS = bytes(range(65, 91))
+_CAPITALS_UP = bytes.maketrans(_CAPITALS + bytes(range(128, 256)), bytes(range(193, 219)) + b" " * 128)
+_CAPITALS_DOWN = bytes.maketrans(bytes(range(129, 155)), _CAPITALS)
+# A capital after a letter or digit, with two small letters; or after a small letter, with one or as `URL`.
+_LATER_PART = rb"\xc3(?<=[\x81-\x9aa-z0-9].).(?:[a-z]{2,}|(?<=[a-z]..)(?:[a-z]|(?:\xc3.)+(?![a-z])))"
 _INLINE_DATA = lazy_pattern(r";base64,[A-Za-z0-9+/=]{64,}")
 
 
@@ -68,17 +72,27 @@ def spaced(text: str) -> str:
 
 def _body(texts: list[str]) -> bytes:
     """In UTF-8, as one wide character would double the size of a whole row as a string."""
-    parts: set[str] = set()
-    bodies = []
+    bodies, plain = [], []
     for text in texts:
         if ";base64," in text:
             text = _INLINE_DATA.sub("", text)
         if "\x1b" in text:  # A colour code would glue its `31m` to the word after it.
             text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
-        parts.update(_LATER_PART.findall(text))
-        bodies.append(spaced(text).encode("utf-8", "replace"))
+        plain.append(data := text.encode("utf-8", "replace"))
+        bodies.append(data if text.isascii() else spaced(text).encode("utf-8", "replace"))
     # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
-    return _BREAK.join([*bodies, " ".join(sorted(parts)).encode()])
+    return _BREAK.join([*bodies, _later_parts(b" ".join(plain))])
+
+
+def _later_parts(data: bytes) -> bytes:
+    """The distinct parts of camelCase words, but for the first.
+
+    `re` finds one given byte several times as fast as any of 26. So the capitals are moved up to where
+    UTF-8 spells each of them with `\\xc3` and one more byte, and the parts that are found are moved back.
+    """
+    marked = data.translate(_CAPITALS_UP).decode("latin-1").encode()
+    parts = b" ".join(set(re.findall(_LATER_PART, marked))).translate(_CAPITALS_DOWN, b"\xc3")
+    return b" ".join(sorted(parts.split()))
 
 
 def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[Row]:
