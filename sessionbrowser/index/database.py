@@ -26,14 +26,15 @@ class Interrupted(Exception):
 class Database:
     """`sessions.db`, and the files of tool text: several, as each takes only one writer at a time."""
 
-    def __init__(self, folder: Path, shards: int) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, shards: int, syncs: bool = True) -> None:
+        self.folder, self._syncs = folder, syncs
         self.shards = [f"tools-{number}" for number in range(shards)]
         self._idle: dict[str, list[sqlite3.Connection]] = {name: [] for name in (SESSIONS, *self.shards)}
         self.close = weakref.finalize(self, _close_all, self._idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Database, (self.folder, len(self.shards))
+        """For a worker, which does not wait for the disk: what a power cut damages is built again."""
+        return Database, (self.folder, len(self.shards), False)
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.db"
@@ -44,6 +45,7 @@ class Database:
         for name in self._idle:
             self.path(name).touch(0o600)  # SQLite gives its side files the same mode.
             with closing(self._connect(name)) as connection:
+                connection.execute("PRAGMA synchronous = OFF")  # There is nothing to lose yet.
                 connection.execute("PRAGMA page_size = 8192")
                 connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 connection.execute("PRAGMA journal_mode = WAL")
@@ -57,7 +59,7 @@ class Database:
             address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         try:
-            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._syncs else 'OFF'}")
             connection.execute("PRAGMA journal_size_limit = 4194304")
             connection.execute("PRAGMA secure_delete = OFF")
             connection.execute("PRAGMA cache_size = -1024")  # kB. Each thread has its own of each file.

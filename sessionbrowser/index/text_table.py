@@ -11,8 +11,9 @@ from sessionbrowser.index.database import SESSIONS, Database
 from sessionbrowser.index.packing import unpack
 
 # In bulk, one merge at the end is cheaper than many on the way.
+# Either way, `hashsize` lets a batch become one segment.
 _BULK = {"automerge": 0, "crisismerge": 1_000, "hashsize": 16 << 20}
-_USUAL = {"automerge": 4, "crisismerge": 16}
+_USUAL = _BULK | {"automerge": 4, "crisismerge": 16}
 
 
 def set_bulk(connection: sqlite3.Connection, bulk: bool) -> None:

@@ -44,8 +44,6 @@ def catch_up(
 
     with database.lock("tools", report):
         add_waiting_rows(database)
-        if is_in_bulk(database, SESSIONS):
-            end_bulk(database, SESSIONS)
         drop_dead_rows(database, stores)
         items = backlog(database)
         left = sum(item.size for item in items)
@@ -57,13 +55,20 @@ def catch_up(
             progress(Progress("tools", total - left, total))
             finished = run_lanes(index_pieces, [lane for lane in lanes if lane], cancelled)
         for _, size in finished:
+            _merge_conversation(database)  # Meanwhile, rather than before the workers start.
             left -= size
             if total >= _WORTH_PROCESSES_BYTES:
                 progress(Progress("tools", total - left, total))
+        _merge_conversation(database)
         with database.transaction() as connection:
             if not backlog(database):  # Noted, so that a search need not compare every session.
                 set_meta(connection, "tools_revision", meta(connection, "revision"))
     return bool(total)
+
+
+def _merge_conversation(database: Database) -> None:
+    if is_in_bulk(database, SESSIONS):
+        end_bulk(database, SESSIONS)
 
 
 def _jobs(

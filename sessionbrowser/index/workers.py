@@ -16,13 +16,30 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from sessionbrowser.index.database import Cancelled, Interrupted
 
 Job = tuple[Any, ...]
+Worker = subprocess.Popen[bytes]
+
+_kept: ContextVar[list[Worker] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def keeping_workers() -> Iterator[None]:
+    """Within it, those that have done one run's jobs wait for the next, as they are slow to start."""
+    idle: list[Worker] = []
+    token = _kept.set(idle)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+        _stop(idle)
 
 
 def run_lanes(
@@ -33,11 +50,11 @@ def run_lanes(
     Yields each job with its result, and raises what a job raised.
     """
     finished: SimpleQueue[tuple[Job, bool, Any] | None] = SimpleQueue()
-    processes = []
+    processes, idle = [], _kept.get()
     try:
         for lane in lanes:
             with suppress(OSError):  # No process to be had: its jobs are done here, below.
-                processes.append(process := _start())
+                processes.append(process := idle.pop() if idle else _start())
                 threading.Thread(target=_feed, args=(process, function, lane, finished), daemon=True).start()
         busy = len(processes)
         while busy:
@@ -51,10 +68,11 @@ def run_lanes(
                     yield outcome[0], outcome[2]
                 else:
                     raise outcome[2]
+        if idle is not None and not any(lanes):
+            idle += processes
+            processes = []
     finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+        _stop(processes)
     for lane in lanes:
         yield from run_here(function, lane, cancelled)
 
@@ -69,7 +87,15 @@ def run_here(
         yield job, function(*job)
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _stop(processes: Sequence[Worker]) -> None:
+    for process in processes:
+        process.kill()
+    for process in processes:
+        with suppress(OSError), process:  # Closes its pipes, and waits.
+            pass
+
+
+def _start() -> Worker:
     # The same packages as here; -P keeps whatever lies in the working folder from being imported.
     package_parent = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     paths = [*(path for path in sys.path if os.path.isabs(path)), package_parent]
@@ -83,20 +109,21 @@ def _start() -> subprocess.Popen[bytes]:
 
 
 def _feed(
-    process: subprocess.Popen[bytes],
+    process: Worker,
     function: Callable[..., Any],
     lane: deque[Job],
     finished: SimpleQueue[Any],
 ) -> None:
     assert process.stdin and process.stdout
     try:
-        with suppress(IndexError, OSError), process.stdin, process.stdout:
+        with suppress(IndexError):
             while job := lane.popleft():
                 try:
                     process.stdin.write(pickle.dumps((function, job)))
                     process.stdin.flush()
                     finished.put((job, *pickle.load(process.stdout)))
                 except Exception:  # It died, or the job cannot be pickled. Someone else must do it.
+                    process.kill()  # It may be in mid-answer, so it cannot be kept.
                     lane.appendleft(job)
                     break
     finally:
@@ -108,6 +135,7 @@ def serve() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # Typing comes first.
     gc.set_threshold(100_000)  # Records hold no cycles, and collecting them costs a tenth of the time.
+    import_module("orjson")  # There is much to parse, so `strict_json` should start with it.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     jobs: SimpleQueue[tuple[Callable[..., Any], Job]] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()

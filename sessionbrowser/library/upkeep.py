@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 class Upkeep(LibraryCore):
     def update_index(self, *, rebuild: bool = False) -> int:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
+        from sessionbrowser.index.workers import keeping_workers
+
         if rebuild:
             self.index.discard()
-        self._refresh_unlisted()
-        self.index_tool_text()
+        with keeping_workers():
+            self._refresh_unlisted()
+            self.index_tool_text()
         return self.index.count()
 
     def doctor(self) -> Diagnosis:

@@ -41,6 +41,10 @@ class CodexStore(Store):
         super().__init__(root, environment)
         self._listed: dict[str, dict[str, File]] | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker is sent the store with each job, and seldom needs the list of all files."""
+        return vars(self) | {"_listed": None}
+
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
         return [environment.folder("CODEX_HOME") or environment.home / cls.home_folder]
