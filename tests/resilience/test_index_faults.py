@@ -110,7 +110,7 @@ def count(statement):
 
 def traced(address, **options):
     connection = connect(address, **options)
-    if "mode=rw" in address:
+    if "mode=rw" in str(address):
         connection.set_trace_callback(count)
     return connection
 
