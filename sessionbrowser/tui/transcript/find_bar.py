@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
 from sessionbrowser.model.message import ASIDES
@@ -19,12 +19,15 @@ from sessionbrowser.tui.transcript.layout import EVERYTHING
 from sessionbrowser.tui.transcript.matches import Matches
 from sessionbrowser.tui.transcript.paragraph import Spans
 from sessionbrowser.tui.transcript.view import TranscriptView
+from sessionbrowser.tui.widgets.steady_input import SteadyInput
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
 
 _LONG_SESSION = 2_000
 _NEARBY = 200
+_HEAD_START_SECONDS = 0.04  # For the index, which has found a rare word by then.
+_STATUS_WIDTH = 17  # At least. With each change of it, the screen is laid out again.
 
 
 class FindBar(Horizontal):
@@ -59,10 +62,12 @@ class FindBar(Horizontal):
         self._library, self._view, self._search_spans = library, view, search_spans
         self.search_matches = Matches()
         self._found: Matches | None = None
-        self._input = Input(placeholder="Find in this session", max_length=QUERY_CHARACTERS)
+        self._input = SteadyInput(placeholder="Find in this session", max_length=QUERY_CHARACTERS)
         self._input.cursor_blink = False
-        self._status = Static()
+        self._status = Static(" " * _STATUS_WIDTH)
+        self._status_width = _STATUS_WIDTH
         self._outdated = threading.Event()
+        self._typed = ""
         self._owes_a_move = False  # What was typed has not been gone to yet.
 
     def compose(self) -> ComposeResult:
@@ -86,8 +91,10 @@ class FindBar(Horizontal):
         self.display, self._input.value = False, ""
 
     def on_input_changed(self) -> None:
+        if self._input.value == self._typed:  # Of a burst of keys, the first found them all in the box.
+            return
         self._outdated.set()
-        self._owes_a_move = True
+        self._typed, self._owes_a_move = self._input.value, True
         if self.text:
             self.look_again()
         elif self._found is not None:
@@ -102,7 +109,7 @@ class FindBar(Horizontal):
         library, transcript = self._library, self._view.messages.transcript
         outdated = self._outdated = threading.Event()
         if self._owes_a_move and len(transcript) > _LONG_SESSION:
-            self._look_nearby(text, outdated)
+            self.set_timer(_HEAD_START_SECONDS, lambda: self._look_nearby(text, outdated))
         in_background(
             self,
             lambda: list(library.find(transcript, text, outdated.is_set)),
@@ -113,6 +120,8 @@ class FindBar(Horizontal):
 
     def _look_nearby(self, text: str, outdated: threading.Event) -> None:
         """Counting a common word in a long session takes seconds, and its next match is not far."""
+        if outdated.is_set() or not self._owes_a_move:
+            return
         view, spans = self._view, self._library.find_spans(text)
         transcript, layout = view.messages.transcript, view.messages.layout
         rows = (layout[block] for block in range(view.cursor, min(view.cursor + _NEARBY, view.count)))
@@ -150,7 +159,9 @@ class FindBar(Horizontal):
         self._owes_a_move = False
 
     def _show(self, spans: Spans | None, status: Content) -> None:
-        self._status.update(status)
+        width = max(status.cell_length, _STATUS_WIDTH)
+        self._status.update(status.pad_left(width - status.cell_length), layout=width != self._status_width)
+        self._status_width = width
         self._view.seek(spans)
         self.screen.refresh_bindings()
 

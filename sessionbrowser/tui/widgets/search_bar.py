@@ -7,14 +7,14 @@ from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.geometry import Size
 from textual.widgets import Input, Static
 
 from sessionbrowser.limits import QUERY_CHARACTERS
 from sessionbrowser.text import one_line
+from sessionbrowser.tui.widgets.steady_input import SteadyInput
 
 
-class SearchBox(Input):
+class SearchBox(SteadyInput):
     def __init__(self, text: str) -> None:
         super().__init__(
             placeholder="Search every session",
@@ -24,17 +24,8 @@ class SearchBox(Input):
         self.cursor_blink = False
         self.set_reactive(Input.value, one_line(text))  # Its watcher needs a screen, and there is none yet.
 
-    @property
-    def content_width(self) -> int:
-        """Never under the box's own, as each change of it has the whole screen laid out again."""
-        return max(super().content_width, self.size.width)
-
     def on_mount(self) -> None:
         self.cursor_position = len(self.value)
-
-    def on_resize(self) -> None:
-        self.virtual_size = Size(self.content_width, 1)
-        self.mutate_reactive(Input.selection)  # Scrolls the cursor back into sight.
 
     def on_key(self, event: events.Key) -> None:
         # As a binding it would first travel to the app and back.

@@ -1,9 +1,21 @@
+import threading
+
 import pytest
 from textual.events import Key
 
 from sessionbrowser.model import Todo
 from sessionbrowser.tui.screens.transcript import TranscriptScreen
-from tests.support.screen import LOOKS, browse, click_on, line_with, screen_text, see, settle, until
+from tests.support.screen import (
+    LOOKS,
+    browse,
+    click_on,
+    line_with,
+    screen_text,
+    see,
+    settle,
+    type_at_once,
+    until,
+)
 
 LOG = "\n".join(f"line {n}" if n not in (700, 900) else f"line {n} has the zeppelin" for n in range(1_000))
 
@@ -125,6 +137,23 @@ async def test_a_long_session_is_searched_from_the_cursor(home, monkeypatch):
     async with browse(home) as pilot:
         await enter(pilot, *"]" * 12, "/", *"café")
         await see(pilot, "▌ Answer 20.", "match 2 of 3")
+
+
+@pytest.mark.anyio
+async def test_the_next_match_shows_while_a_long_session_s_are_counted(home, monkeypatch):
+    monkeypatch.setattr("sessionbrowser.tui.transcript.find_bar._LONG_SESSION", 10)
+    long_session(home)
+    counted = threading.Event()
+    async with browse(home) as pilot:
+        find = pilot.app.library.find
+        pilot.app.library.find = lambda *arguments: counted.wait() and find(*arguments)
+        try:
+            await enter(pilot, *"]" * 12)
+            type_at_once(pilot, "slash", *"café")
+            await see(pilot, "▌ Answer 20.", "counting…")
+        finally:
+            counted.set()
+        await see(pilot, "▌ Answer 20.", "match 2 of 3", "in 3 messages")
 
 
 @pytest.mark.anyio
