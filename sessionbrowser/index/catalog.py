@@ -28,7 +28,8 @@ class Catalog:
             revision = meta(connection, "revision")
             if revision != self._revision:
                 known = self._by_number
-                sql = "SELECT number, CASE WHEN revision > ? THEN summary END FROM sessions WHERE shown"
+                sql = """SELECT number, CASE WHEN revision > ? THEN summary END
+                    FROM sessions NOT INDEXED WHERE shown"""  # The index would have it jump about the table.
                 self._by_number = {
                     number: unpack_session(summary, number)
                     if summary

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
-from itertools import chain, compress
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, StoreError
@@ -20,12 +20,13 @@ from sessionbrowser.index.evidence import (
     raise_to,
 )
 from sessionbrowser.index.index import Index
+from sessionbrowser.index.pool import Pool, tagged_title
 from sessionbrowser.index.query import Query, Word
 from sessionbrowser.index.snippets import Passage, every_row, passages
 from sessionbrowser.index.terms import Term
 from sessionbrowser.index.text_table import add_waiting_rows
 from sessionbrowser.model import Session
-from sessionbrowser.model.session import Heading, folder_name
+from sessionbrowser.model.session import Heading
 from sessionbrowser.text import fold
 
 if TYPE_CHECKING:
@@ -39,12 +40,6 @@ _CORRECTED = 1_000.0  # Taken off for each corrected word, which puts it below e
 _QUICK_TO_READ = 200  # Pieces.
 _RARE = 3  # Sessions. A word in no more than these may itself be a typo that someone made.
 
-_fold_accents = lru_cache(4_096)(fold)  # Each key that is typed looks in every title.
-
-
-def _tagged_title(session: Heading | Session) -> str:
-    return " ".join((session.title, *session.tags))
-
 
 class Search:
     """It starts knowing nothing. Each `look_in_...` adds to it, from the quickest to the slowest."""
@@ -52,14 +47,15 @@ class Search:
     def __init__(
         self,
         index: Index,
-        sessions: Sequence[Heading | Session],
+        sessions: Sequence[Heading | Session] | Pool,
         query: Query,
         case_sensitive: bool = False,
         cancelled: Cancelled = lambda: False,
     ) -> None:
         self.index, self.places, self._cancelled = index, query.places, cancelled
-        self.sessions = {session.number: session for session in sessions}
-        self._only = sessions[0].number if len(sessions) == 1 else None
+        self._pool = sessions if isinstance(sessions, Pool) else Pool(sessions)
+        self.sessions = self._pool.sessions
+        self._only = next(iter(self.sessions)) if len(self.sessions) == 1 else None
         self.wanted = [Evidence(Term(word, case_sensitive), self.places, self._only) for word in query.words]
         self.unwanted = [
             Evidence(Term(word, case_sensitive, whole=True), self.places, self._only)
@@ -83,40 +79,26 @@ class Search:
             self._look_in_titles(evidence)
         if len(self.places) > rows.TOOL_OUTPUT:
             for evidence in self.wanted:
-                raise_to(evidence.sure, dict.fromkeys(self._named_by(evidence.term), _NAME_WEIGHT))
+                raise_to(evidence.sure, dict.fromkeys(self._pool.named_by(evidence.term), _NAME_WEIGHT))
         if self._in_a_row:
-            for number, session in self.sessions.items():
+            for number in self.wanted[0].sure.keys() & self.sessions.keys():
                 if all(evidence.sure.get(number, 0) > WEIGHTS[rows.PROMPT] for evidence in self.wanted):
-                    if self._in_a_row.occurs_in(session.title):
+                    if self._in_a_row.occurs_in(self.sessions[number].title):
                         self._with_phrase.add(number)
                     bonus = self._row_bonus if number in self._with_phrase else _TOGETHER
                     self._bonus[number] = WEIGHTS[rows.TITLE] + bonus
 
-    @cached_property
-    def _titles(self) -> list[str]:
-        """Folded, in the order of `sessions`."""
-        titles = [_tagged_title(s) if s.tags else s.title for s in self.sessions.values()]
-        return [title.lower() if title.isascii() else _fold_accents(title) for title in titles]
-
     def _look_in_titles(self, evidence: Evidence) -> None:
         term = evidence.term
-        for number in compress(self.sessions, [term.probe in folded for folded in self._titles]):
+        for session in self._pool.titled_like(term):
             self._stop_if_cancelled()
-            title = _tagged_title(self.sessions[number])
+            number, title = session.number, tagged_title(session)
             for _, end in term.spans(title):
                 is_whole = not title[end : end + 1].isalnum()
                 evidence.sure[number] = WEIGHTS[rows.TITLE] * (1 if is_whole else PREFIX_SHARE)
                 if is_whole:
                     evidence.has_whole_word = True
                     break
-
-    def _named_by(self, term: Term) -> Iterator[int]:
-        projects = {session.project for session in self.sessions.values()}
-        named = {project for project in projects if term.occurs_in(folder_name(project))}
-        may_be_id = len(term.text) >= 8
-        for number, session in self.sessions.items():
-            if session.project in named or (may_be_id and session.id.startswith(term.text)):
-                yield number
 
     def _narrow(self, limit: int | None, most_to_come: float) -> bool:
         """Keep only the best `limit` sessions, if nothing that is yet to be found could displace them."""
@@ -216,7 +198,7 @@ class Search:
 
         self._stop_if_cancelled()
         found = []
-        for word in corrections(database, fold(evidence.term.text), self._titles, far=far):
+        for word in corrections(database, fold(evidence.term.text), self._pool.titles, far=far):
             other = Evidence(Term(Word(word), whole=True), self.places, self._only)
             other.look_in(database, (SESSIONS, *database.shards))
             if rows.TITLE in self.places:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
@@ -14,6 +15,7 @@ from sessionbrowser.model import Session, Transcript
 from sessionbrowser.model.search import SORTS, Filters
 
 if TYPE_CHECKING:
+    from sessionbrowser.index.pool import Pool
     from sessionbrowser.index.search import Search
 
 _MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
@@ -29,6 +31,21 @@ _ORDERS: dict[str, Callable[[Session], float]] = {
 
 
 class LiveSearch(Finding):
+    _pooled: tuple[Sequence[Session], Pool] | None = None
+
+    def _pool_of(self, sessions: Sequence[Session]) -> Pool:
+        from sessionbrowser.index.pool import Pool
+
+        pooled = self._pooled
+        if pooled is None or pooled[0] is not sessions:
+            pooled = self._pooled = (sessions, Pool(sessions))
+        return pooled[1]
+
+    def prepare_browsing(self) -> None:
+        """Do now what `browse` would do for the first word that is typed."""
+        import_module("sessionbrowser.index.matches")
+        self._pool_of(self.every_session()).prepare()
+
     def browse(
         self,
         query: str,
@@ -43,12 +60,14 @@ class LiveSearch(Finding):
         """
         if sort not in SORTS:
             raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
-        parsed, chosen = (None, self.every_session())
+        parsed = None
+        chosen = every = self.every_session()
         if query.strip() or filters not in (None, Filters()):
             from sessionbrowser.index.query import parse_query
 
             parsed = parse_query(query)
-            chosen = self._choose(parsed, filters, chosen)
+            if parsed.conditions or filters not in (None, Filters()):
+                chosen = self._choose(parsed, filters, every)
 
         def results(found: Iterable[Session], search: Search | None, complete: bool = False) -> Results:
             ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else list(found)
@@ -59,7 +78,7 @@ class LiveSearch(Finding):
             return
         from sessionbrowser.index.search import Search
 
-        search = Search(self.index, chosen, parsed, cancelled=cancelled or (lambda: False))
+        cancelled = cancelled or (lambda: False)
         shown: list[Session] = []
         try:
             if len(chosen) > _MANY_SESSIONS:
@@ -67,9 +86,13 @@ class LiveSearch(Finding):
                 newest.look_in_titles()
                 if shown := list(newest.ranked()):
                     yield results(shown, newest)
+            pool = self._pool_of(every) if chosen is every else chosen
+            search = Search(self.index, pool, parsed, cancelled=cancelled)
             for last in _stages(search):
                 found, due = [], time.monotonic() + _UPDATE_SECONDS / 5
                 for session in search.ranked():
+                    if cancelled():
+                        return
                     found.append(session)
                     if time.monotonic() > due:  # Checking text is slow: show the best, above the older hits.
                         numbers = {session.number for session in found}

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # Background work that waits until all is indexed: `module:function` below `sessionbrowser.tui`.
 # Each is called with the app, off the UI thread, after start-up and again after each change in the
 # stores. It should return soon once `app.stopping` is set. An error becomes a notice.
-CHORES: tuple[str, ...] = ("keeping:chore",)
+CHORES: tuple[str, ...] = ("searcher:prepare", "keeping:chore")
 
 PROGRESS_INTERVAL = 0.2
 LISTING_INTERVAL = 0.6

@@ -17,6 +17,9 @@ from sessionbrowser.model.search import Filters
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
     from sessionbrowser.library.results import Results
+    from sessionbrowser.tui.app import BrowserApp
+
+_LONGEST_PAUSE = 0.1  # Seconds. A screen that is covered draws nothing.
 
 
 class Question(NamedTuple):
@@ -40,6 +43,10 @@ class Answer(NamedTuple):
         return self.results is None or self.results.complete
 
 
+def prepare(app: BrowserApp) -> None:
+    app.library.prepare_browsing()
+
+
 class Searcher:
     """`listener` is called on the searching thread, with each answer."""
 
@@ -54,6 +61,8 @@ class Searcher:
         self._asked = threading.Condition()
         self._closed = False
         self._total: int | None = None
+        self._may_run = threading.Event()
+        self._may_run.set()
         threading.Thread(target=self._serve, name="search", daemon=True).start()
 
     def ask(self, question: Question, *, recount: bool = False) -> None:
@@ -64,6 +73,13 @@ class Searcher:
             if recount:
                 self._total = None
             self._asked.notify()
+
+    def pause(self) -> None:
+        """Leave the interpreter to a thread that is drawing. Taking turns would slow it threefold."""
+        self._may_run.clear()
+
+    def resume(self) -> None:
+        self._may_run.set()
 
     def close(self) -> None:
         with self._asked:
@@ -91,6 +107,8 @@ class Searcher:
 
     def _answers(self, number: int, question: Question) -> Iterator[Answer]:
         def replaced() -> bool:
+            if not (self._may_run.is_set() or self._may_run.wait(_LONGEST_PAUSE)):
+                self.resume()
             return number != self.number
 
         @cache

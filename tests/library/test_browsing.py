@@ -90,3 +90,19 @@ def test_a_very_large_history_shows_the_newest_matching_titles_first(home, monke
     first, *_, last = library.browse("kett")
     assert ([session.id for session in first.sessions], first.complete) == ([new], False)
     assert ([session.id for session in last.sessions], last.complete) == ([new, old], True)
+
+
+def test_typed_searches_see_a_new_title_folder_and_id(home):
+    def found(query):
+        return [session.id for session in list(library.browse(query))[-1].sessions]
+
+    first = home.add_session("Mend the fence")
+    library = home.library()
+    library.update_index()
+    library.prepare_browsing()
+    assert found("kettle") == []
+    library.organise(first.id, title="Boil the kettle")
+    assert found("kettle") == [first.id]
+    second = home.add_session("Other", project="Tea-Café")
+    library.update_index()
+    assert found("cafe") == found(second.id[:8]) == [second.id]

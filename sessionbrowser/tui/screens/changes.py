@@ -19,6 +19,7 @@ from sessionbrowser.tui.diff.blocks import DiffBlocks, Review
 from sessionbrowser.tui.diff.file_list import FileRows
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.widgets.block_view import BlockView, Place
+from sessionbrowser.tui.widgets.framed import Covered
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 _ROOM_FOR_THREE_COLUMNS = 140
@@ -29,6 +30,7 @@ _AT_REST = 0.15  # Seconds since the last move.
 
 class ChangesScreen(LibraryScreen):
     AUTO_FOCUS = "#hunks"
+    BLANK = True  # Its widgets cover it, so it need not be drawn line by line.
     BINDINGS = [
         Binding("n", "hunk(1)", "Hunk", tooltip="Go to the next hunk", id="diff.next_hunk"),
         Binding("N", "hunk(-1)", "Previous hunk", tooltip="Go to the previous hunk",
@@ -68,7 +70,7 @@ class ChangesScreen(LibraryScreen):
         with Horizontal(id="heading"):
             yield Static(Content.styled(one_line(self._title), "bold $bright"), id="title")
             yield Static(id="totals")
-        with Horizontal(id="panes"):
+        with Covered(id="panes"):
             yield self.file_list
             yield self.hunks
         yield Static(id="notice", classes="pane")

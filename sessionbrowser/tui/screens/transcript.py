@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.events import ScreenResume
 
@@ -30,6 +29,7 @@ from sessionbrowser.tui.transcript.opening import Opening, Update, all_matches, 
 from sessionbrowser.tui.transcript.reading_pane import ReadingPane
 from sessionbrowser.tui.transcript.side_panel import SidePanel, earns_its_room
 from sessionbrowser.tui.transcript.view import TranscriptView
+from sessionbrowser.tui.widgets.framed import Covered
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class TranscriptScreen(LibraryScreen):
     """Opened `for_state`, it starts with the whole working state, and Escape goes straight back."""
 
     AUTO_FOCUS = "TranscriptView"
+    BLANK = True  # Its widgets cover it, so it need not be drawn line by line.
     DEFAULT_CSS = "TranscriptScreen > Facts { padding: 0 1; }"
     BINDINGS = [*TRANSCRIPT_BINDINGS]
 
@@ -66,7 +67,7 @@ class TranscriptScreen(LibraryScreen):
     def compose(self) -> ComposeResult:
         yield self._facts
         yield self._find_bar
-        yield Horizontal(self._pane, self.panel)
+        yield Covered(self._pane, self.panel)
         yield KeyBar()
 
     @property

@@ -15,9 +15,10 @@ from sessionbrowser.tui.transcript.layout import EVERYTHING
 from sessionbrowser.tui.transcript.matches import Matches
 from sessionbrowser.tui.transcript.side_panel import todo_progress
 from sessionbrowser.tui.transcript.view import TranscriptView
+from sessionbrowser.tui.widgets.framed import Pane
 
 
-class ReadingPane(Vertical):
+class ReadingPane(Vertical, Pane):
     DEFAULT_CSS = """
     ReadingPane {
         width: 1fr;

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from rich.segment import Segment
+from rich.style import Style
+from textual.containers import Horizontal
 from textual.filter import LineFilter
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -98,3 +100,17 @@ class Framed(Widget):
         below = super().render_lines(Region(0, size.height - bottom, size.width, bottom))
         sides = list(first.crop(0, left)), list(first.crop(size.width - right))
         return Frame(inside, size.width, above, *sides, below)
+
+
+class Covered(Horizontal):
+    """Panes side by side, which leave nothing of it to draw."""
+
+    BLANK = True
+
+
+class Pane(Framed):
+    """For a container with a border. Name it after the container among the bases, which gives the CSS."""
+
+    def draw_rows(self, frame: Frame) -> list[Strip]:
+        blank = Segment(" " * frame.inside.width, Style(bgcolor=self.background_colors[1].rich_color))
+        return [frame.around([blank])] * frame.inside.height

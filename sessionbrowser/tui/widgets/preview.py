@@ -6,7 +6,6 @@ import threading
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
@@ -16,6 +15,7 @@ from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.theme import theme_colors
 from sessionbrowser.tui.transcript.facts import Facts
+from sessionbrowser.tui.widgets.framed import Pane
 from sessionbrowser.tui.widgets.state_digest import StateDigest
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def _warm_up() -> None:
     coloured("true", "bash")
 
 
-class Preview(Vertical):
+class Preview(Vertical, Pane):
     """It keeps what it shows until the next session is ready, so it never goes blank in between."""
 
     DEFAULT_CSS = """
@@ -60,11 +60,6 @@ class Preview(Vertical):
         self._wanted: tuple[Session | None, Results | None] = (None, None)
         self._showing: tuple[str, int | None] | None = None  # The session's key, and the match opened at.
         self._one_at_a_time = threading.Lock()
-
-    def compose(self) -> ComposeResult:
-        yield self._facts
-        yield self._problem
-        yield self._digest
 
     def on_mount(self) -> None:
         # Where there is no room for a preview, nothing else would do it.
@@ -106,6 +101,8 @@ class Preview(Vertical):
             in_background(self, work, present, failed=lambda why: present(problem=why), latest="preview")
 
     def _present(self, session: Session | None, opening: Opening | None = None, problem: str = "") -> None:
+        if not self.children:  # Only now, as the first rows would wait for their styles.
+            self.mount(self._facts, self._problem, self._digest)
         self._facts.show(session)
         self._problem.display = bool(problem)
         self._problem.update(Content(problem))

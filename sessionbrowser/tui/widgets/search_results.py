@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, cast
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Static
 
 from sessionbrowser.errors import SessionBrowserError
@@ -20,6 +19,7 @@ from sessionbrowser.tui import list_texts
 from sessionbrowser.tui.background import explain, in_background
 from sessionbrowser.tui.indexer import Indexed
 from sessionbrowser.tui.searcher import Answer, Question, Searcher
+from sessionbrowser.tui.widgets.framed import Pane
 from sessionbrowser.tui.widgets.session_list import SessionList
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ PARTIAL_WAIT = 0.01  # A partial answer waits this long after the key, as a full
 SNIPPET_BATCH = 0.03  # Snippets are shown at least this often while they are read.
 
 
-class SearchResults(Widget):
+class SearchResults(Pane):
     DEFAULT_CSS = """
     SearchResults { layers: rows message; }
     SearchResults > SessionList { layer: rows; height: 1fr; }
@@ -62,7 +62,7 @@ class SearchResults(Widget):
         self._searcher, self._label = searcher, label
         self._message = Static()
         self._instead = Container(self._message, id="instead")
-        self._frame = ("", "")
+        self._border_texts = ("", "")
         self._asked_at = 0.0
         self._outdated = False  # The history changed while a question was being answered.
         self._settled = False  # The cursor is on a session that it should stay on.
@@ -174,7 +174,11 @@ class SearchResults(Widget):
             if (wait := self._asked_at + PARTIAL_WAIT - time.monotonic()) > 0:
                 self.set_timer(wait, partial(self._receive, answer))
                 return
+        if not answer.complete:
+            self._searcher.pause()
         self._show(answer)
+        if not answer.complete:
+            self.list.call_after_refresh(self._searcher.resume)
         self._act()
         if self._outdated:
             self._ask_again()
@@ -215,8 +219,12 @@ class SearchResults(Widget):
         progress = self.app.progress.get("sessions") or self.app.progress.get("tools")
         title = list_texts.title(self._label, self.answer)
         status = list_texts.status(self.answer, len(self.marked), progress)
-        if (title.plain, status.plain) != self._frame:  # Setting either repaints the whole pane.
-            self.border_title, self.border_subtitle, self._frame = title, status, (title.plain, status.plain)
+        if (title.plain, status.plain) != self._border_texts:  # Setting either repaints the whole pane.
+            self.border_title, self.border_subtitle, self._border_texts = (
+                title,
+                status,
+                (title.plain, status.plain),
+            )
         if self.answer and self.answer.error:
             self._message.update(list_texts.failure(explain(self, self.answer.error)))
         elif not self.list.rows:

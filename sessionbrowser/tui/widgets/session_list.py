@@ -163,9 +163,9 @@ class SessionList(Framed, can_focus=True):
         if is_snippet:
             below = self.rows[place + 1].branches if place + 1 < len(self.rows) else ()
             has_children = len(below) > len(row.branches)
-            return SnippetLine(row, self.snippets.get(key), has_children, current, thumb)
+            return SnippetLine(key, row, self.snippets.get(key), has_children, current, thumb)
         age, spans = short_age(dates.now() - session.updated), self._title_spans(row)
-        return RowLine(row, spans, age, key in self.marked, key in self.running, current, thumb)
+        return RowLine(key, row, spans, age, key in self.marked, key in self.running, current, thumb)
 
     def _thumb(self) -> range:
         """The lines that the scroll bar's thumb is on."""

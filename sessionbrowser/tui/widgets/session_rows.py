@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from rich.cells import cell_len, set_cell_size
+from rich import cells
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
@@ -39,6 +39,7 @@ _EMOJI_EXTRAS = re.compile(
 )
 
 
+@lru_cache(512)
 def _label(text: str, limit: int) -> str:
     return _EMOJI_EXTRAS.sub("", one_line(text, limit))
 
@@ -66,11 +67,27 @@ TOKENS = Column(
 COST = Column("Cost", 8, _cost, ("cost",))
 
 
+def _is_narrow(text: str) -> bool:
+    """Rich measures a text letter by letter once it holds an ellipsis, as most snippets do."""
+    return text.isascii() or text.replace("…", "").isascii()
+
+
+def cell_len(text: str) -> int:
+    """Of a line that is clean."""
+    return len(text) if _is_narrow(text) else cells.cell_len(text)
+
+
 def fit(text: str, width: int) -> str:
     """Exactly `width` cells, ending in an ellipsis if the text was cut."""
     if width <= 0:
         return ""
-    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+    if _is_narrow(text):
+        return text.ljust(width) if len(text) <= width else text[: width - 1] + "…"
+    return (
+        cells.set_cell_size(text, width)
+        if cell_len(text) <= width
+        else cells.set_cell_size(text, width - 1) + "…"
+    )
 
 
 def title_of(session: Session) -> str:
@@ -78,6 +95,7 @@ def title_of(session: Session) -> str:
 
 
 class RowLine(NamedTuple):
+    key: str  # First, as it tells lines apart far sooner than their sessions do.
     row: Row
     spans: Spans  # In `title_of(row.session)`.
     age: str  # Here so that a line differs once its age does.
@@ -88,6 +106,7 @@ class RowLine(NamedTuple):
 
 
 class SnippetLine(NamedTuple):
+    key: str
     row: Row
     match: Match | None
     has_children: bool
@@ -156,13 +175,13 @@ class RowPainter:
     def _row(self, line: RowLine) -> list[Segment]:
         session, style = line.row.session, self._colors.style
         client = fit(self._client_names.get(session.client, session.client), self._client_width)
-        cells = "".join(_cell(column, column.value(session)) for column in self._columns)
+        values = "".join(_cell(column, column.value(session)) for column in self._columns)
         gutter = f"{CURSOR if line.current else ' '}{MARKED if line.marked else ' '} "
         return [
             Segment(gutter, style("accent", bold=True)),
             Segment(f"{client}  ", style(self._colors.client(session.client))),
             *self._title(line),
-            Segment(f" {cells}", style("foreground" if line.current else "muted")),
+            Segment(f" {values}", style("foreground" if line.current else "muted")),
         ]
 
     def _snippet(self, line: SnippetLine) -> list[Segment]:
@@ -215,7 +234,7 @@ class RowPainter:
         color = "bright" if line.current else "muted" if session.archived or not row.found else "foreground"
         shown = fit(title, min(room, cell_len(title)))
         middle = self._highlighted(shown, line.spans, style(color, bold=line.current))
-        return Segment.adjust_line_length([*before, *middle, *after], width, Style.null())
+        return _filled([*before, *middle, *after], width, Style.null())
 
     def _highlighted(self, text: str, spans: Spans, plain: Style) -> Iterator[Segment]:
         done = 0
@@ -230,7 +249,13 @@ class RowPainter:
         base = self._colors.style("foreground", on="cursor" if current else "background")
         line = [Segment(text, base + style) for text, style, _ in segments if text]
         bar = Segment("▐" if thumb else " ", self._colors.style("border", on="background"))
-        return ScreenRow([*Segment.adjust_line_length(line, self.width + 1, base), bar], self.width + 2)
+        return ScreenRow([*_filled(line, self.width + 1, base), bar], self.width + 2)
+
+
+def _filled(segments: list[Segment], width: int, style: Style) -> list[Segment]:
+    if (spare := width - sum([cell_len(segment.text) for segment in segments])) > 0:
+        return [*segments, Segment(" " * spare, style)]
+    return Segment.adjust_line_length(segments, width, style) if spare else segments
 
 
 def _cell(column: Column, text: str) -> str:
