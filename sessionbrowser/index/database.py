@@ -33,8 +33,11 @@ class Database:
         self.close = weakref.finalize(self, _close_all, self._idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """For a worker, which does not wait for the disk: what a power cut damages is built again."""
-        return Database, (self.folder, len(self.shards), False)
+        return Database, (self.folder, len(self.shards), self._syncs)
+
+    def hurried(self) -> Database:
+        """The same files for work in bulk, with no wait for the disk. A power cut may cost a rebuild."""
+        return Database(self.folder, len(self.shards), syncs=False)
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.db"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sessionbrowser.errors import BadFileError, StoreError, cause
@@ -15,6 +14,7 @@ from sessionbrowser.index.exclusion import is_excluded
 from sessionbrowser.index.packing import Unreadable, fingerprint, pack, pack_plain, pack_session, unpack
 from sessionbrowser.index.scanning import Change, store_name
 from sessionbrowser.model import Problem, Request, Session
+from sessionbrowser.model.record import record
 from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline, as_request
@@ -25,7 +25,7 @@ _DORMANT_SECONDS = 2 * 86_400
 _DORMANT_BYTES = 8 << 20
 
 
-@dataclass(slots=True)
+@record
 class ReadSession:
     """One outline, ready to be written."""
 
@@ -43,24 +43,24 @@ class ReadSession:
     anchors: list[int]
 
 
-@dataclass(slots=True)
+@record
 class Read:
     change: Change
     continued: bool = False  # What the index holds of it still stands.
     failed: bool = False  # Nothing could be read now, so the index keeps what it has.
     retry: bool = False  # The failure may pass without the source changing.
     reader: bytes | None = None
-    problems: list[Problem] = field(default_factory=list)
-    unknown: dict[tuple[str, str], int] = field(default_factory=dict)
+    problems: Sequence[Problem] = ()
+    unknown: dict[tuple[str, str], int] | None = None
     depends_on: Sequence[str] = ()
-    titles: list[tuple[int, str]] = field(default_factory=list)
-    sessions: list[ReadSession] = field(default_factory=list)
+    titles: Sequence[tuple[int, str]] = ()
+    sessions: Sequence[ReadSession] = ()
 
     def remarks(self) -> bytes | None:
         problems = [(problem.path, problem.line, problem.cause) for problem in self.problems]
         if (more := len(problems) - _MOST_PROBLEMS) > 0:
             problems[_MOST_PROBLEMS:] = [(self.change.source.path, None, f"and {more:,} more problems")]
-        return pack_plain((problems, self.unknown)) if problems or self.unknown else None
+        return pack_plain((problems, self.unknown or {})) if problems or self.unknown else None
 
 
 class Manner(NamedTuple):
@@ -113,20 +113,21 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
     reader.read(store, source)
     if any(is_excluded(outline.project, manner.excluded) for outline in reader.outlines):
         return Read(change)
-    read = Read(change, earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
-    read.depends_on = sorted(reader.depends_on)
+    problems, titles, sessions = list(reader.problems), [], []
     for slot, outline in enumerate(reader.outlines):
-        read.titles += [(fingerprint(anchor), title) for anchor, title in outline.titles_for_others.items()]
+        titles += [(fingerprint(anchor), title) for anchor, title in outline.titles_for_others.items()]
         session = outline.summarise(store.client, source.path, source.modified)
         listed = slot < len(was_listed) and was_listed[slot]
         if session:
             session.kept = change.kept
-            read.sessions.append(_prepare(slot, outline, session, manner.searchable))
+            sessions.append(_prepare(slot, outline, session, manner.searchable))
             outline.entries, outline.fresh_text, outline.indexed = Entries(), [], True  # Stored apart.
         elif listed:
             raise Rewritten
-    if not source.size and not read.sessions:
-        read.problems.append(Problem(source.path, None, "is empty"))
+    if not source.size and not sessions:
+        problems.append(Problem(source.path, None, "is empty"))
+    read = Read(change, earlier is not None, problems=problems, titles=titles, sessions=sessions)
+    read.unknown, read.depends_on = reader.unknown, sorted(reader.depends_on)
     # Storing its state would cost a quarter of reading it, and a small source is soon read again.
     if manner.in_bulk and source.size < _DORMANT_BYTES and source.modified < time.time() - _DORMANT_SECONDS:
         reader = DormantReader(reader)

@@ -39,11 +39,12 @@ def apply(
         return
     from sessionbrowser.index.workers import run_lanes
 
-    manner = Manner(excluded, searchable, in_bulk=True)
-    jobs = deque((database, batch, manner) for batch in _batches(changes))
+    database, manner = database.hurried(), Manner(excluded, searchable, in_bulk=True)
+    workers = min(cores(), _MOST_WORKERS)
+    jobs = deque((database, batch, manner) for batch in _batches(changes, workers))
     done, total = 0, sum(map(_weight, changes))
     progress(Progress("sessions", done, total))
-    for job, models in run_lanes(index_batch, [jobs] * min(cores(), _MOST_WORKERS), cancelled):
+    for job, models in run_lanes(index_batch, [jobs] * workers, cancelled):
         for model in models:  # A first price takes a while to look up, and the workers need the database.
             pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
         with database.transaction() as connection:
@@ -102,10 +103,17 @@ def _weight(change: Change) -> int:
     return change.source.size + _SOURCE_BYTES
 
 
-def _batches(changes: Sequence[Change]) -> Iterator[list[Change]]:
+def _batches(changes: Sequence[Change], workers: int) -> Iterator[list[Change]]:
     """They grow, as each commit has a cost, and shrink again so that the workers end together."""
     batch: list[Change] = []
     size, room, left = 0, _FIRST_BATCH_BYTES, sum(map(_weight, changes))
+    largest = max(changes, key=_weight)
+    if workers > 1 and _weight(largest) > left // (
+        2 * workers
+    ):  # Begun late, it would end long after the rest.
+        yield [largest]
+        left -= _weight(largest)
+        changes = [change for change in changes if change is not largest]
     for change in changes:
         batch.append(change)
         size += _weight(change)

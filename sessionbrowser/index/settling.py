@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from math import fsum
 from sqlite3 import Connection
 from typing import Protocol
@@ -32,6 +31,7 @@ from sessionbrowser.index.requests import (
 )
 from sessionbrowser.index.writing import set_tool_use
 from sessionbrowser.model import Session, Tokens
+from sessionbrowser.model.record import record
 from sessionbrowser.text import one_line
 
 
@@ -53,7 +53,7 @@ class Pricing(Protocol):
     ) -> float | None: ...
 
 
-@dataclass(slots=True)
+@record
 class _Facts:
     session: Session
     precedence: int

@@ -48,6 +48,8 @@ def catch_up(
         items = backlog(database)
         left = sum(item.size for item in items)
         total = max(total, left)
+        if left >= _WORTH_PROCESSES_BYTES:
+            database = database.hurried()
         lanes = [deque(_jobs(database, stores, shard, items)) for shard in range(len(database.shards))]
         if left < _WORTH_PROCESSES_BYTES:
             finished = run_here(index_pieces, deque(job for lane in lanes for job in lane), cancelled)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from sqlite3 import Connection
 
 from sessionbrowser.index.database import meta, set_meta
@@ -130,7 +131,7 @@ def _unsettle_relatives(connection: Connection, number: int) -> None:
     connection.executemany("UPDATE sessions SET settled = 0 WHERE number = ?", zip(holders))
 
 
-def _set_titles(connection: Connection, source: int, titles: list[tuple[int, str]]) -> None:
+def _set_titles(connection: Connection, source: int, titles: Sequence[tuple[int, str]]) -> None:
     run = connection.execute
     before = run("SELECT anchor, title FROM titles WHERE source = ?", (source,)).fetchall()
     if changed := set(before) ^ set(titles):
