@@ -163,7 +163,7 @@ def _prepare(slot: int, outline: Outline, session: Session, searchable: bool) ->
         text=list(rows.make_rows(texts)) if searchable else [],
         waiting_text=None if searchable else pack(texts, passing=True),
         requests=pack_plain(requests),
-        request_keys=list(requests),
+        request_keys=sorted(requests),
         models_to_price={request.model for request in outline.requests.values() if request.cost is None},
         tool_use=count_calls(outline.live_calls(), session.created),
         anchors=[fingerprint(anchor) for anchor in outline.title_anchors],

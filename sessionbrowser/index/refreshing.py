@@ -1,18 +1,24 @@
-"""Stage one: bringing sessions, usage and conversation text up to date."""
+"""Stage one: bringing sessions, usage and conversation text up to date.
+
+What reads, writes and settles is imported late, so that workers start without waiting for it.
+"""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from sessionbrowser.index import writing
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import cores
-from sessionbrowser.index.reading import Manner, Read, read_source
+from sessionbrowser.index.packing import pack, pack_source, unpack, unpack_source
 from sessionbrowser.index.scanning import Change, Scan
-from sessionbrowser.index.settling import Pricing, settle
-from sessionbrowser.index.text_table import set_bulk
 from sessionbrowser.model.search import Progress
+from sessionbrowser.repository.store import Store
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.reading import Read
+    from sessionbrowser.index.settling import Pricing
 
 WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
 _FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
@@ -20,6 +26,24 @@ _BATCH_BYTES = 64 << 20
 _SOURCE_BYTES = 50_000  # What even an empty source costs, as so many bytes read.
 _MOST_WORKERS = 6
 _GIANT_BYTES = 64 << 20  # From here on, a source's reader would stall the browser and double its memory.
+
+
+class Batch(NamedTuple):
+    """Changes that wait for a worker, packed: as objects, 20,000 would take a third of our memory."""
+
+    stores: list[Store]
+    packed: bytes
+    weight: int
+
+    @classmethod
+    def of(cls, changes: Sequence[Change]) -> Batch:
+        stores = list({id(change.store): change.store for change in changes}.values())
+        plain = [(stores.index(store), pack_source(source), *rest) for store, source, *rest in changes]
+        return cls(stores, pack(plain), sum(map(_weight, changes)))
+
+    def changes(self) -> Iterator[Change]:
+        for store, source, *rest in unpack(self.packed):
+            yield Change(self.stores[store], unpack_source(source), *rest)
 
 
 def apply(
@@ -31,44 +55,47 @@ def apply(
     cancelled: Cancelled,
     searchable: bool,
 ) -> None:
-    """The caller holds the lock. Each batch is committed, so an interrupted refresh loses little."""
-    changes = sorted(scan.changes, key=lambda change: -change.source.modified)
+    """Take in the scan's changes, which may leave that list empty. The caller holds the lock.
+
+    Each batch is committed, so an interrupted refresh loses little.
+    """
+    scan.changes.sort(key=lambda change: -change.source.modified)
+    done, total = 0, sum(map(_weight, scan.changes))
     # One growing file is read from where it stopped, which is quick however large it is.
-    if len(changes) < 4 or sum(map(_weight, changes)) < WORTH_PROCESSES_BYTES:
-        _finish(database, changes, scan, excluded, pricing, cancelled)
+    if len(scan.changes) < 4 or total < WORTH_PROCESSES_BYTES:
+        _finish(database, scan, excluded, pricing, cancelled)
         return
     from sessionbrowser.index.workers import run_lanes
 
-    database, manner = database.hurried(), Manner(excluded, searchable, in_bulk=True)
-    workers = min(cores(), _MOST_WORKERS)
-    jobs = deque((database, batch, manner) for batch in _batches(changes, workers))
-    done, total = 0, sum(map(_weight, changes))
+    database, workers = database.hurried(), min(cores(), _MOST_WORKERS)
+    jobs = deque((database, Batch.of(own), excluded, searchable) for own in _batches(scan.changes, workers))
+    scan.changes.clear()
     progress(Progress("sessions", done, total))
     for job, models in run_lanes(index_batch, [jobs] * workers, cancelled):
+        from sessionbrowser.index.settling import settle
+
         for model in models:  # A first price takes a while to look up, and the workers need the database.
             pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
         with database.transaction() as connection:
             settle(connection, pricing)
-        done += sum(map(_weight, job[1]))
+        done += job[1].weight
         progress(Progress("sessions", done, total))
-    _finish(database, [], scan, excluded, pricing, cancelled)
+    _finish(database, scan, excluded, pricing, cancelled)
     database.shrink(SESSIONS)
 
 
 def _finish(
-    database: Database,
-    changes: Sequence[Change],
-    scan: Scan,
-    excluded: Sequence[str],
-    pricing: Pricing,
-    cancelled: Cancelled,
+    database: Database, scan: Scan, excluded: Sequence[str], pricing: Pricing, cancelled: Cancelled
 ) -> None:
     """In one transaction, so that no reader sees a moved session twice or not at all."""
+    from sessionbrowser.index import writing
+    from sessionbrowser.index.settling import settle
+
     reads = []
-    for change in changes:
+    for change in scan.changes:
         if cancelled():
             raise Interrupted
-        reads.append(_read(database, change, Manner(excluded), cancelled))
+        reads.append(_read(database, change, excluded, cancelled))
     with database.transaction() as connection:
         sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
@@ -78,19 +105,26 @@ def _finish(
         settle(connection, pricing)
 
 
-def _read(database: Database, change: Change, manner: Manner, cancelled: Cancelled) -> Read:
+def _read(database: Database, change: Change, excluded: Sequence[str], cancelled: Cancelled) -> Read:
+    from sessionbrowser.index.reading import Manner, read_source
+
     if change.source.size < _GIANT_BYTES:
-        return read_source(database, change, manner)
+        return read_source(database, change, Manner(excluded))
     from sessionbrowser.index.workers import run_lanes
 
-    [(_, result)] = run_lanes(read_source, [deque([(database, change, manner)])], cancelled)
+    [(_, result)] = run_lanes(read_source, [deque([(database, change, Manner(excluded))])], cancelled)
     read: Read = result
     return read
 
 
-def index_batch(database: Database, changes: Sequence[Change], manner: Manner) -> set[str]:
+def index_batch(database: Database, batch: Batch, excluded: Sequence[str], searchable: bool) -> set[str]:
     """Returns the models whose prices will be needed."""
-    reads = [read_source(database, change, manner) for change in changes]
+    from sessionbrowser.index import writing
+    from sessionbrowser.index.reading import Manner, read_source
+    from sessionbrowser.index.text_table import set_bulk
+
+    manner = Manner(excluded, searchable, in_bulk=True)
+    reads = [read_source(database, change, manner) for change in batch.changes()]
     with database.transaction() as connection:
         set_bulk(connection, True)
         sizes = writing.shard_sizes(connection, len(database.shards))
@@ -108,9 +142,8 @@ def _batches(changes: Sequence[Change], workers: int) -> Iterator[list[Change]]:
     batch: list[Change] = []
     size, room, left = 0, _FIRST_BATCH_BYTES, sum(map(_weight, changes))
     largest = max(changes, key=_weight)
-    if workers > 1 and _weight(largest) > left // (
-        2 * workers
-    ):  # Begun late, it would end long after the rest.
+    # Begun in its turn, so large a share would end long after the rest.
+    if workers > 1 and _weight(largest) > left // (2 * workers):
         yield [largest]
         left -= _weight(largest)
         changes = [change for change in changes if change is not largest]

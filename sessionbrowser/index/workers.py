@@ -134,7 +134,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl+C, and stops us.
     if hasattr(os, "nice"):
         os.nice(5)  # Typing comes first.
-    gc.set_threshold(100_000)  # Records hold no cycles, and collecting them costs a tenth of the time.
+    gc.disable()  # Records hold no cycles, and looking for some costs a tenth of the time.
     import_module("orjson")  # There is much to parse, so `strict_json` should start with it.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     jobs: SimpleQueue[tuple[Callable[..., Any], Job]] = SimpleQueue()
@@ -147,6 +147,7 @@ def serve() -> None:
             answer = (False, error)
         answers.write(pickle.dumps(answer))
         answers.flush()
+        gc.collect(0)  # All that the job left is still young.
 
 
 def _listen(jobs: SimpleQueue[Any]) -> None:
