@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
@@ -29,6 +29,7 @@ from sessionbrowser.tui.indexer import Indexed
 from sessionbrowser.tui.list_texts import progress_bar
 from sessionbrowser.tui.screens.base import LibraryScreen
 from sessionbrowser.tui.widgets.chart_view import ChartView, theme_palette
+from sessionbrowser.tui.widgets.framed import Covered
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 _HEADING_AND_FOOTER = 2
@@ -44,6 +45,7 @@ class _Drawing(NamedTuple):
 
 
 class AnalyticsScreen(LibraryScreen):
+    BLANK = True  # Its widgets cover it, so it need not be drawn line by line.
     BINDINGS = [
         Binding("p", "period", "Period", id="analytics.period",
                 tooltip="All time, this month, this week, today, the last 30 days or this year"),
@@ -93,7 +95,7 @@ class AnalyticsScreen(LibraryScreen):
         yield Static(id="summary")
         with Vertical(id="bands"):
             for row in self._rows:
-                yield Horizontal(*row)
+                yield Covered(*row)
         yield Static("Counting…", id="notice")
         yield KeyBar()
 
@@ -208,7 +210,7 @@ class AnalyticsScreen(LibraryScreen):
             return
         self._reveal(charts=True)
         self.query_one("#summary", Static).update(Text("\n").join(drawing.summary))
-        for index, (holder, row) in enumerate(zip(self.query(Horizontal), self._rows, strict=True)):
+        for index, (holder, row) in enumerate(zip(self.query(Covered), self._rows, strict=True)):
             band = drawing.bands[index] if index < len(drawing.bands) else Band(())
             holder.display, holder.styles.height = bool(band.charts), band.height or "1fr"
             for place, view in enumerate(row):

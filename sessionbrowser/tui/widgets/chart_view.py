@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -9,10 +10,10 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from sessionbrowser.charts.chart import Chart, Mark, Palette
 from sessionbrowser.tui.theme import HEAT_COLORS, theme_colors
+from sessionbrowser.tui.widgets.framed import Frame, Framed
 
 
 def theme_palette(node: DOMNode) -> Palette:
@@ -34,7 +35,7 @@ def theme_palette(node: DOMNode) -> Palette:
     )
 
 
-class ChartView(Widget, can_focus=True):
+class ChartView(Framed, can_focus=True):
     DEFAULT_CLASSES = "pane"
     ALLOW_SELECT = False
     BINDINGS = [
@@ -100,15 +101,19 @@ class ChartView(Widget, can_focus=True):
         self.border_subtitle = Content(self.chart.status(cursor)) if self.chart and self.mark else None
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        chart, (width, height), focused = self.chart, self.size, self.has_focus
+    def draw_rows(self, frame: Frame) -> list[Strip]:
+        chart, (width, height), focused = self.chart, frame.inside, self.has_focus
         if (state := (chart, width, height, self._cursor, focused)) != self._drawn_for:
             self._drawn_for, self._lines = state, [Text(" None here.", theme_colors(self)["muted"])]
             if chart and chart.marks:
                 self._lines = chart.draw(width - 1, height, self._cursor if focused else None)
+        console, base = self.app.console, self.rich_style
         # Wrapped in another, as a Text without spans is rendered without its own style.
-        segments = Text.assemble(self._lines[y]).render(self.app.console) if y < len(self._lines) else []
-        return Strip(segments).adjust_cell_length(width).apply_style(self.rich_style)
+        lines = [list(Text.assemble(line).render(console)) for line in self._lines[:height]]
+        return [
+            frame.around(Segment.apply_style(Segment.adjust_line_length(line, width), base))
+            for line in lines + [[]] * (height - len(lines))
+        ]
 
     def action_choose(self) -> None:
         if self.mark:

@@ -33,11 +33,12 @@ def _import_transcript_screen() -> None:
 
 
 def _warm_up() -> None:
-    """Load what nearly every transcript needs, so that Enter waits for nothing."""
+    """Load what nearly every transcript needs, so that Enter waits for nothing. Then the charts."""
     from sessionbrowser.tui.syntax import coloured
 
     _import_transcript_screen()
     coloured("true", "bash")
+    import_module("sessionbrowser.tui.screens.analytics")
 
 
 class Preview(Vertical, Pane):
