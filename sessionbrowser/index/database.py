@@ -26,18 +26,15 @@ class Interrupted(Exception):
 class Database:
     """`sessions.db`, and the files of tool text: several, as each takes only one writer at a time."""
 
-    def __init__(self, folder: Path, shards: int, syncs: bool = True) -> None:
-        self.folder, self._syncs = folder, syncs
+    def __init__(self, folder: Path, shards: int, hurried: bool = False) -> None:
+        self.folder = folder
+        self.hurried = hurried  # Work in bulk does not wait for the disk, so a power cut may cost a rebuild.
         self.shards = [f"tools-{number}" for number in range(shards)]
         self._idle: dict[str, list[sqlite3.Connection]] = {name: [] for name in (SESSIONS, *self.shards)}
         self.close = weakref.finalize(self, _close_all, self._idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Database, (self.folder, len(self.shards), self._syncs)
-
-    def hurried(self) -> Database:
-        """The same files for work in bulk, with no wait for the disk. A power cut may cost a rebuild."""
-        return Database(self.folder, len(self.shards), syncs=False)
+        return Database, (self.folder, len(self.shards), self.hurried)
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.db"
@@ -62,7 +59,7 @@ class Database:
             address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         try:
-            connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._syncs else 'OFF'}")
+            self._set_syncing(connection)
             connection.execute("PRAGMA journal_size_limit = 4194304")
             connection.execute("PRAGMA secure_delete = OFF")
             connection.execute("PRAGMA cache_size = -1024")  # kB. Each thread has its own of each file.
@@ -70,6 +67,9 @@ class Database:
             connection.close()
             raise
         return connection
+
+    def _set_syncing(self, connection: sqlite3.Connection) -> None:
+        connection.execute(f"PRAGMA synchronous = {'OFF' if self.hurried else 'NORMAL'}")
 
     @contextmanager
     def connection(self, name: str = SESSIONS) -> Iterator[sqlite3.Connection]:
@@ -88,6 +88,8 @@ class Database:
     @contextmanager
     def transaction(self, name: str = SESSIONS, *, write: bool = True) -> Iterator[sqlite3.Connection]:
         with self.connection(name) as connection:
+            if write:
+                self._set_syncing(connection)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.commit()

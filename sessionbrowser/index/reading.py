@@ -110,6 +110,9 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
     store, source = change.store, change.source
     reader = earlier or store.reader(source)
     was_listed = [outline.indexed for outline in reader.outlines]
+    # Storing its state would cost a quarter of reading it, and a small source is soon read again.
+    if manner.in_bulk and source.size < _DORMANT_BYTES and source.modified < time.time() - _DORMANT_SECONDS:
+        reader.is_last_read = True
     reader.read(store, source)
     if any(is_excluded(outline.project, manner.excluded) for outline in reader.outlines):
         return Read(change)
@@ -128,8 +131,7 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
         problems.append(Problem(source.path, None, "is empty"))
     read = Read(change, earlier is not None, problems=problems, titles=titles, sessions=sessions)
     read.unknown, read.depends_on = reader.unknown, sorted(reader.depends_on)
-    # Storing its state would cost a quarter of reading it, and a small source is soon read again.
-    if manner.in_bulk and source.size < _DORMANT_BYTES and source.modified < time.time() - _DORMANT_SECONDS:
+    if reader.is_last_read:
         reader = DormantReader(reader)
     _convert_requests(reader, tuple)  # A plain tuple is pickled in a tenth of the time.
     read.reader = pack(reader)
@@ -163,7 +165,7 @@ def _prepare(slot: int, outline: Outline, session: Session, searchable: bool) ->
         text=list(rows.make_rows(texts)) if searchable else [],
         waiting_text=None if searchable else pack(texts, passing=True),
         requests=pack_plain(requests),
-        request_keys=sorted(requests),
+        request_keys=list(requests),
         models_to_price={request.model for request in outline.requests.values() if request.cost is None},
         tool_use=count_calls(outline.live_calls(), session.created),
         anchors=[fingerprint(anchor) for anchor in outline.title_anchors],

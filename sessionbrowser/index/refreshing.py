@@ -62,12 +62,13 @@ def apply(
     scan.changes.sort(key=lambda change: -change.source.modified)
     done, total = 0, sum(map(_weight, scan.changes))
     # One growing file is read from where it stopped, which is quick however large it is.
-    if len(scan.changes) < 4 or total < WORTH_PROCESSES_BYTES:
+    database.hurried = in_bulk = len(scan.changes) >= 4 and total >= WORTH_PROCESSES_BYTES
+    if not in_bulk:
         _finish(database, scan, excluded, pricing, cancelled)
         return
     from sessionbrowser.index.workers import run_lanes
 
-    database, workers = database.hurried(), min(cores(), _MOST_WORKERS)
+    workers = min(cores(), _MOST_WORKERS)
     jobs = deque((database, Batch.of(own), excluded, searchable) for own in _batches(scan.changes, workers))
     scan.changes.clear()
     progress(Progress("sessions", done, total))

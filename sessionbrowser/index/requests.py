@@ -69,5 +69,8 @@ def set_lost(connection: Connection, session: int, keys: Collection[int]) -> Non
 
 
 def _listed(keys: Iterable[int]) -> str:
-    """As JSON, which SQLite takes in several times as fast as a statement for each."""
-    return str(list(keys))
+    """As JSON, which SQLite takes in several times as fast as a statement for each.
+
+    Sorted, so that each page of `request_keys` is read once, however full the cache is.
+    """
+    return str(sorted(keys))

@@ -250,13 +250,12 @@ def _roll_up(requests: Iterable[Fields], pricing: Pricing) -> Iterator[tuple[obj
     for fields in requests:
         if fields[COST] or any(fields[TOKENS]):
             groups[int(fields[TIME] / schema.QUARTER), fields[MODEL], fields[AGENT] or ""].append(fields)
-    price = pricing.price
     for group, members in groups.items():
-        counts = list(zip(*members, strict=True))[TOKENS]
-        stated = [fields[COST] for fields in members if fields[COST] is not None]
-        prices = [
-            price(group[1], fields[TIME], *fields[COUNTS]) for fields in members if fields[COST] is None
-        ]
+        columns = list(zip(*members, strict=True))
+        counts, stated = columns[TOKENS], [usd for usd in columns[COST] if usd is not None]
+        if stated:
+            columns = list(zip(*(fields for fields in members if fields[COST] is None), strict=True))
+        prices = list(map(pricing.price, columns[MODEL], columns[TIME], *columns[COUNTS])) if columns else []
         estimates = [usd for usd in prices if usd is not None]
         cost = fsum(stated + estimates) if stated or estimates else None  # The same in any order.
         yield *group, len(members), *map(sum, counts), cost, len(estimates), len(prices) - len(estimates)

@@ -48,8 +48,7 @@ def catch_up(
         items = backlog(database)
         left = sum(item.size for item in items)
         total = max(total, left)
-        if left >= _WORTH_PROCESSES_BYTES:
-            database = database.hurried()
+        database.hurried = left >= _WORTH_PROCESSES_BYTES
         lanes = [deque(_jobs(database, stores, shard, items)) for shard in range(len(database.shards))]
         if left < _WORTH_PROCESSES_BYTES:
             finished = run_here(index_pieces, deque(job for lane in lanes for job in lane), cancelled)

@@ -43,11 +43,16 @@ class Cursor:
         self._size = 0
 
     def records(
-        self, path: str, problems: list[Problem], skimmer: Callable[[], Skim | None] = lambda: None
+        self,
+        path: str,
+        problems: list[Problem],
+        skimmer: Callable[[], Skim | None] = lambda: None,
+        last: bool = False,
     ) -> Iterator[tuple[int, int, Json]]:
         """The records not yet read or skimmed, each with its offset and length. Raises Rewritten.
 
         A last line that does not parse is left for the next read, as it may be half written.
+        With `last`, there will be no next read.
         """
         with open_bytes(path) as file:
             self._check_only_grown(file)
@@ -90,7 +95,8 @@ class Cursor:
                         break
                 self.offset += length
                 self._newlines += ended
-            self._checksum = _checksum(file, self.offset)
+            if not last:
+                self._checksum = _checksum(file, self.offset)
 
     def _check_only_grown(self, file: BinaryIO) -> None:
         size = file.seek(0, os.SEEK_END)

@@ -27,6 +27,7 @@ class Reader(ABC):
 
     # False in a hook. Then requests may be left out, and deleted messages may stay as unshown entries.
     for_index = True
+    is_last_read = False  # True if it will be thrown away, and so need not be able to go on.
 
     def __init__(self) -> None:
         self.outlines: list[Outline] = []  # Usually one. Only ever append to it.
@@ -76,7 +77,9 @@ class LineReader(Reader):
 
     def read(self, store: Store, source: Source) -> None:
         self.path = source.path
-        for offset, length, record in self.cursor.records(source.path, self.problems, self.skimmer):
+        for offset, length, record in self.cursor.records(
+            source.path, self.problems, self.skimmer, self.is_last_read
+        ):
             try:
                 self.take(record, (offset, length))
             except RECORD_FAULTS as error:

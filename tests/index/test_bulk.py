@@ -5,7 +5,9 @@ import time
 
 import pytest
 
-from sessionbrowser.index import refreshing
+from sessionbrowser.index import refreshing, workers
+from sessionbrowser.index.scanning import Change
+from sessionbrowser.repository.store import Source
 from tests.support.stored import everything, found, from_scratch, write_story
 
 
@@ -36,3 +38,38 @@ def test_a_giant_session_is_followed_in_a_worker(home, monkeypatch):
     scribe.prompt("Now the toaster")
     (hit,) = library.search("toaster")
     assert (hit.session.user_prompts, hit.session.number) == (2, number)  # A new number: read from the start.
+
+
+def test_both_stages_share_their_workers_and_leave_none_behind(home, monkeypatch):
+    scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
+    started, start = [], workers._start
+    monkeypatch.setattr(workers, "_start", lambda: started.append(start()) or started[-1])
+    monkeypatch.setattr(refreshing, "cores", lambda: 4)
+    monkeypatch.setattr(refreshing, "WORTH_PROCESSES_BYTES", 0)
+    monkeypatch.setattr("sessionbrowser.index.tool_text._WORTH_PROCESSES_BYTES", 0)
+    with home.library() as library:
+        library.update_index()
+        assert [process.returncode is not None for process in started] == [True] * 4
+        assert len(found(library, "AssertionError")) == len(scribes)
+
+
+def test_only_work_in_bulk_does_without_syncing(home, monkeypatch):
+    scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
+    with home.library() as library:
+
+        def syncs():
+            library.refresh()
+            return library.index.use(lambda database: database.rows("PRAGMA synchronous")) != [(0,)]
+
+        monkeypatch.setattr(refreshing, "WORTH_PROCESSES_BYTES", 0)
+        assert not syncs()
+        scribes[0].prompt("One more thing")
+        assert syncs()
+
+
+def test_a_giant_is_begun_first_and_the_rest_newest_first():
+    sizes = [1 << 20, 2 << 20, 200 << 20, 3 << 20]
+    changes = [Change(None, Source(str(n), "", "", size, 0), False) for n, size in enumerate(sizes)]
+    for count, wanted in ((1, "0123"), (2, "2013")):
+        batches = refreshing._batches(changes, count)
+        assert "".join(change.source.key for batch in batches for change in batch) == wanted

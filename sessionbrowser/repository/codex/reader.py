@@ -68,7 +68,7 @@ class CodexReader(Reader):
         ):
             raise Rewritten
         cursor, path = self.cursor, source.path
-        for offset, length, record in cursor.records(path, self.problems, self._skimmer):
+        for offset, length, record in cursor.records(path, self.problems, self._skimmer, self.is_last_read):
             if self.earlier is None:
                 self._begin(store, source, record)
             self._take(record, (offset, length), path, cursor)
