@@ -132,7 +132,7 @@ def _read(change: Change, earlier: Reader | None, manner: Manner) -> Read:
     read = Read(change, earlier is not None, problems=problems, titles=titles, sessions=sessions)
     read.unknown, read.depends_on = reader.unknown, sorted(reader.depends_on)
     if reader.is_last_read:
-        reader = DormantReader(reader)
+        reader = DormantReader([outline.calls for outline in reader.outlines])
     _convert_requests(reader, tuple)  # A plain tuple is pickled in a tenth of the time.
     read.reader = pack(reader)
     return read

@@ -1,6 +1,6 @@
 """The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
 
-VERSION = 13
+VERSION = 14
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 

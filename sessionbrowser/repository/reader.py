@@ -57,11 +57,15 @@ class Reader(ABC):
 class DormantReader(Reader):
     """Stands in for the reader of a source that is unlikely to grow. It remembers only the tool calls."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, calls: list[dict[str, int]]) -> None:
         super().__init__()
-        for full in reader.outlines:
-            self.outlines.append(outline := Outline(full.id))
-            outline.calls = full.calls
+        for own in calls:
+            self.outlines.append(outline := Outline(""))
+            outline.calls = own
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Even an empty outline is slow to pickle."""
+        return DormantReader, ([outline.calls for outline in self.outlines],)
 
     def read(self, store: Store, source: Source) -> None:
         raise Rewritten
