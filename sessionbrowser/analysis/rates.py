@@ -1,7 +1,5 @@
 """A model's prices as plain numbers, and how to get them out of genai-prices."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, time
@@ -70,7 +68,7 @@ def published_tariffs(model: str) -> list[Tariff]:
     return tariffs
 
 
-def _look_up(model: str) -> ModelInfo | None:
+def _look_up(model: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 
     gateway = "openrouter" if "/" in model else "aws" if "anthropic." in model else None
@@ -82,7 +80,7 @@ def _look_up(model: str) -> ModelInfo | None:
     return None
 
 
-def _tiers(prices: ModelPrice) -> Iterator[Tariff]:
+def _tiers(prices: "ModelPrice") -> Iterator[Tariff]:
     from genai_prices.types import TieredPrices
 
     listed = {name: price for name, key in _GENAI_KEYS.items() if (price := getattr(prices, key)) is not None}
@@ -99,7 +97,7 @@ def _tiers(prices: ModelPrice) -> Iterator[Tariff]:
         yield Tariff(rates, above)
 
 
-def _limited(tariff: Tariff, conditional: ConditionalPrice) -> Tariff:
+def _limited(tariff: Tariff, conditional: "ConditionalPrice") -> Tariff:
     from genai_prices.types import StartDateConstraint
 
     when = conditional.constraint

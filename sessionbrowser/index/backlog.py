@@ -1,7 +1,5 @@
 """Which tool text is not indexed yet. Every search asks, so this is apart from the indexing."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sessionbrowser.index.database import Database

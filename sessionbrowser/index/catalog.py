@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 from sessionbrowser.index.database import Database, meta
-from sessionbrowser.index.packing import unpack_headings, unpack_session
+from sessionbrowser.index.packing import unpack_session
 from sessionbrowser.model import Session
-from sessionbrowser.model.session import Heading
 
 
 class Catalog:
@@ -39,12 +38,6 @@ class Catalog:
                 self._sessions = newest_first(self._by_number.values())
                 self._revision = revision
             return self._sessions
-
-    def headings(self) -> Sequence[Heading | Session]:
-        """In no order. The whole sessions serve where they have been loaded before."""
-        if self._revision >= 0:
-            return self.sessions()
-        return unpack_headings(self.database.rows("SELECT number, heading FROM sessions WHERE shown"))
 
 
 def newest_first(sessions: Iterable[Session]) -> list[Session]:

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -16,7 +16,7 @@ from sessionbrowser.index import scanning
 from sessionbrowser.index.catalog import Catalog
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
-from sessionbrowser.index.lookup import load_session, newest, stored_transcript
+from sessionbrowser.index.lookup import load_session, newest, sessions_with_keys, stored_transcript
 from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
@@ -142,8 +142,8 @@ class Index:
     def newest(self, count: int) -> list[Session]:
         return self.use(lambda database: newest(database, count))
 
-    def headings(self) -> Sequence[Heading | Session]:
-        return self.use(lambda _: self._current().headings())
+    def with_keys(self, keys: Collection[str]) -> list[Session]:
+        return self.use(lambda database: sessions_with_keys(database, keys))
 
     def whole(self, heading: Heading | Session) -> Session | None:
         """None if it has gone since."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import starmap
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from sessionbrowser.index.catalog import newest_first
 from sessionbrowser.index.database import Database
-from sessionbrowser.index.packing import unpack, unpack_session, unpack_source
+from sessionbrowser.index.packing import unpack, unpack_headings, unpack_session, unpack_source
 from sessionbrowser.model import Session
 from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Store
@@ -30,6 +30,25 @@ def newest(database: Database, count: int) -> list[Session]:
     sql = """SELECT summary, number FROM sessions WHERE shown AND updated >= (
         SELECT min(updated) FROM (SELECT updated FROM sessions WHERE shown ORDER BY updated DESC LIMIT ?))"""
     return newest_first(starmap(unpack_session, database.rows(sql, count)))[:count]
+
+
+def headings_named(database: Database, part: str) -> list[Heading]:
+    """Of the sessions whose folded title, tags, folder or id hold `part`."""
+    sql = "SELECT number, heading FROM sessions WHERE shown AND instr(names, ?)"
+    return unpack_headings(database.rows(sql, part.encode("utf-8", "replace")))
+
+
+def headings_numbered(database: Database, numbers: Iterable[int] | None) -> list[Heading]:
+    """None stands for all. The `+` keeps SQLite to an index that holds every heading side by side."""
+    sql = """SELECT number, heading FROM sessions
+        WHERE shown AND (?1 IS NULL OR +number IN (SELECT value FROM json_each(?1)))"""
+    return unpack_headings(database.rows(sql, None if numbers is None else str(list(numbers))))
+
+
+def sessions_with_keys(database: Database, keys: Iterable[str]) -> list[Session]:
+    sql = "SELECT summary, number FROM sessions WHERE key = ? AND shown"
+    with database.transaction(write=False) as connection:
+        return [unpack_session(*row) for key in keys for row in connection.execute(sql, (key,))]
 
 
 def load_session(database: Database, heading: Heading) -> Session | None:

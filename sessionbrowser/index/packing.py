@@ -14,8 +14,9 @@ from operator import attrgetter
 from typing import Any
 
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.session import Heading
+from sessionbrowser.model.session import Heading, tagged_title
 from sessionbrowser.repository.store import Source
+from sessionbrowser.text import fold
 
 _NAMES = Session.__match_args__  # In the order in which it takes them.
 _TOKENS = _NAMES.index("tokens")
@@ -58,6 +59,11 @@ def unpack_session(data: bytes, number: int) -> Session:
 
 def pack_heading(session: Session) -> bytes:
     return marshal.dumps(_heading_of(session))
+
+
+def pack_names(session: Session) -> bytes:
+    names = (tagged_title(session), session.folder_name, session.id)
+    return "\n".join(map(fold, names)).encode("utf-8", "replace")
 
 
 def unpack_headings(rows: Iterable[tuple[int, bytes]]) -> list[Heading]:

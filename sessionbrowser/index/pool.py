@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 from itertools import compress
+from typing import TYPE_CHECKING
 
+from sessionbrowser.index.lookup import headings_named, headings_numbered
 from sessionbrowser.index.terms import Term
 from sessionbrowser.model import Session
-from sessionbrowser.model.session import Heading, folder_name
+from sessionbrowser.model.session import Heading, folder_name, tagged_title
 from sessionbrowser.text import fold
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.index import Index
 
 _LEAST_ID = 8  # Characters.
 
 _fold_accents = lru_cache(4_096)(fold)  # A filtered search has a new pool for each key.
-
-
-def tagged_title(session: Heading | Session) -> str:
-    return " ".join((session.title, *session.tags))
 
 
 class Pool:
@@ -25,12 +26,19 @@ class Pool:
 
     def __init__(self, sessions: Iterable[Heading | Session]) -> None:
         self.sessions = {session.number: session for session in sessions}
+        self.only = next(iter(self.sessions)) if len(self.sessions) == 1 else None
 
     def prepare(self) -> None:
-        _ = self.titles, self._folders, self._ids
+        _ = self._titles, self._folders, self._ids
+
+    def load(self, numbers: Collection[int] | None = None) -> None:
+        """See that `sessions` holds those of these, or of all, that belong to the pool."""
+
+    def _load_named(self, part: str) -> None:
+        """The same for those whose folded title, tags, folder or id hold `part`."""
 
     @cached_property
-    def titles(self) -> list[str]:
+    def _titles(self) -> list[str]:
         """Folded, in the order of `sessions`."""
         titles = [tagged_title(s) if s.tags else s.title for s in self.sessions.values()]
         return [title.lower() if title.isascii() else _fold_accents(title) for title in titles]
@@ -44,13 +52,19 @@ class Pool:
     def _ids(self) -> str:
         return " ".join([session.id for session in self.sessions.values()])
 
-    def titled_like(self, term: Term) -> Iterator[Heading | Session]:
+    def titles_holding(self, part: str) -> list[str]:
+        """Folded, with their tags."""
+        self._load_named(part)
+        return [title for title in self._titles if part in title]
+
+    def titled_like(self, term: Term) -> list[Heading | Session]:
         """Those whose title or tags may hold the term."""
-        probe = term.probe
-        return compress(self.sessions.values(), [probe in title for title in self.titles])
+        self._load_named(probe := term.probe)
+        return list(compress(self.sessions.values(), [probe in title for title in self._titles]))
 
     def named_by(self, term: Term) -> list[int]:
         """The numbers of those whose folder's name holds the term, or whose id begins with it."""
+        self._load_named(term.probe)
         likely = [path for path, name in self._folders.items() if term.probe in name]
         named = {path for path in likely if term.occurs_in(folder_name(path))}
         may_be_id = len(term.text) >= _LEAST_ID and term.text in self._ids
@@ -59,3 +73,29 @@ class Pool:
             for number, session in (self.sessions.items() if named or may_be_id else ())
             if session.project in named or (may_be_id and session.id.startswith(term.text))
         ]
+
+
+class WholeHistory(Pool):
+    """Every session, for one search. Only those that it comes across are loaded from the index."""
+
+    def __init__(self, index: Index, annotated: Iterable[Session]) -> None:
+        """`annotated` are those whose title or tags are not as the index has them."""
+        super().__init__(annotated)
+        self.only, self._index = None, index
+        self._parts: set[str] = set()
+
+    def load(self, numbers: Collection[int] | None = None) -> None:
+        lacking = None if numbers is None else [n for n in numbers if n not in self.sessions]
+        if lacking != []:
+            self._add(self._index.use(lambda database: headings_numbered(database, lacking)))
+
+    def _load_named(self, part: str) -> None:
+        if part not in self._parts:
+            self._parts.add(part)
+            self._add(self._index.use(lambda database: headings_named(database, part)))
+
+    def _add(self, headings: Iterable[Heading]) -> None:
+        for heading in headings:
+            self.sessions.setdefault(heading.number, heading)
+        for derived in ("_titles", "_folders", "_ids"):
+            vars(self).pop(derived, None)

@@ -1,7 +1,5 @@
 """Parsing what a person typed into the search box. Nothing is a syntax error."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -20,13 +20,13 @@ from sessionbrowser.index.evidence import (
     raise_to,
 )
 from sessionbrowser.index.index import Index
-from sessionbrowser.index.pool import Pool, tagged_title
+from sessionbrowser.index.pool import Pool
 from sessionbrowser.index.query import Query, Word
 from sessionbrowser.index.snippets import Passage, every_row, passages
 from sessionbrowser.index.terms import Term
 from sessionbrowser.index.text_table import add_waiting_rows
 from sessionbrowser.model import Session
-from sessionbrowser.model.session import Heading
+from sessionbrowser.model.session import tagged_title
 from sessionbrowser.text import fold
 
 if TYPE_CHECKING:
@@ -47,15 +47,14 @@ class Search:
     def __init__(
         self,
         index: Index,
-        sessions: Sequence[Heading | Session] | Pool,
+        sessions: Sequence[Session] | Pool,
         query: Query,
         case_sensitive: bool = False,
         cancelled: Cancelled = lambda: False,
     ) -> None:
         self.index, self.places, self._cancelled = index, query.places, cancelled
         self._pool = sessions if isinstance(sessions, Pool) else Pool(sessions)
-        self.sessions = self._pool.sessions
-        self._only = next(iter(self.sessions)) if len(self.sessions) == 1 else None
+        self.sessions, self._only = self._pool.sessions, self._pool.only
         self.wanted = [Evidence(Term(word, case_sensitive), self.places, self._only) for word in query.words]
         self.unwanted = [
             Evidence(Term(word, case_sensitive, whole=True), self.places, self._only)
@@ -105,14 +104,14 @@ class Search:
         if not limit or len(self.wanted) != 1 or self.unwanted or self.wanted[0].likely:
             return False
         evidence, sessions = self.wanted[0], self.sessions
-        leaders = [
-            (-weight, -sessions[number].updated, number)
-            for number, weight in evidence.sure.items()
-            if weight > most_to_come and number in sessions
-        ]
+        ahead = {number: weight for number, weight in evidence.sure.items() if weight > most_to_come}
+        if len(ahead) >= limit:
+            self._pool.load(ahead)
+        leaders = [(-weight, -sessions[n].updated, n) for n, weight in ahead.items() if n in sessions]
         if len(leaders) < limit:
             return False
-        self.sessions = {number: sessions[number] for _, _, number in sorted(leaders)[:limit]}
+        self._pool = Pool(sessions[number] for _, _, number in sorted(leaders)[:limit])
+        self.sessions = self._pool.sessions
         evidence.among = self.sessions.keys()
         return True
 
@@ -136,6 +135,7 @@ class Search:
 
         if self.looks_in_tool_text:
             self.index.use(look)
+            self._pool.load(self._unindexed)
         self._checked = {}
 
     def look_closer(self, number: int) -> bool:
@@ -198,7 +198,7 @@ class Search:
 
         self._stop_if_cancelled()
         found = []
-        for word in corrections(database, fold(evidence.term.text), self._pool.titles, far=far):
+        for word in corrections(database, fold(evidence.term.text), self._pool.titles_holding, far=far):
             other = Evidence(Term(Word(word), whole=True), self.places, self._only)
             other.look_in(database, (SESSIONS, *database.shards))
             if rows.TITLE in self.places:
@@ -218,13 +218,7 @@ class Search:
 
     def ranked(self) -> Iterator[Session]:
         """Best first, then most recent. Text is checked only as far as the caller goes."""
-        candidates = set(self.sessions)
-        for evidence in self.wanted:
-            if not (self._reading and not evidence.term.is_indexed):
-                known = [evidence.sure, evidence.likely, *(other.sure for other in evidence.corrections)]
-                candidates &= set().union(*known, self._unindexed if self._reading else ())
-        for evidence in self.unwanted:
-            candidates -= evidence.sure.keys()
+        candidates = self._candidates()
         doubts = self._reading or any(evidence.likely for evidence in chain(self.wanted, self.unwanted))
         queue = [(-self._score(n, check=False), -self.sessions[n].updated, n, not doubts) for n in candidates]
         heapq.heapify(queue)
@@ -237,6 +231,18 @@ class Search:
                 self._weight(e, number, True) or e.correction_in(number) for e in self.wanted
             ) and not any(self._weight(evidence, number, True) for evidence in self.unwanted):
                 heapq.heappush(queue, (-self._score(number, check=True), age, number, True))
+
+    def _candidates(self) -> set[int]:
+        unread = self._unindexed if self._reading else ()
+        for_each_word = [
+            set().union(evidence.sure, evidence.likely, *(e.sure for e in evidence.corrections), unread)
+            for evidence in self.wanted
+            if evidence.term.is_indexed or not self._reading
+        ]
+        likely = set.intersection(*for_each_word) if for_each_word else None
+        self._pool.load(likely)
+        candidates = set(self.sessions) if likely is None else likely & self.sessions.keys()
+        return candidates.difference(*(evidence.sure for evidence in self.unwanted))
 
     def _score(self, number: int, check: bool) -> float:
         """Without `check`, the most that it can turn out to be."""

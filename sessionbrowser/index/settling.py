@@ -14,7 +14,7 @@ from typing import Protocol
 
 from sessionbrowser.index import schema
 from sessionbrowser.index.database import meta, set_meta
-from sessionbrowser.index.packing import pack_heading, pack_session, unpack_plain, unpack_session
+from sessionbrowser.index.packing import pack_heading, pack_names, pack_session, unpack_plain, unpack_session
 from sessionbrowser.index.reading import count_calls, stored_reader
 from sessionbrowser.index.requests import (
     AGENT,
@@ -196,10 +196,11 @@ class _Settling:
                 WHERE session = ? ORDER BY place DESC, title LIMIT 1"""
             for (title,) in self.run(sql, (number,)).fetchall():
                 facts.session.title = one_line(title, 300) or facts.session.title
-        listed = (facts.session.updated, pack_heading(facts.session), pack_session(facts.session))
+        session = facts.session
+        listed = (session.updated, pack_heading(session), pack_names(session), pack_session(session))
         self.run(
             """UPDATE sessions SET settled = 1, shown = ?, parent_key = ?, revision = ?,
-            updated = ?, heading = ?, summary = ? WHERE number = ?""",
+            updated = ?, heading = ?, names = ?, summary = ? WHERE number = ?""",
             (facts.shown, facts.parent_key, revision, *listed, number),
         )
 

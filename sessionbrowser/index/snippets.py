@@ -1,7 +1,5 @@
 """Reading the text behind rows of the index, and cutting out what to show of it."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,7 +29,7 @@ def every_row(session: int, pieces: range, places: Collection[int]) -> list[int]
     return [first | start << 3 | place for start in starts for place in places if place != rows.TITLE]
 
 
-def passages(transcript: StoredTranscript, rowid: int) -> Iterator[Passage]:
+def passages(transcript: "StoredTranscript", rowid: int) -> Iterator[Passage]:
     """The texts that a row was made from."""
     place, entries, position_of = rowid & rows.PLACE_MASK, transcript.entries, transcript.position_of
     wanted = rows.pieces_in(entries, rows.pieces_of(rowid), rows.KINDS_IN_PLACE[place])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable
 
 from sessionbrowser.index.database import SESSIONS, Database
 from sessionbrowser.model import strict_json
@@ -14,7 +14,9 @@ _TELLING_START = 5  # Letters.
 _TWO_EDITS_FROM = 8  # Letters. In a shorter word two edits make another word.
 
 
-def corrections(database: Database, word: str, titles: Iterable[str], *, far: bool) -> list[str]:
+def corrections(
+    database: Database, word: str, titles_holding: Callable[[str], list[str]], *, far: bool
+) -> list[str]:
     """Those one edit from `word`, the commonest first. With `far`, failing those, two edits from it.
 
     Looking up each variant takes a sixth of the time of comparing with every word, so it comes first.
@@ -23,7 +25,9 @@ def corrections(database: Database, word: str, titles: Iterable[str], *, far: bo
     # One edit leaves one end of the word as it was, which rules out nearly every title.
     middle = len(word) // 2
     head, tail = word[:middle], word[middle + 1 :]
-    likely = " ".join(title for title in titles if head in title or tail in title)
+    likely = " ".join(
+        [*titles_holding(head), *(title for title in titles_holding(tail) if head not in title)]
+    )
     counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)) if likely else ())
     # Those that begin as the word does are found sooner by listing the few words that begin so.
     stem = word[:_TELLING_START] if len(word) > _TELLING_START else None

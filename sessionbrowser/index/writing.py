@@ -39,8 +39,8 @@ def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
             new = _add_session(connection, number, session, source.size, shard_sizes)
             # Listed as before until it is settled, so that it never seems to be gone.
             run(
-                "UPDATE sessions SET (shown, revision, updated, heading, summary) ="
-                " (SELECT shown, revision, updated, heading, summary FROM sessions WHERE number = ?2)"
+                "UPDATE sessions SET (shown, revision, updated, heading, names, summary) ="
+                " (SELECT shown, revision, updated, heading, names, summary FROM sessions WHERE number = ?2)"
                 " WHERE number = ?1 AND ?2",
                 (new, old),
             )

@@ -1,7 +1,5 @@
 """The rows of the browser's list: pins first, forks as a tree, subagents folded under their parent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 

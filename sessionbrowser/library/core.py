@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from sessionbrowser.analysis.prices import Prices
 from sessionbrowser.config import Environment, Settings
@@ -15,15 +15,13 @@ from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.index.index import Index
 from sessionbrowser.model import Client, Session, Transcript
 from sessionbrowser.model.search import Progress
-from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.registry import find_stores, store_types
 from sessionbrowser.repository.store import Store
 
-Listed = TypeVar("Listed", bound=Heading | Session)
-
-Core = TypeVar("Core", bound="LibraryCore")
-Arguments = ParamSpec("Arguments")
-T = TypeVar("T")
+if TYPE_CHECKING:
+    Core = TypeVar("Core", bound="LibraryCore")
+    Arguments = ParamSpec("Arguments")
+    T = TypeVar("T")
 
 
 def from_one_build(
@@ -85,9 +83,13 @@ class LibraryCore:
         """The sessions with what a person added to them. The same object while neither has changed."""
         return sessions
 
-    def _annotate_some(self, listed: Sequence[Listed]) -> Sequence[Listed | Session]:
-        """The same for a passing answer. A heading to which a person added becomes the whole session."""
-        return listed
+    def _annotate_some(self, sessions: list[Session]) -> list[Session]:
+        """The same for a passing answer."""
+        return sessions
+
+    def _annotated_sessions(self) -> list[Session]:
+        """Only those to which a person added something."""
+        return []
 
     def __enter__(self) -> Self:
         return self

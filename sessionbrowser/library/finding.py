@@ -11,9 +11,9 @@ from sessionbrowser.model import Kind, Message, Session
 from sessionbrowser.model.search import Filters, Hit, Selection
 
 if TYPE_CHECKING:
+    from sessionbrowser.index.pool import Pool
     from sessionbrowser.index.query import Query
     from sessionbrowser.index.search import Search
-    from sessionbrowser.model.session import Heading
 
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 MATCHES_SHOWN = 3
@@ -53,21 +53,24 @@ class Finding(LibraryCore):
     ) -> list[Hit]:
         """Best first, with three matches each. Within one `session`, all its matches in order."""
         from sessionbrowser.index.matches import best_hits
+        from sessionbrowser.index.pool import WholeHistory
         from sessionbrowser.index.query import parse_query
 
-        chosen: Sequence[Heading | Session]
-        if session is None:
-            self._catch_up(searchable=True)
-        parsed = parse_query(query)
+        parsed, shown = parse_query(query), MATCHES_SHOWN if session is None else None
+
+        def hits_among(chosen: Sequence[Session] | Pool) -> list[Hit]:
+            search = self._full_search(parsed, chosen, case_sensitive, limit if shown else None)
+            return best_hits(search, limit, shown, context)
+
         if session is not None:
-            chosen = self._choose(parsed, filters, [self.session(session)])
-        elif parsed.conditions or filters not in (None, Filters()):
-            chosen = self._choose(parsed, filters, self.every_session())
-        else:
-            chosen = self._annotate_some(self.index.headings())
-        shown = MATCHES_SHOWN if session is None else None
-        search = self._full_search(parsed, chosen, case_sensitive, limit if shown else None)
-        return best_hits(search, limit, shown, context)
+            return hits_among(self._choose(parsed, filters, [self.session(session)]))
+        self._catch_up(searchable=True)
+        if not parsed.conditions and filters in (None, Filters()):
+            version = self.index.version()
+            hits = hits_among(WholeHistory(self.index, self._annotated_sessions()))
+            if self.index.version() == version:  # Or a session may have got a new number between two steps.
+                return hits
+        return hits_among(self._choose(parsed, filters, self.every_session()))
 
     def query_notes(self, query: str) -> list[str]:
         """How a query is read, where that may surprise: a date that is none, say."""
@@ -108,7 +111,7 @@ class Finding(LibraryCore):
     def _full_search(
         self,
         query: Query,
-        sessions: Sequence[Heading | Session],
+        sessions: Sequence[Session] | Pool,
         case_sensitive: bool = False,
         limit: int | None = None,
         *,

@@ -1,7 +1,5 @@
 """Answering a client's hook: storing the session's working state, and handing it back to the model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -43,8 +41,8 @@ class Hooks(State):
 
     def _answer(
         self,
-        integrations: list[Integration],
-        event: Event,
+        integrations: "list[Integration]",
+        event: "Event",
         given: dict[str, Any],
         folder: Path,
         cancelled: Callable[[], bool],
@@ -77,7 +75,9 @@ class Hooks(State):
         refine = settings.refine and settings.auto_summary and event.moment != "request"
         return HookAnswer(block and integration.reply(block, given), key if refine else None)
 
-    def _follow(self, integrations: list[Integration], event: Event, folder: Path) -> StoredTranscript | None:
+    def _follow(
+        self, integrations: "list[Integration]", event: "Event", folder: Path
+    ) -> "StoredTranscript | None":
         from sessionbrowser.index.following import follow
 
         for integration in integrations:
@@ -92,7 +92,9 @@ class Hooks(State):
         return None
 
 
-def _wants_block(integration: Integration, event: Event, transcript: StoredTranscript, told: Path) -> bool:
+def _wants_block(
+    integration: "Integration", event: "Event", transcript: "StoredTranscript", told: Path
+) -> bool:
     """`told` holds how often the session had been compacted when its model last had all that it needs."""
     if integration.injection != "after_start":
         return event.moment == ("request" if integration.injection == "always" else "start")

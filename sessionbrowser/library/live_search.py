@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
+from sessionbrowser.index.catalog import newest_first
 from sessionbrowser.index.database import Interrupted
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.results import Results
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
 _NEWEST_TITLES = 500
+_GLIMPSED = 250  # Most of them may be subagents, which are folded away.
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
     "recent": lambda session: -session.updated,
@@ -45,6 +47,13 @@ class LiveSearch(Finding):
         """Do now what `browse` would do for the first word that is typed."""
         import_module("sessionbrowser.index.matches")
         self._pool_of(self.every_session()).prepare()
+
+    def glimpse(self) -> Results:
+        """Enough of what `browse("")` finds to fill a screen, without waiting for every session to load."""
+        newest = self.index.newest(_GLIMPSED)
+        pinned = [session for session in self._annotated_sessions() if session.pinned]
+        found = {session.key: session for session in (*self._annotate_some(newest), *pinned)}
+        return Results("", newest_first(found.values()), (), None, complete=False)
 
     def browse(
         self,

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from sessionbrowser import limits
 from sessionbrowser.errors import SessionBrowserError, UserDataError
-from sessionbrowser.library.core import Listed
 from sessionbrowser.library.watching import Watching
 from sessionbrowser.model import Session
 from sessionbrowser.text import clean, fold, one_line
@@ -35,19 +34,17 @@ class Organising(Watching):
         if not current:
             return sessions
         if last is None or last[0] is not sessions or last[1] is not current:
-            noted = [note.applied_to(s) if (note := current.get(s.key)) else s for s in sessions]
-            last = self._annotated = (sessions, current, noted)
+            last = self._annotated = (sessions, current, _with_notes(sessions, current))
         return last[2]
 
-    def _annotate_some(self, listed: Sequence[Listed]) -> Sequence[Listed | Session]:
+    def _annotate_some(self, sessions: list[Session]) -> list[Session]:
+        with self._lock:
+            return _with_notes(sessions, self._notes.current())
+
+    def _annotated_sessions(self) -> list[Session]:
         with self._lock:
             current = self._notes.current()
-
-        def noted(item: Listed) -> Listed | Session:
-            session = self.index.whole(item)
-            return current[item.key].applied_to(session) if session else item
-
-        return [noted(item) if item.key in current else item for item in listed] if current else listed
+        return _with_notes(self.index.with_keys(current), current)
 
     def _watched_files(self) -> list[Path]:
         return [*super()._watched_files(), self._user_database.path]
@@ -121,6 +118,10 @@ class Organising(Watching):
         shown = one_line(title or "", limits.TITLE_CHARACTERS) or None
         with self._user_database.writing() as connection:
             notes.set_lineage(connection, child_key, parent, relation, shown)
+
+
+def _with_notes(sessions: list[Session], by_key: Mapping[str, notes.Note]) -> list[Session]:
+    return [note.applied_to(s) if (note := by_key.get(s.key)) else s for s in sessions]
 
 
 def checked_tag(typed: str) -> str:

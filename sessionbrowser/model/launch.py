@@ -1,7 +1,5 @@
 """How to start a client."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The facts about a session that a list shows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -95,6 +93,10 @@ class Heading(NamedTuple):
     tags: Sequence[str]
     project: str | None
     updated: float
+
+
+def tagged_title(session: Heading | Session) -> str:
+    return " ".join((session.title, *session.tags))
 
 
 def folder_name(project: str | None) -> str:

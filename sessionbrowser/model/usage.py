@@ -1,7 +1,5 @@
 """What requests to a model used."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sessionbrowser.model.record import record
@@ -24,7 +22,7 @@ class Tokens:
     def total(self) -> int:
         return self.input + self.output + self.reasoning + self.cache_read + self.cache_write
 
-    def __add__(self, other: Tokens) -> Tokens:
+    def __add__(self, other: "Tokens") -> "Tokens":
         return Tokens(
             self.input + other.input,
             self.output + other.output,

@@ -28,6 +28,7 @@ class Question(NamedTuple):
     sort: str = "best"
     unfolded: Mapping[str, bool] = {}
     only: frozenset[str] | None = None  # The keys of the sessions that may be listed.
+    glimpse: bool = False  # Just the top of the whole list, for the first frame.
 
 
 class Answer(NamedTuple):
@@ -115,6 +116,10 @@ class Searcher:
         def everything() -> dict[tuple[str, str], Session]:
             return {(session.client, session.id): session for session in self._library.every_session()}
 
+        if question.glimpse:
+            top = self._library.glimpse()
+            yield Answer(number, question, arrange(top.sessions), results=top)
+            return
         only = question.only
         for results in self._library.browse(
             question.text, question.filters, sort=question.sort, cancelled=replaced

@@ -8,6 +8,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.events import ScreenResume
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from sessionbrowser.model import Session
@@ -35,7 +36,7 @@ class SessionsScreen(LibraryScreen):
     BLANK = True  # Its widgets cover it, so it need not be drawn line by line.
     BINDINGS = [*LIST_BINDINGS]
     DEFAULT_CSS = """
-    SessionsScreen > Static { display: none; height: auto; padding: 0 2; color: $warning; }
+    SessionsScreen > Static { height: auto; padding: 0 2; color: $warning; }
     """
 
     def __init__(
@@ -63,14 +64,16 @@ class SessionsScreen(LibraryScreen):
         self.results = SearchResults(self._searcher, self._label)
         self._panes = ListPanes(self.results, Preview(self.library))
         yield self._bar
-        yield self._note
         yield self._panes
-        yield self._offer
         yield KeyBar()
 
     def on_mount(self) -> None:
         self._panes.place_preview()
-        self._ask()
+        if (asked := self._searcher.question) and asked.glimpse:
+            self.results.ask(asked)
+            self.call_after_refresh(self._ask)
+        else:
+            self._ask()
         self._show_settings()
 
     def on_screen_resume(self, event: ScreenResume) -> None:
@@ -114,8 +117,14 @@ class SessionsScreen(LibraryScreen):
 
     def offer(self, text: Content | None) -> None:
         """A line under the list. Unlike a notice it covers nothing, and waits until it is read."""
-        self._offer.display = text is not None
-        self._offer.update(text or "")
+        self._show_line(self._offer, text, below=self._panes)
+
+    def _show_line(self, line: Static, text: Content | None, below: Widget) -> None:
+        line.display = text is not None
+        if text is not None:
+            line.update(text)
+            if not line.parent:  # Only now, as the first rows would wait.
+                self.mount(line, after=below)
 
     def choose_partner(self, session: Session) -> None:
         """Mark `session`, and have Enter compare it with the one under the cursor."""
@@ -159,9 +168,7 @@ class SessionsScreen(LibraryScreen):
         notes = list(answer.results.notes) if answer and answer.results else []
         if self._comparing:
             notes.append(f"Choose the session to compare with “{one_line(self._comparing.title, 30)}”")
-        if notes:
-            self._note.update(Content(one_line("  ".join(notes))))
-        self._note.display = bool(notes)
+        self._show_line(self._note, Content(one_line("  ".join(notes))) if notes else None, below=self._bar)
 
     @property
     def _order(self) -> str:

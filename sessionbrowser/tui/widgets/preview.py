@@ -14,9 +14,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.theme import theme_colors
-from sessionbrowser.tui.transcript.facts import Facts
 from sessionbrowser.tui.widgets.framed import Pane
-from sessionbrowser.tui.widgets.state_digest import StateDigest
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
@@ -55,8 +53,6 @@ class Preview(Vertical, Pane):
     def __init__(self, library: Library, *, id: str | None = None, classes: str = "") -> None:
         super().__init__(id=id, classes=f"pane {classes}")
         self._library = library
-        self._facts, self._problem = Facts(library), Static(id="preview-problem")
-        self._digest = StateDigest(library)
         self._view: TranscriptView | None = None
         self._wanted: tuple[Session | None, Results | None] = (None, None)
         self._showing: tuple[str, int | None] | None = None  # The session's key, and the match opened at.
@@ -67,7 +63,18 @@ class Preview(Vertical, Pane):
         self.set_timer(_WARM_UP_DELAY, lambda: in_background(self, _warm_up))
 
     def on_resize(self) -> None:
-        self._facts.styles.height = 1 if self.size.width >= _ROOM_FOR_ONE_LINE else 2
+        if self.children:
+            self._facts.styles.height = 1 if self.size.width >= _ROOM_FOR_ONE_LINE else 2
+
+    def _fill(self) -> None:
+        """Only when there is something to show, as the first rows would wait for these."""
+        from sessionbrowser.tui.transcript.facts import Facts
+        from sessionbrowser.tui.widgets.state_digest import StateDigest
+
+        self._facts, self._problem = Facts(self._library), Static(id="preview-problem")
+        self._digest = StateDigest(self._library)
+        self.mount(self._facts, self._problem, self._digest)
+        self.on_resize()
 
     def show(self, session: Session | None, results: Results | None = None) -> None:
         results = results if results is not None and results.has_terms else None
@@ -102,8 +109,8 @@ class Preview(Vertical, Pane):
             in_background(self, work, present, failed=lambda why: present(problem=why), latest="preview")
 
     def _present(self, session: Session | None, opening: Opening | None = None, problem: str = "") -> None:
-        if not self.children:  # Only now, as the first rows would wait for their styles.
-            self.mount(self._facts, self._problem, self._digest)
+        if not self.children:
+            self._fill()
         self._facts.show(session)
         self._problem.display = bool(problem)
         self._problem.update(Content(problem))
