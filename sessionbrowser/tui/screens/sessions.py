@@ -79,7 +79,7 @@ class SessionsScreen(LibraryScreen):
     def on_screen_resume(self, event: ScreenResume) -> None:
         if not self.stack_updates:  # Since it was mounted and styled, only the focus has come.
             event.refresh_styles = False
-            self._bar.update_node_styles(animate=False)
+            self._bar.prompt.update_node_styles(animate=False)
 
     def on_resize(self) -> None:
         self._panes.place_preview()

@@ -84,10 +84,11 @@ class SearchBar(Horizontal):
 
     def __init__(self, text: str) -> None:
         super().__init__()
-        self.box, self.scope, self.order = SearchBox(text), Chip("scope"), Chip("sort")
+        self.prompt, self.box = Static("/", id="prompt"), SearchBox(text)
+        self.scope, self.order = Chip("scope"), Chip("sort")
 
     def compose(self) -> ComposeResult:
-        yield Static("/", id="prompt")
+        yield self.prompt
         yield self.box
         yield self.scope
         yield self.order
