@@ -9,7 +9,7 @@ class Backlog(NamedTuple):
     """The pieces of a session whose tool text is not indexed yet."""
 
     session: int
-    shard: int
+    shard: int | None  # The file that holds its earlier pieces, if any does.
     start: int
     end: int
     size: int
@@ -23,10 +23,13 @@ def is_complete(database: Database) -> bool:
 def backlog(database: Database) -> list[Backlog]:
     if is_complete(database):
         return []
-    sessions = database.rows("SELECT number, shard, pieces, size FROM sessions WHERE shown")
-    done = [dict(database.rows("SELECT * FROM done", name=shard)) for shard in database.shards]
+    sessions = database.rows("SELECT number, pieces, size FROM sessions WHERE shown")
+    done: dict[int, tuple[int, int | None]] = {}
+    for shard, name in enumerate(database.shards):
+        done |= {number: (pieces, shard) for number, pieces in database.rows("SELECT * FROM done", name=name)}
     return [
         Backlog(number, shard, start, pieces, size * (pieces - start) // pieces + 1_000)
-        for number, shard, pieces, size in sessions
-        if (start := done[shard].get(number, 0)) < pieces
+        for number, pieces, size in sessions
+        for start, shard in [done.get(number, (0, None))]
+        if start < pieces
     ]

@@ -66,13 +66,13 @@ def apply(
     if not in_bulk:
         _finish(database, scan, excluded, pricing, cancelled)
         return
-    from sessionbrowser.index.workers import run_lanes
+    from sessionbrowser.index.workers import drawn_from, run_lanes
 
     workers = min(cores(), _MOST_WORKERS)
     jobs = deque((database, Batch.of(own), excluded, searchable) for own in _batches(scan.changes, workers))
     scan.changes.clear()
     progress(Progress("sessions", done, total))
-    for job, models in run_lanes(index_batch, [jobs] * workers, cancelled):
+    for job, models in run_lanes(index_batch, [drawn_from(jobs) for _ in range(workers)], cancelled):
         from sessionbrowser.index.settling import settle
 
         for model in models:  # A first price takes a while to look up, and the workers need the database.
@@ -98,9 +98,8 @@ def _finish(
             raise Interrupted
         reads.append(_read(database, change, excluded, cancelled))
     with database.transaction() as connection:
-        sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
-            writing.write(connection, read, sizes)
+            writing.write(connection, read)
         for store, key in scan.gone:
             writing.remove(connection, store, key)
         settle(connection, pricing)
@@ -113,7 +112,7 @@ def _read(database: Database, change: Change, excluded: Sequence[str], cancelled
         return read_source(database, change, Manner(excluded))
     from sessionbrowser.index.workers import run_lanes
 
-    [(_, result)] = run_lanes(read_source, [deque([(database, change, Manner(excluded))])], cancelled)
+    [(_, result)] = run_lanes(read_source, [[(database, change, Manner(excluded))]], cancelled)
     read: Read = result
     return read
 
@@ -128,9 +127,8 @@ def index_batch(database: Database, batch: Batch, excluded: Sequence[str], searc
     reads = [read_source(database, change, manner) for change in batch.changes()]
     with database.transaction() as connection:
         set_bulk(connection, True)
-        sizes = writing.shard_sizes(connection, len(database.shards))
         for read in reads:
-            writing.write(connection, read, sizes)
+            writing.write(connection, read)
     return {model for read in reads for session in read.sessions for model in session.models_to_price}
 
 

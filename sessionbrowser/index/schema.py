@@ -34,7 +34,6 @@ CREATE TABLE sessions (
     key TEXT NOT NULL,
     parent_key TEXT,                           -- Of a fork.
     pieces INTEGER NOT NULL,
-    shard INTEGER NOT NULL,                    -- Which file holds its tool text.
     size INTEGER NOT NULL,
     settled INTEGER NOT NULL,                  -- 0 until it has been weighed against the others.
     shown INTEGER NOT NULL DEFAULT 0,          -- 0 for a second copy of a session.

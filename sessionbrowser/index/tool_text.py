@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.index import rows
 from sessionbrowser.index.backlog import Backlog, backlog, is_complete
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
+from sessionbrowser.index.dealing import Dealer
 from sessionbrowser.index.lookup import stored_transcript
 from sessionbrowser.index.text_table import add_rows, add_waiting_rows, end_bulk, is_in_bulk, set_bulk
 from sessionbrowser.model.search import Progress
@@ -18,7 +19,6 @@ from sessionbrowser.repository.store import Store
 if TYPE_CHECKING:
     from sessionbrowser.repository.transcript import StoredTranscript
 
-_BATCH_BYTES = 24 << 20
 _WORTH_PROCESSES_BYTES = 8 << 20
 _BULK_BYTES = 64 << 20
 _LEAST_DEAD_PIECES = 5_000
@@ -49,12 +49,15 @@ def catch_up(
         left = sum(item.size for item in items)
         total = max(total, left)
         database.hurried = left >= _WORTH_PROCESSES_BYTES
-        lanes = [deque(_jobs(database, stores, shard, items)) for shard in range(len(database.shards))]
+        dealer, bulk = Dealer(items, len(database.shards)), left >= _BULK_BYTES
+        # The smallest file first, as the first lane may get all that there is.
+        shards = sorted(enumerate(database.shards), key=lambda shard: database.path(shard[1]).stat().st_size)
+        lanes = [_jobs(database, stores, name, dealer.batches(number), bulk) for number, name in shards]
         if left < _WORTH_PROCESSES_BYTES:
-            finished = run_here(index_pieces, deque(job for lane in lanes for job in lane), cancelled)
+            finished = run_here(index_pieces, chain(*lanes), cancelled)
         else:
             progress(Progress("tools", total - left, total))
-            finished = run_lanes(index_pieces, [lane for lane in lanes if lane], cancelled)
+            finished = run_lanes(index_pieces, lanes, cancelled)
         for _, size in finished:
             _merge_conversation(database)  # Meanwhile, rather than before the workers start.
             left -= size
@@ -73,32 +76,25 @@ def _merge_conversation(database: Database) -> None:
 
 
 def _jobs(
-    database: Database, stores: Mapping[str, Store], shard: int, items: Sequence[Backlog]
+    database: Database, stores: Mapping[str, Store], shard: str, batches: Iterable[list[Backlog]], bulk: bool
 ) -> Iterator[tuple[object, ...]]:
-    """In order of session number: the newest were read first, and FTS5 is quickest on rising rowids."""
-    own = [part for item in items if item.shard == shard for part in _split(item)]
-    bulk = sum(item.size for item in own) >= _BULK_BYTES
-    batch: list[Backlog] = []
-    for item in own:
-        batch.append(item)
-        if item is own[-1] or sum(part.size for part in batch) >= _BATCH_BYTES:
-            yield database, stores, batch, bulk, bulk and item is own[-1]
-            batch = []
-
-
-def _split(item: Backlog) -> Iterator[Backlog]:
-    count = item.end - item.start
-    step = max(rows.BLOCK, count * _BATCH_BYTES // item.size)
-    for start in range(item.start, item.end, step):
-        end = min(item.end, start + step)
-        yield item._replace(start=start, end=end, size=item.size * (end - start) // count)
+    taken = 0
+    for batch in batches:
+        taken += sum(item.size for item in batch)
+        yield database, stores, shard, batch, bulk, False
+    if bulk and taken:  # A few segments are not worth merging the whole file for. Later writes will.
+        yield database, stores, shard, [], False, taken >= _BULK_BYTES
 
 
 def index_pieces(
-    database: Database, stores: Mapping[str, Store], batch: Sequence[Backlog], bulk: bool, last: bool
+    database: Database,
+    stores: Mapping[str, Store],
+    shard: str,
+    batch: Sequence[Backlog],
+    bulk: bool,
+    then_merge: bool,
 ) -> int:
     """Index one batch for one file. Returns its size."""
-    shard = database.shards[batch[0].shard]
     done: dict[int, int] = {}
     made = []
     # All rows are made first: taking turns with SQLite empties the processor's caches and costs a tenth.
@@ -118,7 +114,7 @@ def index_pieces(
         for session, own in made:
             add_rows(connection, session, own)
             connection.execute("REPLACE INTO done VALUES (?, ?)", (session, done[session]))
-    if last:
+    if then_merge:
         end_bulk(database, shard)
     return sum(item.size for item in batch)
 

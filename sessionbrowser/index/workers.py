@@ -15,10 +15,11 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
+from itertools import chain
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -42,20 +43,36 @@ def keeping_workers() -> Iterator[None]:
         _stop(idle)
 
 
+def drawn_from(jobs: deque[Job]) -> Iterator[Job]:
+    """A lane that shares these jobs with others."""
+    with suppress(IndexError):
+        while True:
+            yield jobs.popleft()
+
+
 def run_lanes(
-    function: Callable[..., Any], lanes: Sequence[deque[Job]], cancelled: Cancelled
+    function: Callable[..., Any], lanes: Sequence[Iterable[Job]], cancelled: Cancelled
 ) -> Iterator[tuple[Job, Any]]:
-    """Call `function(*job)` for every job, with one process for each lane. Lanes may be the same queue.
+    """Call `function(*job)` for every job, with one process for each lane that has any.
 
     Yields each job with its result, and raises what a job raised.
     """
     finished: SimpleQueue[tuple[Job, bool, Any] | None] = SimpleQueue()
     processes, idle = [], _kept.get()
+    left: list[Iterator[Job]] = []  # For want of a process, these are done here, below.
     try:
-        for lane in lanes:
-            with suppress(OSError):  # No process to be had: its jobs are done here, below.
+        for lane in map(iter, lanes):
+            if (first := next(lane, None)) is None:
+                continue
+            jobs = chain([first], lane)
+            try:
                 processes.append(process := idle.pop() if idle else _start())
-                threading.Thread(target=_feed, args=(process, function, lane, finished), daemon=True).start()
+            except OSError:
+                left.append(jobs)
+                continue
+            threading.Thread(
+                target=_feed, args=(process, function, jobs, finished, left), daemon=True
+            ).start()
         busy = len(processes)
         while busy:
             if cancelled():
@@ -68,22 +85,20 @@ def run_lanes(
                     yield outcome[0], outcome[2]
                 else:
                     raise outcome[2]
-        if idle is not None and not any(lanes):
+        if idle is not None and not left:
             idle += processes
             processes = []
     finally:
         _stop(processes)
-    for lane in lanes:
-        yield from run_here(function, lane, cancelled)
+    yield from run_here(function, chain(*left), cancelled)
 
 
 def run_here(
-    function: Callable[..., Any], jobs: deque[Job], cancelled: Cancelled
+    function: Callable[..., Any], jobs: Iterable[Job], cancelled: Cancelled
 ) -> Iterator[tuple[Job, Any]]:
-    while jobs:
+    for job in jobs:
         if cancelled():
             raise Interrupted
-        job = jobs.popleft()
         yield job, function(*job)
 
 
@@ -111,21 +126,21 @@ def _start() -> Worker:
 def _feed(
     process: Worker,
     function: Callable[..., Any],
-    lane: deque[Job],
+    lane: Iterator[Job],
     finished: SimpleQueue[Any],
+    left: list[Iterator[Job]],
 ) -> None:
     assert process.stdin and process.stdout
     try:
-        with suppress(IndexError):
-            while job := lane.popleft():
-                try:
-                    process.stdin.write(pickle.dumps((function, job)))
-                    process.stdin.flush()
-                    finished.put((job, *pickle.load(process.stdout)))
-                except Exception:  # It died, or the job cannot be pickled. Someone else must do it.
-                    process.kill()  # It may be in mid-answer, so it cannot be kept.
-                    lane.appendleft(job)
-                    break
+        for job in lane:
+            try:
+                process.stdin.write(pickle.dumps((function, job)))
+                process.stdin.flush()
+                finished.put((job, *pickle.load(process.stdout)))
+            except Exception:  # It died, or the job cannot be pickled. Someone else must do it.
+                process.kill()  # It may be in mid-answer, so it cannot be kept.
+                left.append(chain([job], lane))
+                break
     finally:
         finished.put(None)
 

@@ -15,8 +15,7 @@ from sessionbrowser.index.text_table import add_rows, leave_rows
 RETRY = ""  # A stamp that no source has, so that the next refresh tries again.
 
 
-def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
-    """`shard_sizes` is kept up to date: a new session's tool text goes to the smallest file."""
+def write(connection: Connection, read: Read) -> None:
     store, source = store_name(read.change.store), read.change.source
     run, place = connection.execute, (store, source.key)
     run("INSERT OR IGNORE INTO sources (store, key, stamp) VALUES (?, ?, '')", place)
@@ -36,7 +35,7 @@ def write(connection: Connection, read: Read, shard_sizes: list[int]) -> None:
     for session in read.sessions:
         old = earlier.get(session.slot)
         if old is None or not read.continued:
-            new = _add_session(connection, number, session, source.size, shard_sizes)
+            new = _add_session(connection, number, session, source.size)
             # Listed as before until it is settled, so that it never seems to be gone.
             run(
                 "UPDATE sessions SET (shown, revision, updated, heading, names, summary) ="
@@ -66,19 +65,10 @@ def remove(connection: Connection, store: str, key: str) -> None:
         run("DELETE FROM sources WHERE number = ?", (number,))
 
 
-def shard_sizes(connection: Connection, shards: int) -> list[int]:
-    sizes = dict(connection.execute("SELECT shard, sum(size) FROM sessions GROUP BY shard").fetchall())
-    return [sizes.get(shard, 0) for shard in range(shards)]
-
-
-def _add_session(connection: Connection, source: int, read: ReadSession, size: int, sizes: list[int]) -> int:
-    shard = sizes.index(min(sizes))
+def _add_session(connection: Connection, source: int, read: ReadSession, size: int) -> int:
     size = 0 if read.slot else size
-    sizes[shard] += size
-    sql = (
-        "INSERT INTO sessions (source, slot, key, pieces, shard, size, settled) VALUES (?, ?, ?, 0, ?, ?, 0)"
-    )
-    return connection.execute(sql, (source, read.slot, read.session.key, shard, size)).lastrowid or 0
+    sql = "INSERT INTO sessions (source, slot, key, pieces, size, settled) VALUES (?, ?, ?, 0, ?, 0)"
+    return connection.execute(sql, (source, read.slot, read.session.key, size)).lastrowid or 0
 
 
 def _fill_session(connection: Connection, number: int, read: ReadSession) -> None:

@@ -44,12 +44,12 @@ def test_both_stages_share_their_workers_and_leave_none_behind(home, monkeypatch
     scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
     started, start = [], workers._start
     monkeypatch.setattr(workers, "_start", lambda: started.append(start()) or started[-1])
-    monkeypatch.setattr(refreshing, "cores", lambda: 4)
+    monkeypatch.setattr(refreshing, "cores", lambda: 2)
     monkeypatch.setattr(refreshing, "WORTH_PROCESSES_BYTES", 0)
     monkeypatch.setattr("sessionbrowser.index.tool_text._WORTH_PROCESSES_BYTES", 0)
     with home.library() as library:
         library.update_index()
-        assert [process.returncode is not None for process in started] == [True] * 4
+        assert [process.returncode is not None for process in started] == [True] * 2
         assert len(found(library, "AssertionError")) == len(scribes)
 
 
