@@ -59,7 +59,8 @@ def print_table(bench):
         "| job | ours | peer | theirs | ratio | at most | met |\n| --- | --- | --- | --- | --- | --- | --- |"
     )
     for row in bench.rows:
-        cells = (row.job, row.ours, row.peer, row.theirs, row.result, row.limit, "yes" if row.met else "no")
+        met = {True: "yes", False: "no", None: ""}[row.met]
+        cells = (row.job, row.ours, row.peer, row.theirs, row.result, row.limit, met)
         print(f"| {' | '.join(cells)} |")
 
 

@@ -39,7 +39,7 @@ class Row:
     theirs: str = ""
     result: str = ""
     limit: str = ""
-    met: bool = True
+    met: bool | None = True  # None where there is no target.
 
 
 @dataclass
@@ -147,7 +147,10 @@ class Bench:
 
     def state(self, job, value, limit, unit):
         shown = f"{value:.3f}" if unit == "s" else f"{value:.1f}"
-        self.add(Row(job, f"{shown} {unit}", limit=f"{limit} {unit}", met=value <= limit))
+        if limit is None:
+            self.add(Row(job, f"{shown} {unit}", met=None))
+        else:
+            self.add(Row(job, f"{shown} {unit}", limit=f"{limit} {unit}", met=value <= limit))
 
     def confirm(self, job, seen, met):
         self.add(Row(job, seen, met=met))

@@ -85,7 +85,7 @@ def small_history(bench):
         return bench.run(home, "agentsview", "sync").seconds
 
     job = "no index: all text, 200 sessions"
-    bench.race(job, lambda: _indexes(bench, home, truth), "agentsview `sync`", peer, 0.33, COLD_RUNS)
+    bench.race(job, lambda: _indexes(bench, home, truth), "agentsview `sync`", peer, 0.33, 2 * COLD_RUNS + 1)
 
 
 def asking(bench):

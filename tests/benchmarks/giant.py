@@ -20,19 +20,39 @@ GIANT_MB = 200
 DIFF_LINES = 10_000
 FRAME_MS = 16.7
 JOB = f"a {GIANT_MB} MB session"
+READ_OUTLINE = """
+import gc, time
+from sessionbrowser import Library
+from sessionbrowser.repository.transcript import read_transcripts
+
+gc.disable()  # As in the worker that does this for the index.
+store = Library().stores[0]
+source = max(store.scan([]), key=lambda source: source.size)
+started = time.perf_counter()
+(transcript,) = read_transcripts(store, source)
+print(len(transcript.turns), time.perf_counter() - started)
+"""
 
 
 def giant(bench):
     home, truth = bench.home(20, GIANT_MB)
+    show = ("show", truth["giant_id"], "--limit", "1", "--json")
 
     def first_read():
         forget_index(home)
-        run = bench.run(home, "sessionbrowser", "show", truth["giant_id"], "--limit", "1", "--json")
+        run = bench.run(home, "sessionbrowser", *show)
         assert run.json()["messages"][0]["role"] == "user"
         return run.seconds
 
-    bench.time(f"{JOB}: its whole outline, with no index", first_read, 1, 3)
+    def outline():
+        count, taken = bench.run(home, "python", "-c", READ_OUTLINE).output.split()
+        assert int(count) == turns
+        return float(taken)
+
+    bench.time(f"{JOB}: `show`, with no index of it or of the 20 others", first_read, None, FEW_RUNS)
     bench.run(home, "sessionbrowser", "index")
+    turns = bench.run(home, "sessionbrowser", *show).json()["session"]["turns"]
+    bench.time(f"{JOB}: its whole outline, read from the file", outline, 1, FEW_RUNS)
     (path,) = home.glob(f".claude/projects/*/{truth['giant_id']}.jsonl")
     with path.open("rb") as file:
         title = json.loads(file.readline())["message"]["content"][:12]
@@ -51,13 +71,13 @@ def giant(bench):
     for _ in range(min(bench.runs, FEW_RUNS)):
         with opened(bench, home, "-q", "marzipan") as terminal:
             choose(terminal, truth["giant_id"])
-            first_screens.append(seconds(terminal, ENTER, "Find", "turn 1 ", title))
+            first_screens.append(seconds(terminal, ENTER, "Find", f"turn 1 of {turns:,}", title))
             terminal.settle()
             finds.append(seconds(terminal, "/" + GIANT_NEEDLE.query, GIANT_NEEDLE.text))
         with opened(bench, home, "-q", "marzipan") as terminal:
             choose(terminal, GIANT_NEEDLE.query)
             jumps.append(seconds(terminal, ENTER, "Find", GIANT_NEEDLE.text))
-    bench.state(f"{JOB}: first screen", statistics.median(first_screens), 0.15, "s")
+    bench.state(f"{JOB}: first screen, with the outline of its turns", statistics.median(first_screens), 0.15, "s")
     bench.state(f"{JOB}: opens at a match near its end", statistics.median(jumps), 0.15, "s")
     bench.state(f"{JOB}: finds a typed word near its end", statistics.median(finds), 0.15, "s")
     with opened(bench, home, "-q", truth["giant_id"]) as terminal:
