@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
 _NEWEST_TITLES = 500
-_GLIMPSED = 250  # Most of them may be subagents, which are folded away.
+_GLIMPSED = 200  # Most of them may be subagents, which are folded away.
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
     "recent": lambda session: -session.updated,

@@ -12,8 +12,6 @@ A target that cannot apply raises SessionBrowserError, or calls `screen.refuse`,
 A screen's own bindings must leave these keys and letters alone.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from textual.binding import Binding

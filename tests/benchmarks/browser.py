@@ -88,6 +88,7 @@ def idle_share(terminal):
 
 def _first_rows(bench, home, newest):
     def launch(wanted, *argv):
+        time.sleep(0.25)  # The empty app leaves the processor idle and ours busy, which sways the next run.
         with bench.terminal(home, *argv) as terminal:
             return terminal.seconds_until(wanted, collect=0.7)
 
@@ -97,6 +98,7 @@ def _first_rows(bench, home, newest):
         "an empty Textual app",
         lambda: launch("Ready", "python", "-c", EMPTY_APP),
         1.25,
+        3 * bench.runs,  # The two differ by less than one run does from the next.
     )
 
 

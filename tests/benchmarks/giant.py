@@ -77,7 +77,9 @@ def giant(bench):
         with opened(bench, home, "-q", "marzipan") as terminal:
             choose(terminal, GIANT_NEEDLE.query)
             jumps.append(seconds(terminal, ENTER, "Find", GIANT_NEEDLE.text))
-    bench.state(f"{JOB}: first screen, with the outline of its turns", statistics.median(first_screens), 0.15, "s")
+    bench.state(
+        f"{JOB}: first screen, with the outline of its turns", statistics.median(first_screens), 0.15, "s"
+    )
     bench.state(f"{JOB}: opens at a match near its end", statistics.median(jumps), 0.15, "s")
     bench.state(f"{JOB}: finds a typed word near its end", statistics.median(finds), 0.15, "s")
     with opened(bench, home, "-q", truth["giant_id"]) as terminal:

@@ -4,8 +4,6 @@ Textual works out the border, padding and opacity anew for each row of each fram
 drawing the row. Here it draws the frame once, and that is put around the rows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 

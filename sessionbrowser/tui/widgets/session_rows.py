@@ -1,11 +1,9 @@
 """How one session looks in the list."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich import cells
 from rich.segment import Segment
@@ -13,15 +11,13 @@ from rich.style import Style
 from textual.strip import Strip
 
 from sessionbrowser import dates
+from sessionbrowser.library.browsing import Row
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
 from sessionbrowser.text import one_line, plural, short_age, short_cost, short_count
 from sessionbrowser.tui.recent import Recent
+from sessionbrowser.tui.theme import Colors
 from sessionbrowser.tui.widgets.framed import ScreenRow
-
-if TYPE_CHECKING:
-    from sessionbrowser.library.browsing import Row
-    from sessionbrowser.tui.theme import Colors
 
 Spans = Sequence[tuple[int, int]]
 
