@@ -122,7 +122,7 @@ class Index:
         return self.use(lambda database: database.folder)
 
     def version(self) -> str:
-        """It changes whenever the list of sessions does."""
+        """It changes whenever the answer of `sessions` does."""
         sql = "SELECT value FROM meta WHERE name = 'revision'"
         return self.use(lambda database: f"{database.folder} {database.rows(sql)}")
 

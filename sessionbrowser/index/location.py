@@ -64,9 +64,8 @@ class Location:
 
     def open(self, known: Database | None = None) -> Database:
         """The current build, which is made if there is none. Returns `known` if that still is it."""
-        with suppress(
-            OSError
-        ):  # Every question comes this way, and reading the pointer takes ten times as long.
+        # Every question comes this way, and reading the pointer takes ten times as long.
+        with suppress(OSError):
             if known and self._opened == (known, _stamp(self.pointer)) and os.path.isdir(known.folder):
                 return known
         for _ in range(5):

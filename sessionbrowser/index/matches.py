@@ -91,9 +91,8 @@ def _best_passages(
     # In a session with many matches, read only until it is sure that there are more than can be shown.
     is_sure = len(terms) == 1 and not terms[0].needs_check and not terms[0].inside_identifier()
     enough = None
-    if (
-        room is not None and not exact
-    ):  # A row that is left unread shows as well as a match that there is more.
+    if room is not None and not exact:
+        # A row that is left unread shows as well as a match that there is more.
         enough = max(1, room + (not is_sure or len(waiting) <= room))
     unread = 0
     for done, row in enumerate(waiting, start=1):

@@ -12,10 +12,14 @@ from typing import Any
 from sessionbrowser.index.database import Database
 from sessionbrowser.index.packing import pack_plain, unpack_plain
 from sessionbrowser.index.schema import QUARTER
+from sessionbrowser.model import Request
 
 Fields = tuple[Any, ...]  # Those of a `Request`. A plain tuple is packed in a tenth of the time.
-TIME, MODEL, COST, AGENT, INHERITED = 0, 1, 8, 9, 10
-TOKENS, COUNTS = slice(2, 7), slice(2, 8)  # Those of `Tokens`, and those that a price depends on.
+TIME, MODEL, COST, AGENT, INHERITED = map(
+    Request._fields.index, ("time", "model", "cost", "agent", "inherited")
+)
+# Those of `Tokens`, and those that a price depends on.
+TOKENS, COUNTS = slice(MODEL + 1, Request._fields.index("cache_write_1h")), slice(MODEL + 1, COST)
 
 
 def held_requests(connection: Connection, session: int) -> dict[int, Fields]:

@@ -22,7 +22,7 @@ class Library(
     Counting,
     Demo,
     Exporting,
-    LiveSearch,  # Before the parts that its base comes before.
+    LiveSearch,  # Early, as Counting has put their base, Finding, ahead of Linking.
     Hooks,
     Keeping,
     Linking,

@@ -62,7 +62,7 @@ class LibraryCore:
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}
         self._lock = threading.RLock()
         self._listed: Sequence[Session] | None = None
-        self._last_refreshed: Sequence[Session] | str | None = None
+        self._last_refreshed: Sequence[Session] | tuple[str, list[Session]] | None = None
         self._by_key: dict[str, Session] = {}
         self._configure()
 
@@ -119,14 +119,14 @@ class LibraryCore:
         """Take in what changed in the stores, except tool text. Returns whether the list changed."""
         self._refresh(progress or self.on_progress, cancelled or _never, searchable=True)
         before, self._last_refreshed = self._last_refreshed, self.every_session()
-        if isinstance(before, str):
-            return before != self.index.version()
+        if isinstance(before, tuple):
+            return before != (self.index.version(), self._annotated_sessions())
         return self._last_refreshed is not before
 
     def _refresh_unlisted(self) -> None:
         """As `refresh`, but without the memory that the list of every session takes."""
         self._refresh(self.on_progress, _never, searchable=True)
-        self._last_refreshed = self.index.version()
+        self._last_refreshed = self.index.version(), self._annotated_sessions()
 
     def index_tool_text(
         self, progress: Callable[[Progress], None] | None = None, cancelled: Callable[[], bool] | None = None

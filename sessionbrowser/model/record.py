@@ -6,6 +6,7 @@ functions work on a record all the same: what they look for is made when they fi
 
 from __future__ import annotations
 
+import sys
 from operator import attrgetter
 from typing import Any, TypeVar, dataclass_transform
 
@@ -29,9 +30,10 @@ def _build(declared: type[T], *, frozen: bool) -> type[T]:
     defaults = tuple(members.pop(name) for name in names if name in members)
     del members["__dict__"], members["__weakref__"]
     # Written out, as a loop would make a message take three times as long to build.
-    made: dict[str, Any] = {"put": object.__setattr__}
-    steps = (f"put(self, {n!r}, {n})" if frozen else f"self.{n} = {n}" for n in names)
-    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(steps)}", made)
+    steps = (f"object.__setattr__(self, {n!r}, {n})" if frozen else f"self.{n} = {n}" for n in names)
+    made: dict[str, Any] = {}
+    scope = vars(sys.modules[declared.__module__])  # Where `get_type_hints` looks for the names.
+    exec(f"def __init__(self, {', '.join(names)}): {'; '.join(steps)}", scope, made)
     init = made["__init__"]
     init.__defaults__, init.__annotations__ = defaults, declared.__annotations__
     init.__qualname__ = f"{declared.__qualname__}.__init__"

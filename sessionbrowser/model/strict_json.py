@@ -12,6 +12,8 @@ from typing import Any
 
 _bytes_left = 2_000_000
 _MOST_INDENTED = 100_000  # `json` indents in Python.
+_SHALLOW = 100  # Levels. `json` writes what orjson refuses as too deep.
+_NESTING: Any = (dict, list, tuple)
 
 
 def loads(data: bytes | str) -> Any:
@@ -45,7 +47,7 @@ def loads_ours(data: str) -> Any:
 def dumps(value: Any, *, indent: bool = False) -> bytes:
     """Raises TypeError."""
     global _bytes_left
-    if "orjson" not in sys.modules and _bytes_left > 0:
+    if "orjson" not in sys.modules and _bytes_left > 0 and _is_shallow(value):
         import json
 
         try:
@@ -61,6 +63,15 @@ def dumps(value: Any, *, indent: bool = False) -> bytes:
     import orjson
 
     return orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0)
+
+
+def _is_shallow(value: Any) -> bool:
+    level = [[value]]
+    for _ in range(_SHALLOW):
+        groups = (group.values() if isinstance(group, dict) else group for group in level)
+        if not (level := [item for group in groups for item in group if isinstance(item, _NESTING)]):
+            return True
+    return False
 
 
 def _integer(digits: str) -> int:

@@ -256,8 +256,9 @@ class Outline:
             elif command is not None and kind == Kind.COMPACTION:
                 command = None
         entries.turn_starts = starts
-        lists = [todos for entry, todos in self._todo_lists.items() if not flags[entry] & (REWOUND | FAILED)]
-        entries.todos = list(self.todos if self.todos is not None else lists[-1] if lists else ())
+        setters = filter(self._todo_lists.__contains__, reversed(live)) if self._todo_lists else ()
+        latest = next((self._todo_lists[entry] for entry in setters if not flags[entry] & FAILED), ())
+        entries.todos = list(latest if self.todos is None else self.todos)
         return live
 
     def _first_opening(self, live: list[int]) -> str:

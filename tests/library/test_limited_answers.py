@@ -48,6 +48,16 @@ def test_the_other_matches_of_a_long_session_are_counted_exactly(home, limit):
     assert (len(hit.matches), hit.more_matches) == (3, 87)
 
 
+def test_a_tag_since_the_index_was_updated_is_a_change(home):
+    scribe, library = home.add_session("Mend the kettle"), home.library()
+    for tag in ("tea", "urgent"):
+        library.update_index()
+        assert not library.refresh()
+        library.update_index()
+        library.add_tags(scribe.id, [tag])
+        assert library.refresh()
+
+
 def test_updating_the_index_counts_as_a_refresh_without_listing(history):
     library = history.library()
     assert library.update_index() == 11

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import inspect
 import pickle
+import typing
 
 import orjson
 import pytest
@@ -35,6 +36,7 @@ def test_a_record_behaves_as_a_dataclass(value):
     assert dataclasses.asdict(value) == dataclasses.asdict(twin)
     assert orjson.dumps(value) == orjson.dumps(twin)
     assert inspect.signature(kind).parameters == inspect.signature(twin_kind).parameters
+    assert typing.get_type_hints(kind.__init__) == typing.get_type_hints(kind)
     assert kind.__match_args__ == twin_kind.__match_args__
     assert value == copy.deepcopy(value) == pickle.loads(pickle.dumps(value)) != twin
     other = {fields[1].name: "other"}

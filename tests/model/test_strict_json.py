@@ -27,6 +27,7 @@ TEXTS = [
     b"",
 ]
 VALUES = [{"é": [1, 2.5, None, '\x1b"\x7f\u2028']}, [float("nan")], "\ud83d", Todo("a", "pending"), {1, 2}]
+VALUES += [orjson.loads(b'[{"a":' * half + b"1" + b"},2]" * half) for half in (40, 150)]
 
 
 def outcome(function, given):
