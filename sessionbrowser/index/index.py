@@ -16,7 +16,7 @@ from sessionbrowser.index import scanning
 from sessionbrowser.index.catalog import Catalog
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
-from sessionbrowser.index.lookup import load_session, newest, sessions_with_keys, stored_transcript
+from sessionbrowser.index.lookup import load_session, newest, sessions_where, stored_transcript
 from sessionbrowser.index.survey import Survey
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
@@ -143,7 +143,10 @@ class Index:
         return self.use(lambda database: newest(database, count))
 
     def with_keys(self, keys: Collection[str]) -> list[Session]:
-        return self.use(lambda database: sessions_with_keys(database, keys))
+        return self.use(lambda database: sessions_where(database, "key", keys))
+
+    def forks_of(self, keys: Collection[str]) -> list[Session]:
+        return self.use(lambda database: sessions_where(database, "parent_key", keys))
 
     def whole(self, heading: Heading | Session) -> Session | None:
         """None if it has gone since."""

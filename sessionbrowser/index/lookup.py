@@ -45,8 +45,8 @@ def headings_numbered(database: Database, numbers: Iterable[int] | None) -> list
     return unpack_headings(database.rows(sql, None if numbers is None else str(list(numbers))))
 
 
-def sessions_with_keys(database: Database, keys: Iterable[str]) -> list[Session]:
-    sql = "SELECT summary, number FROM sessions WHERE key = ? AND shown"
+def sessions_where(database: Database, column: str, keys: Iterable[str]) -> list[Session]:
+    sql = f"SELECT summary, number FROM sessions WHERE {column} = ? AND shown"
     with database.transaction(write=False) as connection:
         return [unpack_session(*row) for key in keys for row in connection.execute(sql, (key,))]
 

@@ -50,9 +50,14 @@ class LiveSearch(Finding):
 
     def glimpse(self) -> Results:
         """Enough of what `browse("")` finds to fill a screen, without waiting for every session to load."""
-        newest = self.index.newest(_GLIMPSED)
-        pinned = [session for session in self._annotated_sessions() if session.pinned]
-        found = {session.key: session for session in (*self._annotate_some(newest), *pinned)}
+        found: dict[str, Session] = {}
+        # With pins and kin, or the rows would shift when the rest comes.
+        added = [*self._annotate_some(self.index.newest(_GLIMPSED)), *self._annotated_sessions()]
+        while added := [session for session in added if session.key not in found]:
+            found |= {session.key: session for session in added}
+            parents = {f"{s.parent_client or s.client}:{s.parent_id}" for s in added if s.parent_id}
+            forks = self.index.forks_of([session.key for session in added])
+            added = self._annotate_some(self.index.with_keys(parents - found.keys()) + forks)
         return Results("", newest_first(found.values()), (), None, complete=False)
 
     def browse(

@@ -21,6 +21,9 @@ from textual.keys import format_key
 from sessionbrowser import tui
 from sessionbrowser.tui.keys import Keymap, is_bound, public_id
 
+# Prefixes of ids whose keys are in force together, although neither's class extends the other's.
+_ON_ONE_SCREEN = [{"app", widget} for widget in ("view", "chart", "outline")]
+
 # The sections that come first. Any other is named after its ids' prefix.
 SECTIONS = {
     "app": "Everywhere",
@@ -104,6 +107,7 @@ def clashes(keymap: Keymap | None = None) -> Iterator[tuple[Entry, Entry, str]]:
     entries = [entry for section in sections(keymap).values() for entry in section]
     for a, b in combinations(entries, 2):
         related = issubclass(a.owner, b.owner) or issubclass(b.owner, a.owner)
+        related |= {a.id.partition(".")[0], b.id.partition(".")[0]} in _ON_ONE_SCREEN
         if related and (shared := set(key_names(a)) & set(key_names(b))):
             yield a, b, min(shared)
 

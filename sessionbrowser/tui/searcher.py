@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sessionbrowser.library.results import Results
     from sessionbrowser.tui.app import BrowserApp
 
-_LONGEST_PAUSE = 0.1  # Seconds. A screen that is covered draws nothing.
+_LONGEST_PAUSE = 0.1  # Seconds. A covered screen draws nothing, and so would never call `resume`.
 
 
 class Question(NamedTuple):
@@ -45,6 +45,7 @@ class Answer(NamedTuple):
 
 
 def prepare(app: BrowserApp) -> None:
+    """One of the indexer's chores."""
     app.library.prepare_browsing()
 
 
@@ -108,6 +109,7 @@ class Searcher:
 
     def _answers(self, number: int, question: Question) -> Iterator[Answer]:
         def replaced() -> bool:
+            """A search asks between its steps, so this is also where it pauses."""
             if not (self._may_run.is_set() or self._may_run.wait(_LONGEST_PAUSE)):
                 self.resume()
             return number != self.number

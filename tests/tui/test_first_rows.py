@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from sessionbrowser.library.browsing import arrange
 from sessionbrowser.tui.app import BrowserApp
 from sessionbrowser.tui.searcher import Question, Searcher
 from tests.support.screen import screen_text, see, type_at_once
@@ -27,9 +28,24 @@ async def test_pins_lead_no_count_is_shown_and_keys_wait_for_the_whole_list(home
         try:
             await see(pilot, listed[-2], *listed[:2], without=(*listed[2:4], "sessions ─"))
             assert "❯" in next(line for line in screen_text(pilot.app).splitlines() if listed[-2] in line)
-            type_at_once(pilot, "tab", "end")
+            type_at_once(pilot, "tab", "a", "end")
             await pilot.pause()
         finally:
             loaded.set()
-        await see(pilot, *listed, "6 sessions ─")
+        await see(pilot, *listed, "6 marked · 6 sessions ─")
         assert pilot.app.sessions_screen.current_session.title == listed[-1]
+
+
+def test_old_kin_of_a_new_session_are_in_place_from_the_start(home, monkeypatch):
+    monkeypatch.setattr("sessionbrowser.library.live_search._GLIMPSED", 1)
+    parent = home.add_session("The old plan", client="codex")
+    parent.fork().prompt("An old turn")
+    home.add_session("Unrelated")
+    library = home.library()
+    newest = parent.fork()
+    newest.wait(30 * 86_400)
+    newest.prompt("A new turn")
+    library.refresh()
+    first, whole = arrange(library.glimpse().sessions), arrange(library.every_session())
+    assert (len(first.rows), len(whole.rows)) == (3, 4)
+    assert (first.rows, first.first) == (whole.rows[:3], whole.first)

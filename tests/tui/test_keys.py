@@ -88,6 +88,12 @@ def test_a_key_that_is_taken_is_reported():
     assert "app.resume and list.sort both have the key ctrl+o" in problem
 
 
+def test_a_scrolling_key_that_a_shared_action_has_is_reported():
+    keys = Keymap(Settings({"keys": {"view.page_down": "ctrl+d"}}, Path("config.toml")))
+    (problem,) = key_reference.keymap_problems(keys)
+    assert "app.diff and view.page_down both have the key ctrl+d" in problem
+
+
 @pytest.mark.anyio
 async def test_rebound_keys_work_and_show_in_the_footer_and_the_help(home):
     home.add_session("Tidy the docs")

@@ -123,7 +123,7 @@ class SessionsScreen(LibraryScreen):
         line.display = text is not None
         if text is not None:
             line.update(text)
-            if not line.parent:  # Only now, as the first rows would wait.
+            if not line.parent:  # Mounted late, so that the first frame does not wait for it.
                 self.mount(line, after=below)
 
     def choose_partner(self, session: Session) -> None:
@@ -275,6 +275,9 @@ class SessionsScreen(LibraryScreen):
             self.results.move(step)
 
     def action_mark_all(self) -> None:
+        self._in_turn(self._toggle_all_marks)
+
+    def _toggle_all_marks(self) -> None:
         listed = [row.session for row in self.results.list.rows if row.found]
         self._comparing = None
         self.results.set_marks(

@@ -67,7 +67,7 @@ class Preview(Vertical, Pane):
             self._facts.styles.height = 1 if self.size.width >= _ROOM_FOR_ONE_LINE else 2
 
     def _fill(self) -> None:
-        """Only when there is something to show, as the first rows would wait for these."""
+        """These are made late, so that the list's first frame does not wait for them."""
         from sessionbrowser.tui.transcript.facts import Facts
         from sessionbrowser.tui.widgets.state_digest import StateDigest
 

@@ -37,7 +37,7 @@ class SearchResults(Pane):
     SearchResults { layers: rows message; }
     SearchResults > SessionList { layer: rows; height: 1fr; }
     SearchResults > #instead {
-        layer: message; align: center middle; overflow-y: auto; background: $background;
+        layer: message; display: none; align: center middle; overflow-y: auto; background: $background;
     }
     SearchResults > #instead > Static { width: auto; max-width: 100%; padding: 0 2; }
     """
@@ -73,6 +73,7 @@ class SearchResults(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.list
+        yield self._instead
 
     def on_mount(self) -> None:
         self._searcher.listener = lambda answer: self.post_message(self._Answered(answer))
@@ -231,8 +232,6 @@ class SearchResults(Pane):
             key_of = cast("LibraryScreen", self.screen).key_of
             self._message.update(list_texts.instead_of_rows(self.answer, self.app.library, ready, key_of))
         self._instead.display = not self.list.rows
-        if self._instead.display and not self._instead.parent:  # Only now, as the first rows would wait.
-            self.mount(self._instead)
 
     def on_session_list_clicked(self) -> None:
         self._settled = True
