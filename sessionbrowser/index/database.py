@@ -62,7 +62,8 @@ class Database:
             self._set_syncing(connection)
             connection.execute("PRAGMA journal_size_limit = 4194304")
             connection.execute("PRAGMA secure_delete = OFF")
-            connection.execute("PRAGMA cache_size = -1024")  # kB. Each thread has its own of each file.
+            # kB, for each thread and file. Reading a page again is quicker than touching fresh memory.
+            connection.execute("PRAGMA cache_size = -128")
         except sqlite3.Error:
             connection.close()
             raise
@@ -90,6 +91,7 @@ class Database:
         with self.connection(name) as connection:
             if write:
                 self._set_syncing(connection)
+                connection.execute("PRAGMA cache_size = -1024")
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.commit()

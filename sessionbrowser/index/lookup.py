@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import starmap
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from sessionbrowser.repository.entries import Entries
     from sessionbrowser.repository.transcript import StoredTranscript
 
+_MANY = 200
+
 # When a session grows, several threads want it at once. They share one copy, as a giant's is 4 MB.
 _unpacked: WeakValueDictionary[bytes, Entries] = WeakValueDictionary()
 _unpacking = threading.Lock()
@@ -34,15 +36,30 @@ def newest(database: Database, count: int) -> list[Session]:
 
 def headings_named(database: Database, part: str) -> list[Heading]:
     """Of the sessions whose folded title, tags, folder or id hold `part`."""
-    sql = "SELECT number, heading FROM sessions WHERE shown AND instr(names, ?)"
-    return unpack_headings(database.rows(sql, part.encode("utf-8", "replace")))
+    sql = "SELECT number, heading FROM sessions INDEXED BY sessions_by_name WHERE shown AND instr(names, ?)"
+    return unpack_headings(database.rows(sql, _encoded(part)))
 
 
-def headings_numbered(database: Database, numbers: Iterable[int] | None) -> list[Heading]:
-    """None stands for all. The `+` keeps SQLite to an index that holds every heading side by side."""
-    sql = """SELECT number, heading FROM sessions
-        WHERE shown AND (?1 IS NULL OR +number IN (SELECT value FROM json_each(?1)))"""
-    return unpack_headings(database.rows(sql, None if numbers is None else str(list(numbers))))
+def folded_titles(database: Database, *parts: str) -> dict[int, str]:
+    """By number, with their tags: at least those that hold one of the parts."""
+    holds = " OR ".join(["instr(names, ?)"] * len(parts))
+    found = database.rows(
+        f"SELECT number, names FROM sessions WHERE shown AND ({holds})", *map(_encoded, parts)
+    )
+    return {number: names.partition(b"\0")[0].decode("utf-8", "replace") for number, names in found}
+
+
+def _encoded(part: str) -> bytes:
+    return part.encode("utf-8", "replace")
+
+
+def headings_numbered(database: Database, numbers: Collection[int] | None) -> list[Heading]:
+    """None stands for all."""
+    sql = "SELECT number, heading FROM sessions WHERE shown"
+    if numbers is not None:
+        # For many, a `+` keeps SQLite to the index that holds every heading side by side.
+        sql += f" AND {'+' * (len(numbers) > _MANY)}number IN ({','.join(map(str, numbers))})"
+    return unpack_headings(database.rows(sql))
 
 
 def sessions_where(database: Database, column: str, keys: Iterable[str]) -> list[Session]:

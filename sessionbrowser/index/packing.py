@@ -63,7 +63,7 @@ def pack_heading(session: Session) -> bytes:
 
 def pack_names(session: Session) -> bytes:
     names = (tagged_title(session), session.folder_name, session.id)
-    return "\n".join(map(fold, names)).encode("utf-8", "replace")
+    return "\0".join(map(fold, names)).encode("utf-8", "replace")
 
 
 def unpack_headings(rows: Iterable[tuple[int, bytes]]) -> list[Heading]:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from sessionbrowser.index.lookup import headings_named, headings_numbered
+from sessionbrowser.index.lookup import folded_titles, headings_named, headings_numbered
 from sessionbrowser.index.terms import Term
 from sessionbrowser.model import Session
 from sessionbrowser.model.session import Heading, folder_name, tagged_title
@@ -52,10 +52,9 @@ class Pool:
     def _ids(self) -> str:
         return " ".join([session.id for session in self.sessions.values()])
 
-    def titles_holding(self, part: str) -> list[str]:
-        """Folded, with their tags."""
-        self._load_named(part)
-        return [title for title in self._titles if part in title]
+    def titles_holding(self, one: str, other: str) -> list[str]:
+        """Those that hold either, folded and with their tags."""
+        return [title for title in self._titles if one in title or other in title]
 
     def titled_like(self, term: Term) -> list[Heading | Session]:
         """Those whose title or tags may hold the term."""
@@ -93,6 +92,11 @@ class WholeHistory(Pool):
         if part not in self._parts:
             self._parts.add(part)
             self._add(self._index.use(lambda database: headings_named(database, part)))
+
+    def titles_holding(self, one: str, other: str) -> list[str]:
+        stored = self._index.use(lambda database: folded_titles(database, one, other))
+        unloaded = [title for number, title in stored.items() if number not in self.sessions]
+        return super().titles_holding(one, other) + unloaded
 
     def _add(self, headings: Iterable[Heading]) -> None:
         for heading in headings:

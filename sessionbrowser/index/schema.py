@@ -1,6 +1,6 @@
 """The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
 
-VERSION = 15
+VERSION = 17
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 
@@ -40,11 +40,12 @@ CREATE TABLE sessions (
     revision INTEGER NOT NULL DEFAULT 0,
     updated REAL,
     heading BLOB,
-    names BLOB,                                -- Its title, tags, folder and id, folded.
+    names BLOB,                                -- Title with tags, folder and id: folded, between NULs.
     summary BLOB                               -- The Session that a list shows.
 );
 CREATE INDEX sessions_by_source ON sessions (source);
-CREATE INDEX sessions_by_time ON sessions (updated, names, heading, shown) WHERE shown;
+CREATE INDEX sessions_by_time ON sessions (updated, heading, shown) WHERE shown;
+CREATE INDEX sessions_by_name ON sessions (names, shown) WHERE shown;
 CREATE INDEX sessions_by_key ON sessions (key);
 CREATE INDEX sessions_by_parent ON sessions (parent_key) WHERE parent_key IS NOT NULL;
 CREATE INDEX sessions_unsettled ON sessions (number) WHERE NOT settled;

@@ -15,7 +15,7 @@ _TWO_EDITS_FROM = 8  # Letters. In a shorter word two edits make another word.
 
 
 def corrections(
-    database: Database, word: str, titles_holding: Callable[[str], list[str]], *, far: bool
+    database: Database, word: str, titles_holding: Callable[[str, str], list[str]], *, far: bool
 ) -> list[str]:
     """Those one edit from `word`, the commonest first. With `far`, failing those, two edits from it.
 
@@ -25,9 +25,7 @@ def corrections(
     # One edit leaves one end of the word as it was, which rules out nearly every title.
     middle = len(word) // 2
     head, tail = word[:middle], word[middle + 1 :]
-    likely = " ".join(
-        [*titles_holding(head), *(title for title in titles_holding(tail) if head not in title)]
-    )
+    likely = " ".join(titles_holding(head, tail))
     counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)) if likely else ())
     # Those that begin as the word does are found sooner by listing the few words that begin so.
     stem = word[:_TELLING_START] if len(word) > _TELLING_START else None
