@@ -29,7 +29,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("scratch", type=Path, help="a folder for the peers and the histories (about 3 GB)")
     parser.add_argument("--sessions", type=int, default=2_000, help="2,000 come to 1 GB")
-    parser.add_argument("--runs", type=int, default=15, help="for each quick job")
+    parser.add_argument("--runs", type=int, default=45, help="for each quick job")
     usual = [name for name in PARTS if name not in ONLY_BY_NAME]
     parser.add_argument("--only", nargs="+", choices=PARTS, default=usual, help="default: all but scale")
     parser.add_argument(

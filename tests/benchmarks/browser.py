@@ -98,7 +98,6 @@ def _first_rows(bench, home, newest):
         "an empty Textual app",
         lambda: launch("Ready", "python", "-c", EMPTY_APP),
         1.25,
-        3 * bench.runs,  # The two differ by less than one run does from the next.
     )
 
 

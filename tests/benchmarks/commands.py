@@ -5,7 +5,7 @@ import shutil
 from tests.benchmarks.bench import forget_index
 
 PAGE = ("--json", "--limit", "50")  # As many as fast-resume prints.
-COLD_RUNS = 3
+COLD_RUNS = 7
 
 
 def needle(truth, kind):
@@ -85,7 +85,7 @@ def small_history(bench):
         return bench.run(home, "agentsview", "sync").seconds
 
     job = "no index: all text, 200 sessions"
-    bench.race(job, lambda: _indexes(bench, home, truth), "agentsview `sync`", peer, 0.33, 2 * COLD_RUNS + 1)
+    bench.race(job, lambda: _indexes(bench, home, truth), "agentsview `sync`", peer, 0.33, COLD_RUNS)
 
 
 def asking(bench):
@@ -124,5 +124,10 @@ def asking(bench):
         "`search`, a word in tool output", lambda: _finds(bench, home, planted), "`rg -liF`", grep, 1.0
     )
     bench.race(
-        "`stats`", lambda: _counts(bench, home, truth), "ccusage", lambda: _peer_counts(bench, home), 0.1, 5
+        "`stats`",
+        lambda: _counts(bench, home, truth),
+        "ccusage",
+        lambda: _peer_counts(bench, home),
+        0.1,
+        min(bench.runs, 15),
     )

@@ -73,7 +73,12 @@ def _measure(bench, label, home, session, path, flush):
 
     injects()
     bench.time(f"`hook`, a {GIANT_MB} MB session of {label} seen before", injects, LIMIT_SECONDS)
-    bench.time(f"`hook`, {label} after a new turn", lambda: after_a_turn(USUAL_CALLS), LIMIT_SECONDS)
+    bench.time(
+        f"`hook`, {label} after a new turn",
+        lambda: after_a_turn(USUAL_CALLS),
+        LIMIT_SECONDS,
+        min(bench.runs, 15),
+    )
     job = f"`hook`, {label} after a turn of {MANY_CALLS} calls"
     bench.time(job, lambda: after_a_turn(MANY_CALLS), LIMIT_SECONDS, runs=min(bench.runs, 5))
 
