@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Iterable, Mapping
-from itertools import starmap
+from itertools import islice, starmap
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -63,9 +63,13 @@ def headings_numbered(database: Database, numbers: Collection[int] | None) -> li
 
 
 def sessions_where(database: Database, column: str, keys: Iterable[str]) -> list[Session]:
-    sql = f"SELECT summary, number FROM sessions WHERE {column} = ? AND shown"
-    with database.transaction(write=False) as connection:
-        return [unpack_session(*row) for key in keys for row in connection.execute(sql, (key,))]
+    found, waiting = list[Session](), iter(keys)
+    while some := list(islice(waiting, _MANY)):
+        sql = (
+            f"SELECT summary, number FROM sessions WHERE {column} IN ({','.join('?' * len(some))}) AND shown"
+        )
+        found += starmap(unpack_session, database.rows(sql, *some))
+    return found
 
 
 def load_session(database: Database, heading: Heading) -> Session | None:

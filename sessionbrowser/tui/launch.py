@@ -30,8 +30,7 @@ def run_browser(library: Library, query: str = "", *, picker: bool = False) -> L
     try:
         searcher = Searcher(library)
         searcher.ask(Question(one_line(query), glimpse=not query))
-        if query:
-            searcher.answered.wait(_HEAD_START_SECONDS)
+        searcher.answered.wait(_HEAD_START_SECONDS)
         app = _import_app()(library, query, picker, searcher=searcher)
         result = app.run()
     finally:
