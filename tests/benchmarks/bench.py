@@ -137,7 +137,8 @@ class Bench:
         """Time two callables in turn. Each returns its seconds, having checked its answer."""
         pairs = [(ours(), theirs()) for _ in range(runs or self.runs)]
         mine, other = map(statistics.median, zip(*pairs, strict=True))
-        ratio = mine / other
+        # Of each pair, as the machine may change its speed between one side's median and the other's.
+        ratio = statistics.median(own / peers for own, peers in pairs)
         self.add(
             Row(job, f"{mine:.3f} s", peer, f"{other:.3f} s", f"{ratio:.2f}", f"{limit}", ratio <= limit)
         )
