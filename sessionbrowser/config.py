@@ -5,9 +5,11 @@ from __future__ import annotations
 import codecs
 import os
 import sys
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from sessionbrowser.errors import ConfigError, cause
 
@@ -53,8 +55,6 @@ class Environment:
 def comparable(path: str) -> str:
     """The same for every spelling of a path: macOS ignores case, and how an accent is encoded."""
     if not path.isascii():
-        from unicodedata import normalize
-
         path = normalize("NFC", path)
     return path.lower() if sys.platform == "darwin" else os.path.normcase(path)
 
@@ -81,8 +81,6 @@ class Settings:
             return cls({}, file)
         except OSError as error:
             raise ConfigError(f"Cannot read {file}: {cause(error)}.") from error
-        import tomllib
-
         try:
             return cls(tomllib.loads(decode_edited(data)), file)
         except UnicodeDecodeError as error:

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any, Literal
 
 from sessionbrowser import limits
-from sessionbrowser.text import clean, lazy_pattern
+from sessionbrowser.text import clean
 
 MARK = "[REDACTED]"
 
@@ -85,8 +85,8 @@ def find_secrets(text: str) -> list[Span]:
     return merged
 
 
-_pattern = cache(lazy_pattern)
-_INVISIBLE = lazy_pattern("[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+_pattern = cache(re.compile)
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 
 
 # Keys that their shape gives away
@@ -97,7 +97,7 @@ def _word(prefix: str, rest: str) -> re.Pattern[str]:
     """`prefix` at the start of a word, which an escape such as `\\n` or `%3D` also begins."""
     start = re.escape(prefix)
     before = rf"(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%[0-9A-F]{{2}}{start})"
-    return lazy_pattern(f"{start}(?:{before})(?:{rest})", re.ASCII)
+    return re.compile(f"{start}(?:{before})(?:{rest})", re.ASCII)
 
 
 def _run(least: int, characters: str = r"\w-") -> str:
@@ -149,10 +149,10 @@ def _keys(text: str) -> Iterator[Span]:
                 yield found.start(), found.start() + len(key)
 
 
-_ARMOUR = lazy_pattern(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
-_BODY = lazy_pattern(r"[A-Za-z0-9+/=]{16}")
+_ARMOUR = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
+_BODY = re.compile(r"[A-Za-z0-9+/=]{16}")
 # A line of a key, perhaps behind a line number, a file name or a header; then a last, shorter one.
-_CUT_BODY = lazy_pattern(
+_CUT_BODY = re.compile(
     r"(?:(?s:.){0,100}?[A-Za-z0-9+/=]{40,}+)*+"
     r"(?:(?:\\[nr]|[^A-Za-z]){1,16}?[A-Za-z0-9+/=]{8,}+(?! [A-Za-z]))?"
 )
@@ -219,34 +219,34 @@ _AFTER_NAME = (
     r"""|["'],(?= ?["'])|>(?=[^<\s]{1,200}</)| is(?= )|(?= ))[ \t]{0,40}+"""
 )
 _NAMES = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "sig")
-_NAME_START = lazy_pattern(r"[A-Za-z0-9_-]*+")
-_QUOTED = lazy_pattern(r"""[bru]?(\\{0,3}(?:"{3}|["'`]))((?:(?!\1)(?:\\.|[^\n])){0,4000}+)""")
-_BARE = lazy_pattern(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/]|$|&|[\w .-]{1,30}=))++""")
-_SCHEME = lazy_pattern(r"(?i)(?:bearer|basic|token|digest|apikey|bot) +")
-_PLACEHOLDER = lazy_pattern(
+_NAME_START = re.compile(r"[A-Za-z0-9_-]*+")
+_QUOTED = re.compile(r"""[bru]?(\\{0,3}(?:"{3}|["'`]))((?:(?!\1)(?:\\.|[^\n])){0,4000}+)""")
+_BARE = re.compile(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/]|$|&|[\w .-]{1,30}=))++""")
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|bot) +")
+_PLACEHOLDER = re.compile(
     r"\[REDACTED|\$[{(]|\$[A-Z_][A-Z_0-9]*+$|\$[a-z_]++$|\$\d$|\$env:"
     r"|#?\{[{\w.\[\]'\"]*+\}|\{\{|<[^>]*+>?$|%\(?\w*+\)?[s%]?$"
     r"|(?i:your[-_ ]|[x*.•…_#-]++$|(?:none|null|nil|true|false|undefined|required|optional|string)$)"
     r"|.{0,12}\.\.\.$"
 )
-_CODE = lazy_pattern(
+_CODE = re.compile(
     r"[!&*@]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+[(\[<]"  # A call, an index or a generic type.
     r"|[A-Za-z_$]++(?:(?:\??\.|::|->)[A-Za-z_]++\d?)++[!?:.]?$|[(\[{|>]|\.{0,2}/[\w./-]*+$|~/"
 )
-_TYPES = lazy_pattern(
+_TYPES = re.compile(
     r"(?i)(?:(?:secret)?(?:str|bytes)|bool(?:ean)?|number|int|any|text|unknown|await|new)\W?$"
 )
 _QUALIFIERS = "api|access|secret|private|auth|signing|encryption|master|license|account|subscription"
 _LEVELS: tuple[tuple[Sensitivity | None, re.Pattern[str]], ...] = (
-    (None, lazy_pattern(r"(?:public|page|next|continuation|cache|sort|primary|foreign)_?(?:key|token)$")),
+    (None, re.compile(r"(?:public|page|next|continuation|cache|sort|primary|foreign)_?(?:key|token)$")),
     (
         "password",
-        lazy_pattern(r"(?:pass_?(?:word|wd|phrase)s?|(?:db|user|admin|smtp|mail|ssh)_?pass|._pwd)$"),
+        re.compile(r"(?:pass_?(?:word|wd|phrase)s?|(?:db|user|admin|smtp|mail|ssh)_?pass|._pwd)$"),
     ),
-    ("secret", lazy_pattern(rf"(?:secret|(?:{_QUALIFIERS}|refresh|bearer|bot)_?(?:key|token)s?)$")),
-    ("maybe", lazy_pattern(r"(?:token|._key|(?:^|_)(?:pass|pwd|auth|authorization|credentials?|secrets))$")),
+    ("secret", re.compile(rf"(?:secret|(?:{_QUALIFIERS}|refresh|bearer|bot)_?(?:key|token)s?)$")),
+    ("maybe", re.compile(r"(?:token|._key|(?:^|_)(?:pass|pwd|auth|authorization|credentials?|secrets))$")),
 )
-_NAME_ENDING = lazy_pattern(r"(?:_?\d+|_(?:prod|production|dev|test|staging|live|value|base|b64|old|new))+$")
+_NAME_ENDING = re.compile(r"(?:_?\d+|_(?:prod|production|dev|test|staging|live|value|base|b64|old|new))+$")
 
 
 def _sensitivity(name: str) -> Sensitivity | None:

@@ -4,27 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import Any, cast
-
-
-class _LazyPattern:
-    def __init__(self, pattern: str, flags: int) -> None:
-        self._given = pattern, flags
-
-    def __getattr__(self, name: str) -> Any:
-        from sessionbrowser.patterns import compiled
-
-        found = self.__dict__[name] = getattr(compiled(*self._given), name)
-        return found
-
-
-def lazy_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """Like `re.compile`, but on first use. For the modules that a search or a hook loads."""
-    return cast("re.Pattern[str]", _LazyPattern(pattern, flags))
-
 
 # Whole escape sequences go first, so that a colour code leaves no `[31m` behind.
-_UNSAFE = lazy_pattern(
+_UNSAFE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]"
     r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -37,7 +19,7 @@ def clean(text: str) -> str:
 
     Newlines and tabs stay. Call it before working out match offsets.
     """
-    if text.replace("\n", "").isprintable():  # Nearly always, and it spares compiling the pattern.
+    if text.replace("\n", "").isprintable():  # Nearly always.
         return text
     return _UNSAFE.sub(_harmless, text)
 

@@ -10,6 +10,8 @@ from fnmatch import fnmatchcase
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+import orjson
+
 from sessionbrowser.analysis.price_overlay import OVERLAY
 from sessionbrowser.analysis.rates import (
     DAY,
@@ -23,7 +25,6 @@ from sessionbrowser.analysis.rates import (
 from sessionbrowser.atomic import make_private_folder, write_atomically
 from sessionbrowser.config import Settings
 from sessionbrowser.errors import ConfigError
-from sessionbrowser.model import strict_json
 
 _METHOD = 1  # Raise it when the same price lists would give a request another cost.
 
@@ -93,7 +94,7 @@ class Prices:
             rows = {name: [list(tariff) for tariff in tariffs] for name, tariffs in remembered.items()}
             # Without the file we are only slower. orjson refuses a name that holds half an emoji.
             with suppress(OSError, TypeError):
-                body = strict_json.dumps(rows)
+                body = orjson.dumps(rows)
                 make_private_folder(self._file.parent)
                 write_atomically(self._file, self._envelope(body))
         return remembered[model]
@@ -101,10 +102,10 @@ class Prices:
     def _remembered(self) -> dict[str, list[Tariff]]:
         try:
             data = self._file.read_bytes()
-            rows = strict_json.loads(data)["models"]
+            rows = orjson.loads(data)["models"]
         except (OSError, ValueError, LookupError, TypeError):
             return {}
-        if data != self._envelope(strict_json.dumps(rows)):  # Damaged, or from another genai-prices.
+        if data != self._envelope(orjson.dumps(rows)):  # Damaged, or from another genai-prices.
             return {}
         return {name: [Tariff(*row) for row in tariffs] for name, tariffs in rows.items()}
 

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import click
 
-from sessionbrowser.cli import asking
+from sessionbrowser.charts.chart import Palette
+from sessionbrowser.charts.figures import MEASURES, best_measure
+from sessionbrowser.charts.reports import stats_report, timeline_report
+from sessionbrowser.charts.session_info import session_info
 from sessionbrowser.cli.options import complete_session, filter_options, json_option, session_argument
-from sessionbrowser.cli.output import console, open_library, print_json
+from sessionbrowser.cli.output import console, library_for, open_library, print_json, warn
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS
+from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
 from sessionbrowser.text import one_line
+
+_WIDEST = 140
 
 query_option = click.option("-q", "--query", default="", help="Only the sessions that this search finds.")
 measure_option = click.option(
@@ -30,7 +35,12 @@ def stats(
     filters: Filters, query: str, session: str | None, by: str, measure: str | None, as_json: bool
 ) -> None:
     """Add up tokens, cost and tool use, subagents and archived sessions included."""
-    asking.stats(filters, query, session, by, measure, as_json)
+    also = () if as_json else BREAKDOWNS
+    found = library_for(query).stats(filters, query=query, session=session, by=by, also=also)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        print_report(found, measure, timeline=False)
 
 
 @click.command()
@@ -43,13 +53,11 @@ def stats(
 @json_option
 def timeline(filters: Filters, query: str, by: str, measure: str | None, as_json: bool) -> None:
     """Show activity over time, in local time, with a calendar."""
-    library = asking.library_for(query)
+    library = library_for(query)
     if as_json:
         print_json([group.to_json() for group in library.timeline(filters, query=query, by=by)])
     else:
-        asking.print_report(
-            library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True
-        )
+        print_report(library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True)
 
 
 @click.command()
@@ -62,10 +70,21 @@ def info(id: str, as_json: bool) -> None:
     if as_json:
         print_json(found.to_json())
         return
-    from sessionbrowser.charts.chart import Palette
-    from sessionbrowser.charts.session_info import session_info
-
     out = console()
     out.width = min(out.width, 100)
     out.print(one_line(found.session.title), style="bold", end="\n\n")
     out.print(session_info(found, Palette(), library.environment.tilde))
+
+
+def print_report(found: Stats, measure: str | None, *, timeline: bool) -> None:
+    if not found.total.sessions:
+        warn("There are no sessions to count. Widen the filters, or see `sessionbrowser doctor`.")
+        return
+    drawn = next((one for one in MEASURES if one.name.lower() == measure), best_measure([found.total]))
+    out = console()
+    out.width = min(out.width, _WIDEST)
+    palette = Palette()
+    for part in (
+        timeline_report(found, drawn, palette) if timeline else stats_report(found, drawn, palette, out.width)
+    ):
+        out.print(part)

@@ -8,6 +8,7 @@ import click
 
 from sessionbrowser.cli.options import session_argument
 from sessionbrowser.cli.output import can_ask, open_library, print_bytes, warn
+from sessionbrowser.clipboard import copy_with_command
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model.export import FORMATS, Export, FileInTheWayError, format_of
@@ -73,8 +74,6 @@ def _save(library: Library, document: Export, output: str, force: bool) -> None:
 
 
 def _copy(library: Library, document: Export) -> None:
-    from sessionbrowser.clipboard import copy_with_command
-
     if not copy_with_command(document.clipboard_text(), library.environment.variables):
         raise SessionBrowserError(
             "No clipboard command works here (pbcopy, wl-copy, xclip, xsel). Use -o PATH."

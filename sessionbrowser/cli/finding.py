@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from sessionbrowser.cli import asking
+from sessionbrowser.cli.listing import print_hits, print_sessions
 from sessionbrowser.cli.options import (
     complete_session,
     filter_options,
@@ -12,7 +12,8 @@ from sessionbrowser.cli.options import (
     limit_option,
     session_argument,
 )
-from sessionbrowser.cli.output import open_library, print_bytes
+from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json
+from sessionbrowser.cli.transcript import print_transcript
 from sessionbrowser.library.finding import MESSAGE_TYPES
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.search import Filters
@@ -25,7 +26,12 @@ from sessionbrowser.model.search import Filters
 @json_option
 def list_sessions(filters: Filters, everything: bool, limit: int | None, as_json: bool) -> None:
     """List sessions, the most recent first."""
-    asking.list_sessions(filters, everything, limit, as_json)
+    library = open_library()
+    sessions = library.sessions(filters, all=everything, limit=limit)
+    if as_json:
+        print_json([session.to_json() for session in sessions])
+    else:
+        print_sessions(library, sessions)
 
 
 class _Search(click.Command):
@@ -66,7 +72,15 @@ def search(
     QUERY is words, "a phrase", -word, and filters such as client:codex or date:3d. The filters are client,
     agent, model, project, branch, tag, file, date, is and in.
     """
-    asking.search(query, filters, session, case_sensitive, context, limit, as_json)
+    typed = " ".join(query)
+    library = library_for(typed)
+    hits = library.search(
+        typed, filters, session=session, case_sensitive=case_sensitive, context=context, limit=limit
+    )
+    if as_json:
+        print_json([hit.to_json() for hit in hits])
+    else:
+        print_hits(library, hits)
 
 
 @click.command()
@@ -86,8 +100,6 @@ def show(
     session, todos = transcript.session, transcript.todos
     messages = library.messages(session, type, offset=offset, limit=limit, rewound=rewound)
     if not as_json:
-        from sessionbrowser.cli.transcript import print_transcript
-
         print_transcript(library, session, messages, todos, full=full or type == "tool")
         return
     # Message by message, so that a huge session never has to fit in memory.

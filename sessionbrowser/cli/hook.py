@@ -1,8 +1,7 @@
-"""`hook`. A client waits for it, so it starts without click, and whatever happens it ends soon and with 0."""
+"""`hook`. A client waits for it, so whatever happens it ends soon and with 0."""
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import threading
@@ -15,7 +14,6 @@ _MOST_SECONDS = 7
 
 
 def run(client: str) -> NoReturn:
-    gc.disable()
     watchdog = threading.Timer(_MOST_SECONDS, os._exit, [0])
     watchdog.daemon = True
     watchdog.start()

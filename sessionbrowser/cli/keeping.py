@@ -8,6 +8,7 @@ import click
 
 from sessionbrowser.cli.options import complete_session, json_option, session_argument
 from sessionbrowser.cli.output import can_ask, open_library, print_json, say, warn
+from sessionbrowser.cli.resuming import resume_session
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.text import plural
 
@@ -68,8 +69,6 @@ def restore(id: str, then_resume: bool, as_json: bool) -> None:
         else:
             warn(f"To resume it now: sessionbrowser resume {restored.session.key}")
     if then_resume:
-        from sessionbrowser.cli.resuming import resume_session
-
         resume_session(library, restored.session)
 
 

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
+from rich.console import Console
+
+from sessionbrowser.cli.progress import show_progress
 from sessionbrowser.cli.running import after_success
 from sessionbrowser.library import Library
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.text import one_line
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 
 def open_library() -> Library:
     """On a terminal, it shows the progress of any indexing that a command has to wait for."""
     library = Library()
     if sys.stderr.isatty():
-        from sessionbrowser.cli.progress import show_progress
-
         library.on_progress = show_progress
     after_success.append(lambda: _warn_of_user_data(library))
     return library
@@ -29,6 +26,13 @@ def _warn_of_user_data(library: Library) -> None:
     """The command did its work, but without tags and titles. One that failed says why itself."""
     if problem := library.user_data_problem():
         warn(f"sessionbrowser: {problem}")
+
+
+def library_for(query: str) -> Library:
+    library = open_library()
+    for note in library.query_notes(query) if query else ():
+        warn(note)
+    return library
 
 
 def print_json(value: object) -> None:
@@ -58,7 +62,6 @@ def can_ask() -> bool:
 
 def console() -> Console:
     """A Rich console that reads no markup. Clean transcript text before it goes in."""
-    from rich.console import Console
 
     class Quiet(Console):
         def on_broken_pipe(self) -> None:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import signal
+import subprocess
 import sys
 from collections.abc import Sequence
+from shutil import which
 from typing import NoReturn
 
 import click
@@ -90,9 +93,6 @@ def _existing_folder(typed: str) -> str:
 
 def start(launch: Launch) -> NoReturn:
     """Replace this process with the client. Call it only once the browser has closed."""
-    import signal
-    import subprocess
-
     variables = os.environ | launch.env | {"PWD": launch.cwd}
     sys.stdout.flush()
     try:
@@ -110,6 +110,4 @@ def start(launch: Launch) -> NoReturn:
 
 
 def _located(program: str) -> str:
-    from shutil import which
-
     return which(program) or program  # Windows finds `claude.cmd` only this way.

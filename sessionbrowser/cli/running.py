@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import os
 import sys
@@ -16,7 +15,6 @@ after_success: list[Callable[[], None]] = []  # For the command that is running.
 
 
 def run_command(command: Callable[[], object]) -> None:
-    gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")

@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from sessionbrowser.cli.hook import run
 from sessionbrowser.cli.options import complete_client
 from sessionbrowser.cli.output import open_library, say
 from sessionbrowser.errors import SessionBrowserError
@@ -44,6 +45,4 @@ def setup(client: str, remove: bool, yes: bool) -> None:
 @click.argument("client", shell_complete=complete_client)
 def hook(client: str) -> None:
     """Answer a client's hook, whose event is on standard input. `setup` registers it."""
-    from sessionbrowser.cli.hook import run
-
     run(client)

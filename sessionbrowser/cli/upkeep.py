@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import sys
 import time
-from typing import TYPE_CHECKING
+from sqlite3 import sqlite_version
 
 import click
+from rich.table import Table
 
 from sessionbrowser.cli.options import json_option
 from sessionbrowser.cli.output import console, open_library, print_json, say
 from sessionbrowser.library import Library
+from sessionbrowser.model.diagnosis import Diagnosis
 from sessionbrowser.text import one_line, plural, short_size
 from sessionbrowser.version import VERSION
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.diagnosis import Diagnosis
 
 
 @click.command()
@@ -44,8 +43,6 @@ def doctor(as_json: bool) -> None:
 
 
 def _versions() -> dict[str, str]:
-    from sqlite3 import sqlite_version
-
     return {
         "version": VERSION,
         "python": sys.version.split()[0],
@@ -55,8 +52,6 @@ def _versions() -> dict[str, str]:
 
 
 def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
-    from rich.table import Table
-
     out = console()
 
     def short(path: str) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 
+import orjson
+
 from sessionbrowser.index import rows
 from sessionbrowser.index.database import SESSIONS, Database
 from sessionbrowser.index.terms import Term
-from sessionbrowser.model import strict_json
 
 # By place. What a person named or asked for says most about what a session was.
 WEIGHTS = (100.0, 70.0, 40.0, 25.0, 22.0, 20.0)
@@ -32,7 +33,7 @@ def matching_rows(
     else:
         answers = [database.rows(sql, expression, name=name) for name in files]
     listed = [found[0][0] for found in answers]
-    return sorted(strict_json.loads_ours(f"[{','.join(filter(None, listed))}]"))
+    return sorted(orjson.loads(f"[{','.join(filter(None, listed))}]"))
 
 
 def rows_of(session: int, ascending: Sequence[int]) -> Sequence[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from fnmatch import fnmatch
 
 from sessionbrowser.config import comparable
 
@@ -11,8 +12,6 @@ from sessionbrowser.config import comparable
 def is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
     if not project or not excluded:
         return False
-    from fnmatch import fnmatch
-
     folders = {comparable(folder) + os.sep for folder in (project, os.path.realpath(project))}
     return any(
         folder.startswith(rule + os.sep) or fnmatch(folder, f"{rule}{os.sep}*")

@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
+import shutil
 import sqlite3
+import tempfile
 import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
 from sessionbrowser.index import scanning
+from sessionbrowser.index.backlog import is_complete
 from sessionbrowser.index.catalog import Catalog
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import Location
 from sessionbrowser.index.lookup import load_session, newest, sessions_where, stored_transcript
+from sessionbrowser.index.refreshing import apply
+from sessionbrowser.index.requests import sessions_with_requests
+from sessionbrowser.index.settling import Pricing
 from sessionbrowser.index.survey import Survey
+from sessionbrowser.index.tool_text import catch_up, drop_dead_rows
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
 from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.settling import Pricing
-    from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.repository.transcript import StoredTranscript
 
 T = TypeVar("T")
 Report = Callable[[Progress], None]
@@ -98,9 +102,6 @@ class Index:
             self._catalog = None
 
     def _fall_back(self, why: str) -> None:
-        import shutil
-        import tempfile
-
         try:
             folder = tempfile.mkdtemp(prefix="sessionbrowser-")
         except OSError as error:
@@ -170,20 +171,14 @@ class Index:
         survey = Survey(database, self.stores, self._kept_stores())
         self.scan_problems = survey.scan.problems
         if survey.finds_work(self.pricing.fingerprint):
-            from sessionbrowser.index.refreshing import apply
-
             with database.lock(SESSIONS, wait), survey.taken_in() as scan:
                 self.scan_problems = scan.problems
                 apply(database, scan, self.excluded, self.pricing, progress, cancelled, searchable)
         self._refreshed = database
 
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:
-        from sessionbrowser.index.backlog import is_complete
-
         if self.use(is_complete):
             return False
-        from sessionbrowser.index.tool_text import catch_up
-
         with suppress(Interrupted):
             return self.use(lambda database: catch_up(database, self.named_stores(), progress, cancelled))
         return True
@@ -220,8 +215,6 @@ class Index:
 
     def sessions_with_requests(self, since: float | None, until: float | None) -> set[int]:
         """The numbers of the sessions that made a request in this period."""
-        from sessionbrowser.index.requests import sessions_with_requests
-
         period = (since or 0, 1e12 if until is None else until)
         return self.use(lambda database: sessions_with_requests(database, *period))
 
@@ -231,9 +224,6 @@ class Index:
 
     def purge(self) -> None:
         """Leave no trace, in any file, of the text of sessions that are gone."""
-        import shutil
-
-        from sessionbrowser.index.tool_text import drop_dead_rows
 
         def scrub(database: Database) -> None:
             with database.lock("tools", lambda: None):

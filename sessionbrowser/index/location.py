@@ -11,6 +11,7 @@ SQLite files under a program that has them open corrupts them.
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 import time
 import zlib
@@ -136,6 +137,4 @@ def _stamp(file: Path) -> tuple[int, int]:
 
 
 def _remove(folder: Path) -> None:
-    import shutil
-
     shutil.rmtree(folder, ignore_errors=True)

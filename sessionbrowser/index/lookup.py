@@ -6,7 +6,6 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice, starmap
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from sessionbrowser.index.catalog import newest_first
@@ -14,11 +13,9 @@ from sessionbrowser.index.database import Database
 from sessionbrowser.index.packing import unpack, unpack_headings, unpack_session, unpack_source
 from sessionbrowser.model import Session
 from sessionbrowser.model.session import Heading
+from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.store import Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.entries import Entries
-    from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.repository.transcript import StoredTranscript
 
 _MANY = 200
 
@@ -81,8 +78,6 @@ def stored_transcript(
     connection: Connection, stores: Mapping[str, Store], number: int, session: Session | None = None
 ) -> StoredTranscript | None:
     """None if the session or its store is gone."""
-    from sessionbrowser.repository.transcript import StoredTranscript
-
     sql = """SELECT store, found, entries FROM sessions s
         JOIN sources o ON o.number = s.source JOIN reads USING (source) JOIN outlines ON session = s.number
         WHERE s.number = ?"""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, StoreError
 from sessionbrowser.index import rows
@@ -14,10 +13,8 @@ from sessionbrowser.index.terms import Term
 from sessionbrowser.model import Message, Session
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.search import PLACES, Hit, Match
+from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.text import one_line
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.transcript import StoredTranscript
 
 _COUNTED_ROWS = 200  # In an answer with no more than these, all are read, so that `more_matches` is exact.
 

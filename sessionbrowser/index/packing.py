@@ -7,6 +7,7 @@ use Python's own quick formats.
 from __future__ import annotations
 
 import marshal
+import pickle
 import sqlite3
 import zlib
 from collections.abc import Iterable
@@ -99,8 +100,6 @@ def unpack_plain(data: bytes) -> Any:
 
 def pack(value: object, *, passing: bool = False) -> bytes:
     """What is only `passing` through the index is hardly compressed, which takes a third of the time."""
-    import pickle
-
     data = pickle.dumps(value, 5)
     if len(data) < _WORTH_COMPRESSING_BYTES:
         return _PLAIN + zlib.crc32(data).to_bytes(4) + data
@@ -110,8 +109,6 @@ def pack(value: object, *, passing: bool = False) -> bytes:
 
 
 def unpack(data: bytes) -> Any:
-    import pickle
-
     try:
         if not data.startswith(_PLAIN):
             import zstandard

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import TYPE_CHECKING
 
+from sessionbrowser.index.index import Index
 from sessionbrowser.index.lookup import folded_titles, headings_named, headings_numbered
 from sessionbrowser.index.terms import Term
 from sessionbrowser.model import Session
 from sessionbrowser.model.session import Heading, folder_name, tagged_title
 from sessionbrowser.text import fold
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.index import Index
 
 _LEAST_ID = 8  # Characters.
 

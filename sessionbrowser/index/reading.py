@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sessionbrowser.errors import BadFileError, StoreError, cause
@@ -14,7 +15,6 @@ from sessionbrowser.index.exclusion import is_excluded
 from sessionbrowser.index.packing import Unreadable, fingerprint, pack, pack_plain, pack_session, unpack
 from sessionbrowser.index.scanning import Change, store_name
 from sessionbrowser.model import Problem, Request, Session
-from sessionbrowser.model.record import record
 from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline, as_request
@@ -25,7 +25,7 @@ _DORMANT_SECONDS = 2 * 86_400
 _DORMANT_BYTES = 8 << 20
 
 
-@record
+@dataclass(slots=True)
 class ReadSession:
     """One outline, ready to be written."""
 
@@ -43,7 +43,7 @@ class ReadSession:
     anchors: list[int]
 
 
-@record
+@dataclass(slots=True)
 class Read:
     change: Change
     continued: bool = False  # What the index holds of it still stands.

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from sessionbrowser.index import writing
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.location import cores
 from sessionbrowser.index.packing import pack, pack_source, unpack, unpack_source
+from sessionbrowser.index.reading import Manner, Read, read_source
 from sessionbrowser.index.scanning import Change, Scan
+from sessionbrowser.index.settling import Pricing, settle
+from sessionbrowser.index.text_table import set_bulk
+from sessionbrowser.index.workers import drawn_from, run_lanes
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.reading import Read
-    from sessionbrowser.index.settling import Pricing
 
 WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
 _FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
@@ -66,15 +67,11 @@ def apply(
     if not in_bulk:
         _finish(database, scan, excluded, pricing, cancelled)
         return
-    from sessionbrowser.index.workers import drawn_from, run_lanes
-
     workers = min(cores(), _MOST_WORKERS)
     jobs = deque((database, Batch.of(own), excluded, searchable) for own in _batches(scan.changes, workers))
     scan.changes.clear()
     progress(Progress("sessions", done, total))
     for job, models in run_lanes(index_batch, [drawn_from(jobs) for _ in range(workers)], cancelled):
-        from sessionbrowser.index.settling import settle
-
         for model in models:  # A first price takes a while to look up, and the workers need the database.
             pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
         with database.transaction() as connection:
@@ -89,9 +86,6 @@ def _finish(
     database: Database, scan: Scan, excluded: Sequence[str], pricing: Pricing, cancelled: Cancelled
 ) -> None:
     """In one transaction, so that no reader sees a moved session twice or not at all."""
-    from sessionbrowser.index import writing
-    from sessionbrowser.index.settling import settle
-
     reads = []
     for change in scan.changes:
         if cancelled():
@@ -106,12 +100,8 @@ def _finish(
 
 
 def _read(database: Database, change: Change, excluded: Sequence[str], cancelled: Cancelled) -> Read:
-    from sessionbrowser.index.reading import Manner, read_source
-
     if change.source.size < _GIANT_BYTES:
         return read_source(database, change, Manner(excluded))
-    from sessionbrowser.index.workers import run_lanes
-
     [(_, result)] = run_lanes(read_source, [[(database, change, Manner(excluded))]], cancelled)
     read: Read = result
     return read
@@ -119,10 +109,6 @@ def _read(database: Database, change: Change, excluded: Sequence[str], cancelled
 
 def index_batch(database: Database, batch: Batch, excluded: Sequence[str], searchable: bool) -> set[str]:
     """Returns the models whose prices will be needed."""
-    from sessionbrowser.index import writing
-    from sessionbrowser.index.reading import Manner, read_source
-    from sessionbrowser.index.text_table import set_bulk
-
     manner = Manner(excluded, searchable, in_bulk=True)
     reads = [read_source(database, change, manner) for change in batch.changes()]
     with database.transaction() as connection:

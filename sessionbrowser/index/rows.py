@@ -13,7 +13,6 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sessionbrowser.model import Kind, Message
 from sessionbrowser.repository.entries import Entries
-from sessionbrowser.text import lazy_pattern
 
 TITLE, PROMPT, ASSISTANT, THINKING, TOOL_INPUT, TOOL_OUTPUT = range(6)  # As in model.search.PLACES.
 TOOL_PLACES = (TOOL_INPUT, TOOL_OUTPUT)
@@ -50,13 +49,13 @@ _UNSPACED = (
 )
 # A word that nobody types, so that no phrase runs from one message into the next.
 _BREAK = " \ue000 ".encode()
-_UNSPACED_RUN = lazy_pattern(f"[{''.join(_UNSPACED)}]+")
+_UNSPACED_RUN = re.compile(f"[{''.join(_UNSPACED)}]+")
 _CAPITALS = bytes(range(65, 91))
 _CAPITALS_UP = bytes.maketrans(_CAPITALS + bytes(range(128, 256)), bytes(range(193, 219)) + b" " * 128)
 _CAPITALS_DOWN = bytes.maketrans(bytes(range(129, 155)), _CAPITALS)
 # A capital after a letter or digit, with two small letters; or after a small letter, with one or as `URL`.
 _LATER_PART = rb"\xc3(?<=[\x81-\x9aa-z0-9].).(?:[a-z]{2,}|(?<=[a-z]..)(?:[a-z]|(?:\xc3.)+(?![a-z])))"
-_INLINE_DATA = lazy_pattern(r";base64,[A-Za-z0-9+/=]{64,}")
+_INLINE_DATA = re.compile(r";base64,[A-Za-z0-9+/=]{64,}")
 
 
 def is_unspaced(character: str) -> bool:

@@ -4,10 +4,12 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import orjson
+
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.index.database import Database
 from sessionbrowser.index.packing import unpack_source
-from sessionbrowser.model import Problem, strict_json
+from sessionbrowser.model import Problem
 from sessionbrowser.repository.store import Source, Store
 
 Stamps = dict[str, dict[str, str]]  # By store name, then by key.
@@ -35,7 +37,7 @@ class Scan(NamedTuple):
 def known_stamps(database: Database, skipped: Collection[str]) -> Stamps:
     sql = f"""SELECT store, json_group_object(key, stamp) FROM sources
         WHERE store NOT IN ({", ".join("?" * len(skipped))}) GROUP BY store"""
-    return {store: strict_json.loads_ours(stamps) for store, stamps in database.rows(sql, *skipped)}
+    return {store: orjson.loads(stamps) for store, stamps in database.rows(sql, *skipped)}
 
 
 def scan(database: Database, known: Stamps, stores: Sequence[Store], kept: Sequence[Store]) -> Scan:

@@ -6,10 +6,10 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, StoreError
 from sessionbrowser.index import rows
+from sessionbrowser.index.backlog import backlog
 from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.evidence import (
     PREFIX_SHARE,
@@ -25,12 +25,11 @@ from sessionbrowser.index.query import Query, Word
 from sessionbrowser.index.snippets import Passage, every_row, passages
 from sessionbrowser.index.terms import Term
 from sessionbrowser.index.text_table import add_waiting_rows
+from sessionbrowser.index.typos import corrections
 from sessionbrowser.model import Session
 from sessionbrowser.model.session import tagged_title
+from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.text import fold
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.transcript import StoredTranscript
 
 _NAME_WEIGHT = 10.0  # The word is only in the folder's name, or begins the session's id.
 _TOGETHER, _IN_A_ROW = 20.0, 45.0  # Added where all the words are near each other, or in the order typed.
@@ -123,8 +122,6 @@ class Search:
 
     def look_in_tool_text(self, limit: int | None = None) -> None:
         """Where `limit` sessions outrank any hit here, longer words that begin with the term are left out."""
-        from sessionbrowser.index.backlog import backlog
-
         self._was_cut_short = self._narrow(limit, WEIGHTS[rows.TOOL_INPUT])
 
         def look(database: Database) -> None:
@@ -194,8 +191,6 @@ class Search:
                     self.index.use(partial(self._correct, evidence, missing))
 
     def _correct(self, evidence: Evidence, far: bool, database: Database) -> None:
-        from sessionbrowser.index.typos import corrections
-
         self._stop_if_cancelled()
         found = []
         for word in corrections(database, fold(evidence.term.text), self._pool.titles_holding, far=far):

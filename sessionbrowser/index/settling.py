@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from math import fsum
 from sqlite3 import Connection
 from typing import Protocol
@@ -31,7 +32,6 @@ from sessionbrowser.index.requests import (
 )
 from sessionbrowser.index.writing import set_tool_use
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.record import record
 from sessionbrowser.text import one_line
 
 
@@ -53,7 +53,7 @@ class Pricing(Protocol):
     ) -> float | None: ...
 
 
-@record
+@dataclass(slots=True)
 class _Facts:
     session: Session
     precedence: int

@@ -2,14 +2,12 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sessionbrowser.index import rows
 from sessionbrowser.index.terms import Term
+from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.text import clean
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.transcript import StoredTranscript
 
 _BEFORE, _LENGTH = 50, 200
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.index import rows
@@ -13,11 +12,10 @@ from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interru
 from sessionbrowser.index.dealing import Dealer
 from sessionbrowser.index.lookup import stored_transcript
 from sessionbrowser.index.text_table import add_rows, add_waiting_rows, end_bulk, is_in_bulk, set_bulk
+from sessionbrowser.index.workers import run_here, run_lanes
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.repository.transcript import StoredTranscript
 
 _WORTH_PROCESSES_BYTES = 8 << 20
 _BULK_BYTES = 64 << 20
@@ -39,8 +37,6 @@ def catch_up(
         if cancelled():
             raise Interrupted
         progress(Progress("tools", max(0, total - sum(item.size for item in backlog(database))), total))
-
-    from sessionbrowser.index.workers import run_here, run_lanes
 
     with database.lock("tools", report):
         add_waiting_rows(database)

@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+import orjson
+
 from sessionbrowser.index.database import SESSIONS, Database
-from sessionbrowser.model import strict_json
 
 _MOST_CORRECTIONS = 6
 _TELLING_START = 5  # Letters.
@@ -29,7 +30,7 @@ def corrections(
     counts = Counter(variants.intersection(re.findall(r"[^\W_]+", likely)) if likely else ())
     # Those that begin as the word does are found sooner by listing the few words that begin so.
     stem = word[:_TELLING_START] if len(word) > _TELLING_START else None
-    others = strict_json.dumps(sorted(v for v in variants if not (stem and v.startswith(stem)))).decode()
+    others = orjson.dumps(sorted(v for v in variants if not (stem and v.startswith(stem)))).decode()
     sql = """SELECT term, doc FROM json_each(?1) CROSS JOIN vocabulary ON term = value
         UNION ALL SELECT term, doc FROM vocabulary
             WHERE ?2 NOTNULL AND term >= ?2 AND term < ?2 || char(1114111)"""

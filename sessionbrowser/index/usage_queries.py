@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import orjson
+
+from sessionbrowser.index.requests import counted_requests
 from sessionbrowser.index.schema import QUARTER
-from sessionbrowser.model import strict_json
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.settling import Pricing
-    from sessionbrowser.model.stats import ToolRow, UsageRow
+from sessionbrowser.index.settling import Pricing
+from sessionbrowser.model.stats import ToolRow, UsageRow
 
 _FOREVER = 10**13
 
@@ -47,8 +47,6 @@ class UsageQueries:
 
     def _cut_usage(self, pricing: Pricing) -> Iterator[Any]:
         """A row for each request in the quarter hours that lie partly in the range."""
-        from sessionbrowser.index.requests import counted_requests
-
         sql = (
             f"SELECT DISTINCT session, quarter FROM usage WHERE {self._sessions} AND quarter IN ({self._cut})"
         )
@@ -64,10 +62,7 @@ class UsageQueries:
         """In the quarter hours that lie wholly in the range."""
         sql = f"""SELECT name, sum(calls), sum(failures), '[' || group_concat(session) || ']'
             FROM tool_use WHERE {self._sessions} AND {self._whole} GROUP BY name"""
-        return [
-            (name, calls, failed, strict_json.loads_ours(users))
-            for name, calls, failed, users in self._rows(sql)
-        ]
+        return [(name, calls, failed, orjson.loads(users)) for name, calls, failed, users in self._rows(sql)]
 
     def cut_tool_use(self) -> list[tuple[int, float, float, str, int]]:
         """Session, start, end, tool and calls of each quarter hour that lies partly in the range."""

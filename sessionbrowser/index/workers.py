@@ -18,7 +18,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from importlib import import_module
 from itertools import chain
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -150,7 +149,6 @@ def serve() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # Typing comes first.
     gc.disable()  # Records hold no cycles, and looking for some costs a tenth of the time.
-    import_module("orjson")  # There is much to parse, so `strict_json` should start with it.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     jobs: SimpleQueue[tuple[Callable[..., Any], Job]] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from sessionbrowser.library.drafts import Continuation, Fork
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.state import State
 from sessionbrowser.model import Session
-
-if TYPE_CHECKING:
-    from sessionbrowser.library.drafts import Continuation, Fork
-    from sessionbrowser.model.carrying_on import Child, Plan
+from sessionbrowser.model.carrying_on import Child, Plan
 
 
 class CarryingOn(Organising, Resuming, State):
@@ -62,13 +58,9 @@ class CarryingOn(Organising, Resuming, State):
         return self._continuation(session, to, agent, folder).write()
 
     def _fork(self, session: str | Session, at: int | None, to: str | None, folder: str | None) -> Fork:
-        from sessionbrowser.library.drafts import Fork
-
         return Fork(self, session, to, folder, at)
 
     def _continuation(
         self, session: str | Session, to: str | None, agent: str | None, folder: str | None
     ) -> Continuation:
-        from sessionbrowser.library.drafts import Continuation
-
         return Continuation(self, session, to, folder, agent)

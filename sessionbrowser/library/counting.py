@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
+from sessionbrowser.analysis.totals import durations
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.core import from_one_build
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.linking import Linking
+from sessionbrowser.library.tally import Tally, transcript_tools
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters, Selection
-
-if TYPE_CHECKING:
-    from sessionbrowser.library.tally import Tally
-    from sessionbrowser.model.stats import Group, SessionInfo, Stats
+from sessionbrowser.model.stats import BREAKDOWNS, Group, SessionInfo, Stats
 
 
 class Counting(Finding, Linking):
@@ -34,9 +32,6 @@ class Counting(Finding, Linking):
         `by` is one of `model.stats.BREAKDOWNS`, and `also` names more of them for `Stats.breakdowns`.
         With dates, or a model, only those requests count. `so_far` is as in `select`.
         """
-        from sessionbrowser.analysis.totals import durations
-        from sessionbrowser.model.stats import Stats
-
         wanted = _checked([by, "model", *also])
         tally = self._tally(self._only(session, self.select(query, filters, so_far=so_far)))
         ledger = tally.ledger()
@@ -54,9 +49,6 @@ class Counting(Finding, Linking):
 
     @from_one_build
     def info(self, session: str | Session) -> SessionInfo:
-        from sessionbrowser.library.tally import transcript_tools
-        from sessionbrowser.model.stats import SessionInfo
-
         session = self._as_listed(session)
         transcript = self.transcript(session)
         children = self.children(session)
@@ -78,8 +70,6 @@ class Counting(Finding, Linking):
         )
 
     def _tally(self, selection: Selection) -> Tally:
-        from sessionbrowser.library.tally import Tally
-
         return Tally(self.index, selection)
 
     def _only(self, session: str | Session | None, chosen: Selection) -> Selection:
@@ -106,8 +96,6 @@ class Counting(Finding, Linking):
 
 
 def _checked(groupings: Sequence[str]) -> list[str]:
-    from sessionbrowser.model.stats import BREAKDOWNS
-
     for name in groupings:
         if name not in BREAKDOWNS:
             raise UsageError(f"Cannot group by {name!r}. Use one of: {', '.join(BREAKDOWNS)}.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Self
 
 from sessionbrowser import dates
 from sessionbrowser.config import Environment
+from sessionbrowser.demo.history import write_history
 from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.library.upkeep import Upkeep
 
@@ -21,10 +23,6 @@ class Demo(Keeping, Upkeep):
     @contextmanager
     def demo(cls, *, auto_refresh: bool = True) -> Iterator[Self]:
         """A library in a temporary home. It sees no real store, setting or client, and leaves nothing."""
-        import tempfile
-
-        from sessionbrowser.demo.history import write_history
-
         with tempfile.TemporaryDirectory(prefix="sessionbrowser-demo-", ignore_cleanup_errors=True) as folder:
             home = Path(os.path.realpath(folder))
             write_history(home, dates.now())

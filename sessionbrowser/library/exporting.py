@@ -7,15 +7,15 @@ import re
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
+from sessionbrowser.export.document import Document
+from sessionbrowser.export.saving import Receipts, save
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import is_inside
 from sessionbrowser.model import Session
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.export import Export
+from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, ExportOptions, FileInTheWayError
+from sessionbrowser.redaction import Redactor
 
 
 class Exporting(LibraryCore):
@@ -31,9 +31,6 @@ class Exporting(LibraryCore):
         redact: bool = True,
     ) -> Export:
         """Iterate over it, take its `text()`, or hand it to `save_export`. `turns` is `3`, `2-5` or `4-`."""
-        from sessionbrowser.export.document import Document
-        from sessionbrowser.model.export import FORMATS, ExportOptions
-
         if format not in FORMATS:
             raise UsageError(f"{format!r} is not a format. Choose from {', '.join(FORMATS)}.")
         options = ExportOptions(format, turns, todos, transcript, tool_output, redact)
@@ -43,9 +40,6 @@ class Exporting(LibraryCore):
 
     def export_name(self, session: str | Session, format: str = "markdown") -> str:
         """A file name made from the title, which any system accepts."""
-        from sessionbrowser.model.export import SUFFIXES
-        from sessionbrowser.redaction import Redactor
-
         words = re.findall(r"[^\W_]+", Redactor().text(self.session(session).title).lower())
         return ("-".join(words)[:48].strip("-") or "session") + SUFFIXES[format]
 
@@ -58,8 +52,6 @@ class Exporting(LibraryCore):
         cancelled: Callable[[], bool] | None = None,
     ) -> Path:
         """Write it atomically. An existing file raises `FileInTheWayError`, unless `force` is set."""
-        from sessionbrowser.export.saving import save
-
         named, real = self._export_target(path)
         save(
             export, real, self.environment.tilde(named), replace=force, cancelled=cancelled or (lambda: False)
@@ -68,9 +60,6 @@ class Exporting(LibraryCore):
 
     def save_export_in_project(self, export: Export, path: str | os.PathLike[str]) -> Path:
         """For an agent: only below the working folder, and only over an untouched export of this call's."""
-        from sessionbrowser.export.saving import Receipts
-        from sessionbrowser.model.export import FileInTheWayError
-
         named, real = self._export_target(path)
         project = Path(os.path.realpath(self.environment.cwd))
         if not real.is_relative_to(project):

@@ -5,20 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from sessionbrowser import dates
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.index.query import Condition
+from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import is_inside, project_folders
 from sessionbrowser.model import Session
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.text import fold
-
-if TYPE_CHECKING:
-    from sessionbrowser.library.core import LibraryCore
 
 Test = Callable[[Session], bool]
 

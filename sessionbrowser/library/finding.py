@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
+from sessionbrowser.index.matches import best_hits
+from sessionbrowser.index.pool import Pool, WholeHistory
+from sessionbrowser.index.query import Query, parse_query
+from sessionbrowser.index.search import Search
 from sessionbrowser.library.core import LibraryCore, from_one_build
+from sessionbrowser.library.filtering import Chooser
 from sessionbrowser.model import Kind, Message, Session
 from sessionbrowser.model.search import Filters, Hit, Selection
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.pool import Pool
-    from sessionbrowser.index.query import Query
-    from sessionbrowser.index.search import Search
 
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 MATCHES_SHOWN = 3
@@ -31,8 +30,6 @@ class Finding(LibraryCore):
             return [s for s in sessions if all or not (s.archived or s.relation == "subagent")]
 
         if filters not in (None, Filters()):
-            from sessionbrowser.library.filtering import Chooser
-
             return Chooser(self, filters).choose(listed(self.every_session()))[:limit]
         if limit is not None:  # The newest few are nearly always enough, and load far sooner.
             found = listed(self._annotate_some(self.index.newest(limit * 3)))
@@ -52,10 +49,6 @@ class Finding(LibraryCore):
         limit: int | None = None,
     ) -> list[Hit]:
         """Best first, with three matches each. Within one `session`, all its matches in order."""
-        from sessionbrowser.index.matches import best_hits
-        from sessionbrowser.index.pool import WholeHistory
-        from sessionbrowser.index.query import parse_query
-
         parsed, shown = parse_query(query), MATCHES_SHOWN if session is None else None
 
         def hits_among(chosen: Sequence[Session] | Pool) -> list[Hit]:
@@ -74,8 +67,6 @@ class Finding(LibraryCore):
 
     def query_notes(self, query: str) -> list[str]:
         """How a query is read, where that may surprise: a date that is none, say."""
-        from sessionbrowser.index.query import parse_query
-
         return parse_query(query).notes
 
     @from_one_build
@@ -87,9 +78,6 @@ class Finding(LibraryCore):
         self._catch_up()
         if not query and filters in (None, Filters()):
             return Selection(self.every_session())
-        from sessionbrowser.index.query import parse_query
-        from sessionbrowser.library.filtering import Chooser
-
         parsed = parse_query(query)
         chooser = Chooser(self, filters, parsed.conditions)
         chosen = chooser.choose(self.every_session())
@@ -104,8 +92,6 @@ class Finding(LibraryCore):
         return Selection(chosen, chooser.since, chooser.until, chooser.models)
 
     def _choose(self, query: Query, filters: Filters | None, among: Iterable[Session]) -> list[Session]:
-        from sessionbrowser.library.filtering import Chooser
-
         return Chooser(self, filters, query.conditions).choose(among)
 
     def _full_search(
@@ -117,8 +103,6 @@ class Finding(LibraryCore):
         *,
         so_far: bool = False,
     ) -> Search:
-        from sessionbrowser.index.search import Search
-
         search = Search(self.index, sessions, query, case_sensitive)
         if query.words or query.unwanted:
             if self.auto_refresh and search.looks_in_tool_text:

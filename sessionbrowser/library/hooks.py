@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sessionbrowser.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError
+from sessionbrowser.index.following import follow
 from sessionbrowser.library.state import State
 from sessionbrowser.model import Kind
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.integration import Event, Integration
-    from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.repository.integration import Event, Integration
+from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.userdata.state_files import file_name
 
 
 class HookAnswer(NamedTuple):
@@ -28,16 +28,12 @@ class Hooks(State):
 
         Once `cancelled`, it keeps its progress for the next call and answers nothing.
         """
-        from sessionbrowser.patterns import patterns_kept_in
-
         integrations = [store.integration() for store in self._stores_of(client)]
         event = integrations[0].event(given := dict(given))
         if event is None or not event.session_id:
             return HookAnswer()
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
-        build = self.index.build()
-        with patterns_kept_in(build / "patterns"):
-            return self._answer(integrations, event, given, build / "hooks", cancelled)
+        return self._answer(integrations, event, given, self.index.build() / "hooks", cancelled)
 
     def _answer(
         self,
@@ -47,8 +43,6 @@ class Hooks(State):
         folder: Path,
         cancelled: Callable[[], bool],
     ) -> HookAnswer:
-        from sessionbrowser.userdata.state_files import file_name
-
         integration, settings = integrations[0], self.state_settings
         memory = (folder / file_name(f"{integration.store.client}-{event.session_id}")).with_suffix(".state")
         told = memory.with_suffix(".told")
@@ -78,8 +72,6 @@ class Hooks(State):
     def _follow(
         self, integrations: "list[Integration]", event: "Event", folder: Path
     ) -> "StoredTranscript | None":
-        from sessionbrowser.index.following import follow
-
         for integration in integrations:
             copies = [
                 transcript

@@ -6,12 +6,13 @@ import errno
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sessionbrowser.atomic import is_draft, make_private_folder
 from sessionbrowser.errors import SessionBrowserError, StoreError, UserDataError, cause
 from sessionbrowser.index.database import Interrupted
 from sessionbrowser.index.holdings import holdings
+from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.keeping import Forgotten, KeepReport, Restored
 from sessionbrowser.repository.store import Source, Store
@@ -19,9 +20,6 @@ from sessionbrowser.userdata.choices import choose_sessions, read_choices
 from sessionbrowser.userdata.copies import restore_copy, update_copy
 from sessionbrowser.userdata.locking import folder_lock
 from sessionbrowser.userdata.mirrors import Mirror, name_below
-
-if TYPE_CHECKING:
-    from sessionbrowser.library.keeping import Keeping
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,13 +12,13 @@ from sessionbrowser.errors import SessionBrowserError, UserDataError
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.model import Launch, Session
-from sessionbrowser.model.record import changed
+from sessionbrowser.model.keeping import Forgotten, KeepReport, KeepStatus, Restored
 from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.userdata.choices import choose_automatic, note_offer, read_choices
 from sessionbrowser.userdata.mirrors import Mirror, Mirrors
 
 if TYPE_CHECKING:
     from sessionbrowser.library.keeper import Keeper
-    from sessionbrowser.model.keeping import Forgotten, KeepReport, KeepStatus, Restored
 
 _DEFAULT_LIMIT_MB = 2_000.0
 
@@ -115,8 +116,6 @@ class Keeping(Organising, Resuming):
         return [name for name in possible if self.store_types[name].expires or name in added]
 
     def keep_status(self) -> KeepStatus:
-        from sessionbrowser.model.keeping import KeepStatus
-
         self._catch_up()
         table = self.settings.table("keep")
         if not 0 <= (limit := table.get("size_limit_mb", _DEFAULT_LIMIT_MB)) < float("inf"):
@@ -132,16 +131,12 @@ class Keeping(Organising, Resuming):
 
     def keeps_automatically(self) -> bool:
         """Whether the browser keeps sessions in the background. `keep.automatic` has the last word."""
-        from sessionbrowser.userdata.choices import read_choices
-
         table = self.settings.table("keep")
         if "automatic" in table.values:
             return table.get("automatic", False)
         return bool(read_choices(self._user_database).automatic)
 
     def keep_automatically(self, automatic: bool) -> None:
-        from sessionbrowser.userdata.choices import choose_automatic
-
         if self.settings.table("keep").get("automatic", automatic) != automatic:
             raise SessionBrowserError(
                 f"keep.automatic in {self._settings_path()} decides this. Change it there."
@@ -150,8 +145,6 @@ class Keeping(Organising, Resuming):
 
     def take_keep_offer(self) -> list[str]:
         """The clients to name in the one offer to keep their sessions. Empty before it is due, and after."""
-        from sessionbrowser.userdata.choices import note_offer, read_choices
-
         choices = read_choices(self._user_database)
         if (
             choices.offered
@@ -177,11 +170,11 @@ class Keeping(Organising, Resuming):
         store, source = super()._home_of(session)
         for mirror, home in self._mirrored():
             if store.root == mirror.files:
-                return home, changed(source, path=str(home.root / os.path.relpath(source.path, mirror.files)))
+                return home, replace(source, path=str(home.root / os.path.relpath(source.path, mirror.files)))
         return store, source
 
     def _launch(
         self, session: Session, store: Store, source: Source, folder: str | None, arguments: Sequence[str]
     ) -> Launch:
-        at_home = changed(session, path=source.path) if session.kept else session
+        at_home = replace(session, path=source.path) if session.kept else session
         return super()._launch(at_home, store, source, folder, arguments)

@@ -6,16 +6,14 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import repository_root
 from sessionbrowser.model import Session
+from sessionbrowser.model.link import Link
 from sessionbrowser.text import clean
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.link import Link
+from sessionbrowser.userdata.links import LinksFile
 
 _STATE_FOLDER = ".rolebox"
 
@@ -23,16 +21,12 @@ _STATE_FOLDER = ".rolebox"
 class Linking(LibraryCore):
     def link(self, task: str, session: str | Session, *, project: str | None = None) -> Link:
         """Link them in the session's project or, if that folder is gone, in the current one."""
-        from sessionbrowser.userdata.links import LinksFile
-
         task = checked_task(task)
         found = self.session(session)
         return LinksFile(self._link_folders([found], project)[0]).add(task, found.id)
 
     def unlink(self, task: str, session: str | Session, *, project: str | None = None) -> list[Link]:
         """Returns the links that were removed. A session that is gone can be named by its whole id."""
-        from sessionbrowser.userdata.links import LinksFile
-
         found = self.links(task=checked_task(task), session=session, project=project)
         for link in found:
             LinksFile(Path(link.file).parents[2]).remove(link.task_id, link.session_id)
@@ -47,8 +41,6 @@ class Linking(LibraryCore):
         on_problem: Callable[[str], object] | None = None,
     ) -> list[Link]:
         """The links in every project, or in one. A broken file raises, unless there is an `on_problem`."""
-        from sessionbrowser.userdata.links import LinksFile
-
         missing: NotFoundError | None = None
         try:
             named = None if session is None else self.session(session)

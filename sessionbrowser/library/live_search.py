@@ -5,19 +5,19 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.catalog import newest_first
 from sessionbrowser.index.database import Interrupted
+from sessionbrowser.index.pool import Pool
+from sessionbrowser.index.query import Query, Word, parse_query
+from sessionbrowser.index.search import Search
+from sessionbrowser.index.snippets import merged_spans
+from sessionbrowser.index.terms import Term
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.results import Results
 from sessionbrowser.model import Session, Transcript
 from sessionbrowser.model.search import SORTS, Filters
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.pool import Pool
-    from sessionbrowser.index.search import Search
 
 _MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
 _NEWEST_TITLES = 500
@@ -36,8 +36,6 @@ class LiveSearch(Finding):
     _pooled: tuple[Sequence[Session], Pool] | None = None
 
     def _pool_of(self, sessions: Sequence[Session]) -> Pool:
-        from sessionbrowser.index.pool import Pool
-
         pooled = self._pooled
         if pooled is None or pooled[0] is not sessions:
             pooled = self._pooled = (sessions, Pool(sessions))
@@ -77,8 +75,6 @@ class LiveSearch(Finding):
         parsed = None
         chosen = every = self.every_session()
         if query.strip() or filters not in (None, Filters()):
-            from sessionbrowser.index.query import parse_query
-
             parsed = parse_query(query)
             if parsed.conditions or filters not in (None, Filters()):
                 chosen = self._choose(parsed, filters, every)
@@ -90,8 +86,6 @@ class LiveSearch(Finding):
         if not parsed or not (parsed.words or parsed.unwanted):
             yield results(chosen, None, complete=True)
             return
-        from sessionbrowser.index.search import Search
-
         cancelled = cancelled or (lambda: False)
         shown: list[Session] = []
         try:
@@ -122,9 +116,6 @@ class LiveSearch(Finding):
         self, transcript: Transcript, text: str, cancelled: Callable[[], bool] | None = None
     ) -> Iterator[int]:
         """The positions of the messages that hold `text` at the start of a word, in order."""
-        from sessionbrowser.index.query import Query, Word
-        from sessionbrowser.index.search import Search
-
         if not (wanted := " ".join(text.split())):
             return
         session = self._as_listed(transcript.session)
@@ -138,10 +129,6 @@ class LiveSearch(Finding):
 
     def find_spans(self, text: str) -> Callable[[str], list[tuple[int, int]]]:
         """A function that says where in a clean string `find` would see `text`."""
-        from sessionbrowser.index.query import Word
-        from sessionbrowser.index.snippets import merged_spans
-        from sessionbrowser.index.terms import Term
-
         wanted = " ".join(text.split())
         terms = [Term(Word(wanted))] if wanted else []
         return lambda shown: merged_spans(terms, shown)

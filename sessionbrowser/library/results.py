@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from sessionbrowser.index.matches import make_hit
+from sessionbrowser.index.search import Search
+from sessionbrowser.index.snippets import merged_spans
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
 from sessionbrowser.text import one_line
-
-if TYPE_CHECKING:
-    from sessionbrowser.index.search import Search
 
 
 class Results:
@@ -68,14 +67,10 @@ class Results:
         """Where the query's words are in `text`, which should be clean."""
         if not self._search:
             return []
-        from sessionbrowser.index.snippets import merged_spans
-
         return merged_spans((e.term for own in self._search.wanted for e in (own, *own.corrections)), text)
 
     def hit(self, session: Session, limit: int | None = 3, context: int = 0) -> Hit:
         """A session's best matches or, with no limit, all of them in order. It reads the store."""
         if not self._search:
             return Hit(session)
-        from sessionbrowser.index.matches import make_hit
-
         return make_hit(self._search, session, limit, context)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
+from shutil import which
 
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library.core import LibraryCore
@@ -19,8 +21,6 @@ class Resuming(LibraryCore):
         table = self.settings.table("clients").table(client)
         words = table.strings("command")
         if isinstance(table.values.get("command"), str):
-            import shlex
-
             try:
                 words = shlex.split(words[0], posix=os.name != "nt")
             except ValueError:
@@ -103,8 +103,6 @@ class Resuming(LibraryCore):
         )
 
     def _is_installed(self, launch: Launch) -> bool:
-        from shutil import which
-
         program = launch.argv[0]
         if os.path.dirname(program):
             program = os.path.join(launch.cwd, program)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
+from sessionbrowser.analysis.changes.gathering import (
+    Edits,
+    edit_calls,
+    net_changes,
+    related_edits,
+    single_edits,
+)
+from sessionbrowser.analysis.comparing import compare
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model import Kind, Session, Transcript
+from sessionbrowser.model.changes import Diff
+from sessionbrowser.model.comparison import Comparison
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.text import plural
-
-if TYPE_CHECKING:
-    from sessionbrowser.analysis.changes.gathering import Edits
-    from sessionbrowser.model.changes import Diff
-    from sessionbrowser.model.comparison import Comparison
 
 
 class Reviewing(LibraryCore):
@@ -30,8 +34,6 @@ class Reviewing(LibraryCore):
 
         `file` is a file or a folder: absolute, or relative to the project or the working folder.
         """
-        from sessionbrowser.analysis.changes.gathering import net_changes
-
         return net_changes(*self._edits(session, file, subagents, turn), turn)
 
     def edits(
@@ -43,8 +45,6 @@ class Reviewing(LibraryCore):
         turn: int | None = None,
     ) -> Diff:
         """Like `diff`, with one change for each edit, in the order that they were made."""
-        from sessionbrowser.analysis.changes.gathering import single_edits
-
         return single_edits(*self._edits(session, file, subagents, turn), turn)
 
     def subagents_edited(self, session: str | Session) -> bool:
@@ -53,15 +53,11 @@ class Reviewing(LibraryCore):
 
     def compare(self, a: str | Session, b: str | Session) -> Comparison:
         """Where two sessions part, and their files, tokens and tools."""
-        from sessionbrowser.analysis.comparing import compare
-
         return compare(self.transcript(a), self.transcript(b))
 
     def _edits(
         self, session: str | Session, file: str | None, subagents: bool, turn: int | None
     ) -> tuple[Iterator[Edits], Callable[[str], bool] | None]:
-        from sessionbrowser.analysis.changes.gathering import edit_calls, related_edits
-
         transcript = self.transcript(session)
         if turn is not None and not 1 <= turn <= len(transcript.turns):
             raise UsageError(

@@ -4,28 +4,23 @@ from __future__ import annotations
 
 import os
 import sys
+import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.config import decode_edited
 from sessionbrowser.errors import StoreError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.setup import SettingsChange, SetupPlan
-    from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.userdata.setup_records import Record
+from sessionbrowser.model.setup import SettingsChange, SetupPlan
+from sessionbrowser.repository.settings import files
+from sessionbrowser.repository.settings.edits import Edit
+from sessionbrowser.userdata.setup_records import Record, SetupRecords
 
 
 class SettingUp(LibraryCore):
     def plan_setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
         """What would change, for `apply_setup`. `program` is how the client is to start sessionbrowser."""
-        from sessionbrowser.model.setup import SetupPlan
-        from sessionbrowser.repository.settings import files
-        from sessionbrowser.userdata.setup_records import SetupRecords
-
         store = self._stores_of(client)[0]
         integration, records = store.integration(), SetupRecords(self.environment.data_dir, client)
         changes, edits = [], integration.edits(program or _own_program())
@@ -41,9 +36,6 @@ class SettingUp(LibraryCore):
 
     def apply_setup(self, plan: SetupPlan) -> list[Path]:
         """Make exactly the planned changes. Returns the backups."""
-        from sessionbrowser.repository.settings import files
-        from sessionbrowser.userdata.setup_records import SetupRecords
-
         records = SetupRecords(self.environment.data_dir, plan.client)
         for change in plan.changes:
             with _naming(change.path, "Nothing was changed. Run setup again."):
@@ -75,9 +67,6 @@ class SettingUp(LibraryCore):
 
 
 def _change(edit: Edit, record: Record | None, remove: bool, was_set_up: bool) -> SettingsChange:
-    from sessionbrowser.model.setup import SettingsChange
-    from sessionbrowser.repository.settings import files
-
     before = files.read(edit.path)
     if record and record.matches(before):
         undone = record.undone
@@ -90,8 +79,6 @@ def _change(edit: Edit, record: Record | None, remove: bool, was_set_up: bool) -
 
 
 def _shows_earlier_setup(edit: Edit) -> bool:
-    from sessionbrowser.repository.settings import files
-
     with suppress(OSError, ValueError):  # Planning that file's change reports it.
         return edit.shows_earlier_setup(decode_edited(files.read(edit.path) or b""))
     return False
@@ -107,8 +94,6 @@ def _naming(path: Path, outcome: str) -> Iterator[None]:
 
 def _own_program() -> list[str]:
     """An absolute path, as a client that an editor starts may not have the shell's PATH."""
-    import sysconfig
-
     for path in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), "sessionbrowser")):
         if path.stem == "sessionbrowser" and path.is_file() and os.access(path, os.X_OK):
             return [os.path.abspath(path)]

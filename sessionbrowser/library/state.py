@@ -5,20 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from sessionbrowser import dates
+from sessionbrowser.analysis.state.deriving import derive
+from sessionbrowser.analysis.state.refinement import Refinement
 from sessionbrowser.errors import ConfigError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model import Kind, Session, Transcript
-from sessionbrowser.model.record import changed
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.state import WorkingState
-    from sessionbrowser.model.state_settings import StateSettings
-    from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.model.state import WorkingState
+from sessionbrowser.model.state_settings import LOG_LEVELS, StateSettings, read_state_settings
+from sessionbrowser.repository.transcript import StoredTranscript
+from sessionbrowser.userdata import state_files, state_log
+from sessionbrowser.userdata.state_files import PROJECT_FOLDER, file_name, stale_files
+from sessionbrowser.userdata.state_merging import merge
 
 _Asking = Literal["never", "unless resting", "always"]  # When the model is asked to read the new turns.
 _REST_SECONDS = 60  # How long a model that failed is left alone, unless someone asks for it outright.
@@ -29,8 +32,6 @@ class State(LibraryCore):
 
     @property
     def state_settings(self) -> StateSettings:
-        from sessionbrowser.model.state_settings import read_state_settings
-
         return read_state_settings(self.settings)
 
     def state(
@@ -63,8 +64,6 @@ class State(LibraryCore):
         return self._store(found, self.state(found), in_project=True)
 
     def _store(self, found: Session, state: WorkingState, *, in_project: bool = False) -> Path:
-        from sessionbrowser.userdata import state_files
-
         chosen = self.state_settings.storage_folder
         folder = self._state_folder(found.project, chosen) if chosen or in_project else self._own_state_folder
         if folder is None:
@@ -79,8 +78,6 @@ class State(LibraryCore):
 
         It looks in our data folder, and in `project` or else every known project and the working folder.
         """
-        from sessionbrowser.userdata.state_files import stale_files
-
         self._catch_up()
         known = {session.project for session in self.every_session()} | {str(self.environment.cwd)}
         projects = known if project is None else {str(self.environment.path(project))}
@@ -97,15 +94,10 @@ class State(LibraryCore):
 
     def log_state(self, level: str, message: str) -> None:
         """Add a line to `state.log` in our data folder. `level` is debug, info, warning or error."""
-        from sessionbrowser.model.state_settings import LOG_LEVELS
-        from sessionbrowser.userdata import state_log
-
         if LOG_LEVELS.index(level) >= LOG_LEVELS.index(self.state_settings.log_level):
             state_log.append(self.environment.data_dir / "state.log", level, message)
 
     def _state(self, session: str | Session, asking: _Asking, cancelled: Callable[[], bool]) -> WorkingState:
-        from sessionbrowser.userdata.state_files import file_name
-
         found = self._as_listed(session)
         transcript = self.index.transcript(found)
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
@@ -115,8 +107,6 @@ class State(LibraryCore):
     def _state_of(
         self, transcript: StoredTranscript, memory: Path, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
-        from sessionbrowser.analysis.state.deriving import derive
-
         settings = self.state_settings
         state = derive(transcript, memory, settings.max_episodes, cancelled)
         if settings.refine and not cancelled():
@@ -126,9 +116,6 @@ class State(LibraryCore):
     def _with_model(
         self, state: WorkingState, transcript: Transcript, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
-        from sessionbrowser.analysis.state.refinement import Refinement
-        from sessionbrowser.userdata import state_files
-
         key, known = transcript.session.key, None
         path = self._own_state_folder / "refined" / state_files.file_name(key)
         with suppress(UserDataError):  # A damaged one is only asked for again.
@@ -149,21 +136,17 @@ class State(LibraryCore):
                 self._model_rests_until = 0 if cancelled() else dates.now() + _REST_SECONDS
                 note = f"The model's refinement is not up to date: {cause(error)}."
                 self.log_state("warning", f"{key}: {note}")
-                state = changed(state, notes=(note,))
+                state = replace(state, notes=(note,))
         return known.apply(state, transcript) if known else state
 
     def _with_state_file(self, state: WorkingState, transcript: Transcript) -> WorkingState:
-        from sessionbrowser.userdata import state_files
-
         for folder in self._state_folders(transcript.session.project):
             try:
                 document = state_files.read_document(folder / state_files.file_name(state.session_id))
             except UserDataError as error:
-                state = changed(state, notes=(*state.notes, str(error)))
+                state = replace(state, notes=(*state.notes, str(error)))
                 continue
             if theirs := state_files.foreign_part(document):
-                from sessionbrowser.userdata.state_merging import merge
-
                 state = merge(state, theirs, state_files.foreign_time(document), transcript)
         return state
 
@@ -176,8 +159,6 @@ class State(LibraryCore):
         return [folder for folder in dict.fromkeys(folders) if folder]
 
     def _state_folder(self, project: str | None, name: str) -> Path | None:
-        from sessionbrowser.userdata.state_files import PROJECT_FOLDER
-
         if name.startswith("~") or os.path.isabs(name):
             return self.environment.path(name)
         if project and os.path.isabs(project) and os.path.isdir(project):

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
+from sessionbrowser.index.health import diagnose
+from sessionbrowser.index.workers import keeping_workers
 from sessionbrowser.library.core import LibraryCore
-from sessionbrowser.model.record import changed
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.diagnosis import Diagnosis
+from sessionbrowser.model.diagnosis import Diagnosis
 
 
 class Upkeep(LibraryCore):
     def update_index(self, *, rebuild: bool = False) -> int:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
-        from sessionbrowser.index.workers import keeping_workers
-
         if rebuild:
             self.index.discard()
         with keeping_workers():
@@ -25,8 +22,6 @@ class Upkeep(LibraryCore):
 
     def doctor(self) -> Diagnosis:
         """What was found in each root, what was skipped and why, and the state of the index."""
-        from sessionbrowser.index.health import diagnose
-
         self.refresh()
         found = self.index.use(lambda database: diagnose(self.index, database))
-        return changed(found, plugin_problems=self.plugin_problems)
+        return replace(found, plugin_problems=self.plugin_problems)

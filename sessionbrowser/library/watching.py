@@ -9,18 +9,15 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.index.location import is_on_network
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import is_inside
-
-if TYPE_CHECKING:
-    import threading
 
 _QUIET_MS = 80  # A burst is over after this long without a change,
 _LONGEST_BURST_MS = 150  # or after this long in any case.

@@ -7,11 +7,12 @@ input. Its name only settles what the shape leaves open, such as whether a path 
 from __future__ import annotations
 
 import re
+import shlex
+from dataclasses import dataclass
 from typing import Any
 
 from sessionbrowser.model.edit_lines import edit_lines
 from sessionbrowser.model.message import FileEdit, ToolCall
-from sessionbrowser.model.record import frozen_record
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.text import one_line, plural
 
@@ -36,7 +37,7 @@ _EDIT_VERBS = {"create": "Create", "update": "Edit", "delete": "Delete", "write"
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class CallSummary:
     """Every text is clean and on one line."""
 
@@ -85,8 +86,6 @@ def command_of(tool_input: Any) -> str:
     program = re.split(r"[/\\]", words[0])[-1].lower().removesuffix(".exe")
     if program in _SHELLS and len(words) > 2 and re.fullmatch(r"(?i)[-/](\w*c|command)", words[-2]):
         return words[-1]
-    import shlex
-
     return shlex.join(words)
 
 

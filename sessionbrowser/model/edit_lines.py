@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sessionbrowser.model.line_matching import differences, hunk_lines, neighbourhoods
 from sessionbrowser.model.message import FileEdit
 
 
@@ -27,8 +28,6 @@ def _patch_lines(patch: str) -> Iterator[str]:
 
 
 def _compare(before: str, after: str, numbered: bool) -> Iterator[str]:
-    from sessionbrowser.model.line_matching import differences, hunk_lines, neighbourhoods
-
     old, new = _split(before), _split(after)
     for group in neighbourhoods(differences(old, new)):
         lines, old_start, new_start = hunk_lines(group, old, new)

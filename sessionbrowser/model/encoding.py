@@ -5,18 +5,16 @@ from __future__ import annotations
 import re
 from typing import Any
 
+import orjson
+
 from sessionbrowser import limits
-from sessionbrowser.model import strict_json
 
 _STEERING_STARTS = (b"\xc2", b"\xe2\x81", *(b"\xe2\x80%c" % last for last in range(0xA8, 0xAF)))
 
 
 def encode_json(value: Any, *, indent: bool = False) -> bytes:
     """UTF-8 JSON that is safe to print: C1 controls and bidi overrides are escaped like the C0 ones."""
-    try:
-        data = strict_json.dumps(value, indent=indent)
-    except TypeError:
-        data = strict_json.dumps(mend(value), indent=indent)
+    data = dump(value, orjson.OPT_INDENT_2 if indent else 0)
     if data.isascii() or not any(start in data for start in _STEERING_STARTS):
         return data
     steering = rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]"
@@ -25,8 +23,6 @@ def encode_json(value: Any, *, indent: bool = False) -> bytes:
 
 def dump(value: Any, options: int = 0) -> bytes:
     """Always the same bytes for a value. orjson reads values nested 1,024 deep, but writes only 255."""
-    import orjson
-
     try:
         return orjson.dumps(value, option=options)
     except orjson.JSONEncodeError:

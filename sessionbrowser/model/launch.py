@@ -1,6 +1,7 @@
 """How to start a client."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -20,8 +21,6 @@ class Launch(NamedTuple):
             steps = [f"cd -LiteralPath {_powershell(self.cwd)}"]
             steps += [f"$env:{name} = {_powershell(value)}" for name, value in self.env.items()]
             return "; ".join([*steps, *("& " + " ".join(map(_powershell, argv)) for argv in commands)])
-        import shlex
-
         variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
         steps = [" ".join([*variables, shlex.join(argv)]) for argv in commands]
         return " && ".join([f"cd {shlex.quote(self.cwd)}", *steps])

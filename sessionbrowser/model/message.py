@@ -7,11 +7,11 @@ to build, so these are not frozen. Only the store that made one may change it.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
 from sessionbrowser.dates import iso
-from sessionbrowser.model.record import record
 
 
 class Kind(IntEnum):
@@ -38,7 +38,7 @@ ASIDES = (Kind.NOTICE, Kind.UNKNOWN)  # In a transcript, but no part of the conv
 _ROLES = {Kind.PROMPT: "user", Kind.REPLY: "assistant", Kind.THINKING: "assistant", Kind.TOOL: "tool"}
 
 
-@record
+@dataclass(slots=True)
 class Todo:
     text: str
     status: str  # pending, in_progress, completed or cancelled
@@ -58,14 +58,14 @@ def count_todos(todos: Sequence[Todo]) -> tuple[int, int]:
     return statuses.count("completed"), len(statuses) - statuses.count("cancelled")
 
 
-@record
+@dataclass(slots=True)
 class Replacement:
     old: str
     new: str
     everywhere: bool = False
 
 
-@record
+@dataclass(slots=True)
 class FileEdit:
     """One change to one file, with as much as the store knows and nothing that it does not."""
 
@@ -79,7 +79,7 @@ class FileEdit:
     exact: bool = True  # False if `patch` or `replacements` show the change but may not apply.
 
 
-@record
+@dataclass(slots=True)
 class ToolCall:
     id: str
     name: str = ""
@@ -107,7 +107,7 @@ class ToolCall:
         return "\n".join(found)
 
 
-@record
+@dataclass(slots=True)
 class Message:
     kind: Kind
     text: str = ""

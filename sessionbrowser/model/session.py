@@ -1,14 +1,14 @@
 """The facts about a session that a list shows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sessionbrowser.dates import iso
-from sessionbrowser.model.record import record
 from sessionbrowser.model.usage import Tokens, tokens_json
 
 
-@record
+@dataclass(slots=True)
 class Session:
     """Not frozen, as thousands are built by every command. Treat it as read-only."""
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 from sessionbrowser.dates import iso
-from sessionbrowser.model.record import frozen_record
 
 VIEWS = ("full", "summary", "episodes", "xml")
 _OUTLINED_PARTS = 5
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Item:
     text: str
     turn: int
@@ -25,7 +25,7 @@ class Item:
         return f"{self.text} ({self.detail})" if self.detail else self.text
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Episode:
     """A stretch of turns on one topic."""
 
@@ -61,7 +61,7 @@ class Episode:
         }
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class WorkingState:
     """Episodes, decisions and errors are oldest first; files, last changed first."""
 

@@ -1,5 +1,6 @@
 """A session's messages, read from its store only when they are asked for."""
 
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -73,8 +74,6 @@ def usual_path(path: str) -> str:
 
 def project_path(path: str, project: str | None) -> str:
     """A file's path relative to the project, with forward slashes. One outside it stays absolute."""
-    import posixpath
-
     base = project or ""
     windows = base[1:2] == ":" or base.startswith("\\\\")
     if windows:

@@ -1,14 +1,13 @@
 """What requests to a model used."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from sessionbrowser.model.record import record
 
 TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
 UNATTRIBUTED = "unattributed"  # Stands for the model of usage that only a session's total holds.
 
 
-@record
+@dataclass(slots=True)
 class Tokens:
     """Five disjoint counts: `input` leaves out the caches, and `output` leaves out `reasoning`."""
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from sessionbrowser.model import FileEdit
-from sessionbrowser.text import lazy_pattern
 
 BEGIN_PATCH = "*** Begin Patch"
 _END_PATCH = "*** End Patch"
 _ADD, _DELETE, _UPDATE, _MOVE = "*** Add File:", "*** Delete File:", "*** Update File:", "*** Move to:"
 
 # Below, a line begins with the break before it, which lets a pattern skip quickly from one to the next.
-_MARKER = lazy_pattern(r"\n([^\S\n]*+)(\*\*\* (?:(?:Add|Delete|Update) File:|End Patch).*)")
-_ADDED = lazy_pattern(r"\n\+(.*)")
-_NOT_A_CHANGE = lazy_pattern(r"\n(?![ +\n-]|@@|\Z).*")
-_HUNK_START = lazy_pattern(r"\n@@.*")
+_MARKER = re.compile(r"\n([^\S\n]*+)(\*\*\* (?:(?:Add|Delete|Update) File:|End Patch).*)")
+_ADDED = re.compile(r"\n\+(.*)")
+_NOT_A_CHANGE = re.compile(r"\n(?![ +\n-]|@@|\Z).*")
+_HUNK_START = re.compile(r"\n@@.*")
 
 
 def parse_apply_patch(text: str, *, whole: bool = True) -> tuple[FileEdit, ...]:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.repository.fields import Json, as_text
+from sessionbrowser.repository.files import look_at
+from sessionbrowser.repository.store import Source, Store
 
 if TYPE_CHECKING:
     from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.repository.store import Source, Store
 
 NAME = "sessionbrowser"  # Of the MCP server, and of our files among a client's.
 TIMEOUT_SECONDS = 10  # What a client is told to allow a hook. The hook gives up sooner by itself.
@@ -64,8 +65,5 @@ class Integration(ABC):
 
 def source_at(path: str) -> list[Source]:
     """For a client that keeps a session in one file and names it, which spares a scan."""
-    from sessionbrowser.repository.files import look_at
-    from sessionbrowser.repository.store import Source
-
     file = look_at(path)
     return [Source(file.name, file.path, file.stamp, file.size, file.modified)] if file else []

@@ -8,8 +8,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import BinaryIO, cast
 
+import orjson
+
 from sessionbrowser import limits
-from sessionbrowser.model import Problem, strict_json
+from sessionbrowser.model import Problem
 from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.files import open_bytes
@@ -72,7 +74,7 @@ class Cursor:
                     self._skip_long_line(lines, path, problems)
                     continue
                 try:
-                    record = strict_json.loads(line)
+                    record = orjson.loads(line)
                 except ValueError:
                     record = None
                 if type(record) is dict:

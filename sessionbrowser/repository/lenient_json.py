@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import codecs
+import json
 from typing import Any
 
+import orjson
+
 from sessionbrowser import limits
-from sessionbrowser.model import strict_json
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.fields import Json
 
@@ -18,11 +20,9 @@ _MOST_RESTARTED_BYTES = 100 << 20  # Each restart may parse the whole line again
 def parse(data: bytes | str) -> Any:
     """One JSON value. Raises ValueError, with a cause that quotes none of the data."""
     try:
-        return strict_json.loads(data)
+        return orjson.loads(data)
     except ValueError:
         pass
-    import json
-
     if isinstance(data, bytes):
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         data = data.decode("utf-16" if wide else "utf-8-sig", "replace")
@@ -54,8 +54,6 @@ def salvage(line: bytes) -> tuple[list[tuple[int, int, Json]], str | None]:
 
 
 def _glued_records(line: bytes, fault: str) -> tuple[list[tuple[int, int, Json]], str | None]:
-    import json
-
     text = line.decode("latin-1")  # One character a byte, so that offsets carry over.
     decoder = json.JSONDecoder(strict=False, parse_int=_integer)
     end_of_line = len(line.rstrip(_PADDING))

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.jsonl import Cursor, Rewritten, Skim
 from sessionbrowser.repository.outline import Outline
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.store import Source, Store
 
 # What a field of an unexpected type raises in code that did not check for it.
 RECORD_FAULTS = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)

@@ -8,22 +8,24 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from sessionbrowser.config import Environment
 from sessionbrowser.errors import StoreError
-from sessionbrowser.model.record import record
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.files import open_bytes
+from sessionbrowser.repository.located import record_at
 
 if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.model import Message, Problem, Session
-    from sessionbrowser.repository.entries import Locator
     from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
 
-@record
+@dataclass(slots=True)
 class Source:
     """Where one session is stored, as a scan finds it."""
 
@@ -159,9 +161,6 @@ class LineStore(Store):
         """The messages in one record, from that record alone."""
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
-        from sessionbrowser.repository.files import open_bytes
-        from sessionbrowser.repository.located import record_at
-
         with open_bytes(source.path) as file:
             for offset, length in locators:
                 yield self.decode(record_at(file, offset, length), source)

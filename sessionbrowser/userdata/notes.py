@@ -6,11 +6,11 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from sqlite3 import Connection
 
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.model import Session
-from sessionbrowser.model.record import changed
 from sessionbrowser.userdata.database import UserDatabase, state
 
 _CLOCK_SECONDS = 2.0  # The coarsest file times. Within this, an equal time proves nothing.
@@ -27,7 +27,7 @@ class Note:
 
     def applied_to(self, session: Session) -> Session:
         tags = [tag for tag in dict.fromkeys((*session.tags, *self.tags)) if self.tags.get(tag, True)]
-        noted = changed(session, tags=tags, pinned=self.pinned, title=self.title or session.title)
+        noted = replace(session, tags=tags, pinned=self.pinned, title=self.title or session.title)
         if self.lineage:
             client, noted.parent_id, noted.relation = self.lineage
             noted.parent_client = None if client == session.client else client

@@ -7,6 +7,7 @@ wrote. Those we replace; all else is someone's own, and is read, kept and never 
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import re
 import stat
@@ -17,12 +18,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from sessionbrowser import dates
 from sessionbrowser.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError, cause
-from sessionbrowser.model import strict_json
 from sessionbrowser.model.encoding import encode_json, mend
 from sessionbrowser.model.state import Item, WorkingState
+from sessionbrowser.redaction import Redactor
 
 Json = dict[str, Any]
 
@@ -56,10 +59,8 @@ def read_document(path: Path) -> Json:
     except OSError as error:
         raise UserDataError(f"Cannot read {path}: {cause(error)}.") from error
     try:
-        document = strict_json.loads(data)
+        document = orjson.loads(data)
     except ValueError:
-        import json  # It accepts half an emoji, which JavaScript leaves where it cuts a text.
-
         try:
             document = mend(json.loads(data.decode(errors="replace")))
         except (ValueError, RecursionError):
@@ -91,8 +92,6 @@ def foreign_time(document: Json) -> float | None:
 
 
 def save(path: Path, state: WorkingState) -> None:
-    from sessionbrowser.redaction import Redactor
-
     before = read_document(path)
     created = not path.exists() or _mark(before).get("created") is True
     theirs = Redactor().value(foreign_part(before))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from sessionbrowser.model import Transcript
-from sessionbrowser.model.record import changed
 from sessionbrowser.model.state import Episode, Item, WorkingState
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.redaction import Redactor
@@ -51,7 +51,7 @@ def merge(state: WorkingState, theirs: Json, updated: float | None, transcript: 
         _text(theirs.get("currentTask")),
     )
     outdated = state.task is not None and state.task.turn > last
-    return changed(
+    return replace(
         state,
         goal=Item(goal, 1, source="file") if goal else state.goal,
         task=Item(task, last, source="file") if task and not outdated else state.task,

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import orjson
 import pytest
 
-from sessionbrowser.model import strict_json
 from sessionbrowser.repository import jsonl
 from tests.support.recordings import recording_names
 from tests.support.stored import fields_of, with_field, write_story
@@ -76,8 +76,8 @@ def compare(home, monkeypatch, client):
     files = {Path(s.path): Path(s.path).read_bytes() for s in store.scan([]) if s.path.endswith(".jsonl")}
     assert files
     parsed, shares = [], []
-    counting = SimpleNamespace(loads=lambda line: parsed.append(line) or strict_json.loads(line))
-    monkeypatch.setattr(jsonl, "strict_json", counting)
+    counting = SimpleNamespace(loads=lambda line: parsed.append(line) or orjson.loads(line))
+    monkeypatch.setattr(jsonl, "orjson", counting)
     for seed in range(SEEDS):
         answers, counts = [], []
         for skims in (True, False):

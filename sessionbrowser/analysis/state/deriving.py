@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from sessionbrowser.analysis.state.ledger import Ledger
+from sessionbrowser.analysis.state.reading import Reading
 from sessionbrowser.cache_files import recall, remember
 from sessionbrowser.model.state import WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -42,9 +44,6 @@ def derive(
         return memory.state
 
     # Only now: loading the rules takes longer than all of the above.
-    from sessionbrowser.analysis.state.ledger import Ledger
-    from sessionbrowser.analysis.state.reading import Reading
-
     valid = {
         each.position: each
         for each in memory.checkpoints

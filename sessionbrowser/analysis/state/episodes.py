@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sessionbrowser.model.record import changed, record
 from sessionbrowser.model.state import Episode, Item
 
 _BREAK_SECONDS = 2 * 3_600
@@ -14,7 +14,7 @@ _RECENT_WORDS, _RECENT_FILES = 60, 12
 _LONG_TURNS = 5
 
 
-@record
+@dataclass(slots=True)
 class Stretch:
     """One turn, or several."""
 
@@ -61,7 +61,7 @@ def _joined(first: Stretch, second: Stretch) -> Stretch:
     # What was done says more than an answer to a passing question.
     keep = not second.summary or (first.summary_has_edits and not second.summary_has_edits)
     summarised = first if keep else second
-    return changed(
+    return replace(
         first,
         last_turn=second.last_turn,
         title=first.title if first.words else second.title or first.title,

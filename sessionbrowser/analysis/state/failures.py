@@ -4,34 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
-from sessionbrowser.model.record import frozen_record, record
-from sessionbrowser.text import lazy_pattern
 
 # How many more turns a failure of each kind stays open if nothing settles it.
 _LIFE = {"check": 25, "command": 5, "edit": 1, "request": 1}
 _MOST_OPEN = 8
-_PROBES = lazy_pattern(
+_PROBES = re.compile(
     r"cd|ls|cat|head|tail|[ef]?grep|rg|ag|find|fd|which|type|command|test|\[+|diff|cmp|echo|printf|sleep"
     r"|wc|sed|awk|stat|file|pgrep|pkill|kill|lsof|ps|true|false|sort|uniq|tee|tr|cut|xargs|jq|pwd|export"
     r"|source|set|tree|nl|exit"
     r"|for|do|done|if|then|else|fi|git (?:diff|grep|log|show|status|rev-parse|check-ignore|ls-files|add)"
 )
-_RUNNERS = lazy_pattern(
+_RUNNERS = re.compile(
     r"(?:\w+=\S* +|(?:sudo|time|env|npx|uvx|bunx|timeout \d+\w?|(?:uv|poetry|pipenv|pdm) run"
     r"|(?:bundle|pnpm) exec|\S*python[\d.]* -m) +(?:-\S+ +)*)*"
 )
-_WITH_SUBCOMMANDS = lazy_pattern(
+_WITH_SUBCOMMANDS = re.compile(
     r"git|gh|go|cargo|npm|pnpm|yarn|bun|make|just|docker|dotnet|mvn|gradlew?|swift|uv|pip"
 )
-_TESTS = lazy_pattern(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
-_CHECKS = lazy_pattern(
+_TESTS = re.compile(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
+_CHECKS = re.compile(
     r"\b(?:build|check|lint|typecheck|compile|vet|clippy|tsc|tsgo|mypy|pyright|ty|ruff"
     r"|eslint|flake8|make|gcc|javac)\b"
 )
-_NO_FAULT = lazy_pattern(
+_NO_FAULT = re.compile(
     r"(?i)doesn't want to proceed"
     r"|(?:rejected|denied|cancell?ed|aborted|interrupted|declined) by (?:the )?user"
     r"|user (?:rejected|denied|cancell?ed|declined|dismissed)|request interrupted"
@@ -39,12 +38,12 @@ _NO_FAULT = lazy_pattern(
     r"|<tool_use_error>(?:Blocked|Cancelled|Sibling)|requires approval|approval policy"
     r"|permission to use|requested permissions"
 )
-_FAILED_ANYWAY = lazy_pattern(
+_FAILED_ANYWAY = re.compile(
     r"(?m)^(?:FAILED |--- FAIL|FAIL\b)|\b[1-9]\d* failed\b|\berror(?: TS\d+|\[E\d+\]):"
 )
 # The lines that may say what went wrong, best first.
 _CAUSES = tuple(
-    lazy_pattern(pattern)
+    re.compile(pattern)
     for pattern in (
         r"^(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +\S",
         r"^(?:E +)?[\w.]*(?:Error|Exception)\b.*: \S",
@@ -53,13 +52,13 @@ _CAUSES = tuple(
         r"(?i)\b(?:fail\w*|error)\b|错误|失败|\bfall[oó]\b",
     )
 )
-_FRAMING = lazy_pattern(
+_FRAMING = re.compile(
     r"(?i)(?:(?:command|process) exited with code|exit code:?|wall time:?|chunk id:|output:"
     r"|script (?:failed|error:)$)"
 )
 
 
-@record
+@dataclass(slots=True)
 class Failure:
     kind: str
     text: str
@@ -70,7 +69,7 @@ class Failure:
     edited_since: bool = False
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Command:
     text: str
     programs: list[str]  # Every way of running tests is `test`.

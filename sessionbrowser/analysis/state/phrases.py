@@ -8,15 +8,13 @@ from __future__ import annotations
 
 import re
 
-from sessionbrowser.text import lazy_pattern
-
 
 def _any(*patterns: str) -> re.Pattern[str]:
-    return lazy_pattern("|".join(patterns))
+    return re.compile("|".join(patterns))
 
 
 # What a sentence opens with before it says anything. Matched against the text as it was written.
-FILLER = lazy_pattern(
+FILLER = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|alright|all right|so|well|hm+|hey(?: \w+(?=,))?|hi|hello|yeah|yes|thanks|thank you"
     r"|om+f?g|ugh|argh|(?:my )?dude|please|now|cool"
     r"|(?:can|could|would) you|vale|bueno|hola|gracias|por favor|ahora|puedes|podr[ií]as)"
@@ -24,7 +22,7 @@ FILLER = lazy_pattern(
     r"|好的?|你好|谢谢|嗯|很好|完美)[,.!，。！]+ *|请(?![求假])|帮我|麻烦你?|现在|[¡¿])+"
 )
 # A prompt that only nods or nudges.
-NOD = lazy_pattern(
+NOD = re.compile(
     r"(?:(?:continue|go|on|ahead|keep|going|proceed|do|it|that|all|try|again|retry|yes|yep|no|nope|sure|lgtm|looks"
     r"|sounds|good|great|perfect|nice|done|thanks|a lot|works|now|please|and"
     r"|sigue|continua|adelante|si|dale|hazlo|listo|perfecto|de acuerdo|otra vez)\b"
@@ -109,12 +107,12 @@ PROMPT_PENDING = _any(
     r"别忘了|稍后|以后再|之后(?:再|还要)",
 )
 NOTHING_LEFT = _any(r"[:：] ?(?:none|nothing|n/a|nada|ningun[oa]|无|没有)\W*$|\b(?:nada|no) queda\b")
-PENDING_HEADING = lazy_pattern(
+PENDING_HEADING = re.compile(
     r"(?:next steps?|remaining(?: \w+)?|todos?|to do|still to do|pending(?: \w+)?|what(?:'s| is) left"
     r"|follow[- ]ups?|(?:tareas )?pendientes?|(?:proximos|siguientes) pasos"
     r"|待办(?:事项)?|下一步|后续(?:工作|步骤)|剩余工作)\W*$"
 )
-DECISION_HEADING = lazy_pattern(r"(?:(?:key|design) )?(?:decisions?|decisiones|(?:设计)?决[定策])\W*$")
+DECISION_HEADING = re.compile(r"(?:(?:key|design) )?(?:decisions?|decisiones|(?:设计)?决[定策])\W*$")
 DONE = _any(
     r"\b(?:done|added|fixed|implemented|updated|wrote|written|created|finished|completed?|ported|removed)\b",
     r"\b(?:hecho|listo|anadi\w*|agreg\w+|arregl\w+|correg\w+|actualiz\w+|implement\w+|escri\w+|termin\w+)\b",

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from sessionbrowser.analysis.state import phrases
 from sessionbrowser.redaction import Redactor
-from sessionbrowser.text import clean, fold, lazy_pattern, one_line
+from sessionbrowser.text import clean, fold, one_line
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
-_ANY_WORD = lazy_pattern(rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}")
-_WIDE = lazy_pattern(f"[{_HAN}]")
-_NARROW_WORD = lazy_pattern(r"[^\W\d_]{3,}")
-_CUE_END = lazy_pattern("[:：,，] ?")
-_SENTENCE_END = lazy_pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<! vs\.) +|(?<=[。！？]) *")
-_BULLET = lazy_pattern(r"(?:[-*•+]|\d{1,2}[.)])\s+(?:\[ \]\s*)?|\d{1,2}、")
+_ANY_WORD = re.compile(rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}")
+_WIDE = re.compile(f"[{_HAN}]")
+_NARROW_WORD = re.compile(r"[^\W\d_]{3,}")
+_CUE_END = re.compile("[:：,，] ?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<! vs\.) +|(?<=[。！？]) *")
+_BULLET = re.compile(r"(?:[-*•+]|\d{1,2}[.)])\s+(?:\[ \]\s*)?|\d{1,2}、")
 # Pasted output, markup, a table, a quotation, a ticked box, or the path of a dropped image.
-_NOT_PROSE = lazy_pattern(
+_NOT_PROSE = re.compile(
     r"""[|>$➜❯{}<│─⎿]|\[[\w :-]+\]|[-*] \[x\]|['"]?[/~].*\.(?:png|jpe?g)['"]?$|at \S+ \("""
 )
 _MOST_READ = 12_000

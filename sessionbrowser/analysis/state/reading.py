@@ -13,12 +13,11 @@ from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.transcript import StoredTranscript
-from sessionbrowser.text import lazy_pattern
 
 _BATCH = 256
 _SPOKEN = frozenset((*OPENERS, Kind.REPLY, Kind.ERROR))
-_RUNS = lazy_pattern(r"(?i)bash|shell|exec|command|terminal|^run")
-_PLANS = lazy_pattern(r"(?i)todo|plan|task_?create")
+_RUNS = re.compile(r"(?i)bash|shell|exec|command|terminal|^run")
+_PLANS = re.compile(r"(?i)todo|plan|task_?create")
 
 
 class Reading:

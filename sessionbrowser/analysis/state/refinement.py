@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import zlib
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.record import changed, frozen_record
 from sessionbrowser.model.state import Episode, Item, WorkingState
 
 LISTS = ("decisions", "pending", "errors")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Refinement:
     position: int  # The model has read the messages before it.
     turns: int
@@ -54,12 +54,12 @@ class Refinement:
             if said is None:
                 return episode
             summary = said["summary"] if said["last_turn"] == episode.last_turn else ""
-            return changed(episode, title=said["title"], summary=summary or episode.summary, source="model")
+            return replace(episode, title=said["title"], summary=summary or episode.summary, source="model")
 
         goal_turn = state.goal.turn if state.goal else 1
         todos = sum(todo.status in ("pending", "in_progress") for todo in transcript.todos)
         goal, summary = goal_turn <= self.turns and notes.get("goal"), current and notes.get("summary")
-        return changed(
+        return replace(
             state,
             goal=Item(goal, goal_turn, source="model") if goal else state.goal,
             summary=Item(summary, self.turns, source="model") if summary else state.summary,

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sessionbrowser.errors import StoreError
+from sessionbrowser.model import Message, Problem
+from sessionbrowser.repository.agent_cli.records import decode
 from sessionbrowser.repository.files import walk
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import LineStore, Source
-
-if TYPE_CHECKING:
-    from sessionbrowser.model import Message, Problem
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.writer import Writer
+from sessionbrowser.repository.writer import Writer
 
 
 class AgentCliStore(LineStore):
@@ -38,8 +38,6 @@ class AgentCliStore(LineStore):
 
     def project_folder(self, project: str) -> Path:
         """Where the sessions of an absolute path go. Symlinks in it are not resolved."""
-        from hashlib import sha256
-
         return self.root / "projects" / sha256(project.encode(errors="surrogateescape")).hexdigest()[:16]
 
     def reader(self, source: Source) -> Reader:
@@ -48,8 +46,6 @@ class AgentCliStore(LineStore):
         return AgentCliReader(source)
 
     def decode(self, record: dict[str, Any], source: Source) -> Sequence[Message]:
-        from sessionbrowser.repository.agent_cli.records import decode
-
         return decode(record)
 
     def watched_folders(self) -> list[Path]:

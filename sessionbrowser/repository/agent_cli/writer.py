@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from sessionbrowser import dates
+from sessionbrowser.repository.agent_cli import AgentCliStore
 from sessionbrowser.repository.agent_cli.records import FORK_KEY, message_line, metadata_line
 from sessionbrowser.repository.cutting import kept_records
 from sessionbrowser.repository.fields import Json, as_objects, as_text
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.repository.writer import NewSession, Said, Writer, write_session_file
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.agent_cli import AgentCliStore
 
 _NO_RESULT = "This call was interrupted, and has no result."
 

@@ -5,18 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sessionbrowser.config import Environment
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.claude_code.processes import running_sessions
+from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import glance, look_at, walk
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.model import Message, Problem, Session
-    from sessionbrowser.repository.entries import Locator
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.writer import Writer
+from sessionbrowser.repository.writer import Writer
 
 ROOT_VARIABLE = "CLAUDE_CONFIG_DIR"
 META_SUFFIX = ".meta.json"
@@ -81,8 +79,6 @@ class ClaudeCodeStore(Store):
         return path.endswith((".jsonl", META_SUFFIX)) or len(parts) == 1 or "." not in parts[-1]
 
     def running(self) -> set[str]:
-        from sessionbrowser.repository.claude_code.processes import running_sessions
-
         return running_sessions(self.root / "sessions")
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from sessionbrowser.repository.claude_code import ROOT_VARIABLE
 from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration, source_at
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile, Server
+from sessionbrowser.repository.store import Source
 
 
 class ClaudeCodeIntegration(Integration):
@@ -19,8 +16,6 @@ class ClaudeCodeIntegration(Integration):
     most_characters = 9_900  # From 10,000 on, the model gets only a preview.
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
-        from sessionbrowser.repository.settings.edits import Hooks, JsonFile, Server
-
         server = {"type": "stdio", "command": program[0], "args": [*program[1:], "mcp"]}
         matchers = {"SessionStart": "resume|compact|fork", "Stop": ""}
         hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS})

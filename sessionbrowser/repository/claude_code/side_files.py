@@ -16,11 +16,10 @@ from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.files import KEPT_SUFFIX, open_bytes, read_bytes
 from sessionbrowser.repository.located import record_at
 from sessionbrowser.repository.store import Source
-from sessionbrowser.text import lazy_pattern
 
 SPILL_FOLDER = "tool-results"
-_SPILLED = lazy_pattern(r"<persisted-output>\n[^\n]*?saved to: ([^\n]+)")
-_PLAIN_NAME = lazy_pattern(r"[\w-][\w.@-]*")
+_SPILLED = re.compile(r"<persisted-output>\n[^\n]*?saved to: ([^\n]+)")
+_PLAIN_NAME = re.compile(r"[\w-][\w.@-]*")
 
 
 class SideFiles:

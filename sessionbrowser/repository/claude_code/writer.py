@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import orjson
@@ -14,7 +13,7 @@ import orjson
 from sessionbrowser import dates
 from sessionbrowser.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.repository.claude_code import ROOT_VARIABLE
+from sessionbrowser.repository.claude_code import ROOT_VARIABLE, ClaudeCodeStore
 from sessionbrowser.repository.claude_code.layout import project_folder_name
 from sessionbrowser.repository.claude_code.reader import ClaudeCodeReader
 from sessionbrowser.repository.claude_code.records import decode
@@ -31,9 +30,6 @@ from sessionbrowser.repository.writer import (
     add_file,
     write_session_file,
 )
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.claude_code import ClaudeCodeStore
 
 _COPIED_TYPES = ("user", "assistant", "system", "attachment")
 # These tell the model where it works. The client adds them anew when they are missing.

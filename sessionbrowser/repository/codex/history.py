@@ -5,18 +5,16 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
-from sessionbrowser.model.record import record
 from sessionbrowser.repository.codex.rollouts import ids_in
+from sessionbrowser.repository.codex.store import CodexStore
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
 from sessionbrowser.repository.jsonl import Cursor, checksum_of_start, read_records
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.codex.store import CodexStore
-    from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.store import Source
 
 
 class Part(NamedTuple):
@@ -38,7 +36,7 @@ class Part(NamedTuple):
 Place = tuple[int, int] | tuple[int, int, str]
 
 
-@record
+@dataclass(slots=True)
 class History:
     header: Json  # Of the newest file.
     bare: bool  # The first format, whose records have no envelope.

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration, source_at
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile
+from sessionbrowser.repository.store import Source
 
 # Codex hands a server few variables unasked. Without these it would miss sessions, and `exclude_projects`.
 _VARIABLES = [
@@ -26,7 +23,6 @@ class CodexIntegration(Integration):
     advice = "Codex skips a new hook until you trust it: start Codex and type /hooks."
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
-        from sessionbrowser.repository.settings.edits import Hooks, JsonFile
         from sessionbrowser.repository.settings.toml_file import TomlServer
 
         server = {"command": program[0], "args": [*program[1:], "mcp"], "env_vars": _VARIABLES}

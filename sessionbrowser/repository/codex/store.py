@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sessionbrowser.config import Environment
 from sessionbrowser.errors import StoreError
-from sessionbrowser.repository.codex import rollouts
-from sessionbrowser.repository.files import File, look_at
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.codex import rollouts, running
+from sessionbrowser.repository.codex.decode import decode
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.files import File, look_at, open_bytes
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.located import record_at
+from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.model import Message, Problem, Session
-    from sessionbrowser.repository.entries import Locator
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.writer import Writer
+from sessionbrowser.repository.writer import Writer
 
 _LOCKS = "thread-writer-locks"
 
@@ -87,12 +87,6 @@ class CodexStore(Store):
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         """A locator is `(offset, length)` in the newest file, and `(offset, length, rollout)` in another."""
-        from itertools import groupby
-
-        from sessionbrowser.repository.codex.decode import decode
-        from sessionbrowser.repository.files import open_bytes
-        from sessionbrowser.repository.located import record_at
-
         for other, run in groupby(locators, lambda locator: locator[2:]):
             path = self.find_rollout(other[0]) if other else source.path
             if path is None:
@@ -112,8 +106,6 @@ class CodexStore(Store):
         return "." not in name or (name.endswith((*rollouts.SUFFIXES, ".lock")) and not name.startswith("."))
 
     def running(self) -> set[str]:
-        from sessionbrowser.repository.codex import running
-
         locked = running.locked_sessions(self.root / _LOCKS)
         if locked is not None:
             return locked

@@ -7,27 +7,28 @@ import re
 import shlex
 from typing import Any
 
-from sessionbrowser.model import FileEdit, Todo, ToolCall, strict_json
+import orjson
+
+from sessionbrowser.model import FileEdit, Todo, ToolCall
 from sessionbrowser.repository.apply_patch import BEGIN_PATCH, parse_apply_patch
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text
-from sessionbrowser.text import lazy_pattern
 
 SCRIPT = "exec"  # Code mode's one tool: JavaScript that calls the others.
 PATCH_APPLIED = "Success. Updated the following files:"
 
-_HEADER = lazy_pattern(
+_HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Original token count|Total output lines|Process|Script|Duration)"
     r"\b.*\n)+Output:(?:\n|$)"
 )
-_EXIT_CODE = lazy_pattern(r"(?:Exit code:|Process exited with code) (-?\d{1,10})")
-_STATE = lazy_pattern(r"^(?:Process running|Script (?!completed)).*", re.MULTILINE)
-_REFUSAL = lazy_pattern(
+_EXIT_CODE = re.compile(r"(?:Exit code:|Process exited with code) (-?\d{1,10})")
+_STATE = re.compile(r"^(?:Process running|Script (?!completed)).*", re.MULTILINE)
+_REFUSAL = re.compile(
     r"aborted|error: |execution error|failed (?:to parse|in sandbox)|unsupported (?:custom tool )?call"
     r"|(?:apply_patch verification|exec_command|write_stdin|tool call) (?:failed|error)"
     r"|(?:exec command|patch) rejected|approval policy is|Wall time: .*\naborted"
 )
-_PLAN_FIELD = lazy_pattern(r"""\b(step|status)["']?\s*:\s*(["'`])((?:\\.|(?!\2)[^\\])*)\2""")
-_CHANGE_FOLDER = lazy_pattern(r"""\bcd ["']?([^"'&\n]+?)["']? *&&""")
+_PLAN_FIELD = re.compile(r"""\b(step|status)["']?\s*:\s*(["'`])((?:\\.|(?!\2)[^\\])*)\2""")
+_CHANGE_FOLDER = re.compile(r"""\bcd ["']?([^"'&\n]+?)["']? *&&""")
 
 
 def text_of(content: Any) -> str:
@@ -242,6 +243,6 @@ def _plan_in_script(script: str) -> tuple[Todo, ...] | None:
 
 def _parsed(text: str) -> Json:
     try:
-        return as_object(strict_json.loads(text))
+        return as_object(orjson.loads(text))
     except ValueError:
         return {}

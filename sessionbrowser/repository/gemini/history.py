@@ -7,13 +7,13 @@ a turn was taken back, a summary replaced it, or it was copied under a new id. O
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 
-from sessionbrowser.model.record import record
 from sessionbrowser.repository.gemini.places import Place
 
 
-@record
+@dataclass(slots=True)
 class Node:
     """One of Gemini's messages, through all its versions."""
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from sessionbrowser.repository.gemini.store import GeminiStore
 from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.gemini.store import GeminiStore
-    from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile, Server
+from sessionbrowser.repository.store import Source
 
 
 class GeminiIntegration(Integration):
@@ -22,8 +19,6 @@ class GeminiIntegration(Integration):
     advice = "Gemini CLI starts MCP servers only in folders that you trust."
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
-        from sessionbrowser.repository.settings.edits import Hooks, JsonFile, Server
-
         server = Server(["mcpServers"], {"command": program[0], "args": [*program[1:], "mcp"]})
         matchers = {"SessionStart": "resume", "BeforeAgent": "", "AfterAgent": ""}
         hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS * 1_000})

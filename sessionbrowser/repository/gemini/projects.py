@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.repository import files
+from sessionbrowser.repository.fields import as_object
+from sessionbrowser.repository.lenient_json import parse
 
 MARKER = ".project_root"
 REGISTRY = "projects.json"
@@ -32,9 +35,6 @@ class Projects:
     @cached_property
     def registered(self) -> dict[str, str]:
         """Each folder's project, by the registry."""
-        from sessionbrowser.repository.fields import as_object
-        from sessionbrowser.repository.lenient_json import parse
-
         try:
             projects = as_object(as_object(parse(_read(str(self.root / REGISTRY)) or b"{}")).get("projects"))
         except ValueError:
@@ -55,8 +55,6 @@ class Projects:
 
 
 def project_hash(path: str) -> str:
-    from hashlib import sha256
-
     return sha256(path.encode("utf-8", "replace")).hexdigest()
 
 

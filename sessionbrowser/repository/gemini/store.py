@@ -6,19 +6,19 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sessionbrowser.config import Environment
+from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.repository import files
+from sessionbrowser.repository.activity import in_mid_turn
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.gemini.places import messages_at
 from sessionbrowser.repository.gemini.projects import MARKER, REGISTRY, Projects
+from sessionbrowser.repository.gemini.records import decode, leaves_turn_open
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.model import Message, Problem, Session
-    from sessionbrowser.repository.entries import Locator
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.writer import Writer
+from sessionbrowser.repository.writer import Writer
 
 HOME_VARIABLE = "GEMINI_CLI_HOME"
 _SUFFIXES = (".json", ".jsonl")
@@ -73,9 +73,6 @@ class GeminiStore(Store):
         return GeminiReader()
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
-        from sessionbrowser.repository.gemini.places import messages_at
-        from sessionbrowser.repository.gemini.records import decode
-
         return map(decode, messages_at(source.path, locators))
 
     def watched_folders(self) -> list[Path]:
@@ -89,9 +86,6 @@ class GeminiStore(Store):
         return len(steps) < 3 or steps[2] in ("chats", MARKER)
 
     def running(self) -> set[str]:
-        from sessionbrowser.repository.activity import in_mid_turn
-        from sessionbrowser.repository.gemini.records import leaves_turn_open
-
         logs = [source for source in self.scan([]) if source.path.endswith(".jsonl")]
         return in_mid_turn(logs, "sessionId", leaves_turn_open)
 

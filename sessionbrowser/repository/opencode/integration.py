@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.integration import NAME, Event, Integration
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.opencode.store import OpenCodeStore
-    from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.opencode.store import OpenCodeStore
+from sessionbrowser.repository.settings.edits import MARK, Edit, JsonFile, OwnFile, Server, plugin
+from sessionbrowser.repository.store import Source
 
 _COMMAND = """\
 ---
@@ -32,8 +29,6 @@ class OpenCodeIntegration(Integration):
     moments = {"request": "request", "turn_end": "turn_end"}
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
-        from sessionbrowser.repository.settings.edits import MARK, JsonFile, OwnFile, Server, plugin
-
         environment, template = self.environment, Path(__file__).with_name("plugin.js")
         usual = environment.xdg("XDG_CONFIG_HOME", ".config") / "opencode"
         folder = environment.folder("OPENCODE_CONFIG_DIR") or usual

@@ -6,16 +6,13 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from sessionbrowser.config import Environment
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.opencode.database import columns, reading
 from sessionbrowser.repository.opencode.generation import FILES, V1, V2, release
+from sessionbrowser.repository.store import Source
 from sessionbrowser.text import one_line
-
-if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.repository.store import Source
 
 _TIMEOUT_SECONDS = 180
 _FIRST_WITH_A_DATABASE = (1, 2)

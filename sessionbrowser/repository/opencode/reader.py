@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from sys import intern
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zlib import crc32
 
 from sessionbrowser.model import Kind, Message, Problem, Request
@@ -23,9 +23,7 @@ from sessionbrowser.repository.opencode.table_records import open_records
 from sessionbrowser.repository.opencode.usage import Counts, request_of, stored_counts, unattributed
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.store import Source, Store
 
 FORKED_FROM = "sessionbrowser_forked_from"  # In the metadata of a fork that we made.
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from sessionbrowser import limits
 from sessionbrowser.model import Problem
-from sessionbrowser.model.record import record
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.lenient_json import parse
 from sessionbrowser.repository.opencode.generation import V2
@@ -37,7 +37,7 @@ class Row(NamedTuple):
         return None
 
 
-@record
+@dataclass(slots=True)
 class Record:
     """One of OpenCode's messages: a prompt, or one request with all that it brought."""
 
@@ -58,7 +58,7 @@ class Record:
         return as_text(model.get("providerID")), as_text(model.get("modelID") or model.get("id"))
 
 
-@record
+@dataclass(slots=True)
 class StoredMessage:
     row: Row
     parts: list[Row]

@@ -6,21 +6,20 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sessionbrowser.config import Environment
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.model import Problem
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.opencode.database import DatabaseError, busy_sessions, scan_database
+from sessionbrowser.repository.opencode.fetch import fetch_messages
 from sessionbrowser.repository.opencode.generation import FILES
+from sessionbrowser.repository.opencode.program import program_for
 from sessionbrowser.repository.opencode.storage import scan_storage
+from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.model import Message, Session
-    from sessionbrowser.repository.entries import Locator
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.writer import Writer
+from sessionbrowser.repository.writer import Writer
 
 # Not `part`, which has a folder for each message and would use up a person's inotify watches.
 _WATCHED_STORAGE = ("session", "message", "todo")
@@ -64,8 +63,6 @@ class OpenCodeStore(Store):
         """`only` is the id of the one session that is wanted."""
         found: dict[str, Source] = {}
         for path in self._databases(problems):
-            from sessionbrowser.repository.opencode.database import DatabaseError, scan_database
-
             try:
                 sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"), only)
             except DatabaseError as error:
@@ -84,8 +81,6 @@ class OpenCodeStore(Store):
         return OpenCodeReader()
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
-        from sessionbrowser.repository.opencode.fetch import fetch_messages
-
         return fetch_messages(source, locators)
 
     def watched_folders(self) -> list[Path]:
@@ -97,8 +92,6 @@ class OpenCodeStore(Store):
     def running(self) -> set[str]:
         busy: set[str] = set()
         for path in self._databases([]):
-            from sessionbrowser.repository.opencode.database import busy_sessions
-
             with suppress(StoreError):  # The scan reports it.
                 busy |= busy_sessions(path)
         return busy
@@ -107,8 +100,6 @@ class OpenCodeStore(Store):
         return ["-s", session.id]
 
     def resume_program(self, session: Session, source: Source) -> str | None:
-        from sessionbrowser.repository.opencode.program import program_for
-
         return program_for(source, self.environment)
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:

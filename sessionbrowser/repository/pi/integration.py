@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.integration import NAME, Event, Integration, source_at
 from sessionbrowser.repository.pi.store import agent_folder
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.settings.edits import Edit
-    from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.settings.edits import Edit, JsonFile, Server, plugin
+from sessionbrowser.repository.store import Source
 
 
 class PiIntegration(Integration):
@@ -20,8 +17,6 @@ class PiIntegration(Integration):
     moments = {"request": "request", "turn_end": "turn_end"}
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
-        from sessionbrowser.repository.settings.edits import JsonFile, Server, plugin
-
         folder, template = agent_folder(self.environment), Path(__file__).with_name("extension.js")
         server = Server(["mcpServers"], {"command": program[0], "args": [*program[1:], "mcp"]})
         return [

@@ -5,18 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sessionbrowser.config import Environment
 from sessionbrowser.errors import StoreError
+from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.repository import files
+from sessionbrowser.repository.activity import first_record, in_mid_turn
+from sessionbrowser.repository.fields import as_object, as_text
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.lenient_json import parse
+from sessionbrowser.repository.pi.records import decode, leaves_turn_open
+from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import LineStore, Source
-
-if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
-    from sessionbrowser.model import Message, Problem, Session
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.writer import Writer
+from sessionbrowser.repository.writer import Writer
 
 AGENT_VARIABLE = "PI_CODING_AGENT_DIR"
 SESSIONS_VARIABLE = "PI_CODING_AGENT_SESSION_DIR"
@@ -64,8 +66,6 @@ class PiStore(LineStore):
         return PiReader()
 
     def decode(self, record: dict[str, Any], source: Source) -> Sequence[Message]:
-        from sessionbrowser.repository.pi.records import decode
-
         return decode(record)
 
     def watched_folders(self) -> list[Path]:
@@ -75,9 +75,6 @@ class PiStore(LineStore):
         return path.endswith(".jsonl") or not os.path.isfile(path)
 
     def running(self) -> set[str]:
-        from sessionbrowser.repository.activity import in_mid_turn
-        from sessionbrowser.repository.pi.records import leaves_turn_open
-
         return in_mid_turn(self.scan([]), "id", leaves_turn_open)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
@@ -99,8 +96,6 @@ class PiStore(LineStore):
         return {AGENT_VARIABLE: str(self.folder.parent)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        from sessionbrowser.repository.activity import first_record
-
         try:
             if first_record(source.path).get("type") == "session":
                 return None
@@ -142,9 +137,6 @@ def _session_setting(file: Path) -> str:
     try:
         if b"sessionDir" not in (data := files.read_bytes(str(file)) if file.is_file() else b""):
             return ""
-        from sessionbrowser.repository.fields import as_object, as_text
-        from sessionbrowser.repository.lenient_json import parse
-
         return as_text(as_object(parse(data)).get("sessionDir")).replace("\0", "")
     except (OSError, StoreError, ValueError):
         return ""
