@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from sessionbrowser.version import VERSION
 
 if TYPE_CHECKING:
-    from sessionbrowser.config import Environment
+    from sessionbrowser.base.config import Environment
     from sessionbrowser.errors import SessionBrowserError
     from sessionbrowser.library import Library
     from sessionbrowser.model import Kind, Message, Session, Transcript
     from sessionbrowser.model.search import Filters
-    from sessionbrowser.repository.agent_cli.recorder import Recorder
+    from sessionbrowser.repository.clients.agent_cli.recorder import Recorder
 
 __version__ = VERSION
 __all__ = [
@@ -30,10 +30,10 @@ __all__ = [
 
 # Imported on first use, so that a worker or a hook pays only for what it needs.
 _HOMES = {
-    "Environment": "config",
+    "Environment": "base.config",
     "Filters": "model.search",
     "Library": "library",
-    "Recorder": "repository.agent_cli.recorder",
+    "Recorder": "repository.clients.agent_cli.recorder",
     "SessionBrowserError": "errors",
 }
 

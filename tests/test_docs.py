@@ -12,10 +12,11 @@ from fnmatch import fnmatch
 import click
 import pytest
 
-from sessionbrowser import Filters, Library, dates
-from sessionbrowser.config import Settings
+from sessionbrowser import Filters, Library
+from sessionbrowser.base import dates
+from sessionbrowser.base.config import Settings
 from sessionbrowser.demo.history import write_history
-from sessionbrowser.index.query import FILTER_NAMES, STATES, parse_query
+from sessionbrowser.index.search.query import FILTER_NAMES, STATES, parse_query
 from sessionbrowser.model import Kind
 from sessionbrowser.model.search import PLACES
 from sessionbrowser.tui.key_reference import keymap_problems

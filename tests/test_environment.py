@@ -1,4 +1,4 @@
-from sessionbrowser.config import Environment
+from sessionbrowser.base.config import Environment
 
 
 def test_a_relative_home_is_taken_from_the_working_folder(tmp_path):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.redaction import MARK, Redactor
-from sessionbrowser.text import clean, one_line
+from sessionbrowser.base.redaction import MARK, Redactor
+from sessionbrowser.base.text import clean, one_line
 from tests.support.secrets import ANTHROPIC, GITHUB, KEY_LINES, KEYS, PASSWORD, PRIVATE_KEY, armour, noise
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from sessionbrowser.base.text import one_line, plural, short_cost, short_count
 from sessionbrowser.model.stats import Group
-from sessionbrowser.text import one_line, plural, short_cost, short_count
 
 LEFT_OUT = "*"  # Follows a cost that leaves out a model with no price.
 TOKEN_LABELS = {

@@ -10,15 +10,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from sessionbrowser.base.dates import to_the_minute
+from sessionbrowser.base.text import one_line, plural, short_cost, short_count, short_duration
 from sessionbrowser.charts.chart import Palette, bar
 from sessionbrowser.charts.figures import best_measure, caption, cost_text, tokens_text
 from sessionbrowser.charts.tables import breakdown_table, tool_table
 from sessionbrowser.charts.totals import Figures, caveats, token_figures
-from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model import Session, Todo
 from sessionbrowser.model.message import count_todos
 from sessionbrowser.model.stats import SessionInfo, duration
-from sessionbrowser.text import one_line, plural, short_cost, short_count, short_duration
 
 _PROGRESS_WIDTH = 20
 

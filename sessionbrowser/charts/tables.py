@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from sessionbrowser.base.text import one_line, short_count, short_duration
 from sessionbrowser.charts.chart import Mark, Palette
 from sessionbrowser.charts.figures import (
     COST,
@@ -20,7 +21,6 @@ from sessionbrowser.charts.figures import (
 from sessionbrowser.charts.table import BarTable, Column, Row
 from sessionbrowser.model import Session
 from sessionbrowser.model.stats import Group, Stats, ToolUse, duration
-from sessionbrowser.text import one_line, short_count, short_duration
 
 _LENGTHS = {
     "Under 1 min": 60,

@@ -8,11 +8,11 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
+from sessionbrowser.base.dates import to_the_minute
+from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.charts.chart import Palette, fit
 from sessionbrowser.charts.figures import LEFT_OUT, TOKEN_LABELS, cost_text, percent, tokens_text
-from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model.stats import Group, Stats
-from sessionbrowser.text import one_line, plural, short_count
 
 _GAP, _WIDEST_GAP = 2, 6
 

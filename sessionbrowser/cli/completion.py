@@ -9,8 +9,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.text import one_line
 
 if TYPE_CHECKING:
     from click import Context, Parameter

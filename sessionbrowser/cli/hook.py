@@ -55,9 +55,9 @@ def _refine_in_background(key: str) -> None:
 
 
 def _report(error: Exception) -> None:
+    from sessionbrowser.base.text import one_line
     from sessionbrowser.errors import SessionBrowserError, cause
     from sessionbrowser.library import Library
-    from sessionbrowser.text import one_line
 
     # Another exception's message may quote the transcript.
     why = cause(error) if isinstance(error, SessionBrowserError | OSError) else type(error).__name__

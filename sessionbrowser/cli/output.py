@@ -6,11 +6,11 @@ import sys
 
 from rich.console import Console
 
-from sessionbrowser.cli.progress import show_progress
-from sessionbrowser.cli.running import after_success
+from sessionbrowser.base.text import one_line
+from sessionbrowser.cli.errors import after_success
+from sessionbrowser.cli.views.progress import show_progress
 from sessionbrowser.library import Library
 from sessionbrowser.model.encoding import encode_json
-from sessionbrowser.text import one_line
 
 
 def open_library() -> Library:

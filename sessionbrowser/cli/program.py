@@ -7,35 +7,35 @@ from importlib import import_module
 import click
 
 from sessionbrowser.cli import completion
-from sessionbrowser.cli.running import leave_unflushed, run_command
+from sessionbrowser.cli.errors import leave_unflushed, run_command
 from sessionbrowser.version import VERSION
 
 # Each command, and the module and function that hold it. Only the one that is run is imported.
 COMMANDS = {
-    "list": "finding:list_sessions",
-    "search": "finding:search",
-    "show": "finding:show",
-    "info": "counting:info",
-    "diff": "reviewing:diff",
-    "compare": "reviewing:compare",
-    "stats": "counting:stats",
-    "timeline": "counting:timeline",
-    "resume": "resuming:resume",
-    "fork": "carrying_on:fork",
-    "continue": "carrying_on:continue_session",
-    "export": "exporting:export",
-    "tag": "organising:tag",
-    "rename": "organising:rename",
-    "pin": "organising:pin",
-    "unpin": "organising:unpin",
-    "link": "organising:link",
+    "list": "sessions:list_sessions",
+    "search": "sessions:search",
+    "show": "sessions:show",
+    "info": "stats:info",
+    "diff": "diffs:diff",
+    "compare": "diffs:compare",
+    "stats": "stats:stats",
+    "timeline": "stats:timeline",
+    "resume": "resume:resume",
+    "fork": "forks:fork",
+    "continue": "forks:continue_session",
+    "export": "exports:export",
+    "tag": "notes:tag",
+    "rename": "notes:rename",
+    "pin": "notes:pin",
+    "unpin": "notes:unpin",
+    "link": "notes:link",
     "state": "state:state",
-    "keep": "keeping:keep",
-    "restore": "keeping:restore",
-    "forget": "keeping:forget",
-    "setup": "setting_up:setup",
-    "hook": "setting_up:hook",
-    "mcp": "serving:mcp",
+    "keep": "copies:keep",
+    "restore": "copies:restore",
+    "forget": "copies:forget",
+    "setup": "setup:setup",
+    "hook": "setup:hook",
+    "mcp": "mcp:mcp",
     "demo": "demo:demo",
     "index": "upkeep:index",
     "doctor": "upkeep:doctor",
@@ -50,7 +50,7 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module, _, name = COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"sessionbrowser.cli.{module}"), name)
+        command: click.Command = getattr(import_module(f"sessionbrowser.cli.commands.{module}"), name)
         # Its whole first sentence: click would cut a long one short in the help and in completions.
         command.short_help = command.get_short_help_str(limit=200)
         return command
@@ -101,11 +101,11 @@ def program(context: click.Context, query: str, resume_id: str | None) -> None:
         if query or resume_id is not None:
             raise click.UsageError("--query and --resume open the browser, so they take no command.")
     elif resume_id:
-        from sessionbrowser.cli.resuming import resume
+        from sessionbrowser.cli.commands.resume import resume
 
         context.invoke(resume, id=resume_id)
     else:
-        from sessionbrowser.cli.browsing import browse
+        from sessionbrowser.cli.commands.browser import browse
 
         browse(query, picker=resume_id is not None)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sessionbrowser.model import Todo, ToolCall
 from sessionbrowser.model.describe import COMMAND_KEYS, PATH_KEYS, CallSummary, command_of, describe_call
-from sessionbrowser.model.edit_lines import edit_lines
+from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.transcript import project_path
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from sessionbrowser.base.redaction import MARK, Redactor
+from sessionbrowser.base.text import short_cost, short_count, short_duration
 from sessionbrowser.model import Kind, Message, Transcript
 from sessionbrowser.model.export import Export, ExportOptions, turn_range
 from sessionbrowser.model.redacted import redact_message, redact_session, redact_todos
-from sessionbrowser.redaction import MARK, Redactor
-from sessionbrowser.text import short_cost, short_count, short_duration
 
 SPEAKERS = {Kind.PROMPT: "User", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 ASIDES = {

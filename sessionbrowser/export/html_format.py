@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import groupby
 
-from sessionbrowser.dates import to_the_minute
+from sessionbrowser.base.dates import to_the_minute
+from sessionbrowser.base.text import one_line
 from sessionbrowser.export.calls import ShownCall, show_call
 from sessionbrowser.export.document import ASIDES, SPEAKERS, Document
 from sessionbrowser.export.html_text import Typesetter, escape
 from sessionbrowser.model import Kind, Message, Todo
-from sessionbrowser.text import one_line
 
 _TODO_MARKS = {"completed": "✓", "in_progress": "▸", "cancelled": "✕", "pending": "○"}
 

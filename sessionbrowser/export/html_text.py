@@ -14,8 +14,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.util import ClassNotFound
 
-from sessionbrowser.redaction import MARK
-from sessionbrowser.text import clean
+from sessionbrowser.base.redaction import MARK
+from sessionbrowser.base.text import clean
 
 # Colouring and parsing are slow, so past these sizes text is shown plain.
 _LONGEST_COLOURED = 30_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sessionbrowser.dates import to_the_minute
+from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.export.calls import ShownCall, show_call
 from sessionbrowser.export.document import ASIDES, SPEAKERS, Document
 from sessionbrowser.export.markdown_prose import prose, typed

@@ -6,8 +6,8 @@ import re
 
 from markdown_it import MarkdownIt
 
+from sessionbrowser.base.text import clean
 from sessionbrowser.model.markdown import fenced
-from sessionbrowser.text import clean
 
 _LONGEST_PARSED = 100_000
 _ACTIVE = re.compile(r"<[^\s=\d-]|\][(:]|```|~~~|^ {0,3}#", re.MULTILINE)

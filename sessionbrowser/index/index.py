@@ -14,17 +14,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
-from sessionbrowser.index import scanning
-from sessionbrowser.index.backlog import is_complete
-from sessionbrowser.index.catalog import Catalog
-from sessionbrowser.index.database import SESSIONS, Cancelled, Database, Interrupted
-from sessionbrowser.index.location import Location
-from sessionbrowser.index.lookup import load_session, newest, sessions_where, stored_transcript
-from sessionbrowser.index.refreshing import apply
-from sessionbrowser.index.requests import sessions_with_requests
-from sessionbrowser.index.settling import Pricing
-from sessionbrowser.index.survey import Survey
-from sessionbrowser.index.tool_text import catch_up, drop_dead_rows
+from sessionbrowser.index.db.catalog import Catalog
+from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
+from sessionbrowser.index.db.location import Location
+from sessionbrowser.index.db.lookup import load_session, newest, sessions_where, stored_transcript
+from sessionbrowser.index.db.requests import sessions_with_requests
+from sessionbrowser.index.refresh import scan
+from sessionbrowser.index.refresh.backlog import is_complete
+from sessionbrowser.index.refresh.ownership import Pricing
+from sessionbrowser.index.refresh.pipeline import apply
+from sessionbrowser.index.refresh.survey import Survey
+from sessionbrowser.index.refresh.tool_text import catch_up, drop_dead_rows
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
 from sessionbrowser.model.session import Heading
@@ -53,7 +53,7 @@ class Index:
         self.scan_problems: dict[str, list[Problem]] = {}
         self.fallback_cause: str | None = None  # Why the index is in a temporary folder, if it is.
         self._kept_stores, self.excluded = kept_stores, excluded
-        self._clients_stores = {scanning.store_name(store): store for store in stores}
+        self._clients_stores = {scan.store_name(store): store for store in stores}
         self._location = self._locate(cache_dir)
         self._catalog: Catalog | None = None
         self._transcripts: OrderedDict[tuple[object, ...], StoredTranscript] = OrderedDict()
@@ -62,10 +62,10 @@ class Index:
         self.was_damaged = False  # And so was built anew, by this program.
 
     def _locate(self, cache_dir: Path) -> Location:
-        return Location(cache_dir, map(scanning.store_name, self.stores), self.excluded)
+        return Location(cache_dir, map(scan.store_name, self.stores), self.excluded)
 
     def named_stores(self) -> dict[str, Store]:
-        return self._clients_stores | {scanning.store_name(store): store for store in self._kept_stores()}
+        return self._clients_stores | {scan.store_name(store): store for store in self._kept_stores()}
 
     def use(self, action: Callable[[Database], T]) -> T:
         """Run `action`. If the index is damaged or has no room, build another and run it again."""

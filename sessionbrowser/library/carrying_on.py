@@ -7,7 +7,7 @@ from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.library.state import State
 from sessionbrowser.model import Session
-from sessionbrowser.model.carrying_on import Child, Plan
+from sessionbrowser.model.forks import Child, Plan
 
 
 class CarryingOn(Organising, Resuming, State):

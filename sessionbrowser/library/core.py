@@ -9,8 +9,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from sessionbrowser.analysis.prices import Prices
-from sessionbrowser.config import Environment, Settings
+from sessionbrowser.analysis.cost.prices import Prices
+from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.index.index import Index
 from sessionbrowser.model import Client, Session, Transcript

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from sessionbrowser.analysis.totals import durations
+from sessionbrowser.analysis.cost.totals import durations
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.core import from_one_build
 from sessionbrowser.library.finding import Finding

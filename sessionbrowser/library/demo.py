@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from sessionbrowser import dates
-from sessionbrowser.config import Environment
+from sessionbrowser.base import dates
+from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.history import write_history
 from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.library.upkeep import Upkeep

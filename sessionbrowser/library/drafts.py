@@ -9,15 +9,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from sessionbrowser.analysis.handover import LAST_MESSAGES, handover
-from sessionbrowser.analysis.retelling import Retelling, retell
+from sessionbrowser.analysis.forks.handover import LAST_MESSAGES, handover
+from sessionbrowser.analysis.forks.retelling import Retelling, retell
+from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.model import Kind, Launch, Session
-from sessionbrowser.model.carrying_on import Child, Note, Plan
+from sessionbrowser.model.forks import Child, Note, Plan
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.writer import CannotFork, NewSession
-from sessionbrowser.text import one_line, plural, short_count
 
 if TYPE_CHECKING:
     from sessionbrowser.library.carrying_on import CarryingOn

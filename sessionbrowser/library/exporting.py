@@ -8,14 +8,14 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
 from sessionbrowser.export.document import Document
-from sessionbrowser.export.saving import Receipts, save
+from sessionbrowser.export.files import Receipts, save
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import is_inside
 from sessionbrowser.model import Session
 from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, ExportOptions, FileInTheWayError
-from sessionbrowser.redaction import Redactor
 
 
 class Exporting(LibraryCore):

@@ -6,16 +6,16 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
+from sessionbrowser.base.text import fold
 from sessionbrowser.errors import NotFoundError, UsageError
-from sessionbrowser.index.query import Condition
+from sessionbrowser.index.search.query import Condition
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import is_inside, project_folders
 from sessionbrowser.model import Session
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.text import fold
 
 Test = Callable[[Session], bool]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from sessionbrowser.errors import UsageError
-from sessionbrowser.index.matches import best_hits
-from sessionbrowser.index.pool import Pool, WholeHistory
-from sessionbrowser.index.query import Query, parse_query
-from sessionbrowser.index.search import Search
+from sessionbrowser.index.search.matches import best_hits
+from sessionbrowser.index.search.pipeline import Search
+from sessionbrowser.index.search.pool import Pool, WholeHistory
+from sessionbrowser.index.search.query import Query, parse_query
 from sessionbrowser.library.core import LibraryCore, from_one_build
 from sessionbrowser.library.filtering import Chooser
 from sessionbrowser.model import Kind, Message, Session

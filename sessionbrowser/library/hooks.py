@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError
-from sessionbrowser.index.following import follow
+from sessionbrowser.index.refresh.follow import follow
 from sessionbrowser.library.state import State
 from sessionbrowser.model import Kind
 from sessionbrowser.repository.integration import Event, Integration

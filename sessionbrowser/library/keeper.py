@@ -8,17 +8,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from sessionbrowser.atomic import is_draft, make_private_folder
+from sessionbrowser.base.atomic import is_draft, make_private_folder
 from sessionbrowser.errors import SessionBrowserError, StoreError, UserDataError, cause
-from sessionbrowser.index.database import Interrupted
-from sessionbrowser.index.holdings import holdings
+from sessionbrowser.index.db.database import Interrupted
+from sessionbrowser.index.db.holdings import holdings
 from sessionbrowser.library.keeping import Keeping
 from sessionbrowser.model import Problem, Session
-from sessionbrowser.model.keeping import Forgotten, KeepReport, Restored
+from sessionbrowser.model.copies import Forgotten, KeepReport, Restored
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.userdata.choices import choose_sessions, read_choices
 from sessionbrowser.userdata.copies import restore_copy, update_copy
-from sessionbrowser.userdata.locking import folder_lock
+from sessionbrowser.userdata.locks import folder_lock
 from sessionbrowser.userdata.mirrors import Mirror, name_below
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)

@@ -12,7 +12,7 @@ from sessionbrowser.errors import SessionBrowserError, UserDataError
 from sessionbrowser.library.organising import Organising
 from sessionbrowser.library.resuming import Resuming
 from sessionbrowser.model import Launch, Session
-from sessionbrowser.model.keeping import Forgotten, KeepReport, KeepStatus, Restored
+from sessionbrowser.model.copies import Forgotten, KeepReport, KeepStatus, Restored
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.userdata.choices import choose_automatic, note_offer, read_choices
 from sessionbrowser.userdata.mirrors import Mirror, Mirrors

@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from sessionbrowser.base.text import clean
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import repository_root
 from sessionbrowser.model import Session
 from sessionbrowser.model.link import Link
-from sessionbrowser.text import clean
 from sessionbrowser.userdata.links import LinksFile
 
 _STATE_FOLDER = ".rolebox"

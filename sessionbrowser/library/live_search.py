@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 
 from sessionbrowser.errors import UsageError
-from sessionbrowser.index.catalog import newest_first
-from sessionbrowser.index.database import Interrupted
-from sessionbrowser.index.pool import Pool
-from sessionbrowser.index.query import Query, Word, parse_query
-from sessionbrowser.index.search import Search
-from sessionbrowser.index.snippets import merged_spans
-from sessionbrowser.index.terms import Term
+from sessionbrowser.index.db.catalog import newest_first
+from sessionbrowser.index.db.database import Interrupted
+from sessionbrowser.index.search.pipeline import Search
+from sessionbrowser.index.search.pool import Pool
+from sessionbrowser.index.search.query import Query, Word, parse_query
+from sessionbrowser.index.search.snippets import merged_spans
+from sessionbrowser.index.search.terms import Term
 from sessionbrowser.library.finding import Finding
 from sessionbrowser.library.results import Results
 from sessionbrowser.model import Session, Transcript
@@ -43,7 +43,7 @@ class LiveSearch(Finding):
 
     def prepare_browsing(self) -> None:
         """Do now what `browse` would do for the first word that is typed."""
-        import_module("sessionbrowser.index.matches")
+        import_module("sessionbrowser.index.search.matches")
         self._pool_of(self.every_session()).prepare()
 
     def glimpse(self) -> Results:

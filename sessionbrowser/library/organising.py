@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from sessionbrowser import limits
+from sessionbrowser.base import limits
+from sessionbrowser.base.text import clean, fold, one_line
 from sessionbrowser.errors import SessionBrowserError, UserDataError
 from sessionbrowser.library.watching import Watching
 from sessionbrowser.model import Session
-from sessionbrowser.text import clean, fold, one_line
 from sessionbrowser.userdata import notes
 from sessionbrowser.userdata.database import UserDatabase
 

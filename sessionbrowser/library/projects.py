@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from sessionbrowser.config import comparable
+from sessionbrowser.base.config import comparable
 
 
 def repository_root(folder: Path) -> Path | None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sessionbrowser.index.matches import make_hit
-from sessionbrowser.index.search import Search
-from sessionbrowser.index.snippets import merged_spans
+from sessionbrowser.base.text import one_line
+from sessionbrowser.index.search.matches import make_hit
+from sessionbrowser.index.search.pipeline import Search
+from sessionbrowser.index.search.snippets import merged_spans
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
-from sessionbrowser.text import one_line
 
 
 class Results:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from sessionbrowser.analysis.changes.gathering import (
+from sessionbrowser.analysis.changes.comparison import compare
+from sessionbrowser.analysis.changes.edits import (
     Edits,
     edit_calls,
     net_changes,
     related_edits,
     single_edits,
 )
-from sessionbrowser.analysis.comparing import compare
+from sessionbrowser.base.text import plural
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model import Kind, Session, Transcript
-from sessionbrowser.model.changes import Diff
-from sessionbrowser.model.comparison import Comparison
+from sessionbrowser.model.diffs.changes import Diff
+from sessionbrowser.model.diffs.comparison import Comparison
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.text import plural
 
 
 class Reviewing(LibraryCore):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sessionbrowser.config import decode_edited
+from sessionbrowser.base.config import decode_edited
 from sessionbrowser.errors import StoreError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model.setup import SettingsChange, SetupPlan

@@ -10,18 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from sessionbrowser import dates
-from sessionbrowser.analysis.state.deriving import derive
+from sessionbrowser.analysis.state.derivation import derive
 from sessionbrowser.analysis.state.refinement import Refinement
+from sessionbrowser.base import dates
 from sessionbrowser.errors import ConfigError, UserDataError, cause
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model import Kind, Session, Transcript
-from sessionbrowser.model.state import WorkingState
-from sessionbrowser.model.state_settings import LOG_LEVELS, StateSettings, read_state_settings
+from sessionbrowser.model.state.settings import LOG_LEVELS, StateSettings, read_state_settings
+from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.userdata import state_files, state_log
 from sessionbrowser.userdata.state_files import PROJECT_FOLDER, file_name, stale_files
-from sessionbrowser.userdata.state_merging import merge
+from sessionbrowser.userdata.state_merge import merge
 
 _Asking = Literal["never", "unless resting", "always"]  # When the model is asked to read the new turns.
 _REST_SECONDS = 60  # How long a model that failed is left alone, unless someone asks for it outright.
@@ -122,8 +122,8 @@ class State(LibraryCore):
             known = Refinement.restore(state_files.read_document(path).get("refinement"), transcript)
         wanted = asking == "always" or (asking == "unless resting" and dates.now() > self._model_rests_until)
         if wanted and transcript.positions([Kind.REPLY]) and not (known and known.is_current(transcript)):
-            from sessionbrowser.analysis.state.asking import refine
             from sessionbrowser.analysis.state.endpoint import ModelError, complete
+            from sessionbrowser.analysis.state.model_prompt import refine
 
             settings = self.state_settings
             ask = partial(complete, settings, self.environment.variables, cancelled=cancelled)

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
-from sessionbrowser.analysis.totals import Ledger, presence, tool_totals
+from sessionbrowser.analysis.cost.totals import Ledger, presence, tool_totals
 from sessionbrowser.errors import NotFoundError
-from sessionbrowser.index.database import Database
+from sessionbrowser.index.db.database import Database
+from sessionbrowser.index.db.usage import UsageQueries
 from sessionbrowser.index.index import Index
-from sessionbrowser.index.usage_queries import UsageQueries
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.search import Selection
 from sessionbrowser.model.stats import ToolUse, UsageRow

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sessionbrowser.index.health import diagnose
-from sessionbrowser.index.workers import keeping_workers
+from sessionbrowser.index.db.health import diagnose
+from sessionbrowser.index.refresh.workers import keeping_workers
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.model.diagnosis import Diagnosis
 

@@ -15,7 +15,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from sessionbrowser.index.location import is_on_network
+from sessionbrowser.index.db.location import is_on_network
 from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import is_inside
 

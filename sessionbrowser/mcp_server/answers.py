@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.base.text import one_line, short_cost
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.stats import Group, ToolUse
 from sessionbrowser.model.usage import TOKEN_KINDS
-from sessionbrowser.redaction import Redactor
-from sessionbrowser.text import one_line, short_cost
 
 ANSWER_CHARACTERS = 36_000  # About 10,000 tokens, past which clients warn or cut without a word.
 UNKNOWN = "–"

@@ -16,16 +16,16 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
+from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.base.text import clean
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
-from sessionbrowser.mcp_server.acting import Acting
+from sessionbrowser.mcp_server.actions import Acting
 from sessionbrowser.mcp_server.answers import line
-from sessionbrowser.mcp_server.finding import Finding
-from sessionbrowser.mcp_server.reading import Reading
-from sessionbrowser.mcp_server.reviewing import Reviewing
+from sessionbrowser.mcp_server.reviews import Reviewing
+from sessionbrowser.mcp_server.search import Finding
+from sessionbrowser.mcp_server.sessions import Reading
 from sessionbrowser.mcp_server.toolset import DECLARED
-from sessionbrowser.redaction import Redactor
-from sessionbrowser.text import clean
 from sessionbrowser.version import VERSION
 
 _INSTRUCTIONS = (

@@ -11,10 +11,10 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from sessionbrowser.model.edit_lines import edit_lines
+from sessionbrowser.base.text import one_line, plural
+from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.message import FileEdit, ToolCall
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.text import one_line, plural
 
 TARGET_LENGTH = 160
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from sessionbrowser import limits
+from sessionbrowser.base import limits
 
 _STEERING_STARTS = (b"\xc2", b"\xe2\x81", *(b"\xe2\x80%c" % last for last in range(0xA8, 0xAF)))
 

@@ -8,9 +8,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sessionbrowser import limits
+from sessionbrowser.base import limits
+from sessionbrowser.base.text import plural, short_size
 from sessionbrowser.errors import SessionBrowserError, UsageError
-from sessionbrowser.text import plural, short_size
 
 SUFFIXES = {"markdown": ".md", "json": ".json", "html": ".html"}
 FORMATS = tuple(SUFFIXES)

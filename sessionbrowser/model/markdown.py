@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.model.message import Todo
-from sessionbrowser.text import clean, one_line
 
 _TODO_FORMS = {
     "completed": "- [x] {}",

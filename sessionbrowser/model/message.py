@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
-from sessionbrowser.dates import iso
+from sessionbrowser.base.dates import iso
 
 
 class Kind(IntEnum):

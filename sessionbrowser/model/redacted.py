@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from sessionbrowser.model.edit_lines import edit_lines
+from sessionbrowser.base.redaction import MARK, Redactor, find_secrets
+from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.message import FileEdit, Message, Replacement, Todo, ToolCall
 from sessionbrowser.model.session import Session
-from sessionbrowser.redaction import MARK, Redactor, find_secrets
 
 
 def redact_session(session: Session, redactor: Redactor) -> Session:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sessionbrowser.dates import iso
+from sessionbrowser.base.dates import iso
 from sessionbrowser.model.usage import Tokens, tokens_json
 
 

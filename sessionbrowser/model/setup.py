@@ -6,8 +6,8 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionbrowser.config import decode_edited
-from sessionbrowser.text import clean
+from sessionbrowser.base.config import decode_edited
+from sessionbrowser.base.text import clean
 
 
 class SettingsChange(NamedTuple):

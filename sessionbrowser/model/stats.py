@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sessionbrowser.dates import iso
+from sessionbrowser.base.dates import iso
 from sessionbrowser.model.link import Link
 from sessionbrowser.model.message import Todo
 from sessionbrowser.model.session import Session

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
 from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.fields import Json, as_time
 from sessionbrowser.repository.files import open_bytes
-from sessionbrowser.repository.lenient_json import salvage
+from sessionbrowser.repository.formats.lenient_json import salvage
 from sessionbrowser.repository.store import Source
 
 RECENT_SECONDS = 120

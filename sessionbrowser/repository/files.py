@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterator
 from stat import S_ISREG
 from typing import BinaryIO
 
-from sessionbrowser import limits
+from sessionbrowser.base import limits
+from sessionbrowser.base.text import short_size
 from sessionbrowser.errors import BadFileError, cause
 from sessionbrowser.model import Problem
-from sessionbrowser.text import short_size
 
 KEPT_SUFFIX = ".kept.zst"
 
@@ -118,7 +118,7 @@ def open_bytes(path: str) -> BinaryIO:
         stored += KEPT_SUFFIX
     if not stored.endswith(".zst"):
         return open(stored, "rb", buffering=1 << 14)
-    from sessionbrowser.repository.compressed import open_compressed
+    from sessionbrowser.repository.formats.zstd import open_compressed
 
     return open_compressed(stored, layers=1 + stored.endswith(".zst" + KEPT_SUFFIX))
 

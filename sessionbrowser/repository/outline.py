@@ -7,6 +7,7 @@ from functools import partial
 from sys import intern
 from typing import Any
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.transcript import project_path, usual_path
@@ -21,7 +22,6 @@ from sessionbrowser.repository.entries import (
     Entries,
     Locator,
 )
-from sessionbrowser.text import one_line
 
 TITLE_LENGTH = 100
 UNTITLED = "(untitled)"

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import Cursor, Rewritten, Skim
+from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten, Skim
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.store import Source, Store
 

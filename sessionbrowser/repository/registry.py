@@ -7,19 +7,19 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from sessionbrowser.config import Environment, Settings
+from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.errors import ConfigError, cause
 from sessionbrowser.model import Client
 from sessionbrowser.repository.store import Store
 
 ENTRY_POINT_GROUP = "sessionbrowser.stores"
 BUILT_IN = (
-    "sessionbrowser.repository.claude_code:ClaudeCodeStore",
-    "sessionbrowser.repository.codex:CodexStore",
-    "sessionbrowser.repository.opencode:OpenCodeStore",
-    "sessionbrowser.repository.gemini:GeminiStore",
-    "sessionbrowser.repository.pi:PiStore",
-    "sessionbrowser.repository.agent_cli:AgentCliStore",
+    "sessionbrowser.repository.clients.claude_code:ClaudeCodeStore",
+    "sessionbrowser.repository.clients.codex:CodexStore",
+    "sessionbrowser.repository.clients.opencode:OpenCodeStore",
+    "sessionbrowser.repository.clients.gemini:GeminiStore",
+    "sessionbrowser.repository.clients.pi:PiStore",
+    "sessionbrowser.repository.clients.agent_cli:AgentCliStore",
 )
 
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from sessionbrowser.config import Environment
+from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import open_bytes
-from sessionbrowser.repository.located import record_at
+from sessionbrowser.repository.formats.located import record_at
 
 if TYPE_CHECKING:
     from sessionbrowser.repository.integration import Integration

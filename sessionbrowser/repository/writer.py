@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import encode_lines
+from sessionbrowser.repository.formats.jsonl import encode_lines
 from sessionbrowser.repository.transcript import StoredTranscript
 
 

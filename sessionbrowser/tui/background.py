@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.dom import DOMNode
 
+from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.errors import SessionBrowserError, cause
-from sessionbrowser.text import clean, one_line
 
 if TYPE_CHECKING:
     from sessionbrowser.tui.app import BrowserApp

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from textual.dom import DOMNode
 
-from sessionbrowser.clipboard import copy_with_command
+from sessionbrowser.base.clipboard import copy_with_command
 from sessionbrowser.tui.background import in_background, tell
 
 if TYPE_CHECKING:

@@ -9,16 +9,16 @@ from weakref import WeakKeyDictionary
 
 from textual.content import Content
 
+from sessionbrowser.base.text import plural
 from sessionbrowser.errors import SessionBrowserError, UserDataError, cause
 from sessionbrowser.model import Session
-from sessionbrowser.text import plural
 from sessionbrowser.tui.actions import ACTIONS
 from sessionbrowser.tui.background import tell
 from sessionbrowser.tui.indexer import Crashed
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
-    from sessionbrowser.model.keeping import KeepReport
+    from sessionbrowser.model.copies import KeepReport
     from sessionbrowser.tui.app import BrowserApp
 
 REST_SECONDS = 60.0  # Between two runs. A live session changes every second, and expires after weeks.

@@ -9,7 +9,7 @@ from typing import Any
 from textual.binding import Binding
 from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
-from sessionbrowser.config import Settings
+from sessionbrowser.base.config import Settings
 
 _MODIFIERS = ("alt", "ctrl", "meta", "shift", "super")
 _SPELLINGS = {"esc": "escape", "return": "enter", "del": "delete", "pgup": "pageup", "pgdn": "pagedown"}

@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Launch
-from sessionbrowser.text import one_line
 from sessionbrowser.tui.searcher import Question, Searcher
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model.search import Progress
-from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.searcher import Answer
 
 if TYPE_CHECKING:

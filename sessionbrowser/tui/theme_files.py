@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from sessionbrowser.atomic import make_private_folder, write_atomically
-from sessionbrowser.config import Environment, Settings
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.tui.theme import Colors
 

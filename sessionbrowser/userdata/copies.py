@@ -16,7 +16,7 @@ from typing import BinaryIO, Literal, NamedTuple
 
 import zstandard
 
-from sessionbrowser.atomic import atomic_file, make_private_folder
+from sessionbrowser.base.atomic import atomic_file, make_private_folder
 from sessionbrowser.errors import BadFileError
 
 Checkpoint = Callable[[], None]  # Called between chunks. It raises to give up.

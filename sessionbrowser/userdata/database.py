@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError, cause
 from sessionbrowser.userdata.migrations import latest_version, migrate, version_of
 

@@ -12,13 +12,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sessionbrowser import dates, limits
-from sessionbrowser.atomic import write_atomically
-from sessionbrowser.config import decode_edited
+from sessionbrowser.base import dates, limits
+from sessionbrowser.base.atomic import write_atomically
+from sessionbrowser.base.config import decode_edited
+from sessionbrowser.base.text import short_size
 from sessionbrowser.errors import UserDataError, cause
 from sessionbrowser.model.link import Link
-from sessionbrowser.text import short_size
-from sessionbrowser.userdata.locking import folder_lock
+from sessionbrowser.userdata.locks import folder_lock
 
 _WAIT_SECONDS = 30
 

@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sessionbrowser.atomic import is_draft, make_private_folder, write_atomically
-from sessionbrowser.config import Environment
+from sessionbrowser.base.atomic import is_draft, make_private_folder, write_atomically
+from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import UserDataError, cause
 from sessionbrowser.repository.files import KEPT_SUFFIX
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import orjson
 
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
 
 
 class Record(NamedTuple):

@@ -20,12 +20,12 @@ from typing import Any
 
 import orjson
 
-from sessionbrowser import dates
-from sessionbrowser.atomic import make_private_folder, write_atomically
+from sessionbrowser.base import dates
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import UserDataError, cause
 from sessionbrowser.model.encoding import encode_json, mend
-from sessionbrowser.model.state import Item, WorkingState
-from sessionbrowser.redaction import Redactor
+from sessionbrowser.model.state.working_state import Item, WorkingState
 
 Json = dict[str, Any]
 

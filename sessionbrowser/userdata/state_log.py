@@ -6,9 +6,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from sessionbrowser import dates
-from sessionbrowser.atomic import make_private_folder
-from sessionbrowser.text import one_line
+from sessionbrowser.base import dates
+from sessionbrowser.base.atomic import make_private_folder
+from sessionbrowser.base.text import one_line
 
 _MOST_BYTES = 1 << 20
 

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionbrowser.analysis.changes.gathering import net_changes, single_edits
-from sessionbrowser.model import FileEdit, Replacement, line_matching
-from sessionbrowser.model.changes import NO_NEWLINE, Origin
-from sessionbrowser.model.line_matching import differences, split_lines
+from sessionbrowser.analysis.changes.edits import net_changes, single_edits
+from sessionbrowser.model import FileEdit, Replacement
+from sessionbrowser.model.diffs import line_differences
+from sessionbrowser.model.diffs.changes import NO_NEWLINE, Origin
+from sessionbrowser.model.diffs.line_differences import differences, split_lines
 from tests.support.patching import git_apply, histories, needs_git
 
 TEXT = "".join(f"line {n}\n" for n in range(1, 41))
@@ -122,7 +123,7 @@ def test_edits_without_numbers_show_only_text_that_the_file_had(chance, as_patch
 @given(st.lists(st.sampled_from("abcde"), max_size=60), st.lists(st.sampled_from("abcdfg"), max_size=60))
 @pytest.mark.parametrize("largest", [20, 10**6])
 def test_differences_turn_one_list_into_the_other(monkeypatch, largest, old, new):
-    monkeypatch.setattr(line_matching, "_LARGEST_TABLE", largest)
+    monkeypatch.setattr(line_differences, "_LARGEST_TABLE", largest)
     result = list(old)
     for old_start, old_end, new_start, new_end in reversed(differences(old, new)):
         result[old_start:old_end] = new[new_start:new_end]

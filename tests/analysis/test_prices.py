@@ -8,9 +8,9 @@ from genai_prices.data import providers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.analysis import prices as prices_module
-from sessionbrowser.analysis.prices import Prices
-from sessionbrowser.config import Settings
+from sessionbrowser.analysis.cost import prices as prices_module
+from sessionbrowser.analysis.cost.prices import Prices
+from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
 from tests.support.home import START
 from tests.support.recordings import CHECKOUT
@@ -144,7 +144,7 @@ def test_a_model_seen_before_does_not_import_genai_prices(home):
     wanted = [price(prices_in(home), model, input=9) for model in ("gpt-5.5", "mock-coder")]
     script = (
         "import sys, pathlib\n"
-        "from sessionbrowser.analysis.prices import Prices, Settings\n"
+        "from sessionbrowser.analysis.cost.prices import Prices, Settings\n"
         "prices = Prices(Settings({}, pathlib.Path()), pathlib.Path(sys.argv[1]))\n"
         f"print([prices.price(m, {START}, 9, 0, 0, 0, 0, 0) for m in ('gpt-5.5', 'mock-coder')])\n"
         "assert not {'genai_prices', 'importlib.metadata'} & set(sys.modules)"

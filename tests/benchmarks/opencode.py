@@ -8,7 +8,7 @@ from unittest import mock
 
 from sessionbrowser import Environment, Library
 from sessionbrowser.demo.scribes import scribe_for
-from sessionbrowser.repository.opencode.reader import OpenCodeReader
+from sessionbrowser.repository.clients.opencode.reader import OpenCodeReader
 
 
 def refreshing(bench):

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from sessionbrowser import limits
+from sessionbrowser.base import limits
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model.export import FileInTheWayError
 

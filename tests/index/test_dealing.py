@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.index import tool_text, workers
-from sessionbrowser.index.backlog import Backlog
-from sessionbrowser.index.dealing import Dealer
+from sessionbrowser.index.refresh import tool_text, workers
+from sessionbrowser.index.refresh.backlog import Backlog
+from sessionbrowser.index.refresh.dealing import Dealer
 from tests.support.stored import found, write_story
 
 MB = 1 << 20
@@ -46,7 +46,7 @@ def test_the_text_of_a_worker_that_dies_is_indexed_all_the_same(home, monkeypatc
     monkeypatch.setattr(workers, "_start", dead)
     monkeypatch.setattr(tool_text, "_WORTH_PROCESSES_BYTES", 0)
     monkeypatch.setattr(tool_text, "_BULK_BYTES", 0)
-    monkeypatch.setattr("sessionbrowser.index.dealing._BATCH_BYTES", 1)
+    monkeypatch.setattr("sessionbrowser.index.refresh.dealing._BATCH_BYTES", 1)
     with home.library() as library:
         library.update_index()
         assert not library.index_tool_text()

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from sessionbrowser.index.database import Database, Interrupted
+from sessionbrowser.index.db.database import Database, Interrupted
 from tests.support.recordings import CHECKOUT
 
 HOLD = """
 import pathlib, sys
-from sessionbrowser.index.database import Database
+from sessionbrowser.index.db.database import Database
 with Database(pathlib.Path(sys.argv[1]), 1).lock("tools", lambda: sys.exit(3)):
     print(flush=True)
     sys.stdin.read()

@@ -1,6 +1,6 @@
 import pytest
 
-from sessionbrowser.index.packing import Unreadable, pack, unpack
+from sessionbrowser.index.db.packing import Unreadable, pack, unpack
 
 
 @pytest.mark.parametrize("count", [10, 100_000])

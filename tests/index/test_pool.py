@@ -3,7 +3,7 @@
 import pytest
 
 from sessionbrowser import Filters
-from sessionbrowser.index.search import Search
+from sessionbrowser.index.search.pipeline import Search
 from tests.support.stored import found, write_story
 
 EVERYTHING = Filters(from_date="2000-01-01")

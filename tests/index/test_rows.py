@@ -3,7 +3,7 @@ import re
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sessionbrowser.index import rows
+from sessionbrowser.index.search import rows
 
 PLAINLY = r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)[a-z]|(?<=[a-z].)[A-Z]+(?![a-z]))"
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.model import Kind, Todo, Tokens
 from sessionbrowser.model.search import Filters

@@ -3,7 +3,8 @@ from datetime import datetime
 
 import pytest
 
-from sessionbrowser import Filters, dates
+from sessionbrowser import Filters
+from sessionbrowser.base import dates
 from sessionbrowser.errors import UsageError
 
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sessionbrowser.model.state_views import estimate_tokens
+from sessionbrowser.model.state.views import estimate_tokens
 from tests.support.chat_server import chat_server
 from tests.support.recordings import CHECKOUT, recording_names
 from tests.support.secrets import GITHUB

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
 from sessionbrowser.errors import ConfigError, UserDataError
 from sessionbrowser.model import Kind
-from sessionbrowser.model.state import Item, WorkingState
-from sessionbrowser.model.state_views import estimate_tokens
+from sessionbrowser.model.state.views import estimate_tokens
+from sessionbrowser.model.state.working_state import Item, WorkingState
 from sessionbrowser.userdata.state_files import file_name
 from tests.support.worked import KEY, end_turn, texts, worked_session
 

@@ -8,7 +8,7 @@ import pytest
 
 from sessionbrowser import Library
 from sessionbrowser.errors import ConfigError
-from sessionbrowser.model.state_settings import PROVIDERS
+from sessionbrowser.model.state.settings import PROVIDERS
 from tests.support.chat_server import chat_server
 from tests.support.worked import KEY, end_turn, texts, worked_session
 

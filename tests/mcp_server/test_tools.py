@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from sessionbrowser.mcp_server import answers, reviewing
+from sessionbrowser.mcp_server import answers, reviews
 from sessionbrowser.model import Todo
 from tests.support.exported import leaks, leaky_session, login_session
 from tests.support.recordings import recording_names
@@ -256,7 +256,7 @@ def test_analytics_and_the_timeline(home, agent, monkeypatch):
         "build",
         "(none)",
     }
-    monkeypatch.setattr(reviewing, "_MOST_GROUPS", 1)
+    monkeypatch.setattr(reviews, "_MOST_GROUPS", 1)
     earlier = re.search(r"to_date=(\S+)\.", agent.ask("session_timeline", group_by="hour"))[1]
     assert "| 2026-03-02T10:00" in agent.ask("session_timeline", group_by="hour", to_date=earlier)
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sessionbrowser.base.text import clean
 from sessionbrowser.model import FileEdit, Replacement, Todo, ToolCall
 from sessionbrowser.model.describe import describe_call
-from sessionbrowser.model.edit_lines import edit_lines
-from sessionbrowser.text import clean
+from sessionbrowser.model.diffs.edit_lines import edit_lines
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y\n*** End Patch"
 

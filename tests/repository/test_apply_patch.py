@@ -1,7 +1,7 @@
 import pytest
 
 from sessionbrowser.model import FileEdit
-from sessionbrowser.repository.apply_patch import parse_apply_patch
+from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
 
 
 def patch(*lines):

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessionbrowser.model import Kind, Todo
-from sessionbrowser.repository.claude_code import ClaudeCodeStore
-from sessionbrowser.repository.claude_code.layout import project_folder_name
+from sessionbrowser.repository.clients.claude_code import ClaudeCodeStore
+from sessionbrowser.repository.clients.claude_code.layout import project_folder_name
 from tests.support.claude_code import own_tokens, reader_of, requests, store_of, texts, tools, transcript
 
 

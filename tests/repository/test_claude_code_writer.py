@@ -6,7 +6,7 @@ import pytest
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind
-from sessionbrowser.repository.claude_code.layout import project_folder_name
+from sessionbrowser.repository.clients.claude_code.layout import project_folder_name
 from sessionbrowser.repository.writer import CannotFork, NewSession, Said
 from tests.support.claude_code import requests, store_of, texts, tools, transcript, transcripts
 from tests.support.recordings import recording_names

@@ -9,9 +9,9 @@ import zstandard
 
 from sessionbrowser.model import Kind, Todo
 from sessionbrowser.model.usage import TOKEN_KINDS
-from sessionbrowser.repository.codex import CodexStore
-from sessionbrowser.repository.codex.records import message_item
-from sessionbrowser.repository.jsonl import Rewritten, read_records
+from sessionbrowser.repository.clients.codex import CodexStore
+from sessionbrowser.repository.clients.codex.records import message_item
+from sessionbrowser.repository.formats.jsonl import Rewritten, read_records
 from sessionbrowser.repository.transcript import StoredTranscript
 from tests.support.codex import Rollout, open_session, prompts, read, source_of, store_in, texts
 from tests.support.recordings import expected, needs_public, recording_names
@@ -367,7 +367,7 @@ def test_without_locks_a_recent_unfinished_task_is_running(home, monkeypatch):
     home.add_session("Finished", client="codex", start=1.1e9)
     old.prompt("Abandoned")
     busy.prompt("Under way")
-    monkeypatch.setattr("sessionbrowser.dates.now", lambda: busy.now)
+    monkeypatch.setattr("sessionbrowser.base.dates.now", lambda: busy.now)
     assert store_in(home).running() == {busy.id}
 
 

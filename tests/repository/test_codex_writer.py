@@ -7,7 +7,7 @@ import pytest
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind
-from sessionbrowser.repository.jsonl import read_records
+from sessionbrowser.repository.formats.jsonl import read_records
 from sessionbrowser.repository.writer import CannotFork, NewSession, Said
 from tests.support.codex import Rollout, open_session, prompts, read, source_of, store_in, texts
 

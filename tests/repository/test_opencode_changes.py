@@ -5,8 +5,8 @@ from unittest import mock
 
 import pytest
 
-from sessionbrowser.repository.jsonl import Rewritten
-from sessionbrowser.repository.opencode.table_records import TableRecords
+from sessionbrowser.repository.clients.opencode.table_records import TableRecords
+from sessionbrowser.repository.formats.jsonl import Rewritten
 from tests.support.opencode import V2, add_message, add_row, read, read_all, sql, store_in, tool_part
 
 ASSISTANT = {"role": "assistant", "modelID": "m"}

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from sessionbrowser.model import FileEdit, Kind, Replacement, Todo
-from sessionbrowser.repository.jsonl import Rewritten
+from sessionbrowser.repository.formats.jsonl import Rewritten
 from tests.support.opencode import (
     UPGRADED,
     V2,

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from sessionbrowser.errors import StoreError
-from sessionbrowser.repository.opencode import OpenCodeStore, database
-from sessionbrowser.repository.opencode.reader import OpenCodeReader
+from sessionbrowser.repository.clients.opencode import OpenCodeStore, database
+from sessionbrowser.repository.clients.opencode.reader import OpenCodeReader
 from tests.support.opencode import UPGRADED, V2, add_message, read_all, sql, store_in, titled
 
 

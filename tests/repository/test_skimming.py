@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import orjson
 import pytest
 
-from sessionbrowser.repository import jsonl
+from sessionbrowser.repository.formats import jsonl
 from tests.support.recordings import recording_names
 from tests.support.stored import fields_of, with_field, write_story
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 import zstandard
 
-from sessionbrowser import limits
+from sessionbrowser.base import limits
 from tests.support.home import CLIENTS
 from tests.support.stored import LINE_CLIENTS, change_records, problems, replace_bytes, said, use_in_every_way
 

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 import watchfiles
 
-from sessionbrowser.index import location
+from sessionbrowser.index.db import location
 from sessionbrowser.library import watching
 from tests.support.confined import confined
 from tests.support.home import CLIENTS

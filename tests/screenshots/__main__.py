@@ -6,7 +6,8 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sessionbrowser import Library, dates
+from sessionbrowser import Library
+from sessionbrowser.base import dates
 from sessionbrowser.tui.app import BrowserApp
 from tests.screenshots.svg import screen_svg
 from tests.support.recordings import CHECKOUT

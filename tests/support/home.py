@@ -8,7 +8,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sessionbrowser.config import Environment
+from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes import scribe_for
 from tests.support.recordings import CHECKOUT, PUBLIC, RECORDINGS
 

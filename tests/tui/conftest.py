@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
 from tests.support.screen import NOW, compare_picture
 
 

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
+from sessionbrowser.base.text import short_cost
 from sessionbrowser.model.search import Progress
-from sessionbrowser.text import short_cost
 from tests.support.counted import DAY, add_busy_weeks
 from tests.support.home import START
 from tests.support.screen import LOOKS, browse, browser, click_on, see, settle

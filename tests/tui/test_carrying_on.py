@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from sessionbrowser import Library
-from sessionbrowser.repository.claude_code.writer import ClaudeCodeWriter
+from sessionbrowser.repository.clients.claude_code.writer import ClaudeCodeWriter
 from sessionbrowser.repository.writer import CannotFork
 from tests.support.screen import LOOKS, browse, line_with, screen_text, see, settle, until
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from textual.binding import Binding
 
-from sessionbrowser.config import Settings
+from sessionbrowser.base.config import Settings
 from sessionbrowser.tui import key_reference, legend
 from sessionbrowser.tui.keys import Keymap
 from tests.support.recordings import CHECKOUT

@@ -72,7 +72,7 @@ def test_the_first_frame_imports_nothing_that_it_does_not_need(home):
 
 def test_the_browser_starts_without_click():
     script = """
-import sys, sessionbrowser.cli.running, sessionbrowser.cli.browsing
+import sys, sessionbrowser.cli.errors, sessionbrowser.cli.commands.browser
 from sessionbrowser.tui.launch import _import_app
 _import_app()
 print(*{"click"} & set(sys.modules))

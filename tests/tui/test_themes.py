@@ -3,7 +3,7 @@ import itertools
 import pytest
 from rich.color import Color, ColorSystem
 
-from sessionbrowser.config import Settings
+from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.tui.theme import CHART_COLORS, HEAT_COLORS
 from sessionbrowser.tui.theme_files import BUNDLED, Themes

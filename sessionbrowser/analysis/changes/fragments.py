@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sessionbrowser.analysis.changes.file_history import Step
 from sessionbrowser.analysis.changes.patches import Chunk, parse_patch
-from sessionbrowser.analysis.changes.tracing import Step
-from sessionbrowser.model.changes import Hunk, Origin
-from sessionbrowser.model.line_matching import (
+from sessionbrowser.model.diffs.changes import Hunk, Origin
+from sessionbrowser.model.diffs.line_differences import (
     Difference,
     differences,
     hunk_lines,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from sessionbrowser.model import FileEdit, Replacement
-from sessionbrowser.model.line_matching import split_lines
+from sessionbrowser.model.diffs.line_differences import split_lines
 
 _NUMBERS = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 

@@ -15,7 +15,7 @@ import orjson
 
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.model.encoding import encode_json
-from sessionbrowser.model.state_settings import StateSettings
+from sessionbrowser.model.state.settings import StateSettings
 from sessionbrowser.version import VERSION
 
 _MOST_BYTES = 2 << 20

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sessionbrowser.model.state import Episode, Item
+from sessionbrowser.model.state.working_state import Episode, Item
 
 _BREAK_SECONDS = 2 * 3_600
 _MOST_KEPT = 40

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sessionbrowser.analysis.handed_over import sections
+from sessionbrowser.analysis.forks.handed_over import sections
 from sessionbrowser.analysis.state import episodes, failures, phrases, prose
 from sessionbrowser.analysis.state.episodes import Stretch
 from sessionbrowser.analysis.state.failures import Failure
 from sessionbrowser.analysis.state.prose import Sentence
+from sessionbrowser.base.text import fold, plural
 from sessionbrowser.model import Kind, Message, Todo
-from sessionbrowser.model.state import Item, WorkingState
-from sessionbrowser.text import fold, plural
+from sessionbrowser.model.state.working_state import Item, WorkingState
 
 _MOST_ITEMS = 12
 _ITEM_LENGTH = 240

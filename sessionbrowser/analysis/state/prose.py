@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sessionbrowser.analysis.state import phrases
-from sessionbrowser.redaction import Redactor
-from sessionbrowser.text import clean, fold, one_line
+from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.base.text import clean, fold, one_line
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _ANY_WORD = re.compile(rf"[{_HAN}]+|[^\W\d_{_HAN}]{{3,}}")

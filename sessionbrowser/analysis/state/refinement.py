@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.state import Episode, Item, WorkingState
+from sessionbrowser.model.state.working_state import Episode, Item, WorkingState
 
 LISTS = ("decisions", "pending", "errors")
 

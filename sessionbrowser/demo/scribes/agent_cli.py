@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from sessionbrowser.config import Environment
+from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes.scribe import Scribe
-from sessionbrowser.repository.agent_cli import AgentCliStore
-from sessionbrowser.repository.agent_cli.records import message_line, metadata_line
+from sessionbrowser.repository.clients.agent_cli import AgentCliStore
+from sessionbrowser.repository.clients.agent_cli.records import message_line, metadata_line
 from sessionbrowser.repository.fields import Json
 
 

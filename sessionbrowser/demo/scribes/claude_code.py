@@ -12,12 +12,12 @@ from typing import Any, Self
 
 import orjson
 
-from sessionbrowser.dates import utc_stamp
+from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
-from sessionbrowser.repository.claude_code.layout import project_folder_name
+from sessionbrowser.repository.clients.claude_code.layout import project_folder_name
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import read_records
+from sessionbrowser.repository.formats.jsonl import read_records
 
 VERSION = "2.1.358"
 

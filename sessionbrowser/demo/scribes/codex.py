@@ -12,14 +12,19 @@ from typing import Any, Self
 
 import orjson
 
-from sessionbrowser.dates import utc_stamp
+from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo
-from sessionbrowser.repository.codex.records import envelope, message_item, rollout_path, time_ordered_id
-from sessionbrowser.repository.codex.rollouts import NAMES_FILE
-from sessionbrowser.repository.codex.tools import PATCH_APPLIED
+from sessionbrowser.repository.clients.codex.records import (
+    envelope,
+    message_item,
+    rollout_path,
+    time_ordered_id,
+)
+from sessionbrowser.repository.clients.codex.rollouts import NAMES_FILE
+from sessionbrowser.repository.clients.codex.tools import PATCH_APPLIED
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import encode_lines
+from sessionbrowser.repository.formats.jsonl import encode_lines
 
 
 class CodexScribe(Scribe):

@@ -10,15 +10,15 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from sessionbrowser.dates import utc_stamp
+from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
+from sessionbrowser.repository.clients.gemini.parts import parts_of
+from sessionbrowser.repository.clients.gemini.projects import MARKER, project_hash
+from sessionbrowser.repository.clients.gemini.records import SUMMARY_ANSWER
+from sessionbrowser.repository.clients.gemini.store import GeminiStore
+from sessionbrowser.repository.clients.gemini.writer import file_name, slug
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.gemini.parts import parts_of
-from sessionbrowser.repository.gemini.projects import MARKER, project_hash
-from sessionbrowser.repository.gemini.records import SUMMARY_ANSWER
-from sessionbrowser.repository.gemini.store import GeminiStore
-from sessionbrowser.repository.gemini.writer import file_name, slug
 
 
 class GeminiScribe(Scribe):

@@ -11,11 +11,11 @@ from typing import Any, Self
 
 import orjson
 
-from sessionbrowser.dates import utc_stamp
+from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
+from sessionbrowser.repository.clients.opencode.ids import Ids
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.opencode.ids import Ids
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;

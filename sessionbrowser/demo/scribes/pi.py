@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from sessionbrowser.dates import utc_stamp
+from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
+from sessionbrowser.repository.clients.pi.store import PiStore, project_folder_name
+from sessionbrowser.repository.clients.pi.writer import file_name
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import read_records
-from sessionbrowser.repository.pi.store import PiStore, project_folder_name
-from sessionbrowser.repository.pi.writer import file_name
+from sessionbrowser.repository.formats.jsonl import read_records
 
 _USD_PER_MILLION = {"input": 3.0, "output": 15.0, "cacheRead": 0.3, "cacheWrite": 3.75}
 

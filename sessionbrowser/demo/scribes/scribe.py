@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 
 from sessionbrowser.model import Todo, Tokens
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.jsonl import encode_lines
+from sessionbrowser.repository.formats.jsonl import encode_lines
 
 
 class Scribe(ABC):

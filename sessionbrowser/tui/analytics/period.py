@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
 from sessionbrowser.model.periods import following, preceding, start_of
 from sessionbrowser.model.search import Filters
 

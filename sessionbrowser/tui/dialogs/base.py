@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from sessionbrowser.text import clean, one_line
+from sessionbrowser.base.text import clean, one_line
 
 if TYPE_CHECKING:
     from textual.events import Click

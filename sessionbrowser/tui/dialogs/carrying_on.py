@@ -14,9 +14,9 @@ from textual.events import Key
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Session
-from sessionbrowser.model.carrying_on import Child, Note, Plan
-from sessionbrowser.text import one_line
+from sessionbrowser.model.forks import Child, Note, Plan
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.dialogs.form import FormDialog, field, heading

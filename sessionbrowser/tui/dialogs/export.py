@@ -13,9 +13,9 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input, Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Session
 from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, FileInTheWayError, format_of
-from sessionbrowser.text import one_line
 from sessionbrowser.tui import clipboard
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog

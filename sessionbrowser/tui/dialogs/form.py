@@ -7,8 +7,8 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Session
-from sessionbrowser.text import one_line
 from sessionbrowser.tui.dialogs.base import Dialog
 
 

@@ -8,10 +8,10 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.charts.session_info import session_info
 from sessionbrowser.model import Session
 from sessionbrowser.model.stats import SessionInfo
-from sessionbrowser.text import one_line
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.clipboard import copy
 from sessionbrowser.tui.dialogs.base import Dialog

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model import Session
-from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.dialogs.resume import resume
 from sessionbrowser.tui.keeping import keep_and_tell, who_deletes
 
 if TYPE_CHECKING:
-    from sessionbrowser.model.keeping import KeepStatus, Restored
+    from sessionbrowser.model.copies import KeepStatus, Restored
     from sessionbrowser.tui.screens.base import LibraryScreen
 
 Step = Callable[[], object]

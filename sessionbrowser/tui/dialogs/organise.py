@@ -14,9 +14,9 @@ from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from sessionbrowser.base.text import fold, one_line, plural
 from sessionbrowser.library.linking import checked_task
 from sessionbrowser.model import Session
-from sessionbrowser.text import fold, one_line, plural
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
 from sessionbrowser.tui.widgets.tick import tick_box

@@ -11,9 +11,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model import Launch, Obstacle, Session
-from sessionbrowser.text import one_line
 from sessionbrowser.tui import clipboard
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog

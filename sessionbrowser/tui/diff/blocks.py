@@ -11,9 +11,9 @@ from rich.segment import Segment
 from textual.dom import DOMNode
 from textual.strip import Strip
 
-from sessionbrowser.model.changes import FileChange, Hunk, Origin
-from sessionbrowser.model.diff_display import file_label
-from sessionbrowser.text import one_line
+from sessionbrowser.base.text import one_line
+from sessionbrowser.model.diffs.changes import FileChange, Hunk, Origin
+from sessionbrowser.model.diffs.display import file_label
 from sessionbrowser.tui.diff.hunk_lines import HunkLines, HunkText
 from sessionbrowser.tui.diff.rows import counts, shorten_path, spread
 from sessionbrowser.tui.syntax import coloured, language_of

@@ -8,9 +8,9 @@ from rich.segment import Segment
 from textual.dom import DOMNode
 from textual.strip import Strip
 
-from sessionbrowser.model.changes import FileChange
-from sessionbrowser.model.comparison import ComparedFile, Comparison
-from sessionbrowser.model.diff_display import visible
+from sessionbrowser.model.diffs.changes import FileChange
+from sessionbrowser.model.diffs.comparison import ComparedFile, Comparison
+from sessionbrowser.model.diffs.display import visible
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
 from sessionbrowser.tui.theme import Colors, theme_colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines

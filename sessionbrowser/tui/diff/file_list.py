@@ -7,7 +7,7 @@ from rich.segment import Segment
 from textual.dom import DOMNode
 from textual.strip import Strip
 
-from sessionbrowser.model.diff_display import STATUS_LETTERS, visible
+from sessionbrowser.model.diffs.display import STATUS_LETTERS, visible
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
 from sessionbrowser.tui.theme import theme_colors

@@ -11,8 +11,8 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from sessionbrowser.model.changes import Hunk
-from sessionbrowser.model.diff_display import Pair, Span, changed_words, pair_lines, visible_texts
+from sessionbrowser.model.diffs.changes import Hunk
+from sessionbrowser.model.diffs.display import Pair, Span, changed_words, pair_lines, visible_texts
 from sessionbrowser.tui.diff.hunk_syntax import Run, Syntax
 from sessionbrowser.tui.recent import Recent
 from sessionbrowser.tui.theme import Colors

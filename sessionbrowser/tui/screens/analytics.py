@@ -13,14 +13,14 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from sessionbrowser.base.dates import to_the_minute
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.charts.figures import MEASURES, Measure, best_measure
 from sessionbrowser.charts.totals import caveats, range_text, totals
 from sessionbrowser.charts.trend import fitting_unit
-from sessionbrowser.dates import to_the_minute
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.stats import BREAKDOWNS, Stats
-from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.analytics.heading import Heading
 from sessionbrowser.tui.analytics.period import Period
 from sessionbrowser.tui.analytics.views import MOST_BANDS, MOST_CHARTS, VIEWS, Band, Page

@@ -13,8 +13,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from sessionbrowser.model.diff_display import visible
-from sessionbrowser.text import one_line, plural
+from sessionbrowser.base.text import one_line, plural
+from sessionbrowser.model.diffs.display import visible
 from sessionbrowser.tui.diff.blocks import DiffBlocks, Review
 from sessionbrowser.tui.diff.file_list import FileRows
 from sessionbrowser.tui.screens.base import LibraryScreen

@@ -10,10 +10,10 @@ from textual.content import Content
 from textual.events import Click
 from textual.widgets import Static
 
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model import Session
-from sessionbrowser.model.changes import FileChange
-from sessionbrowser.model.comparison import Comparison, Side
-from sessionbrowser.text import one_line, plural
+from sessionbrowser.model.diffs.changes import FileChange
+from sessionbrowser.model.diffs.comparison import Comparison, Side
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.compared import SIDE_COLORS, ComparedFileRows, FigureRows

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from textual import on
 from textual.binding import Binding
 
+from sessionbrowser.base.text import plural
 from sessionbrowser.model import Session
-from sessionbrowser.model.changes import Origin
-from sessionbrowser.text import plural
+from sessionbrowser.model.diffs.changes import Origin
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.navigation import show_transcript

@@ -11,9 +11,9 @@ from textual.events import ScreenResume
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import SORTS, Filters
-from sessionbrowser.text import one_line
 from sessionbrowser.tui import list_texts
 from sessionbrowser.tui.launch import DEMO
 from sessionbrowser.tui.list_keys import LIST_BINDINGS

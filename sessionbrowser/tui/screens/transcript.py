@@ -11,9 +11,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.events import ScreenResume
 
+from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session
-from sessionbrowser.text import clean, one_line
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.screens.base import LibraryScreen

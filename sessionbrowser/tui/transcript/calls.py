@@ -9,11 +9,11 @@ from typing import Any
 
 from rich.segment import Segment
 
+from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.model import FileEdit, Todo, ToolCall
 from sessionbrowser.model.describe import COMMAND_KEYS, PATH_KEYS, CallSummary, command_of
-from sessionbrowser.model.edit_lines import edit_lines
+from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.text import clean, one_line
 from sessionbrowser.tui.syntax import language_of
 from sessionbrowser.tui.transcript.look import TODO_MARKS, Look
 from sessionbrowser.tui.transcript.markdown import markdown

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 from textual.widget import Widget
 
+from sessionbrowser.base.text import one_line, short_cost, short_count
 from sessionbrowser.model import Session
-from sessionbrowser.text import one_line, short_cost, short_count
 from sessionbrowser.tui.theme import theme_colors
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from sessionbrowser.limits import QUERY_CHARACTERS
+from sessionbrowser.base.limits import QUERY_CHARACTERS
+from sessionbrowser.base.text import plural
 from sessionbrowser.model.message import ASIDES
-from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.transcript.layout import EVERYTHING
 from sessionbrowser.tui.transcript.matches import Matches

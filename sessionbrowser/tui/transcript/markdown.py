@@ -12,7 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.segment import Segment
 from rich.style import Style
 
-from sessionbrowser.text import one_line
+from sessionbrowser.base.text import one_line
 from sessionbrowser.tui.transcript.look import Look
 from sessionbrowser.tui.transcript.paragraph import Paragraph
 from sessionbrowser.tui.transcript.table import table

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from rich.segment import Segment
 
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Message, Transcript
 from sessionbrowser.model.message import OPENERS
-from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.recent import Recent
 from sessionbrowser.tui.theme import Colors
 from sessionbrowser.tui.transcript.layout import Layout, Row

@@ -10,11 +10,11 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model import Kind, Message, Session, ToolCall
 from sessionbrowser.model.describe import CallSummary, describe_call
 from sessionbrowser.model.message import OPENERS
-from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.transcript.calls import call_body
 from sessionbrowser.tui.transcript.look import Look
 from sessionbrowser.tui.transcript.markdown import markdown, plain

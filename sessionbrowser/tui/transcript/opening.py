@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.tui.theme import Colors

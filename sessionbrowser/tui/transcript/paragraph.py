@@ -14,7 +14,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from sessionbrowser.text import clean
+from sessionbrowser.base.text import clean
 from sessionbrowser.tui.widgets.blocks import JoinedLines
 
 Spans = Callable[[str], Sequence[tuple[int, int]]]

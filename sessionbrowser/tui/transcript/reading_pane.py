@@ -9,8 +9,8 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Todo
-from sessionbrowser.text import one_line
 from sessionbrowser.tui.transcript.layout import EVERYTHING
 from sessionbrowser.tui.transcript.matches import Matches
 from sessionbrowser.tui.transcript.side_panel import todo_progress

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sessionbrowser.base.text import plural
 from sessionbrowser.model import Kind, Session
-from sessionbrowser.text import plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
 from sessionbrowser.tui.navigation import show_transcript

@@ -16,7 +16,7 @@ from textual.strip import Strip
 
 from sessionbrowser.model import Session, Todo, Transcript, Turn
 from sessionbrowser.model.message import count_todos
-from sessionbrowser.model.state import WorkingState
+from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.theme import Colors, theme_colors
 from sessionbrowser.tui.transcript.calls import todo_list

@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.style import Style
 from textual.widget import Widget
 
-from sessionbrowser.text import one_line
+from sessionbrowser.base.text import one_line
 
 
 class Chooser(Widget, can_focus=True):

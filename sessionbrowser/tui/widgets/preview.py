@@ -10,8 +10,8 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model import Session
-from sessionbrowser.text import one_line, plural
 from sessionbrowser.tui.background import in_background
 from sessionbrowser.tui.theme import theme_colors
 from sessionbrowser.tui.widgets.framed import Pane

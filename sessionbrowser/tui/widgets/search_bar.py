@@ -9,8 +9,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from sessionbrowser.limits import QUERY_CHARACTERS
-from sessionbrowser.text import one_line
+from sessionbrowser.base.limits import QUERY_CHARACTERS
+from sessionbrowser.base.text import one_line
 from sessionbrowser.tui.widgets.steady_input import SteadyInput
 
 

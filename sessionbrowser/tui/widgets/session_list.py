@@ -12,9 +12,9 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
+from sessionbrowser.base.text import short_age
 from sessionbrowser.model.search import Match
-from sessionbrowser.text import short_age
 from sessionbrowser.tui.theme import theme_colors
 from sessionbrowser.tui.widgets.framed import Frame, Framed
 from sessionbrowser.tui.widgets.session_rows import (

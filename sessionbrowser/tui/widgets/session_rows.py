@@ -10,11 +10,11 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from sessionbrowser import dates
+from sessionbrowser.base import dates
+from sessionbrowser.base.text import one_line, plural, short_age, short_cost, short_count
 from sessionbrowser.library.browsing import Row
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
-from sessionbrowser.text import one_line, plural, short_age, short_cost, short_count
 from sessionbrowser.tui.recent import Recent
 from sessionbrowser.tui.theme import Colors
 from sessionbrowser.tui.widgets.framed import ScreenRow

@@ -12,7 +12,7 @@ from sessionbrowser.tui.background import in_background
 
 if TYPE_CHECKING:
     from sessionbrowser.library import Library
-    from sessionbrowser.model.state import WorkingState
+    from sessionbrowser.model.state.working_state import WorkingState
 
 _LABEL_COLORS = {"Open errors": "$error", "Pending": "$warning"}
 _LABEL_WIDTH = 13

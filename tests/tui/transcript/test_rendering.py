@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from sessionbrowser.config import Settings
+from sessionbrowser.base.config import Settings
+from sessionbrowser.base.text import clean
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Session, ToolCall
-from sessionbrowser.text import clean
 from sessionbrowser.tui.syntax import coloured, language_of
 from sessionbrowser.tui.theme_files import Themes
 from sessionbrowser.tui.transcript.layout import Layout

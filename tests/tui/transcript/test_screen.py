@@ -220,7 +220,7 @@ async def test_it_follows_at_the_end_and_stays_put_elsewhere(home):
 @pytest.mark.anyio
 async def test_a_running_session_opens_at_its_end(home, monkeypatch):
     scribe = long_session(home)
-    monkeypatch.setattr("sessionbrowser.dates.now", lambda: scribe.now)
+    monkeypatch.setattr("sessionbrowser.base.dates.now", lambda: scribe.now)
     monkeypatch.setattr("sessionbrowser.Library.running", lambda _: {f"claude-code:{scribe.id}"})
     async with browse(home) as pilot:
         await enter(pilot)

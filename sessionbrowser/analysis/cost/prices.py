@@ -1,0 +1,147 @@
+"""What a request cost, from its tokens: `config.toml` first, then our overlay, then genai-prices."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+import orjson
+
+from sessionbrowser.analysis.cost.price_overlay import OVERLAY
+from sessionbrowser.analysis.cost.rates import (
+    DAY,
+    FALLBACKS,
+    MILLION,
+    Tariff,
+    bare_name,
+    complete,
+    published_tariffs,
+)
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.config import Settings
+from sessionbrowser.errors import ConfigError
+
+_METHOD = 1  # Raise it when the same price lists would give a request another cost.
+
+# `above`, `since`, `daily_start` and `daily_length` of a Tariff, and its complete rates.
+_Rule = tuple[int, float, int, int, tuple[float, ...]]
+
+
+class Prices:
+    """Each model is looked up once and remembered on disk, as importing genai-prices takes 0.3 s."""
+
+    def __init__(self, settings: Settings, cache_dir: Path) -> None:
+        self._overrides = _overrides(settings.table("prices"))
+        self._file = cache_dir / "prices.json"
+        self._edition = f"{_METHOD}-{_installed_edition()}"
+        self._rules: dict[str, list[_Rule]] = {}
+        self.fingerprint = f"{self._edition}-{zlib.crc32(repr((OVERLAY, self._overrides)).encode()):08x}"
+
+    def price(
+        self,
+        model: str,
+        time: float,
+        input: int,
+        output: int,
+        reasoning: int,
+        cache_read: int,
+        cache_write: int,
+        cache_write_1h: int,
+    ) -> float | None:
+        """USD for the counts of one `Request`, or None if the model has no known price."""
+        rules = self._rules.get(model)
+        if rules is None:
+            rules = self._rules[model] = self._resolve(model.strip().lower())
+        prompt = input + cache_read + cache_write
+        for above, since, daily_start, daily_length, rates in rules:
+            if prompt > above and time >= since and (time - daily_start) % DAY < daily_length:
+                for_an_hour = cache_write_1h if cache_write_1h < cache_write else cache_write
+                return (
+                    input * rates[0]
+                    + output * rates[1]
+                    + reasoning * rates[2]
+                    + cache_read * rates[3]
+                    + (cache_write - for_an_hour) * rates[4]
+                    + for_an_hour * rates[5]
+                    + rates[6]
+                ) / MILLION
+        return None
+
+    def _resolve(self, model: str) -> list[_Rule]:
+        """The model's rules, the one that wins first."""
+        own: dict[str, float] = {}
+        for pattern, rates in self._overrides:
+            if pattern == model or fnmatchcase(model, pattern):
+                own |= rates
+        overlay = OVERLAY.get(re.sub(r"-\d{8}$", "", bare_name(model)))
+        tariffs = [Tariff(overlay)] if overlay else self._published(model)
+        if not tariffs and {"input", "output"} <= own.keys():
+            tariffs = [Tariff({})]
+        return [
+            (above, -float("inf") if since is None else since, start, length, complete({**rates, **own}))
+            for rates, above, since, start, length in reversed(tariffs)
+        ]
+
+    def _published(self, model: str) -> list[Tariff]:
+        remembered = self._remembered()
+        if model not in remembered:
+            remembered[model] = published_tariffs(model)
+            rows = {name: [list(tariff) for tariff in tariffs] for name, tariffs in remembered.items()}
+            # Without the file we are only slower. orjson refuses a name that holds half an emoji.
+            with suppress(OSError, TypeError):
+                body = orjson.dumps(rows)
+                make_private_folder(self._file.parent)
+                write_atomically(self._file, self._envelope(body))
+        return remembered[model]
+
+    def _remembered(self) -> dict[str, list[Tariff]]:
+        try:
+            data = self._file.read_bytes()
+            rows = orjson.loads(data)["models"]
+        except (OSError, ValueError, LookupError, TypeError):
+            return {}
+        if data != self._envelope(orjson.dumps(rows)):  # Damaged, or from another genai-prices.
+            return {}
+        return {name: [Tariff(*row) for row in tariffs] for name, tariffs in rows.items()}
+
+    def _envelope(self, body: bytes) -> bytes:
+        return b'{"edition":"%b","checksum":%d,"models":%b}' % (
+            self._edition.encode(),
+            zlib.crc32(body),
+            body,
+        )
+
+
+def _installed_edition() -> str:
+    """Tells one release of genai-prices from another by its data file, without importing anything."""
+    spec = PathFinder.find_spec("genai_prices")
+    try:
+        status = os.stat(Path((spec and spec.origin) or "").with_name("data.py"))
+    except (OSError, ValueError):
+        return "unknown"
+    return f"{status.st_size}-{int(status.st_mtime)}"
+
+
+def _overrides(prices: Settings) -> list[tuple[str, dict[str, float]]]:
+    """Each `[prices."model"]` table. Patterns come first, so that an exact name has the last word."""
+    found = []
+    for model in prices.values:
+        table = prices.table(model)
+        for name, value in table.values.items():
+            if isinstance(value, dict):
+                raise ConfigError(
+                    f'{prices.file}: put a name with a dot in quotes: [prices."{model}.{name}"].'
+                )
+            if name not in FALLBACKS:
+                raise ConfigError(
+                    f"{prices.file}: prices.{model}.{name} is not a rate. Use {', '.join(FALLBACKS)}."
+                )
+            if not 0 <= table.get(name, 0.0) < float("inf"):
+                raise table.error(name, "USD per million tokens, 0 or more")
+        found.append((model.lower(), {name: table.get(name, 0.0) for name in table.values}))
+    return sorted(found, key=lambda override: "*" not in override[0])

@@ -1,0 +1,1 @@
+"""What a fork or a continuation tells the new session."""

@@ -1,0 +1,89 @@
+"""The short conversation that a continuation opens with."""
+
+from __future__ import annotations
+
+import re
+
+from sessionbrowser.analysis.forks.handed_over import OPENING, sections
+from sessionbrowser.analysis.forks.retelling import clip, prompt_positions
+from sessionbrowser.base.text import one_line
+from sessionbrowser.model import Kind, Transcript
+from sessionbrowser.model.state.working_state import WorkingState
+from sessionbrowser.repository.writer import Said
+
+LAST_MESSAGES = 3
+_MOST_CHARACTERS = 6_000  # Of the goal, and of each message.
+_MOST_ITEMS = 60
+_GOAL, _TODOS, _FILES, _UNANSWERED = "goal", "open_todos", "changed_files", "unanswered_request"
+_LATEST = "latest_request"
+
+
+def handover(
+    transcript: Transcript, working: WorkingState, client_label: str, agent: str | None = None
+) -> list[Said]:
+    """Where the work stands, answered by the earlier session's last messages in their own words."""
+    session, replies = transcript.session, _last_replies(transcript)
+    opening = f"{OPENING}: “{session.title}” ({client_label}, {session.id})."
+    if agent:
+        opening += f" Carry on as the {agent} agent."
+    state = [f"<{name}>\n{text}\n</{name}>" for name, text in _state(transcript, working).items() if text]
+    closing = ["Your last messages there follow."] if replies else []
+    return [
+        Said("user", "\n\n".join([opening, *state, *closing])),
+        Said("assistant", "\n\n---\n\n".join(replies) or "[The earlier session has no reply.]"),
+    ]
+
+
+def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
+    """The text of each section of the opening, by its tag. Empty ones are left out."""
+    prompts = prompt_positions(transcript)
+    first = transcript[prompts[0]].text if prompts else transcript.session.title
+    earlier = sections(first)
+    open_todos = [
+        one_line(todo.text, 500) + " (in progress)" * (todo.status == "in_progress")
+        for todo in transcript.todos
+        if todo.status not in ("completed", "cancelled")
+    ]
+    earlier_files = re.findall(r"^- (.+)$", earlier.get(_FILES, ""), re.MULTILINE)
+    answers = transcript.positions([Kind.REPLY])
+    is_unanswered = len(prompts) > 1 and prompts[-1] > max(answers, default=-1)
+    todos = _bullets(open_todos) if transcript.todos else earlier.get(_TODOS, "")
+    # The first prompt in full says more than its digest, unless the goal was stated elsewhere.
+    goal = (
+        working.goal.text
+        if working.goal and (working.goal.turn, working.goal.source) != (1, "transcript")
+        else ""
+    )
+    latest = working.task.text if working.task else earlier.get(_LATEST, "")
+    is_latest_unanswered = (
+        is_unanswered and working.task and working.task.turn == transcript.peek(prompts[-1]).turn
+    )
+    episodes = working.episodes if len(working.episodes) > 1 else ()
+    return {
+        _GOAL: goal or earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
+        _LATEST: "" if is_latest_unanswered else latest,
+        "episodes": _bullets([each.outline + f"\n  {each.summary}".rstrip() for each in episodes]),
+        "decisions": _bullets([item.text for item in working.decisions]),
+        _TODOS: todos,
+        "also_pending": _bullets(
+            [item.text for item in working.pending if item.text.rstrip("…") not in todos]
+        ),
+        "open_errors": _bullets([str(item) for item in working.errors]),
+        _FILES: _bullets(sorted({*earlier_files, *map(one_line, transcript.session.files_changed)})),
+        _UNANSWERED: clip(transcript[prompts[-1]].text.strip(), _MOST_CHARACTERS) if is_unanswered else "",
+    }
+
+
+def _bullets(items: list[str]) -> str:
+    more = [f"and {len(items) - _MOST_ITEMS:,} more"] if len(items) > _MOST_ITEMS else []
+    return "\n".join([*(f"- {item}" for item in items[:_MOST_ITEMS]), *more])
+
+
+def _last_replies(transcript: Transcript) -> list[str]:
+    replies: list[str] = []
+    for message in transcript.load(reversed(transcript.positions([Kind.REPLY]))):
+        if text := message.text.strip():
+            replies.insert(0, clip(text, _MOST_CHARACTERS))
+        if len(replies) == LAST_MESSAGES:
+            break
+    return replies

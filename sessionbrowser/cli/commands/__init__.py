@@ -1,0 +1,1 @@
+"""The commands. Each is a thin caller of the library."""

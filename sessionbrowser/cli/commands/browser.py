@@ -1,0 +1,33 @@
+"""Opening the browser, on a person's own history or on the demo."""
+
+from __future__ import annotations
+
+import sys
+
+from sessionbrowser.cli.commands.resume import start
+from sessionbrowser.cli.output import say
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.library import Library
+from sessionbrowser.model import Launch
+from sessionbrowser.tui.launch import run_browser
+
+
+def browse(query: str = "", *, picker: bool = False) -> None:
+    outcome = _run(Library(auto_refresh=False), query, picker)
+    if isinstance(outcome, Launch):
+        start(outcome)
+    elif outcome is not None:
+        browse_demo("")
+
+
+def browse_demo(query: str) -> None:
+    with Library.demo(auto_refresh=False) as library:
+        outcome = _run(library, query, picker=False)
+    if isinstance(outcome, Launch):
+        say(f"That session is made up. With a real one, this would now run: {' '.join(outcome.argv)}")
+
+
+def _run(library: Library, query: str, picker: bool) -> Launch | str | None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise SessionBrowserError("The browser needs a terminal. In a script, use `list` or `search`.")
+    return run_browser(library, query, picker=picker)

@@ -1,0 +1,109 @@
+"""`list`, `search` and `show`."""
+
+from __future__ import annotations
+
+import click
+
+from sessionbrowser.cli.options import (
+    complete_session,
+    filter_options,
+    json_option,
+    limit_option,
+    session_argument,
+)
+from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json
+from sessionbrowser.cli.views.sessions import print_hits, print_sessions
+from sessionbrowser.cli.views.transcript import print_transcript
+from sessionbrowser.library.finding import MESSAGE_TYPES
+from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.model.search import Filters
+
+
+@click.command("list")
+@filter_options
+@click.option("--all", "everything", is_flag=True, help="Add subagents and archived sessions.")
+@limit_option
+@json_option
+def list_sessions(filters: Filters, everything: bool, limit: int | None, as_json: bool) -> None:
+    """List sessions, the most recent first."""
+    library = open_library()
+    sessions = library.sessions(filters, all=everything, limit=limit)
+    if as_json:
+        print_json([session.to_json() for session in sessions])
+    else:
+        print_sessions(library, sessions)
+
+
+class _Search(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`-word` is part of the query, while a mistyped `--option` is still an error."""
+        known = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        for word in args[: args.index("--")] if "--" in args else args:
+            if word.startswith("--") and " " not in word and word.partition("=")[0] not in known:
+                raise click.NoSuchOption(
+                    word, f"No such option: {word}. To search for it, put -- first.", ctx=ctx
+                )
+        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
+
+
+@click.command(
+    cls=_Search, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+@click.argument("query", nargs=-1, required=True)
+@filter_options
+@click.option("--session", metavar="ID", shell_complete=complete_session, help="Every match in this session.")
+@click.option("--case-sensitive", is_flag=True, help="Match case and accents exactly.")
+@click.option(
+    "--context", type=click.IntRange(min=0), default=0, metavar="N", help="Add N messages each side."
+)
+@limit_option
+@json_option
+def search(
+    query: tuple[str, ...],
+    filters: Filters,
+    session: str | None,
+    case_sensitive: bool,
+    context: int,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """Search everything in every session, best first.
+
+    QUERY is words, "a phrase", -word, and filters such as client:codex or date:3d. The filters are client,
+    agent, model, project, branch, tag, file, date, is and in.
+    """
+    typed = " ".join(query)
+    library = library_for(typed)
+    hits = library.search(
+        typed, filters, session=session, case_sensitive=case_sensitive, context=context, limit=limit
+    )
+    if as_json:
+        print_json([hit.to_json() for hit in hits])
+    else:
+        print_hits(library, hits)
+
+
+@click.command()
+@session_argument
+@click.option("--type", type=click.Choice(MESSAGE_TYPES), default="all", help="Only messages of this role.")
+@click.option("--offset", type=click.IntRange(min=0), default=0, metavar="N", help="Skip N messages.")
+@limit_option
+@click.option("--rewound", is_flag=True, help="Add the branches that were taken back.")
+@click.option("--full", is_flag=True, help="Unfold tool calls, thinking and injected text.")
+@json_option
+def show(
+    id: str, type: str, offset: int, limit: int | None, rewound: bool, full: bool, as_json: bool
+) -> None:
+    """Print a session's transcript."""
+    library = open_library()
+    transcript = library.transcript(id)
+    session, todos = transcript.session, transcript.todos
+    messages = library.messages(session, type, offset=offset, limit=limit, rewound=rewound)
+    if not as_json:
+        print_transcript(library, session, messages, todos, full=full or type == "tool")
+        return
+    # Message by message, so that a huge session never has to fit in memory.
+    print_bytes(b'{"session":' + encode_json(session.to_json()) + b',"messages":[')
+    for number, message in enumerate(messages):
+        print_bytes(b"," * bool(number) + encode_json(message.to_json()))
+    print_bytes(b'],"todos":' + encode_json([todo.to_json() for todo in todos]) + b"}\n")

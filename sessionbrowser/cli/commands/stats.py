@@ -1,0 +1,90 @@
+"""`stats`, `timeline` and `info`."""
+
+from __future__ import annotations
+
+import click
+
+from sessionbrowser.base.text import one_line
+from sessionbrowser.charts.chart import Palette
+from sessionbrowser.charts.figures import MEASURES, best_measure
+from sessionbrowser.charts.reports import stats_report, timeline_report
+from sessionbrowser.charts.session_info import session_info
+from sessionbrowser.cli.options import complete_session, filter_options, json_option, session_argument
+from sessionbrowser.cli.output import console, library_for, open_library, print_json, warn
+from sessionbrowser.model.search import Filters
+from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
+
+_WIDEST = 140
+
+query_option = click.option("-q", "--query", default="", help="Only the sessions that this search finds.")
+measure_option = click.option(
+    "--measure",
+    type=click.Choice(("cost", "tokens", "sessions")),
+    help="What the charts draw. The default is cost, where there is any.",
+)
+
+
+@click.command()
+@filter_options
+@query_option
+@click.option("--session", metavar="ID", shell_complete=complete_session, help="Only this session.")
+@click.option("--by", type=click.Choice(GROUPINGS), default="day", show_default=True, help="How to group.")
+@measure_option
+@json_option
+def stats(
+    filters: Filters, query: str, session: str | None, by: str, measure: str | None, as_json: bool
+) -> None:
+    """Add up tokens, cost and tool use, subagents and archived sessions included."""
+    also = () if as_json else BREAKDOWNS
+    found = library_for(query).stats(filters, query=query, session=session, by=by, also=also)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        print_report(found, measure, timeline=False)
+
+
+@click.command()
+@filter_options
+@query_option
+@click.option(
+    "--by", type=click.Choice(TIMELINE_UNITS), default="day", show_default=True, help="How to group."
+)
+@measure_option
+@json_option
+def timeline(filters: Filters, query: str, by: str, measure: str | None, as_json: bool) -> None:
+    """Show activity over time, in local time, with a calendar."""
+    library = library_for(query)
+    if as_json:
+        print_json([group.to_json() for group in library.timeline(filters, query=query, by=by)])
+    else:
+        print_report(library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True)
+
+
+@click.command()
+@session_argument
+@json_option
+def info(id: str, as_json: bool) -> None:
+    """Show one session's tokens, cost, tools, files, lineage and todos."""
+    library = open_library()
+    found = library.info(id)
+    if as_json:
+        print_json(found.to_json())
+        return
+    out = console()
+    out.width = min(out.width, 100)
+    out.print(one_line(found.session.title), style="bold", end="\n\n")
+    out.print(session_info(found, Palette(), library.environment.tilde))
+
+
+def print_report(found: Stats, measure: str | None, *, timeline: bool) -> None:
+    if not found.total.sessions:
+        warn("There are no sessions to count. Widen the filters, or see `sessionbrowser doctor`.")
+        return
+    drawn = next((one for one in MEASURES if one.name.lower() == measure), best_measure([found.total]))
+    out = console()
+    out.width = min(out.width, _WIDEST)
+    palette = Palette()
+    for part in (
+        timeline_report(found, drawn, palette) if timeline else stats_report(found, drawn, palette, out.width)
+    ):
+        out.print(part)

@@ -1,0 +1,1 @@
+"""The index's tables, and the questions that SQL answers."""

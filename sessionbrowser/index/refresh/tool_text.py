@@ -1,0 +1,179 @@
+"""Stage two: tool input and output, which are twenty times the rest and so are indexed after it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from sessionbrowser.errors import StoreError
+from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
+from sessionbrowser.index.db.lookup import stored_transcript
+from sessionbrowser.index.refresh.backlog import Backlog, backlog, is_complete
+from sessionbrowser.index.refresh.dealing import Dealer
+from sessionbrowser.index.refresh.workers import run_here, run_lanes
+from sessionbrowser.index.search import rows
+from sessionbrowser.index.search.text_table import add_rows, add_waiting_rows, end_bulk, is_in_bulk, set_bulk
+from sessionbrowser.model.search import Progress
+from sessionbrowser.repository.store import Store
+from sessionbrowser.repository.transcript import StoredTranscript
+
+_WORTH_PROCESSES_BYTES = 8 << 20
+_BULK_BYTES = 64 << 20
+_LEAST_DEAD_PIECES = 5_000
+
+
+def catch_up(
+    database: Database,
+    stores: Mapping[str, Store],
+    progress: Callable[[Progress], None],
+    cancelled: Cancelled,
+) -> bool:
+    """Index the backlog. Returns whether there was one."""
+    if is_complete(database):
+        return False
+    total = sum(item.size for item in backlog(database))
+
+    def report() -> None:  # Another program is at it, and its work is ours too.
+        if cancelled():
+            raise Interrupted
+        progress(Progress("tools", max(0, total - sum(item.size for item in backlog(database))), total))
+
+    with database.lock("tools", report):
+        add_waiting_rows(database)
+        drop_dead_rows(database, stores)
+        items = backlog(database)
+        left = sum(item.size for item in items)
+        total = max(total, left)
+        database.hurried = left >= _WORTH_PROCESSES_BYTES
+        dealer, bulk = Dealer(items, len(database.shards)), left >= _BULK_BYTES
+        # The smallest file first, as the first lane may get all that there is.
+        shards = sorted(enumerate(database.shards), key=lambda shard: database.path(shard[1]).stat().st_size)
+        lanes = [_jobs(database, stores, name, dealer.batches(number), bulk) for number, name in shards]
+        if left < _WORTH_PROCESSES_BYTES:
+            finished = run_here(index_pieces, chain(*lanes), cancelled)
+        else:
+            progress(Progress("tools", total - left, total))
+            finished = run_lanes(index_pieces, lanes, cancelled)
+        for _, size in finished:
+            _merge_conversation(database)  # Meanwhile, rather than before the workers start.
+            left -= size
+            if total >= _WORTH_PROCESSES_BYTES:
+                progress(Progress("tools", total - left, total))
+        _merge_conversation(database)
+        with database.transaction() as connection:
+            if not backlog(database):  # Noted, so that a search need not compare every session.
+                set_meta(connection, "tools_revision", meta(connection, "revision"))
+    return bool(total)
+
+
+def _merge_conversation(database: Database) -> None:
+    if is_in_bulk(database, SESSIONS):
+        end_bulk(database, SESSIONS)
+
+
+def _jobs(
+    database: Database, stores: Mapping[str, Store], shard: str, batches: Iterable[list[Backlog]], bulk: bool
+) -> Iterator[tuple[object, ...]]:
+    taken = 0
+    for batch in batches:
+        taken += sum(item.size for item in batch)
+        yield database, stores, shard, batch, bulk, False
+    if bulk and taken:  # A few segments are not worth merging the whole file for. Later writes will.
+        yield database, stores, shard, [], False, taken >= _BULK_BYTES
+
+
+def index_pieces(
+    database: Database,
+    stores: Mapping[str, Store],
+    shard: str,
+    batch: Sequence[Backlog],
+    bulk: bool,
+    then_merge: bool,
+) -> int:
+    """Index one batch for one file. Returns its size."""
+    done: dict[int, int] = {}
+    made = []
+    # All rows are made first: taking turns with SQLite empties the processor's caches and costs a tenth.
+    for item in batch:
+        if item.session not in done:
+            earlier = database.rows("SELECT pieces FROM done WHERE session = ?", item.session, name=shard)
+            done[item.session] = earlier[0][0] if earlier else 0
+        if done[item.session] != item.start:  # An earlier part of it could not be read.
+            continue
+        with database.connection() as sessions:
+            transcript = stored_transcript(sessions, stores, item.session)
+        if transcript:
+            own, done[item.session] = _rows_of(transcript, range(item.start, item.end), tools=True)
+            made.append((item.session, own))
+    with database.transaction(shard) as connection:
+        set_bulk(connection, bulk)
+        for session, own in made:
+            add_rows(connection, session, own)
+            connection.execute("REPLACE INTO done VALUES (?, ?)", (session, done[session]))
+    if then_merge:
+        end_bulk(database, shard)
+    return sum(item.size for item in batch)
+
+
+def _rows_of(transcript: StoredTranscript, pieces: range, tools: bool) -> tuple[list[rows.Row], int]:
+    """The text of these pieces, and how far it goes, which is to the end unless the store failed."""
+    end = pieces.stop
+
+    def texts() -> Iterator[tuple[int, int, str]]:
+        nonlocal end
+        wanted = rows.pieces_in(transcript.entries, pieces, rows.TOOL_KINDS if tools else rows.PLACE_OF_KIND)
+        contents = transcript.pieces(wanted, edits=False)
+        entries = transcript.entries
+        for piece in wanted:
+            try:
+                content = next(contents)
+            except StoreError:  # It changed or went since the scan. The next refresh sees to it.
+                end = piece
+                return
+            kind = entries.kinds[entries.owners[piece]]
+            for place in rows.TOOL_PLACES if tools else (rows.PLACE_OF_KIND[kind],):
+                if text := rows.text_in(place, content):
+                    yield piece, place, text
+
+    made = list(rows.make_rows(texts()))
+    return made, end
+
+
+def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amount: bool = False) -> None:
+    """Empty each text table of which a fifth is dead. The caller holds the lock `tools`.
+
+    SQLite before 3.43 cannot delete a row of a contentless table, so a session that was rewritten or
+    removed leaves its rows behind. Conversation is put back here; tool text becomes backlog.
+    """
+
+    def too_many(dead: int, live: int) -> bool:
+        return dead > (0 if any_amount else max(_LEAST_DEAD_PIECES, live // 4))
+
+    live = dict(database.rows("SELECT number, pieces FROM sessions"))
+    for shard in database.shards:
+        done = database.rows("SELECT * FROM done", name=shard)
+        dead = sum(pieces for session, pieces in done if session not in live)
+        if too_many(dead, sum(pieces for _, pieces in done) - dead):
+            with database.transaction() as connection:
+                set_meta(connection, "tools_revision", -1)
+            with database.transaction(shard) as connection:
+                connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+                connection.execute("DELETE FROM done")
+            database.shrink(shard)
+    with database.connection() as connection:
+        if not too_many(meta(connection, "dead_pieces"), sum(live.values())):
+            return
+    with database.transaction() as connection:
+        connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+        connection.execute("DELETE FROM waiting_text")
+        for number, source, pieces in connection.execute(
+            "SELECT number, source, pieces FROM sessions"
+        ).fetchall():
+            transcript = stored_transcript(connection, stores, number)
+            made, end = _rows_of(transcript, range(pieces), tools=False) if transcript else ([], -1)
+            add_rows(connection, number, made)
+            if end < pieces:
+                connection.execute("UPDATE sources SET stamp = '' WHERE number = ?", (source,))
+                connection.execute("UPDATE reads SET reader = NULL WHERE source = ?", (source,))
+        set_meta(connection, "dead_pieces", 0)
+    database.shrink(SESSIONS)

@@ -1,0 +1,171 @@
+"""`session_diff`, `session_analytics` and `session_timeline`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.base.text import plural, short_duration
+from sessionbrowser.mcp_server import answers
+from sessionbrowser.mcp_server.answers import line, paragraphs
+from sessionbrowser.mcp_server.toolset import (
+    EVERYWHERE,
+    Date,
+    MessageId,
+    ProjectPath,
+    SessionId,
+    TextOffset,
+    Toolset,
+    TurnNumber,
+    tool,
+)
+from sessionbrowser.model.diffs.changes import FileChange, name_turns
+from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.model.markdown import fenced
+from sessionbrowser.model.stats import Group
+
+_MOST_GROUPS = 100
+
+
+class Reviewing(Toolset):
+    @tool("Show a session's changes", alias="session_changes")
+    def session_diff(
+        self,
+        session_id: SessionId,
+        message_id: MessageId = "",
+        turn: Annotated[TurnNumber, Field(description="Only this turn's changes")] = None,
+        file: Annotated[str, Field(description="Only this file or folder")] = "",
+        other_session_id: Annotated[str, Field(description="Compare the two sessions instead")] = "",
+        text_offset: TextOffset = 0,
+    ) -> str:
+        """A session's net change to each file, as unified diffs; or how two sessions differ."""
+        if other_session_id:
+            return answers.paged(self._comparison(session_id, other_session_id), text_offset)
+        session = self.library.session(session_id)
+        turn = self.turn_of(session, turn, message_id)
+        changes = self.library.diff(session, file=file or None, turn=turn)
+        text = paragraphs(
+            f"# Changes in {f'turn {turn} of ' * bool(turn)}{answers.named(session)}",
+            changes.summary if changes.files else "No file changes.",
+            "\n".join(f"- {line(each.path)}: {_outline(each)}" for each in changes.files),
+            f"Edited, but the same in the end: {line(', '.join(changes.unchanged))}"
+            * bool(changes.unchanged),
+            "Its subagents changed files too: session_info lists them."
+            * self.library.subagents_edited(session),
+            *map(_patch, changes.files),
+        )
+        return answers.paged(text, text_offset)
+
+    def _comparison(self, a: str, b: str) -> str:
+        found = self.library.compare(a, b)
+        sides = []
+        for letter, side in (("A", found.a), ("B", found.b)):
+            sides.append(f"- {letter}: {answers.named(side.session)}")
+            if side.parting:
+                transcript = self.library.transcript(side.session)
+                positions = range(side.parting.start, side.parting.end)
+                # A turn's opening is already cut, perhaps inside a secret.
+                prompt = next((at for at in positions if transcript.peek(at).role == "user"), positions[0])
+                sides.append(f"  goes on with: {line(transcript[prompt].text, 120)}")
+        files = [(file.path, _counts(file.a), _counts(file.b), file.verdict) for file in found.files]
+        differences = [_patch(file.difference) for file in found.files if file.difference]
+        return paragraphs(
+            f"# Comparison\n{found.summary}",
+            "\n".join(sides),
+            answers.table(("", "A", "B"), found.figures()),
+            answers.table(("File", "A", "B", "Outcome"), files) if files else "Neither changed a file.",
+            "## From A's result to B's" * bool(differences),
+            *differences,
+        )
+
+    @tool("Count tokens and cost")
+    def session_analytics(
+        self,
+        session_id: Annotated[str, Field(description="Only this session")] = "",
+        from_date: Date = "",
+        to_date: Date = "",
+        group_by: Literal["day", "week", "month", "model", "agent", "client", "project"] = "day",
+        format: Literal["summary", "json"] = "summary",
+        project_path: ProjectPath = "",
+    ) -> str:
+        """Totals of tokens, cost, tool use and duration, over a project or one session."""
+        session = self.library.session(session_id) if session_id else None
+        filters = self.filters(EVERYWHERE if session else project_path, from_date=from_date, to_date=to_date)
+        stats = self.library.stats(filters, session=session, by=group_by)
+        groups, note = _limited(stats.groups)
+        if format == "json":
+            value = stats.to_json() | {"groups": [group.to_json() for group in groups]}
+            return encode_json(Redactor().value(value | {"note": note} if note else value)).decode()
+        total, scope = stats.total, answers.named(session) if session else self.scope(project_path)
+        if not total.sessions:
+            return f"No sessions to count in {scope}."
+        spans = (f"{name} {short_duration(time)}" for name, time in stats.durations._asdict().items() if time)
+        facts = {
+            "Tokens": answers.token_counts(total.tokens),
+            "Cost": answers.cost(total) + " (~ is estimated from tokens)" * total.cost_estimated,
+            "Unpriced models": ", ".join(total.unpriced_models),
+            "Cache hit rate": f"{total.cache_hit_rate:.0%}" if total.cache_hit_rate is not None else "",
+            "Duration": ", ".join(spans),
+            "Tools": answers.tool_counts(stats.tools),
+        }
+        return paragraphs(
+            f"{plural(len(total.sessions), 'session')} and {plural(total.requests, 'request')} in {scope}.",
+            answers.fact_list(facts),
+            _groups(group_by, groups),
+            note,
+            _groups("model", stats.breakdowns["model"]) * (group_by != "model"),
+        )
+
+    @tool("Show activity over time")
+    def session_timeline(
+        self,
+        from_date: Date = "",
+        to_date: Date = "",
+        group_by: Literal["hour", "day", "week", "agent"] = "day",
+        project_path: ProjectPath = "",
+    ) -> str:
+        """Sessions, tokens and cost for each hour, day, week or agent, in local time."""
+        filters = self.filters(project_path, from_date=from_date, to_date=to_date)
+        groups, note = _limited(self.library.timeline(filters, by=group_by))
+        heading = f"{'Activity' if groups else 'No activity'} in {self.scope(project_path)}."
+        return paragraphs(heading, _groups(group_by, groups), note)
+
+
+def _counts(file: FileChange | None) -> str:
+    return f"+{file.added} -{file.removed}" if file else ""
+
+
+def _outline(file: FileChange) -> str:
+    return " ".join((f"{file.status}, {_counts(file)}, {name_turns(file.turns)}.", *file.notes))
+
+
+def _patch(file: FileChange) -> str:
+    return fenced(Redactor().text(file.patch), "diff")
+
+
+def _limited(groups: Sequence[Group]) -> tuple[Sequence[Group], str]:
+    if len(groups) <= _MOST_GROUPS:
+        return groups, ""
+    if groups[0].time is None:
+        note = (
+            f"Showing the largest {_MOST_GROUPS} of {len(groups):,}. For others, narrow the project or dates."
+        )
+        return groups[:_MOST_GROUPS], note
+    how = f"For earlier ones, pass to_date={groups[-_MOST_GROUPS].key}."
+    return groups[-_MOST_GROUPS:], f"Showing the latest {_MOST_GROUPS} of {len(groups):,}. {how}"
+
+
+def _groups(name: str, groups: Sequence[Group]) -> str:
+    rows = [
+        (
+            group.key or "(none)",
+            len(group.sessions),
+            group.tokens and f"{group.tokens.total:,}",
+            answers.cost(group),
+        )
+        for group in groups
+    ]
+    return answers.table((name.capitalize(), "Sessions", "Tokens", "Cost"), rows) if rows else ""

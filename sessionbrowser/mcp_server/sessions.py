@@ -1,0 +1,210 @@
+"""`session_read`, `session_info` and `session_state`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from sessionbrowser.base.dates import to_the_minute
+from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.base.text import clean, plural, short_duration
+from sessionbrowser.errors import NotFoundError
+from sessionbrowser.mcp_server import answers
+from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
+from sessionbrowser.mcp_server.toolset import Offset, SessionId, TextOffset, Toolset, TurnNumber, tool
+from sessionbrowser.model import Kind, Message, Session, Todo, Transcript
+from sessionbrowser.model.describe import describe_call
+from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.model.export import turn_range
+from sessionbrowser.model.markdown import fenced
+from sessionbrowser.model.message import ASIDES, OPENERS, count_todos
+from sessionbrowser.model.redacted import redact_message
+from sessionbrowser.model.stats import duration
+
+_RESULT_CHARACTERS = 2_000
+_MESSAGE_CHARACTERS = 8_000
+_VIEWS = {"view": "full", "ver": "full", "resumen": "summary", "episodios": "episodes"}
+
+
+class Reading(Toolset):
+    @tool("Read a session")
+    def session_read(
+        self,
+        session_id: SessionId,
+        message_type: Literal["user", "assistant", "tool", "all"] = "all",
+        turn: Annotated[TurnNumber, Field(description="Only this turn")] = None,
+        offset: Offset = 0,
+        limit: Annotated[int, Field(ge=1, le=200)] = 100,
+        include_todos: bool = False,
+        include_transcript: bool = True,
+        include_tool_results: Annotated[
+            bool | None, Field(description="Default: only when reading tool calls alone")
+        ] = None,
+        include_thinking: bool = False,
+        role_filter: Annotated[
+            Literal["user", "assistant", "tool", "all"],
+            Field(description="assistant takes in its tool calls"),
+        ] = "all",
+        tool_filter: Annotated[str, Field(description="Only calls of tools with this in their name")] = "",
+        text_offset: Annotated[
+            int | None, Field(ge=0, description="Read the one message at offset uncut, from this character")
+        ] = None,
+    ) -> str:
+        """Read a session's messages in order. Tool results are cut at 2,000 characters."""
+        transcript = self.library.transcript(session_id)
+        session = transcript.session
+        sides = (role_filter, "tool") if role_filter == "assistant" else (role_filter,)
+        kinds = [
+            kind
+            for kind in Kind
+            if message_type in ("all", kind.role)
+            and (role_filter == "all" or kind.role in sides)
+            and kind not in ASIDES
+            and (include_thinking or kind != Kind.THINKING)
+        ]
+        positions = _positions(transcript, kinds, turn, tool_filter) if include_transcript else []
+        if text_offset is not None and offset < len(positions):
+            return paragraphs(*answers.page([_whole(transcript[positions[offset]])], text_offset))
+        if include_tool_results is None:
+            include_tool_results = kinds == [Kind.TOOL] or bool(tool_filter)
+        shown = answers.fitting(
+            _message(message, number, session, include_tool_results)
+            for number, message in enumerate(transcript.load(positions[offset:][:limit]), offset)
+        )
+        has_folded_calls = shown and Kind.TOOL in kinds and session.tool_calls and not include_tool_results
+        return paragraphs(
+            f"# {answers.named(session)}",
+            dotted(session.client, line(session.project or ""), plural(session.turns, "turn")),
+            _todos(transcript.todos) if include_todos else "",
+            *shown,
+            "No message fits those filters." * (include_transcript and not positions),
+            answers.rest("messages", offset, len(shown), len(positions)),
+            "include_tool_results=true adds each call's input and result." * bool(has_folded_calls),
+        )
+
+    @tool("Describe a session", alias="session_inspect")
+    def session_info(
+        self, session_id: SessionId, include_todos: bool = True, text_offset: TextOffset = 0
+    ) -> str:
+        """One session's facts: tokens, cost, models, tools, changed files, relatives, tags and todos."""
+        info = self.library.info(session_id)
+        session = info.session
+        has_subagents = len(info.with_subagents.sessions) > len(info.own.sessions)
+        facts = {
+            "Client": dotted(
+                session.client, session.version, "archived" * session.archived, "kept" * session.kept
+            ),
+            "Project": session.project,
+            "Branch": session.branch,
+            "Agent": session.agent,
+            "Models": ", ".join(session.models),
+            "Created": to_the_minute(session.created),
+            "Updated": f"{to_the_minute(session.updated)} (after {short_duration(duration(session))})",
+            "Messages": f"{session.messages:,} in {plural(session.turns, 'turn')}",
+            "Tokens": answers.token_counts(session.tokens),
+            "Cost": answers.cost(session),
+            "Cost with subagents": answers.cost(info.with_subagents) * has_subagents,
+            "Tools": answers.tool_counts(info.tools),
+            "Files changed": ", ".join(session.files_changed),
+            "Tags": ", ".join(session.tags),
+            "Tasks": ", ".join(link.task_id for link in info.links),
+            "Shared at": session.share_url,
+            f"{(session.relation or '').capitalize()} of": (
+                answers.named(info.ancestors[0]) if info.ancestors else session.parent_id
+            ),
+        }
+        children = "".join(f"\n- {child.relation}: {answers.named(child)}" for child in info.children)
+        text = paragraphs(
+            f"# {answers.named(session)}",
+            answers.fact_list(facts),
+            f"## Children{children}" * bool(children),
+            _todos(info.todos) if include_todos and info.todos else "",
+        )
+        return answers.paged(text, text_offset)
+
+    @tool("Working state", "changes")
+    def session_state(
+        self,
+        context: Context[Any, Any],
+        session_id: Annotated[
+            str, Field(description="Default: this session, else the project's latest")
+        ] = "",
+        action: Literal[
+            "view", "summary", "episodes", "clean", "ver", "resumen", "episodios", "limpiar"
+        ] = "view",
+        text_offset: TextOffset = 0,
+    ) -> str:
+        """Where a session's work stands: goal, episodes, decisions, pending tasks, files and open errors.
+
+        Only clean changes anything: it removes our state files that are over 30 days old.
+        """
+        if action in ("clean", "limpiar"):
+            removed = self.library.clean_state(self.library.environment.cwd)
+            return f"Removed {plural(len(removed), 'state file')} not updated for 30 days."
+        session, which = (self.library.session(session_id), "") if session_id else self._default(context)
+        state = self.library.state(session)
+        heading = f"# State of {answers.named(session)}{which}"
+        return answers.paged(
+            paragraphs(heading, state.render(_VIEWS.get(action, action)), *state.notes), text_offset
+        )
+
+    def _default(self, context: Context[Any, Any]) -> tuple[Session, str]:
+        caller = self.caller_id(context)
+        if own := next((each for each in self.library.sessions(all=True) if each.id == caller), None):
+            return own, ", the calling session"
+        if latest := self.library.sessions(self.filters(""), limit=1):
+            return latest[0], ", the project's latest session"
+        raise NotFoundError(f"There is no session in {self.library.environment.cwd}. Give a session_id.")
+
+
+def _positions(transcript: Transcript, kinds: Sequence[Kind], turn: int | None, tool_name: str) -> list[int]:
+    positions = transcript.positions(kinds)
+    if turn:
+        span = transcript.turns[turn_range(str(turn), len(transcript.turns))[0] - 1]
+        positions = [at for at in positions if span.start <= at < span.end]
+    if wanted := tool_name.strip().lower():
+        positions = [
+            at for at in positions if (call := transcript.peek(at).tool) and wanted in call.name.lower()
+        ]
+    return positions
+
+
+def _message(message: Message, number: int, session: Session, with_result: bool) -> str:
+    def cut(text: str, limit: int) -> tuple[str, str]:
+        how = f"For all of it, repeat the call with offset={number} and text_offset=0."
+        return text[:limit], f"\n[Cut at {limit:,} of {len(text):,} characters. {how}]" * (len(text) > limit)
+
+    message = redact_message(message, Redactor())
+    if not (call := message.tool):
+        speaker = message.role if message.kind in (Kind.PROMPT, Kind.REPLY) else message.kind.name.lower()
+        text = "".join(cut(clean(message.text).strip(), _MESSAGE_CHARACTERS))
+        if message.kind not in OPENERS:
+            return f"**{speaker}:** {text}"
+        heading = dotted(f"## Turn {message.turn}", to_the_minute(message.time), f"message_id {message.id}")
+        return f"{heading}\n**{speaker}:** {text}"
+    parts = [f"**tool {line(call.name)}:** {describe_call(call, session.project)}"]
+    parts[0] += f" (session {call.child_id})" * bool(call.child_id)
+    for text, language in ((_input(call.input), ""), (call.output or "", "result")) if with_result else ():
+        if text:
+            head, note = cut(clean(text), _RESULT_CHARACTERS)
+            parts.append(fenced(head, language) + note)
+    return "\n".join(parts)
+
+
+def _input(value: object) -> str:
+    return value if isinstance(value, str) else encode_json(value).decode() if value else ""
+
+
+def _whole(message: Message) -> str:
+    message = redact_message(message, Redactor())
+    call = message.tool
+    return clean(f"Input: {_input(call.input)}\nResult:\n{call.output or ''}" if call else message.text)
+
+
+def _todos(todos: Sequence[Todo]) -> str:
+    done, wanted = count_todos(todos)
+    items = "".join(f"\n- [{todo.status}] {line(todo.text)}" for todo in todos)
+    return f"## Todos ({done} of {wanted} done){items}" if todos else "No todos."

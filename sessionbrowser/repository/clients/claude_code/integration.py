@@ -1,0 +1,29 @@
+"""Claude Code's MCP servers and hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sessionbrowser.repository.clients.claude_code import ROOT_VARIABLE
+from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration, source_at
+from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile, Server
+from sessionbrowser.repository.store import Source
+
+
+class ClaudeCodeIntegration(Integration):
+    injection = "at_start"
+    moments = {"SessionStart": "start", "Stop": "turn_end"}
+    most_characters = 9_900  # From 10,000 on, the model gets only a preview.
+
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        server = {"type": "stdio", "command": program[0], "args": [*program[1:], "mcp"]}
+        matchers = {"SessionStart": "resume|compact|fork", "Stop": ""}
+        hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS})
+        folder = self.environment.folder(ROOT_VARIABLE) or self.environment.home
+        return [
+            JsonFile(folder / ".claude.json", Server(["mcpServers"], server)),
+            JsonFile(self.store.root / "settings.json", hooks),
+        ]
+
+    def sources(self, event: Event) -> list[Source]:
+        return source_at(event.path) or super().sources(event)

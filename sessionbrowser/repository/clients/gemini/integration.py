@@ -1,0 +1,31 @@
+"""Gemini CLI's MCP servers and hooks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from sessionbrowser.repository.clients.gemini.store import GeminiStore
+from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration
+from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile, Server
+from sessionbrowser.repository.store import Source
+
+
+class GeminiIntegration(Integration):
+    store: GeminiStore
+    # What `SessionStart` adds goes in front of the prompt, and Gemini then drops that prompt on resume.
+    injection = "after_start"
+    moments = {"SessionStart": "start", "BeforeAgent": "request", "AfterAgent": "turn_end"}
+    advice = "Gemini CLI starts MCP servers only in folders that you trust."
+
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        server = Server(["mcpServers"], {"command": program[0], "args": [*program[1:], "mcp"]})
+        matchers = {"SessionStart": "resume", "BeforeAgent": "", "AfterAgent": ""}
+        hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS * 1_000})
+        return [JsonFile(self.store.root / "settings.json", server, hooks)]
+
+    def sources(self, event: Event) -> list[Source]:
+        """One session can be in several files, each named after the start of its id."""
+        named = f"-{event.session_id[:8]}.json"
+        found = self.store.scan([], (named, named + "l", os.path.basename(event.path) or named))
+        return [source for source in found if source.path == event.path or named in source.key]

@@ -1,0 +1,133 @@
+"""Where Gemini CLI's sessions are, and how to open and keep one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from sessionbrowser.base.config import Environment
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository import files
+from sessionbrowser.repository.activity import in_mid_turn
+from sessionbrowser.repository.clients.gemini.places import messages_at
+from sessionbrowser.repository.clients.gemini.projects import MARKER, REGISTRY, Projects
+from sessionbrowser.repository.clients.gemini.records import decode, leaves_turn_open
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.writer import Writer
+
+HOME_VARIABLE = "GEMINI_CLI_HOME"
+_SUFFIXES = (".json", ".jsonl")
+
+
+class GeminiStore(Store):
+    """A source's key is `tmp/<folder>/chats/<file>`, with its parent's id before a subagent's file."""
+
+    client = "gemini"
+    label = "Gemini CLI"
+    short_label = "gemini"
+    program = "gemini"
+    home_folder = ".gemini"
+    context_tokens = 1_000_000
+    expires = True
+
+    @classmethod
+    def default_roots(cls, environment: Environment) -> list[Path]:
+        return [(environment.folder(HOME_VARIABLE) or environment.home) / cls.home_folder]
+
+    def projects(self) -> Projects:
+        return Projects(self.root, self.environment.cwd)
+
+    def scan(self, problems: list[Problem], endings: tuple[str, ...] = _SUFFIXES) -> list[Source]:
+        skip, project_of = len(os.path.join(self.root, "")), cache(self.projects().of)
+        found = files.walk(
+            str(self.root / "tmp"), endings, problems, lambda name, depth: depth != 2 or name == "chats"
+        )
+        sessions: dict[tuple[str, str], Source] = {}
+        sources, subagents = [], []
+        for file in sorted(found, key=lambda file: file.path):
+            steps = file.path[skip:].split(os.sep)
+            if len(steps) < 4 or (len(steps) == 4 and not file.name.startswith("session-")):
+                continue
+            project = project_of(steps[1])
+            stamp = f"{file.stamp}:{project or ''}"
+            source = Source("/".join(steps), file.path, stamp, file.size, file.modified, {"project": project})
+            sources.append(source)
+            sessions[steps[1], _short_id(file.name)] = source
+            if len(steps) > 4:
+                subagents.append((source, (steps[1], steps[-2][:8])))
+        for source, parent_name in subagents:
+            # Only the parent says what kind of agent this is, and only once it has finished.
+            if parent := sessions.get(parent_name):
+                source.details["parent"] = parent.key
+                source.stamp += f":{parent.size}"
+        return sources
+
+    def reader(self, source: Source) -> Reader:
+        from sessionbrowser.repository.clients.gemini.reader import GeminiReader
+
+        return GeminiReader()
+
+    def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        return map(decode, messages_at(source.path, locators))
+
+    def watched_folders(self) -> list[Path]:
+        return [self.root / "tmp"]
+
+    def watched_files(self) -> list[Path]:
+        return [self.root / REGISTRY]
+
+    def concerns(self, path: str) -> bool:
+        steps = os.path.relpath(path, self.root).split(os.sep)
+        return len(steps) < 3 or steps[2] in ("chats", MARKER)
+
+    def running(self) -> set[str]:
+        logs = [source for source in self.scan([]) if source.path.endswith(".jsonl")]
+        return in_mid_turn(logs, "sessionId", leaves_turn_open)
+
+    def root_variables(self, source: Source | None = None) -> dict[str, str]:
+        return {} if self._is_usual_root() else {HOME_VARIABLE: str(self.root.parent)}
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None:
+        if session.relation == "subagent":
+            return "Gemini CLI cannot resume a subagent. Resume its parent, or fork it."
+        if self.root.name != self.home_folder:
+            return (
+                f"Gemini CLI reads only a folder named .gemini, and this is in {self.root}. Fork it instead."
+            )
+        return None
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.clients.gemini.integration import GeminiIntegration
+
+        return GeminiIntegration(self)
+
+    def writer(self, program: Sequence[str] = ()) -> Writer:
+        from sessionbrowser.repository.clients.gemini.writer import GeminiWriter
+
+        return GeminiWriter(self)
+
+    def files_to_keep(self, source: Source) -> list[str]:
+        folder = self.root / "tmp" / source.key.split("/")[1]
+        naming = files.look_at(str(folder / MARKER)) or files.look_at(str(self.root / REGISTRY))
+        own = f"session-{_short_id(os.path.basename(source.path))}"
+        outputs = files.walk(
+            str(folder / "tool-outputs"), ("",), [], lambda name, depth: depth > 1 or name.startswith(own)
+        )
+        return [source.path, *([naming.path] if naming else []), *(f.path for f in outputs if own in f.path)]
+
+    def restore_warning(self, session: Session) -> str | None:
+        return (
+            "Gemini CLI expires a session by the date inside its file, so it may delete this one again"
+            " when it next starts. Resume it now, or change general.sessionRetention in its settings."
+        )
+
+
+def _short_id(file_name: str) -> str:
+    """The first 8 characters of the id: a session's name ends with them, and a subagent's is its id."""
+    stem = file_name.rpartition(".")[0]
+    return stem[-8:] if stem.startswith("session-") else stem[:8]

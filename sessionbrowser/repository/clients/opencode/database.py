@@ -1,0 +1,147 @@
+"""Opening OpenCode's database beside the running client, and listing the sessions in it.
+
+It also holds logins and share secrets, so no query may go beyond the tables named here.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from zlib import crc32
+
+from sessionbrowser.errors import StoreError
+from sessionbrowser.repository.clients.opencode.generation import V1, V2
+from sessionbrowser.repository.store import Source
+
+SESSION_TABLES = {V1: "session", V2: "session_v2"}
+MESSAGE_TABLES = {V1: "message", V2: "session_message"}
+
+BUSY_SECONDS = 2.0
+_TYPICAL_SIZE = 200_000  # Measuring a session would mean reading it.
+_QUIET_MS = 30 * 60_000  # A client that was killed leaves its session marked as busy for ever.
+
+# What a reader takes from a session's row, of which some changes leave `time_updated` alone.
+_STAMPED = ("time_created", "time_archived", "title", "directory", "parent_id", "agent", "share_url")
+_STAMPED_JSON = ("metadata", "revert")
+_STAMPED_TOTALS = ("tokens_input", "tokens_output")
+
+
+class DatabaseError(StoreError):
+    def __init__(self, path: str, error: sqlite3.Error) -> None:
+        super().__init__(f"Cannot read {path}: {error}.")
+        self.cause = f"cannot be read: {error}"
+
+
+@contextmanager
+def reading(path: str) -> Iterator[sqlite3.Connection]:
+    """One read-only snapshot. Leave it soon: while it lasts, the client cannot shrink its WAL."""
+    try:
+        with closing(_connect(path)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise DatabaseError(path, error) from error
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    try:
+        return _begin(path, locking=True)
+    except sqlite3.OperationalError as error:
+        no_room = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+        if not no_room or os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
+            raise
+    # SQLite cannot make its `-shm` file in a read-only folder. A running client would have made one.
+    return _begin(path, locking=False)
+
+
+def _begin(path: str, *, locking: bool) -> sqlite3.Connection:
+    uri = f"{Path(path).as_uri()}?mode=ro"
+    if not locking:
+        has_wal = os.path.exists(os.path.realpath(path) + "-wal")
+        uri += f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none" if has_wal else "&immutable=1"
+    connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+    try:
+        if not locking:
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # Keeps the WAL's index in memory.
+        connection.text_factory = bytes  # One invalid character must not cost a whole query.
+        connection.execute("BEGIN")
+        connection.execute("PRAGMA schema_version")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def text(value: object) -> str:
+    return value.decode("utf-8", "replace") if type(value) is bytes else ""
+
+
+def columns(connection: sqlite3.Connection, table: str) -> set[str]:
+    """Empty if this release has no such table."""
+    return {text(name) for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+def scan_database(path: str, name: str, only: str | None = None) -> dict[str, Source]:
+    """The sessions by id, or `only` one, each from the latest generation that holds it."""
+    found: dict[str, Source] = {}
+    with reading(path) as connection:
+        for generation, table in SESSION_TABLES.items():
+            if not (present := columns(connection, table)):
+                continue
+            prefix = f"{name}/{table}/"
+            query = _listing(connection, generation, present) + " WHERE s.id = ?" * bool(only)
+            for raw_id, updated, last, facts in connection.execute(query, [only] if only else []):
+                id = text(raw_id)
+                # Version 2 answers an id that only version 1 has by making an empty session with it.
+                if last is None and id in found:
+                    continue
+                stamp = f"{updated}:{last}:{crc32(facts)}"
+                modified = updated / 1000 if type(updated) is int else 0.0
+                found[id] = Source(prefix + id, path, stamp, _TYPICAL_SIZE, modified, [generation, id])
+    return found
+
+
+def _listing(connection: sqlite3.Connection, generation: int, present: set[str]) -> str:
+    """A query that costs a few index look-ups for each session, however long the sessions are."""
+    messages = MESSAGE_TABLES[generation]
+    facts = [f"s.{name}" for name in (*_STAMPED, *_STAMPED_JSON, *_STAMPED_TOTALS) if name in present]
+    # Its sequence number moves with every change that the client makes, but an import has none.
+    sequence = "NULL"
+    if columns(connection, "event_sequence"):
+        sequence = "(SELECT seq FROM event_sequence WHERE aggregate_id = s.id)"
+    if generation == V2:
+        last = f"(SELECT max(seq) FROM {messages} WHERE session_id = s.id)"
+        latest = _latest(messages, "seq DESC")
+    else:
+        last = "(SELECT max(rowid) FROM part WHERE session_id = s.id)"
+        latest = f"printf('%s %s', {_latest(messages, 'time_created DESC')}, {_latest('part', 'rowid DESC')})"
+    facts.append(f"coalesce({sequence}, {latest})")
+    joined = f"CAST(printf('{'%s|' * len(facts)}', {', '.join(facts)}) AS BLOB)"
+    return f"SELECT s.id, s.time_updated, {last}, {joined} FROM {SESSION_TABLES[generation]} s"
+
+
+def _latest(table: str, order: str) -> str:
+    return f"(SELECT id || time_updated FROM {table} WHERE session_id = s.id ORDER BY {order} LIMIT 1)"
+
+
+def busy_sessions(path: str) -> set[str]:
+    """The sessions in which a model or a tool is at work."""
+    since = int(time.time() * 1000) - _QUIET_MS
+    busy: set[str] = set()
+    with reading(path) as connection:
+        if "time_busy" in columns(connection, "session_v2"):
+            query = """SELECT id FROM session_v2
+                WHERE time_busy > coalesce(time_idle, 0) AND max(time_busy, time_updated) > ?"""
+            busy.update(text(id) for (id,) in connection.execute(query, (since,)))
+        if columns(connection, "session"):
+            query = """SELECT id FROM session s WHERE time_updated > ? AND (
+                SELECT CASE WHEN json_valid(data) THEN
+                    json_extract(data, '$.role') = 'assistant'
+                    AND json_extract(data, '$.time.completed') IS NULL
+                END
+                FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)"""
+            busy.update(text(id) for (id,) in connection.execute(query, (since,)))
+    return busy

@@ -1,0 +1,26 @@
+"""Reading chosen messages again, with all their content."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from sessionbrowser.model import Message
+from sessionbrowser.repository.clients.opencode.decode import decode
+from sessionbrowser.repository.clients.opencode.table_records import open_records
+from sessionbrowser.repository.clients.opencode.turn_texts import TurnTexts
+from sessionbrowser.repository.store import Source
+
+_BATCH = 128  # The database is closed between batches, so a slow caller keeps no snapshot open.
+
+
+def fetch_messages(source: Source, ids: Iterable[str]) -> Iterator[list[Message]]:
+    wanted, turn_texts = iter(ids), TurnTexts()
+    while batch := list(islice(wanted, _BATCH)):
+        decoded = []
+        with open_records(source) as records:
+            for id in batch:
+                record = records.record(id)
+                decoded.append(decode(record))
+                turn_texts.complete(records, record, decoded[-1])
+        yield from decoded

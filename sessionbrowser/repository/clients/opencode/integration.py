@@ -1,0 +1,56 @@
+"""OpenCode's MCP servers, one plugin for both generations, and the `/session-state` command."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sessionbrowser.model.encoding import mend
+from sessionbrowser.repository.clients.opencode.store import OpenCodeStore
+from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.integration import NAME, Event, Integration
+from sessionbrowser.repository.settings.edits import MARK, Edit, JsonFile, OwnFile, Server, plugin
+from sessionbrowser.repository.store import Source
+
+_COMMAND = """\
+---
+# {mark}.
+description: Show this session's goal, decisions, pending tasks and open errors
+---
+Call the session_state tool of the sessionbrowser MCP server, and show me its answer as it is.
+Its action is view, unless I name another here (summary, episodes or clean): $ARGUMENTS
+"""
+
+
+class OpenCodeIntegration(Integration):
+    store: OpenCodeStore
+    injection = "always"
+    moments = {"request": "request", "turn_end": "turn_end"}
+
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        environment, template = self.environment, Path(__file__).with_name("plugin.js")
+        usual = environment.xdg("XDG_CONFIG_HOME", ".config") / "opencode"
+        folder = environment.folder("OPENCODE_CONFIG_DIR") or usual
+        server = Server(["mcp"], {"type": "local", "command": [*program, "mcp"]})
+        return [
+            JsonFile(_settings_file(folder), server),
+            plugin(folder / "plugins" / f"{NAME}.js", template, self.store.client, program),
+            OwnFile(folder / "commands" / "session-state.md", _COMMAND.format(mark=MARK)),
+        ]
+
+    def sources(self, event: Event) -> list[Source]:
+        return self.store.scan([], only=mend(event.session_id))
+
+    def reply(self, block: str, given: Json) -> str:
+        return block
+
+
+def _settings_file(folder: Path) -> Path:
+    """OpenCode reads both. The one that names us already comes first, then one that exists."""
+    paths = [folder / "opencode.json", folder / "opencode.jsonc"]
+    for path in paths:
+        with suppress(OSError):
+            if path.is_file() and f'"{NAME}"'.encode() in path.read_bytes():
+                return path
+    return next(filter(Path.exists, paths), paths[0])

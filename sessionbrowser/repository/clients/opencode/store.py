@@ -1,0 +1,134 @@
+"""Where OpenCode keeps its sessions, and how it is pointed at one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sessionbrowser.base.config import Environment
+from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.clients.opencode.database import DatabaseError, busy_sessions, scan_database
+from sessionbrowser.repository.clients.opencode.fetch import fetch_messages
+from sessionbrowser.repository.clients.opencode.generation import FILES
+from sessionbrowser.repository.clients.opencode.program import program_for
+from sessionbrowser.repository.clients.opencode.storage import scan_storage
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.writer import Writer
+
+# Not `part`, which has a folder for each message and would use up a person's inotify watches.
+_WATCHED_STORAGE = ("session", "message", "todo")
+
+
+class OpenCodeStore(Store):
+    """A source is one session, its details are `[generation, id]`, and a locator is a message's id."""
+
+    client = "opencode"
+    label = "OpenCode"
+    short_label = "opencode"
+    program = "opencode"
+    home_folder = ".local/share/opencode"
+    no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
+
+    @classmethod
+    def default_roots(cls, environment: Environment) -> list[Path]:
+        return [environment.xdg("XDG_DATA_HOME", ".local/share") / "opencode"]
+
+    @property
+    def _is_default(self) -> bool:
+        return self.root == self.default_roots(self.environment)[0]
+
+    @property
+    def _chosen_database(self) -> str:
+        """The one that the client opens under this root."""
+        chosen = self.environment.variables.get("OPENCODE_DB") if self._is_default else None
+        return os.path.normpath(self.root / (chosen if chosen and chosen != ":memory:" else "opencode.db"))
+
+    def _databases(self, problems: list[Problem]) -> list[str]:
+        paths = [self._chosen_database]
+        try:
+            paths += [str(self.root / name) for name in sorted(os.listdir(self.root)) if _is_database(name)]
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            problems.append(Problem(str(self.root), None, f"cannot be listed: {cause(error)}"))
+        return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
+
+    def scan(self, problems: list[Problem], only: str | None = None) -> list[Source]:
+        """`only` is the id of the one session that is wanted."""
+        found: dict[str, Source] = {}
+        for path in self._databases(problems):
+            try:
+                sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"), only)
+            except DatabaseError as error:
+                problems.append(Problem(path, None, error.cause))
+                continue
+            for id in sources.keys() & found.keys():
+                sources[id] = max(found[id], sources[id], key=lambda copy: (copy.details[0], copy.modified))
+            found |= sources
+        if only and found:
+            return [*found.values()]
+        return [*found.values(), *scan_storage(str(self.root / "storage"), found, problems, only).values()]
+
+    def reader(self, source: Source) -> Reader:
+        from sessionbrowser.repository.clients.opencode.reader import OpenCodeReader
+
+        return OpenCodeReader()
+
+    def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        return fetch_messages(source, locators)
+
+    def watched_folders(self) -> list[Path]:
+        return [self.root / "storage" / folder for folder in _WATCHED_STORAGE]
+
+    def watched_files(self) -> list[Path]:
+        return [Path(database + suffix) for database in self._databases([]) for suffix in ("", "-wal")]
+
+    def running(self) -> set[str]:
+        busy: set[str] = set()
+        for path in self._databases([]):
+            with suppress(StoreError):  # The scan reports it.
+                busy |= busy_sessions(path)
+        return busy
+
+    def resume_arguments(self, session: Session, source: Source) -> list[str]:
+        return ["-s", session.id]
+
+    def resume_program(self, session: Session, source: Source) -> str | None:
+        return program_for(source, self.environment)
+
+    def root_variables(self, source: Source | None = None) -> dict[str, str]:
+        variables = {}
+        database = source.path if source and source.details[0] != FILES else self._chosen_database
+        # Where the client would look without being told.
+        found = self._chosen_database if self._is_default else None
+        if not self._is_default and self.root.name == "opencode":
+            variables["XDG_DATA_HOME"] = str(self.root.parent)
+            found = None if self.environment.variables.get("OPENCODE_DB") else self._chosen_database
+        if database != found:
+            variables["OPENCODE_DB"] = database
+        return variables
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None:
+        if source.details[0] == FILES and self.root.name != "opencode":
+            return f"OpenCode cannot be pointed at {self.root}, which is not named opencode. Fork it instead."
+        return None
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.clients.opencode.integration import OpenCodeIntegration
+
+        return OpenCodeIntegration(self)
+
+    def writer(self, program: Sequence[str] = ()) -> Writer:
+        from sessionbrowser.repository.clients.opencode.writer import OpenCodeWriter
+
+        return OpenCodeWriter(self, program)
+
+
+def _is_database(name: str) -> bool:
+    return name.startswith("opencode") and name.endswith(".db")

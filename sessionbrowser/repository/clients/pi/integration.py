@@ -1,0 +1,31 @@
+"""Pi's MCP servers, and an extension in the place of hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sessionbrowser.repository.clients.pi.store import agent_folder
+from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.integration import NAME, Event, Integration, source_at
+from sessionbrowser.repository.settings.edits import Edit, JsonFile, Server, plugin
+from sessionbrowser.repository.store import Source
+
+
+class PiIntegration(Integration):
+    injection = "always"
+    moments = {"request": "request", "turn_end": "turn_end"}
+
+    def edits(self, program: Sequence[str]) -> Sequence[Edit]:
+        folder, template = agent_folder(self.environment), Path(__file__).with_name("extension.js")
+        server = Server(["mcpServers"], {"command": program[0], "args": [*program[1:], "mcp"]})
+        return [
+            JsonFile(folder / "mcp.json", server),
+            plugin(folder / "extensions" / f"{NAME}.ts", template, self.store.client, program),
+        ]
+
+    def sources(self, event: Event) -> list[Source]:
+        return source_at(event.path) if event.path else super().sources(event)
+
+    def reply(self, block: str, given: Json) -> str:
+        return block

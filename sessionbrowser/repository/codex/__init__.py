@@ -1,5 +1,0 @@
-"""Codex CLI's sessions, which it calls rollouts."""
-
-from sessionbrowser.repository.codex.store import CodexStore
-
-__all__ = ["CodexStore"]
