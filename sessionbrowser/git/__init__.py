@@ -1,0 +1,1 @@
+"""Git repositories. Nothing else in the package calls the git program."""
