@@ -168,8 +168,11 @@ def use_every_setting(library):
     library.keep_status()
     library.state(library.sessions()[0])
     for client in library.clients:
-        library.configured_command(client)
-    themes, keymap = Themes(library.environment, library.settings), Keymap(library.settings)
+        library.launcher.configured_command(client)
+    themes, keymap = (
+        Themes(library.environment, library.workspace.settings),
+        Keymap(library.workspace.settings),
+    )
     themes.get(themes.chosen())
     return [*themes.own_problems(), *keymap.problems, *keymap_problems(keymap)]
 
@@ -250,7 +253,7 @@ def test_every_example_query_finds_some_of_the_demo_and_not_all(demo):
         row[1] for row in rows("search.md", "Filters")
     ]
     for example in examples:
-        assert 0 < len(library.search(example.strip("`"))) < len(library.every_session()), example
+        assert 0 < len(library.search(example.strip("`"))) < len(library.catalog.every_session()), example
 
 
 def test_every_example_date_is_read_as_one():
@@ -267,7 +270,7 @@ def test_every_example_date_is_read_as_one():
 
 def test_the_roots_are_where_the_code_looks_and_the_variables_move_them(home):
     table = rows("clients.md", "Where sessions are looked for")
-    usual = home.library().locations()
+    usual = home.library().workspace.locations()
     assert [(row[0], row[1]) for row in table] == [
         (f"`{c}`", f"`{home.environment().tilde(r)}`") for c, r in usual
     ]
@@ -309,7 +312,7 @@ def test_the_readme_s_table_claims_what_the_stores_do(demo):
     assert claimed["Tokens and cost"] == {s.client for s in sessions if s.tokens and s.cost_usd}
     assert claimed["Diffs"] == {s.client for s in sessions if library.diff(s).files}
     assert claimed["Keep copies"] == {
-        c for c, store in library.store_types.items() if store.expires or store.copyable
+        c for c, store in library.workspace.store_types.items() if store.expires or store.copyable
     }
 
 
@@ -342,7 +345,7 @@ def test_only_the_documented_files_are_written_and_they_are_private(demo):
     library.add_tags(WEBHOOKS, ["billing"])
     library.keep()
     end_turn(library, WEBHOOKS)
-    library.log_state("error", "A line")
+    library.states.log_state("error", "A line")
     library.close()
     documented = []
     for paths, *_ in rows("privacy.md", "What is written"):

@@ -59,6 +59,11 @@ def comparable(path: str) -> str:
     return path.lower() if sys.platform == "darwin" else os.path.normcase(path)
 
 
+def is_inside(path: str, folder: str) -> bool:
+    path, folder = comparable(path), comparable(folder).rstrip("/" + os.sep)
+    return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", os.sep)
+
+
 def _working_folder(fallback: Path) -> Path:
     try:
         return Path.cwd()

@@ -72,6 +72,6 @@ def _listed() -> Sequence[Session]:
     from sessionbrowser.library import Library
 
     try:
-        return Library(auto_refresh=False).every_session()
+        return Library(auto_refresh=False).catalog.every_session()
     except SessionBrowserError:
         return ()

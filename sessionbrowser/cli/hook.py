@@ -38,7 +38,7 @@ def _answer(client: str, deadline: float) -> None:
         given = None
     if not isinstance(given, dict):
         raise UsageError("Standard input must be the client's event, as one JSON object.")
-    answer = Library().hook(client, given, lambda: time.monotonic() > deadline)
+    answer = Library().hooks.hook(client, given, lambda: time.monotonic() > deadline)
     if answer.output:
         sys.stdout.buffer.write(answer.output.encode(errors="replace") + b"\n")
         sys.stdout.flush()
@@ -62,4 +62,4 @@ def _report(error: Exception) -> None:
     # Another exception's message may quote the transcript.
     why = cause(error) if isinstance(error, SessionBrowserError | OSError) else type(error).__name__
     print(f"sessionbrowser hook: {one_line(why)}", file=sys.stderr, flush=True)
-    Library().log_state("error", f"hook: {why}")
+    Library().states.log_state("error", f"hook: {why}")

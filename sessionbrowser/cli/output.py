@@ -17,20 +17,20 @@ def open_library() -> Library:
     """On a terminal, it shows the progress of any indexing that a command has to wait for."""
     library = Library()
     if sys.stderr.isatty():
-        library.on_progress = show_progress
+        library.workspace.on_progress = show_progress
     after_success.append(lambda: _warn_of_user_data(library))
     return library
 
 
 def _warn_of_user_data(library: Library) -> None:
     """The command did its work, but without tags and titles. One that failed says why itself."""
-    if problem := library.user_data_problem():
+    if problem := library.workspace.user_data_problem():
         warn(f"sessionbrowser: {problem}")
 
 
 def library_for(query: str) -> Library:
     library = open_library()
-    for note in library.query_notes(query) if query else ():
+    for note in library.finder.query_notes(query) if query else ():
         warn(note)
     return library
 

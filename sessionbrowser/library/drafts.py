@@ -5,38 +5,51 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from sessionbrowser.analysis.forks.handover import LAST_MESSAGES, handover
 from sessionbrowser.analysis.forks.retelling import Retelling, retell
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError
+from sessionbrowser.library.notes import Notes
+from sessionbrowser.library.resume import Launcher
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.state import States
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Launch, Session
 from sessionbrowser.model.forks import Child, Note, Plan
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.writer import CannotFork, NewSession
 
-if TYPE_CHECKING:
-    from sessionbrowser.library.carrying_on import CarryingOn
-
 _TITLE_CHARACTERS = 120
 _OUR_SUFFIX = r" \((fork|fork at turn \d+|continued)\)$"
 _CHOOSE_FOLDER = "Choose another folder (--folder)."
 
 
+@dataclass(frozen=True)
+class Parts:
+    """The parts of the library that a draft needs."""
+
+    workspace: Workspace
+    catalog: Catalog
+    launcher: Launcher
+    notes: Notes
+    states: States
+
+
 class Draft(ABC):
     relation: ClassVar[Literal["fork", "continuation"]]
 
-    def __init__(
-        self, library: CarryingOn, session: str | Session, to: str | None, folder: str | None
-    ) -> None:
-        chosen = None if to is None else library._stores_of(to)  # Wrong usage is told before a wrong id.
-        self.library, self.session = library, library._as_listed(session)
-        self.transcript = library.index.transcript(self.session)
-        self.store = self._target(chosen or library._stores_of(self.session.client))
+    def __init__(self, parts: Parts, session: str | Session, to: str | None, folder: str | None) -> None:
+        chosen = (
+            None if to is None else parts.workspace.stores_of(to)
+        )  # Wrong usage is told before a wrong id.
+        self.parts, self.session = parts, parts.catalog.as_listed(session)
+        self.transcript = parts.workspace.index.transcript(self.session)
+        self.store = self._target(chosen or parts.workspace.stores_of(self.session.client))
         self.writer = self.store.writer(self._program())
         self.is_same_client = self.store.client == self.session.client
         # A subagent's own agent cannot be talked to.
@@ -65,7 +78,7 @@ class Draft(ABC):
         key, notes = f"{plan.client}:{id}", list(plan.notes)
         # The session exists from here on, so a failure must not hide its id.
         try:
-            self.library._record_lineage(key, self.session, self.relation, plan.title)
+            self.parts.notes.record_lineage(key, self.session, self.relation, plan.title)
         except SessionBrowserError as error:
             notes.append(Note(f"Where it came from could not be recorded. {error}", warning=True))
         try:
@@ -79,16 +92,16 @@ class Draft(ABC):
         return Child(id, replace(plan, notes=tuple(notes)), launch, obstacle)
 
     def _launch(self, key: str, plan: Plan) -> tuple[Launch | None, str | None]:
-        library = self.library
-        library.refresh()
-        child = library.session_by_key(key)
+        parts = self.parts
+        parts.catalog.refresh()
+        child = parts.catalog.session_by_key(key)
         if child is None:
             return (
                 None,
                 f"It is not listed here: see exclude_projects. Open it in {self.store.label}.",
             )
-        launch = library.plan_resume(child, folder=plan.folder, arguments=self._arguments())
-        obstacles = library.resume_obstacles(child, folder=plan.folder)
+        launch = parts.launcher.plan_resume(child, folder=plan.folder, arguments=self._arguments())
+        obstacles = parts.launcher.resume_obstacles(child, folder=plan.folder)
         # The plan has told of a missing folder, and a new file only looks as if a client had it open.
         return launch, next((o.message for o in obstacles if o.kind not in ("folder", "running")), None)
 
@@ -100,13 +113,13 @@ class Draft(ABC):
 
     def _program(self) -> list[str]:
         """The configured command, without the part that says which session to open."""
-        command = self.library.configured_command(self.store.client)
+        command = self.parts.launcher.configured_command(self.store.client)
         return command[:1] if any("{id}" in word or "{path}" in word for word in command) else command
 
     def _plan(self, suffix: str, notes: list[Note]) -> Plan:
-        environment, project = self.library.environment, self.session.project or ""
+        environment, project = self.parts.workspace.environment, self.session.project or ""
         obstacle, is_gone = self.writer.obstacle(), False
-        if self.library.is_demo and self.writer.runs_client:
+        if self.parts.workspace.is_demo and self.writer.runs_client:
             obstacle = (
                 f"Only {self.store.label} itself can add to its sessions, and the demo runs no client. "
                 "Choose another one."
@@ -142,7 +155,7 @@ class Draft(ABC):
         )
 
     def _gone(self, folder: str) -> str:
-        shown = self.library.environment.tilde(folder)
+        shown = self.parts.workspace.environment.tilde(folder)
         return f"The folder {shown} is gone, so {self.store.label} cannot start there. {_CHOOSE_FOLDER}"
 
 
@@ -150,11 +163,11 @@ class Fork(Draft):
     relation = "fork"
 
     def __init__(
-        self, library: CarryingOn, session: str | Session, to: str | None, folder: str | None, at: int | None
+        self, parts: Parts, session: str | Session, to: str | None, folder: str | None, at: int | None
     ) -> None:
         if at is not None and at < 1:
             raise UsageError(f"There is no turn {at}: turns are numbered from 1.")
-        super().__init__(library, session, to, folder)
+        super().__init__(parts, session, to, folder)
         self.total = len(self.transcript.turns)
         self.turns = at or self.total
         if self.turns > self.total:
@@ -210,7 +223,7 @@ class Fork(Draft):
             if position >= cut
         )
         started = {tool.child_id for tool in later if tool}
-        for child in self.library.children(self.session):
+        for child in self.parts.catalog.children(self.session):
             if child.relation == "subagent" and child.id in started:
                 paths.update(child.files_changed)
         return tuple(sorted(paths))
@@ -221,7 +234,7 @@ class Continuation(Draft):
 
     def __init__(
         self,
-        library: CarryingOn,
+        parts: Parts,
         session: str | Session,
         to: str | None,
         folder: str | None,
@@ -230,7 +243,7 @@ class Continuation(Draft):
         agent = (agent or "").strip()
         if agent.startswith("-") or agent != one_line(agent, 100):
             raise UsageError(f"“{one_line(agent, 40)}” cannot be the name of an agent.")
-        super().__init__(library, session, to, folder)
+        super().__init__(parts, session, to, folder)
         self.agent, self._chosen_agent = agent or self.agent, agent
         has_no_agents = self.writer.agent_arguments(agent) is None
         self._agent_in_words = agent if has_no_agents else ""
@@ -248,6 +261,6 @@ class Continuation(Draft):
         return self._plan("continued", notes)
 
     def _write(self, new: NewSession) -> str:
-        label = self.library.clients[self.session.client].label
-        state = self.library.state(self.session)
+        label = self.parts.workspace.clients[self.session.client].label
+        state = self.parts.states.state(self.session)
         return self.writer.create(new, handover(self.transcript, state, label, self._agent_in_words))

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.index.refresh.follow import follow
-from sessionbrowser.library.state import State
+from sessionbrowser.library.state import States
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind
 from sessionbrowser.repository.integration import Event, Integration
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -20,7 +21,10 @@ class HookAnswer(NamedTuple):
     to_refine: str | None = None  # The key of a session that the model should read, once nobody waits.
 
 
-class Hooks(State):
+class Hooks:
+    def __init__(self, workspace: Workspace, states: States) -> None:
+        self.workspace, self.states = workspace, states
+
     def hook(
         self, client: str, given: Mapping[str, Any], cancelled: Callable[[], bool] = lambda: False
     ) -> HookAnswer:
@@ -28,22 +32,22 @@ class Hooks(State):
 
         Once `cancelled`, it keeps its progress for the next call and answers nothing.
         """
-        integrations = [store.integration() for store in self._stores_of(client)]
+        integrations = [store.integration() for store in self.workspace.stores_of(client)]
         event = integrations[0].event(given := dict(given))
         if event is None or not event.session_id:
             return HookAnswer()
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
-        return self._answer(integrations, event, given, self.index.build() / "hooks", cancelled)
+        return self._answer(integrations, event, given, self.workspace.index.build() / "hooks", cancelled)
 
     def _answer(
         self,
-        integrations: "list[Integration]",
-        event: "Event",
+        integrations: list[Integration],
+        event: Event,
         given: dict[str, Any],
         folder: Path,
         cancelled: Callable[[], bool],
     ) -> HookAnswer:
-        integration, settings = integrations[0], self.state_settings
+        integration, settings = integrations[0], self.states.state_settings
         memory = (folder / file_name(f"{integration.store.client}-{event.session_id}")).with_suffix(".state")
         told = memory.with_suffix(".told")
         if integration.injection == "after_start" and event.moment == "start":
@@ -55,28 +59,26 @@ class Hooks(State):
         wanted = _wants_block(integration, event, transcript, told) and settings.injection
         if event.moment == "request" and not wanted:
             return HookAnswer()
-        state, key = self._state_of(transcript, memory, "never", cancelled), transcript.session.key
+        state, key = self.states.state_of(transcript, memory, "never", cancelled), transcript.session.key
         if cancelled():
-            self.log_state("warning", f"{key}: out of time; the next hook reads on")
+            self.states.log_state("warning", f"{key}: out of time; the next hook reads on")
             return HookAnswer()
         try:
-            self._store(transcript.session, state)
+            self.states.store(transcript.session, state)
         except UserDataError as error:
-            self.log_state("warning", f"{key}: {error}")
+            self.states.log_state("warning", f"{key}: {error}")
         tokens = min(settings.max_tokens, integration.most_tokens or settings.max_tokens)
         block = state.render("xml", tokens=tokens, characters=integration.most_characters) if wanted else ""
-        self.log_state("debug", f"{key}: {event.moment}, {len(block)} characters injected")
+        self.states.log_state("debug", f"{key}: {event.moment}, {len(block)} characters injected")
         refine = settings.refine and settings.auto_summary and event.moment != "request"
         return HookAnswer(block and integration.reply(block, given), key if refine else None)
 
-    def _follow(
-        self, integrations: "list[Integration]", event: "Event", folder: Path
-    ) -> "StoredTranscript | None":
+    def _follow(self, integrations: list[Integration], event: Event, folder: Path) -> StoredTranscript | None:
         for integration in integrations:
             copies = [
                 transcript
                 for source in integration.sources(event)
-                if (transcript := follow(integration.store, source, folder, self.index.excluded))
+                if (transcript := follow(integration.store, source, folder, self.workspace.index.excluded))
                 and (transcript.session.id == event.session_id or source.path == event.path)
             ]
             if copies:
@@ -84,9 +86,7 @@ class Hooks(State):
         return None
 
 
-def _wants_block(
-    integration: "Integration", event: "Event", transcript: "StoredTranscript", told: Path
-) -> bool:
+def _wants_block(integration: Integration, event: Event, transcript: StoredTranscript, told: Path) -> bool:
     """`told` holds how often the session had been compacted when its model last had all that it needs."""
     if integration.injection != "after_start":
         return event.moment == ("request" if integration.injection == "always" else "start")

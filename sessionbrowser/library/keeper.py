@@ -12,7 +12,8 @@ from sessionbrowser.base.atomic import is_draft, make_private_folder
 from sessionbrowser.errors import SessionBrowserError, StoreError, UserDataError, cause
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.holdings import holdings
-from sessionbrowser.library.keeping import Keeping
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.copies import Forgotten, KeepReport, Restored
 from sessionbrowser.repository.store import Source, Store
@@ -38,21 +39,21 @@ class _Copy(NamedTuple):
 
 
 class Keeper:
-    def __init__(self, library: Keeping, cancelled: Callable[[], bool]) -> None:
-        self._library, self._cancelled = library, cancelled
-        self._mirrors, self._database = library._mirrors, library._user_database
+    def __init__(self, workspace: Workspace, catalog: Catalog, cancelled: Callable[[], bool]) -> None:
+        self.workspace, self.catalog, self._cancelled = workspace, catalog, cancelled
+        self._mirrors, self._database = self.workspace.mirrors, self.workspace.user_database
         self._purge_due = self._mirrors.folder / "purge-due"  # Outlasts a `forget` that was killed.
-        self._owners = _owners(library.every_session())
+        self._owners = _owners(self.catalog.every_session())
 
-    def keep(self, named: Sequence[Session]) -> KeepReport:
-        library, report = self._library, KeepReport()
-        for store_type in (library.store_types[session.client] for session in named):
+    def keep(self, named: Sequence[Session], clients: Collection[str]) -> KeepReport:
+        report = KeepReport()
+        for store_type in (self.workspace.store_types[session.client] for session in named):
             if not (store_type.expires or store_type.copyable):
                 raise SessionBrowserError(
                     f"{store_type.label} does not delete its sessions, and a copy of one"
                     " could not be put back. Export it instead."
                 )
-        clients, asked = library.kept_clients(), {self._owner(session.key) for session in named}
+        asked = {self._owner(session.key) for session in named}
         with suppress(Interrupted), self._locked():
             if asked:
                 choose_sessions(self._database, asked, wanted=True)
@@ -60,7 +61,7 @@ class Keeper:
             wanted = [
                 held
                 for held in self._holdings()
-                if held.store in library.stores
+                if held.store in self.workspace.stores
                 and (held.owner in asked if asked else _is_wanted(held, chosen, clients))
             ]
             self._copy_all(wanted, report)
@@ -101,10 +102,10 @@ class Keeper:
         return True
 
     def restore(self, session: Session) -> Restored:
-        library, owner = self._library, self._owner(session.key)
-        label, written = library.clients[session.client].label, []
+        owner = self._owner(session.key)
+        label, written = self.workspace.clients[session.client].label, []
         if owner not in self._owners_of_deleted():
-            where = library.environment.tilde(session.path)
+            where = self.workspace.environment.tilde(session.path)
             raise SessionBrowserError(
                 f"{label} still has this session, in {where}: there is nothing to restore."
             )
@@ -119,14 +120,13 @@ class Keeper:
                 except OSError as error:
                     if not os.path.lexists(original):
                         raise StoreError(f"Cannot restore {original}: {cause(error)}.") from error
-        restored = library._fresh(session)
+        restored = self.catalog.fresh(session)
         if restored.kept:
-            where = library.environment.tilde(library._home_of(restored)[1].path)
+            where = self.workspace.environment.tilde(self.catalog.home_of(restored)[1].path)
             raise StoreError(f"Something else is at {where}, and is never replaced. Move it away first.")
-        return Restored(restored, written[::-1], library._home_of(restored)[0].restore_warning(restored))
+        return Restored(restored, written[::-1], self.catalog.home_of(restored)[0].restore_warning(restored))
 
     def forget(self, sessions: Sequence[Session]) -> list[Forgotten]:
-        library = self._library
         for session in sessions:
             if (owner := self._owner(session.key)) != session.key:
                 raise SessionBrowserError(
@@ -140,7 +140,7 @@ class Keeper:
             choose_sessions(self._database, [session.key for session in sessions], wanted=False)
             self._purge()
         return [
-            Forgotten(session, count, library.session_by_key(session.key) is not None)
+            Forgotten(session, count, self.catalog.session_by_key(session.key) is not None)
             for session, count in zip(sessions, counts, strict=True)
         ]
 
@@ -160,12 +160,12 @@ class Keeper:
 
     def _owners_of_deleted(self) -> set[str]:
         """The keys of the sessions that their client has deleted, or has deleted a subagent of."""
-        return {self._owner(session.key) for session in self._library.every_session() if session.kept}
+        return {self._owner(session.key) for session in self.catalog.every_session() if session.kept}
 
     def _purge(self) -> None:
         if self._purge_due.exists():
-            self._library.refresh()
-            self._library.index.purge()
+            self.catalog.refresh()
+            self.workspace.index.purge()
             self._purge_due.unlink()
 
     def _copies_of(self, owner: str) -> list[_Copy]:
@@ -173,9 +173,9 @@ class Keeper:
         held = [held for held in self._holdings() if held.owner == owner]
         keys = {each.source.key for each in held}
         copies = []
-        for mirror, home in self._library._mirrored():
+        for mirror, home in self.workspace.kept.mirrored():
             if mirror.client == owner.partition(":")[0]:
-                store = self._store_over(mirror)
+                store = self.workspace.kept.store_over(mirror)
                 sources = [source for source in store.scan([]) if source.key in keys]
                 own = {name_below(store.root, source.path) for source in sources}
                 names = {name for source in sources for name in _files_of(store, source)}
@@ -184,8 +184,7 @@ class Keeper:
                     name for each in held if each.store is home for name in _files_of(home, each.source)
                 }
                 copies += [_Copy(mirror, home, n, n in own) for n in names if mirror.copy_of(n).is_file()]
-        library = self._library
-        main = os.path.basename(found.path) if (found := library.session_by_key(owner)) else None
+        main = os.path.basename(found.path) if (found := self.catalog.session_by_key(owner)) else None
         return sorted(copies, key=lambda c: (not c.is_session, os.path.basename(c.name) != main, c.name))
 
     def _needed_by_others(self, owner: str, mirrors: Iterable[Mirror]) -> Collection[os.PathLike[str]]:
@@ -196,16 +195,13 @@ class Keeper:
         }
         needed = set()
         for mirror in mirrors:
-            store = self._store_over(mirror)
+            store = self.workspace.kept.store_over(mirror)
             others = [source for source in store.scan([]) if source.key not in keys]
             needed |= {mirror.copy_of(name) for source in others for name in _files_of(store, source)}
         return needed
 
-    def _store_over(self, mirror: Mirror) -> Store:
-        return self._library.store_types[mirror.client](mirror.files, self._library.environment)
-
     def _holdings(self) -> list[_Held]:
-        index = self._library.index
+        index = self.workspace.index
         stores = index.named_stores()
         return [
             _Held(self._owner(key), stores[store], source)

@@ -6,8 +6,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from sessionbrowser.base.config import comparable
-
 
 def repository_root(folder: Path) -> Path | None:
     """The top of the git work tree that holds `folder`."""
@@ -40,8 +38,3 @@ def _worktrees(root: Path) -> list[Path]:
 
 def _first_line(path: Path) -> str:
     return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
-
-
-def is_inside(path: str, folder: str) -> bool:
-    path, folder = comparable(path), comparable(folder).rstrip("/" + os.sep)
-    return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", os.sep)

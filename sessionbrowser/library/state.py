@@ -14,7 +14,8 @@ from sessionbrowser.analysis.state.derivation import derive
 from sessionbrowser.analysis.state.refinement import Refinement
 from sessionbrowser.base import dates
 from sessionbrowser.errors import ConfigError, UserDataError, cause
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.state.settings import LOG_LEVELS, StateSettings, read_state_settings
 from sessionbrowser.model.state.working_state import WorkingState
@@ -27,12 +28,14 @@ _Asking = Literal["never", "unless resting", "always"]  # When the model is aske
 _REST_SECONDS = 60  # How long a model that failed is left alone, unless someone asks for it outright.
 
 
-class State(LibraryCore):
-    _model_rests_until = 0.0
+class States:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        self.workspace, self.catalog = workspace, catalog
+        self._model_rests_until = 0.0
 
     @property
     def state_settings(self) -> StateSettings:
-        return read_state_settings(self.settings)
+        return read_state_settings(self.workspace.settings)
 
     def state(
         self, session: str | Session, *, refine: bool = False, cancelled: Callable[[], bool] | None = None
@@ -50,7 +53,7 @@ class State(LibraryCore):
         """Like `state` with `refine`, even if `auto_summary` is off."""
         if not self.state_settings.refine:
             raise ConfigError(
-                f"No model is switched on. Set refine = true under [state] in {self.settings.file}."
+                f"No model is switched on. Set refine = true under [state] in {self.workspace.settings.file}."
             )
         return self._state(session, "always", lambda: False)
 
@@ -60,10 +63,10 @@ class State(LibraryCore):
 
     def save_state(self, session: str | Session) -> Path:
         """Write `.session-state/<id>.json` in the session's project, or in the configured folder."""
-        found = self.session(session)
-        return self._store(found, self.state(found), in_project=True)
+        found = self.catalog.session(session)
+        return self.store(found, self.state(found), in_project=True)
 
-    def _store(self, found: Session, state: WorkingState, *, in_project: bool = False) -> Path:
+    def store(self, found: Session, state: WorkingState, *, in_project: bool = False) -> Path:
         chosen = self.state_settings.storage_folder
         folder = self._state_folder(found.project, chosen) if chosen or in_project else self._own_state_folder
         if folder is None:
@@ -78,9 +81,11 @@ class State(LibraryCore):
 
         It looks in our data folder, and in `project` or else every known project and the working folder.
         """
-        self._catch_up()
-        known = {session.project for session in self.every_session()} | {str(self.environment.cwd)}
-        projects = known if project is None else {str(self.environment.path(project))}
+        self.workspace.catch_up()
+        known = {session.project for session in self.catalog.every_session()} | {
+            str(self.workspace.environment.cwd)
+        }
+        projects = known if project is None else {str(self.workspace.environment.path(project))}
         folders = {self._own_state_folder, self._own_state_folder / "refined"}
         folders.update(folder for each in projects for folder in self._state_folders(each))
         removed = []
@@ -95,16 +100,16 @@ class State(LibraryCore):
     def log_state(self, level: str, message: str) -> None:
         """Add a line to `state.log` in our data folder. `level` is debug, info, warning or error."""
         if LOG_LEVELS.index(level) >= LOG_LEVELS.index(self.state_settings.log_level):
-            state_log.append(self.environment.data_dir / "state.log", level, message)
+            state_log.append(self.workspace.environment.data_dir / "state.log", level, message)
 
     def _state(self, session: str | Session, asking: _Asking, cancelled: Callable[[], bool]) -> WorkingState:
-        found = self._as_listed(session)
-        transcript = self.index.transcript(found)
+        found = self.catalog.as_listed(session)
+        transcript = self.workspace.index.transcript(found)
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
-        memory = self.index.build() / "state" / file_name(found.key)
-        return self._state_of(transcript, memory.with_suffix(".state"), asking, cancelled)
+        memory = self.workspace.index.build() / "state" / file_name(found.key)
+        return self.state_of(transcript, memory.with_suffix(".state"), asking, cancelled)
 
-    def _state_of(
+    def state_of(
         self, transcript: StoredTranscript, memory: Path, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
         settings = self.state_settings
@@ -126,7 +131,7 @@ class State(LibraryCore):
             from sessionbrowser.analysis.state.model_prompt import refine
 
             settings = self.state_settings
-            ask = partial(complete, settings, self.environment.variables, cancelled=cancelled)
+            ask = partial(complete, settings, self.workspace.environment.variables, cancelled=cancelled)
             self.log_state("debug", f"{key}: asking {settings.model}")
             try:
                 known = refine(state, transcript, known, ask)
@@ -152,7 +157,7 @@ class State(LibraryCore):
 
     @property
     def _own_state_folder(self) -> Path:
-        return self.environment.data_dir / "state"
+        return self.workspace.environment.data_dir / "state"
 
     def _state_folders(self, project: str | None) -> list[Path]:
         folders = (self._state_folder(project, name) for name in ("", self.state_settings.storage_folder))
@@ -160,7 +165,7 @@ class State(LibraryCore):
 
     def _state_folder(self, project: str | None, name: str) -> Path | None:
         if name.startswith("~") or os.path.isabs(name):
-            return self.environment.path(name)
+            return self.workspace.environment.path(name)
         if project and os.path.isabs(project) and os.path.isdir(project):
             return Path(project, name or PROJECT_FOLDER)
         return None

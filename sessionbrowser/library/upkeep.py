@@ -6,22 +6,26 @@ from dataclasses import replace
 
 from sessionbrowser.index.db.health import diagnose
 from sessionbrowser.index.refresh.workers import keeping_workers
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.diagnosis import Diagnosis
 
 
-class Upkeep(LibraryCore):
+class Upkeep:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        self.workspace, self.catalog = workspace, catalog
+
     def update_index(self, *, rebuild: bool = False) -> int:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
         if rebuild:
-            self.index.discard()
+            self.workspace.index.discard()
         with keeping_workers():
-            self._refresh_unlisted()
-            self.index_tool_text()
-        return self.index.count()
+            self.catalog.refresh_unlisted()
+            self.workspace.index_tool_text()
+        return self.workspace.index.count()
 
     def doctor(self) -> Diagnosis:
         """What was found in each root, what was skipped and why, and the state of the index."""
-        self.refresh()
-        found = self.index.use(lambda database: diagnose(self.index, database))
-        return replace(found, plugin_problems=self.plugin_problems)
+        self.catalog.refresh()
+        found = self.workspace.index.use(lambda database: diagnose(self.workspace.index, database))
+        return replace(found, plugin_problems=self.workspace.plugin_problems)

@@ -70,7 +70,7 @@ class Acting(Toolset):
         problem = ""
         if output_path:
             try:
-                path = self.library.save_export_in_project(export, output_path)
+                path = self.library.exports.save_export_in_project(export, output_path)
                 return f"Wrote {path}. {export.redaction_note}"
             except SessionBrowserError as error:
                 problem = f"Could not write the file: {error} Here is the text instead."
@@ -91,7 +91,7 @@ class Acting(Toolset):
             return f"Tags in use: {line(', '.join(self.library.tags())) or 'none'}"
         session = self.library.session(session_id)
         if tags or remove:
-            [session] = self.library.organise(session, add_tags=tags, remove_tags=remove)
+            [session] = self.library.notes.organise(session, add_tags=tags, remove_tags=remove)
         return f"Tags of session {answers.reference(session)}: {line(', '.join(session.tags)) or 'none'}"
 
     @tool("Link a task to a session", "changes")

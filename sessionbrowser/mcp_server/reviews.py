@@ -54,7 +54,7 @@ class Reviewing(Toolset):
             f"Edited, but the same in the end: {line(', '.join(changes.unchanged))}"
             * bool(changes.unchanged),
             "Its subagents changed files too: session_info lists them."
-            * self.library.subagents_edited(session),
+            * self.library.diffs.subagents_edited(session),
             *map(_patch, changes.files),
         )
         return answers.paged(text, text_offset)

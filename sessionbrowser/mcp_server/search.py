@@ -79,7 +79,7 @@ class Finding(Toolset):
         """
         if not query.strip():
             raise UsageError("query is empty. Give the words to look for.")
-        notes = " ".join(self.library.query_notes(query))
+        notes = " ".join(self.library.finder.query_notes(query))
         typed = query if include_tool_output else f"-in:tool_output {query}"
         if session_id:
             session = self.library.session(session_id)

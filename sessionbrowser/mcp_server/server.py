@@ -92,7 +92,7 @@ def serve(library: Library) -> None:
 def _index(library: Library, stop: threading.Event) -> None:
     with suppress(SessionBrowserError, OSError):  # The first tool to meet the same failure reports it.
         library.refresh(cancelled=stop.is_set)
-        library.index_tool_text(cancelled=stop.is_set)
+        library.workspace.index_tool_text(cancelled=stop.is_set)
 
 
 def _in_thread(method: Callable[..., str], *, abandon: bool) -> Callable[..., Awaitable[str]]:

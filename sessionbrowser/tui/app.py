@@ -56,8 +56,8 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
         self.indexed: Signal[Indexed] = Signal(self, "indexed")
         self.indexer = Indexer(self)
         self.progress: dict[str, Progress] = {}  # By stage, of those that are under way.
-        self.keys = Keymap(library.settings)
-        self.themes = Themes(library.environment, library.settings)
+        self.keys = Keymap(library.workspace.settings)
+        self.themes = Themes(library.environment, library.workspace.settings)
         self.animation_level = "none"
         self._first_query, self._picker, self._searcher = query, picker, searcher or Searcher(library)
         self.key_queue = KeyQueue(self, self.keys, super().on_event)
@@ -144,7 +144,7 @@ class BrowserApp(App[Launch | str], inherit_bindings=False):
 
     def start_client(self, launch: Launch) -> None:
         """Leave the browser for a client. The demo has none, and leaving would undo all that was tried."""
-        if self.library.is_demo:
+        if self.library.workspace.is_demo:
             from sessionbrowser.tui.dialogs.resume import explain_demo
 
             explain_demo(self, launch)

@@ -81,7 +81,7 @@ class Indexer:
 
     def _follow_stores(self) -> None:
         self.refresh()
-        for _ in self._library.watch(self._stopping):
+        for _ in self._library.watcher.watch(self._stopping):
             self.refresh()
 
     def _follow_up(self) -> None:
@@ -89,7 +89,7 @@ class Indexer:
             self._text_done = False
             self._text_wanted.clear()
             added = self._attempt(
-                lambda: self._library.index_tool_text(self._reporter(), self._stopping.is_set)
+                lambda: self._library.workspace.index_tool_text(self._reporter(), self._stopping.is_set)
             )
             self.has_tool_text = True
             self._app.post_message(Indexed("tools", None, added))

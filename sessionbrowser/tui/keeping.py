@@ -26,11 +26,11 @@ REST_SECONDS = 60.0  # Between two runs. A live session changes every second, an
 
 def chore(app: BrowserApp) -> None:
     library = app.library
-    if problem := library.user_data_problem():
+    if problem := library.workspace.user_data_problem():
         raise UserDataError(problem)
-    if library.keeps_automatically():
+    if library.copies.keeps_automatically():
         _background.setdefault(app, _Background()).ask(app)
-    elif clients := library.take_keep_offer():
+    elif clients := library.copies.take_keep_offer():
         (action,) = (action for action in ACTIONS if action.name == "keep")
         key = app.key_for(action.bindings()[0])
         how = (key or "The command Keep", "bold $accent")
@@ -97,7 +97,7 @@ class _Background:
 
     def _keep(self, app: BrowserApp) -> dict[str, str]:
         library = app.library
-        if not library.keeps_automatically():
+        if not library.copies.keeps_automatically():
             return {}
         report = library.keep(cancelled=app.stopping.is_set)
         return {} if app.stopping.is_set() else _warnings(library, report, library.keep_status().warning)

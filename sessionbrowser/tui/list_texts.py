@@ -103,13 +103,16 @@ def failure(message: str) -> Content:
 
 def _places(library: Library) -> list[Content]:
     tilde = library.environment.tilde
-    places = [(library.clients[client].label, one_line(tilde(path))) for client, path in library.locations()]
+    places = [
+        (library.clients[client].label, one_line(tilde(path)))
+        for client, path in library.workspace.locations()
+    ]
     width = max((len(label) for label, _ in places), default=0)
     return [
         Content.styled("Looked in", "$muted"),
         *(Content.assemble((f"  {label:<{width}}  ", "$muted"), path) for label, path in places),
         Content(""),
-        Content.styled(f"Add other folders in {one_line(tilde(library.settings.file))}", "$muted"),
+        Content.styled(f"Add other folders in {one_line(tilde(library.workspace.settings.file))}", "$muted"),
     ]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from sessionbrowser.library.browsing import Listing, arrange
+from sessionbrowser.library.listing import Listing, arrange
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
 
@@ -46,7 +46,7 @@ class Answer(NamedTuple):
 
 def prepare(app: BrowserApp) -> None:
     """One of the indexer's chores."""
-    app.library.prepare_browsing()
+    app.library.finder.prepare_browsing()
 
 
 class Searcher:
@@ -116,14 +116,16 @@ class Searcher:
 
         @cache
         def everything() -> dict[tuple[str, str], Session]:
-            return {(session.client, session.id): session for session in self._library.every_session()}
+            return {
+                (session.client, session.id): session for session in self._library.catalog.every_session()
+            }
 
         if question.glimpse:
-            top = self._library.glimpse()
+            top = self._library.finder.glimpse()
             yield Answer(number, question, arrange(top.sessions), results=top)
             return
         only = question.only
-        for results in self._library.browse(
+        for results in self._library.finder.browse(
             question.text, question.filters, sort=question.sort, cancelled=replaced
         ):
             if replaced():

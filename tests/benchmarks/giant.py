@@ -26,7 +26,7 @@ from sessionbrowser import Library
 from sessionbrowser.repository.transcript import read_transcripts
 
 gc.disable()  # As in the worker that does this for the index.
-store = Library().stores[0]
+store = Library().workspace.stores[0]
 source = max(store.scan([]), key=lambda source: source.size)
 started = time.perf_counter()
 (transcript,) = read_transcripts(store, source)

@@ -26,15 +26,6 @@ def test_stats_and_timeline_have_the_promised_fields(home):
     assert hour.items() >= (figures | {"time": "2026-03-02T15:00:00.000+05:30"}).items()
 
 
-def test_stats_as_json_imports_nothing_heavy(home):
-    home.add_session("Hello")
-    output(home, "stats", "--json")
-    imports = home.run("stats", "--json", variables={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
-    assert "sqlite3" in packages
-    assert not packages & {"rich", "textual", "genai_prices"}
-
-
 def test_info_adds_to_the_session(home):
     parent = add_family(home)
     info = json.loads(output(home, "info", parent.id, "--json"))

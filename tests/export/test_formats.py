@@ -133,7 +133,9 @@ def test_no_field_keeps_a_secret(home, client, format):
     assert not leaks(text)
     assert 4 <= export.redacted <= text.count("[REDACTED]")
     assert ANTHROPIC in library.export(session.id, format, redact=False).text()
-    assert not leaks(library.export_name(session.id).upper() + library.export_name(session.id))
+    assert not leaks(
+        library.exports.export_name(session.id).upper() + library.exports.export_name(session.id)
+    )
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -59,7 +59,7 @@ def test_only_work_in_bulk_does_without_syncing(home, monkeypatch):
 
         def syncs():
             library.refresh()
-            return library.index.use(lambda database: database.rows("PRAGMA synchronous")) != [(0,)]
+            return library.workspace.index.use(lambda database: database.rows("PRAGMA synchronous")) != [(0,)]
 
         monkeypatch.setattr(pipeline, "WORTH_PROCESSES_BYTES", 0)
         assert not syncs()

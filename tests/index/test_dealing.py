@@ -49,7 +49,7 @@ def test_the_text_of_a_worker_that_dies_is_indexed_all_the_same(home, monkeypatc
     monkeypatch.setattr("sessionbrowser.index.refresh.dealing._BATCH_BYTES", 1)
     with home.library() as library:
         library.update_index()
-        assert not library.index_tool_text()
+        assert not library.workspace.index_tool_text()
         assert len(found(library, "AssertionError")) == len(scribes)
         scribes[-1].shell("make", "quokka")
         assert found(library, "quokka") == [scribes[-1].id]

@@ -163,7 +163,7 @@ def test_three_matches_are_shown_and_all_of_them_within_one_session(home):
     (hit,) = library.search("walrus", session=scribe.id, context=1)
     assert [match.turn for match in hit.matches] == [2, 3, 4, 5, 6]
     assert [message.text for message in hit.matches[0].context] == ["Done.", "walrus 0", "Noted."]
-    assert list(library.find(library.transcript(scribe.id), "walrus 3")) == [8]
+    assert list(library.finder.find(library.transcript(scribe.id), "walrus 3")) == [8]
 
 
 def test_a_folder_name_or_an_id_finds_a_session_last_of_all(home):
@@ -180,12 +180,12 @@ def test_the_browser_finds_tool_text_that_is_not_indexed_yet(home):
     indexed.shell("make", "a ziggurat")
     library.refresh()
     assert library.doctor().index.sessions_waiting == 2
-    *earlier, last = library.browse("xylophone")
+    *earlier, last = library.finder.browse("xylophone")
     assert [results.complete for results in (*earlier, last)] == [False] * len(earlier) + [True]
     assert [session.id for session in last.sessions] == [waiting.id, indexed.id]
-    *_, last = library.browse("ziggurat")
+    *_, last = library.finder.browse("ziggurat")
     assert last.hit(last.sessions[0]).matches[0].snippet == "a ziggurat"
-    *_, last = library.browse("log -second")
+    *_, last = library.finder.browse("log -second")
     assert [session.id for session in last.sessions] == [indexed.id]
 
 
@@ -193,7 +193,7 @@ def test_a_cancelled_search_ends_without_a_complete_answer(home):
     with_log(home, "xylophone")
     library = home.library()
     library.update_index()
-    assert list(library.browse("xylophone", cancelled=lambda: True)) == []
+    assert list(library.finder.browse("xylophone", cancelled=lambda: True)) == []
 
 
 @pytest.fixture
@@ -221,13 +221,13 @@ PIECES = [
 @given(st.one_of(st.text(), st.lists(st.sampled_from(PIECES)).map("".join)))
 def test_no_query_raises(library, query):
     assert len(library.search(query)) <= 1
-    assert list(library.browse(query))[-1].complete
+    assert list(library.finder.browse(query))[-1].complete
 
 
 def test_a_query_past_the_limit_is_cut_and_says_so(library):
     query = "traceback" + " " * 5_000 + "absent"
     assert len(library.search(query)) == 1
-    assert library.query_notes(query) == ["Only the first 2,000 characters of a query are used."]
+    assert library.finder.query_notes(query) == ["Only the first 2,000 characters of a query are used."]
 
 
 def test_an_error_message_in_a_log_outranks_its_words_scattered_in_a_prompt(home):

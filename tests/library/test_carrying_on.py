@@ -243,7 +243,7 @@ def test_the_id_is_returned_even_if_the_lineage_cannot_be_recorded(home, monkeyp
         raise UserDataError("The disk is full.")
 
     scribe, library = three_turns(home), home.library()
-    monkeypatch.setattr(library, "_record_lineage", fail)
+    monkeypatch.setattr(library.notes, "record_lineage", fail)
     child = library.fork(scribe.id, to="pi")
     assert "The disk is full." in notes(child) and library.session(child.id).turns == 3
 

@@ -150,7 +150,7 @@ def test_a_synced_copy_counts_once(home, client):
     home.configure(f"homes = [{json.dumps(str(home.path.with_name('laptop')))}]")
     library = home.library()
     stats = library.stats()
-    assert any("laptop" in root.parts for _, root in library.locations())
+    assert any("laptop" in root.parts for _, root in library.workspace.locations())
     assert (len(stats.total.sessions), stats.total.tokens, stats.tools[0].calls) == (1, scribe.spent, 1)
 
 

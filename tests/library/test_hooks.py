@@ -34,7 +34,7 @@ def event(session, name="SessionStart", source="resume"):
 
 def block(home, client, session, name=None, source="resume"):
     name = name or EVENTS[client][0]
-    output = home.library().hook(client, event(session, name, source)).output
+    output = home.library().hooks.hook(client, event(session, name, source)).output
     if not output.startswith("{"):
         return output
     reply = json.loads(output)["hookSpecificOutput"]
@@ -152,7 +152,7 @@ def test_forgetting_a_session_leaves_none_of_it_in_the_hooks_cache(home):
 
 def test_a_damaged_cache_or_running_out_of_time_costs_only_time(home):
     scribe = home.add_session(GOAL)
-    assert not home.library().hook("claude-code", event(scribe), lambda: True).output
+    assert not home.library().hooks.hook("claude-code", event(scribe), lambda: True).output
     whole = block(home, "claude-code", scribe)
     for file in home.environment().cache_dir.rglob("hooks/*"):
         file.write_bytes(file.read_bytes()[:20])
@@ -191,7 +191,7 @@ def test_a_locked_index_is_not_waited_for(home):
     scribe = home.add_session(GOAL)
     with home.library() as library:
         library.refresh()
-        database = library.index.use(lambda database: database)
+        database = library.workspace.index.use(lambda database: database)
     scribe.prompt("Let's use two ropes instead of one")
     with database.lock("sessions", lambda: None):
         holder = sqlite3.connect(database.path("sessions"))
@@ -215,7 +215,7 @@ def test_the_model_is_asked_only_with_consent_and_after_the_hook_has_ended(home)
         endpoint = f'[state]\nbase_url = "{server.url}"\nmodel = "tiny"\ntimeout = 600\n'
         for lines in ("", "refine = true\nauto_summary = false", "refine = true"):
             home.configure(endpoint + lines)
-            answer = home.library().hook("claude-code", event(scribe, "Stop"))
+            answer = home.library().hooks.hook("claude-code", event(scribe, "Stop"))
             assert bool(answer.to_refine) == (lines == "refine = true") and not server.requests
         server.stalls = True
         run = home.run("hook", "claude-code", input=json.dumps(event(scribe)))

@@ -103,7 +103,7 @@ def test_resuming_restores_first_and_planning_does_not(home, deleted):
     plan = library.plan_resume(deleted.id)
     assert (plan.argv, plan.env, deleted.path.exists()) == (("claude", "--resume", deleted.id), {}, False)
     home.configure('[clients.claude-code]\ncommand = "agent {path}"')
-    assert library.prepare_resume(deleted.id).argv == ("agent", str(deleted.path))
+    assert library.launcher.prepare_resume(deleted.id).argv == ("agent", str(deleted.path))
     assert files_in(home.path / ".claude") == deleted.originals
 
 
@@ -154,7 +154,7 @@ def test_forgetting_all_that_share_a_file_leaves_nothing(home):
     library = home.library()
     library.keep()
     shutil.rmtree(home.path / ".gemini")
-    assert [each.still_listed for each in library.forget_each(ids)] == [False, False]
+    assert [each.still_listed for each in library.copies.forget_each(ids)] == [False, False]
     assert copies(home) == []
 
 
@@ -169,7 +169,7 @@ def test_only_clients_that_delete_are_kept_unless_asked(home):
     assert library.keep().sessions == 2
     plan = library.plan_resume(ids["pi"])
     shutil.rmtree(home.path / ".pi")
-    assert library.prepare_resume(ids["pi"]) == plan and not library.session(ids["pi"]).kept
+    assert library.launcher.prepare_resume(ids["pi"]) == plan and not library.session(ids["pi"]).kept
     home.configure('keep.clients = ["opencode"]')
     with pytest.raises(ConfigError, match=r"keep\.clients must be chosen from"):
         library.keep()
@@ -195,7 +195,7 @@ def test_copies_go_back_to_their_own_root(home, monkeypatch):
     del home.variables["CLAUDE_CONFIG_DIR"]
     assert home.library().sessions() == []  # Not deleted, only out of sight.
     shutil.rmtree(root / "projects")
-    assert library.prepare_resume(scribe.id).env == {"CLAUDE_CONFIG_DIR": str(root)}
+    assert library.launcher.prepare_resume(scribe.id).env == {"CLAUDE_CONFIG_DIR": str(root)}
     assert library.session(scribe.id).path.startswith(str(root))
 
 
@@ -210,7 +210,7 @@ def test_copies_in_a_newer_format_are_left_alone(home, deleted):
     (origin,) = folder.glob("*/origin")
     origin.write_text(origin.read_text().replace("format 1", "format 7"))
     before, library = files_in(folder), home.library()
-    assert len(library.sessions()) == 1 and "format version 7" in library.user_data_problem()
+    assert len(library.sessions()) == 1 and "format version 7" in library.workspace.user_data_problem()
     with pytest.raises(SessionBrowserError, match="format version 7"):
         library.keep()
     assert files_in(folder) == before
@@ -220,8 +220,8 @@ def test_the_offer_comes_once_and_only_when_there_is_something_to_lose(home):
     home.add_session("Fix it", client="codex")
     library = home.library()
     library.refresh()
-    assert library.take_keep_offer() == []
+    assert library.copies.take_keep_offer() == []
     home.add_session("Fix it", client="gemini")
     library.refresh()
-    assert library.take_keep_offer() == ["gemini"]
-    assert library.take_keep_offer() == [] and not library.keeps_automatically()
+    assert library.copies.take_keep_offer() == ["gemini"]
+    assert library.copies.take_keep_offer() == [] and not library.copies.keeps_automatically()

@@ -18,7 +18,7 @@ def test_notes_are_searchable_and_survive_a_deleted_index(home, client):
     id = home.add_session("Fix the login", client=client).id
     home.add_session("Tidy the docs", client=client)
     with home.library() as library:
-        library.organise(id, add_tags=["待复习", "needs review"], pinned=True, title="Zanzibar [/b]")
+        library.notes.organise(id, add_tags=["待复习", "needs review"], pinned=True, title="Zanzibar [/b]")
     shutil.rmtree(home.environment().cache_dir)
     library = home.library()
     session = library.session(id)
@@ -87,7 +87,7 @@ def test_lineage_can_come_before_the_child_and_a_rename_outranks_its_title(home)
     library = home.library()
     parent = library.session(home.add_session("Fix the login").id)
     child = home.scribe("codex")
-    library._record_lineage(f"codex:{child.id}", parent, "continuation", "Continued: the login")
+    library.notes.record_lineage(f"codex:{child.id}", parent, "continuation", "Continued: the login")
     child.prompt("Carry on")
     assert library.parent(child.id) == parent
     (listed,) = library.children(parent)
@@ -104,5 +104,5 @@ def test_the_list_is_one_object_until_any_program_changes_a_note(home):
         other.rename(noted, f"Title {number}")
         assert library.refresh() and not library.refresh()
         assert library.session(noted).title == f"Title {number}"
-    assert library.every_session() is library.every_session()
+    assert library.catalog.every_session() is library.catalog.every_session()
     assert library.session(plain) is untouched

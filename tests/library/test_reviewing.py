@@ -115,7 +115,7 @@ def test_a_subagent_s_edits_fall_between_its_parent_s(home, client):
     scribe.prompt("Rename it")
     scribe.edit("shop/cart.py", ROUNDED, ROUNDED.replace("The shopping cart", "The basket"))
     library = home.library()
-    assert library.subagents_edited(scribe.id)
+    assert library.diffs.subagents_edited(scribe.id)
     whole = client != "codex"  # Its patches alone cannot show what happened elsewhere in the file.
     assert library.diff(scribe.id).files[0].changed_outside == whole
     [file] = library.diff(scribe.id, subagents=True).files

@@ -38,7 +38,7 @@ def test_a_key_and_an_address_are_not_consent(home, server, scribe):
     assert library.state(scribe.id, refine=True).refined_turns == 0
     assert home.run("state", scribe.id, "--save", variables=KEYS).returncode == 0
     with pytest.raises(ConfigError, match="refine = true"):
-        library.refine_state(scribe.id)
+        library.states.refine_state(scribe.id)
     assert server.requests == []
 
 
@@ -56,7 +56,7 @@ def test_what_a_hook_calls_never_asks_but_uses_what_is_stored(home, server, scri
 def test_without_auto_summary_it_is_asked_only_outright(home, server, scribe):
     library = library_for(home, server, "refine = true\nauto_summary = false")
     assert library.state(scribe.id, refine=True).refined_turns == 0
-    assert library.refine_state(scribe.id).refined_turns == 3
+    assert library.states.refine_state(scribe.id).refined_turns == 3
 
 
 @pytest.mark.parametrize("provider", ["opencode-zen", "openrouter", "openai", "nvidia"])
@@ -102,7 +102,7 @@ def test_it_gets_only_new_redacted_text_and_its_answer_is_checked(home, server, 
 
 def test_a_rewind_drops_what_the_model_had_read(home, server, scribe):
     library = library_for(home, server)
-    library.refine_state(scribe.id)
+    library.states.refine_state(scribe.id)
     scribe.rewind()
     scribe.prompt("Do something else")
     assert library.state(scribe.id).refined_turns == 0
@@ -135,6 +135,6 @@ def test_a_failure_leaves_the_offline_state(home, server, scribe, fault, cause):
 
 def test_a_missing_key_sends_nothing(home, server, scribe):
     library = library_for(home, server, 'refine = true\napi_key_variable = "MY_KEY"\nlog_level = "off"')
-    assert "is not set" in library.refine_state(scribe.id).notes[0]
+    assert "is not set" in library.states.refine_state(scribe.id).notes[0]
     assert server.requests == []
     assert not (home.environment().data_dir / "state.log").exists()

@@ -326,20 +326,20 @@ def test_a_file_that_cannot_be_read_is_skipped_with_a_cause(home, library, scrib
     make(other)
     assert [session.id for session in library.sessions()] == [scribe.id]
     assert [problem.path for problem in problems(library)] == [str(other)]
-    assert library.running() == set()
+    assert library.workspace.running() == set()
 
 
 @every_client
 def test_a_file_that_vanishes_after_the_scan(home, library, scribe, client, monkeypatch):
     survivor = home.add_session("Still here", client="pi" if client != "pi" else "codex")
-    scan = library.store_types[client].scan
+    scan = library.workspace.store_types[client].scan
 
     def scan_and_delete(store, problems):
         sources = scan(store, problems)
         scribe.path.unlink(missing_ok=True)
         return sources
 
-    monkeypatch.setattr(library.store_types[client], "scan", scan_and_delete)
+    monkeypatch.setattr(library.workspace.store_types[client], "scan", scan_and_delete)
     assert [problem.path for problem in problems(library)] == [str(scribe.path)]
     assert [session.id for session in library.sessions()] == [survivor.id] and not problems(library)
 

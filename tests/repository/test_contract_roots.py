@@ -43,7 +43,7 @@ def test_a_clients_own_variable_moves_its_root(home, client, variable, named):
 )
 def test_the_settings_add_roots_and_take_them_away(home, client, setting):
     library, there = home.library(), home.add_session("There", client=client)
-    folder = library.store_types[client].home_folder
+    folder = library.workspace.store_types[client].home_folder
     os.renames(home.path / folder, home.path / "laptop" / folder)
     here = home.add_session("Here", client=client)
     home.configure(setting.format(client=client, folder=folder))

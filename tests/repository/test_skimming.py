@@ -72,7 +72,7 @@ def damage(data, chance):
 def compare(home, monkeypatch, client):
     """Returns the share of the lines that were skimmed, before any was spoilt."""
     with home.library() as library:
-        [store] = [store for store in library.stores if store.client == client]
+        [store] = [store for store in library.workspace.stores if store.client == client]
     files = {Path(s.path): Path(s.path).read_bytes() for s in store.scan([]) if s.path.endswith(".jsonl")}
     assert files
     parsed, shares = [], []
@@ -115,7 +115,7 @@ def test_a_reader_that_skimmed_is_stored_without_msgspec(home, monkeypatch):
     for client in CLIENTS:
         write_story(home.scribe(client))
     with home.library() as library:
-        for store in library.stores:
+        for store in library.workspace.stores:
             for source in store.scan([]):
                 (reader := store.reader(source)).read(store, source)
                 assert not re.search(b"msgspec|skimming", pickle.dumps(reader))

@@ -34,7 +34,7 @@ def test_settings_mean_the_same_however_they_were_saved(home, data):
     home.add_session("Shown")
     home.configure("")
     (home.environment().config_dir / "config.toml").write_bytes(data)
-    assert titles(home) == ["Shown"] and ("codex", home.path / "work") in home.library().locations()
+    assert titles(home) == ["Shown"] and ("codex", home.path / "work") in home.library().workspace.locations()
 
 
 @pytest.mark.parametrize(

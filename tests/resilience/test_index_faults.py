@@ -173,12 +173,12 @@ def test_a_read_only_or_full_cache_folder(home, scribes, before, trouble):
 )
 def test_another_program_starts_a_rebuild_just_after_our_refresh(home, scribes, monkeypatch, ask):
     library, rivals = home.library(), [home.library()]
-    refresh = library.index.refresh
+    refresh = library.workspace.index.refresh
 
     def refresh_and_lose_the_index(*arguments):
         refresh(*arguments)
         while rivals:
             rivals.pop().index.discard()
 
-    monkeypatch.setattr(library.index, "refresh", refresh_and_lose_the_index)
+    monkeypatch.setattr(library.workspace.index, "refresh", refresh_and_lose_the_index)
     assert ask(library) == len(scribes) and not rivals

@@ -11,7 +11,7 @@ import pytest
 import watchfiles
 
 from sessionbrowser.index.db import location
-from sessionbrowser.library import watching
+from sessionbrowser.live import watcher
 from tests.support.confined import confined
 from tests.support.home import CLIENTS
 from tests.support.screen import DEADLINE
@@ -26,7 +26,7 @@ class Follower:
         self.library, self.stop, self.wake_ups = library, threading.Event(), 0
 
     def run(self):
-        for _ in self.library.watch(self.stop):
+        for _ in self.library.watcher.watch(self.stop):
             self.library.refresh()
             self.wake_ups += 1
 
@@ -37,7 +37,7 @@ class Follower:
             time.sleep(0.02)
 
     def sees(self, prompts):
-        self.wait_for(lambda: sum(s.user_prompts for s in self.library.every_session()) == prompts)
+        self.wait_for(lambda: sum(s.user_prompts for s in self.library.catalog.every_session()) == prompts)
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def test_a_store_that_appears_grows_and_is_made_again_is_followed(home, client):
         follower.sees(1)
         scribe.prompt("Two")
         follower.sees(2)
-        shutil.rmtree(home.path / follower.library.store_types[client].home_folder)
+        shutil.rmtree(home.path / follower.library.workspace.store_types[client].home_folder)
         home.add_session("Anew", client=client)
         follower.sees(1)
 
@@ -100,11 +100,11 @@ def test_rows_that_are_only_in_a_database_s_log_are_seen_without_an_event(home, 
     scribe = home.add_session("One", client="opencode")
     with following(home) as follower, closing(sqlite3.connect(scribe.path)) as client:
         client.executescript("UPDATE session SET title = 'Renamed'")
-        follower.wait_for(lambda: follower.library.every_session()[0].title == "Renamed")
+        follower.wait_for(lambda: follower.library.catalog.every_session()[0].title == "Renamed")
 
 
 def test_a_file_that_its_client_holds_open_is_followed_on_macos(home, no_events, monkeypatch):
-    monkeypatch.setattr(watching, "_REPORTS_OPEN_FILES", False)
+    monkeypatch.setattr(watcher, "_REPORTS_OPEN_FILES", False)
     scribe = home.add_session("One", client="codex")
     with following(home) as follower:
         scribe.prompt("Two")
@@ -141,7 +141,7 @@ from sessionbrowser import Library
 
 library, stop = Library(), threading.Event()
 signal.alarm(60)
-for _ in library.watch(stop):
+for _ in library.watcher.watch(stop):
     if len(library.sessions()) == 2:
         print("seen")
         break

@@ -39,7 +39,9 @@ async def draw(library, name):
     app.stop_at_bugs = True
     async with app.run_test(size=scene.size) as pilot:
         await settle(pilot)
-        app.select_session(next(session for session in library.every_session() if session.title == SESSION))
+        app.select_session(
+            next(session for session in library.catalog.every_session() if session.title == SESSION)
+        )
         await settle(pilot)
         for key in scene.keys:
             await pilot.press(key)

@@ -94,9 +94,9 @@ def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None,
     if library is None:
         library = home.library(cwd, auto_refresh=False)
         library.refresh()
-        library.index_tool_text()
+        library.workspace.index_tool_text()
     if not offer:  # The one-time offer to keep sessions would cover a part of every screen.
-        library.take_keep_offer = list
+        library.copies.take_keep_offer = list
     app = BrowserApp(library, query, picker)
     app.stop_at_bugs = True
     if theme:

@@ -34,4 +34,4 @@ def end_turn(library, id):
     """Claude Code's hook at the end of a turn, which stores the session's state."""
     session = library.session(id)
     event = {"hook_event_name": "Stop", "session_id": session.id, "transcript_path": session.path}
-    library.hook("claude-code", event)
+    library.hooks.hook("claude-code", event)

@@ -54,14 +54,14 @@ async def test_a_search_is_counted_as_far_as_it_is_indexed_and_again_at_the_end(
     home.add_session("Find the needle", project="site")
     home.add_session("Run it", project="api").shell("make", "a needle broke")
     library, go_on = home.library(auto_refresh=False), threading.Event()
-    index_tool_text = library.index_tool_text
+    index_tool_text = library.workspace.index_tool_text
 
     def slowly(progress, cancelled):
         while not go_on.wait(0.05) and not cancelled():
             progress(Progress("tools", 1, 2))
         return index_tool_text(progress, cancelled)
 
-    monkeypatch.setattr(library, "index_tool_text", slowly)
+    monkeypatch.setattr(library.workspace, "index_tool_text", slowly)
     async with browser(home, "needle", library=library).run_test() as pilot:
         await see(pilot, "Indexing tool output")
         await pilot.press("ctrl+s")

@@ -18,8 +18,8 @@ def add_deleted(home, client="claude-code"):
 def add_tagged(home):
     one, other = (home.add_session(prompt).id for prompt in ("Fix the [/login] redirect", "Tidy the docs"))
     library = home.library()
-    library.organise([one, other], add_tags=["both", "a, b"])
-    library.organise(one, add_tags=["待复习", "urgent"], pinned=True)
+    library.notes.organise([one, other], add_tags=["both", "a, b"])
+    library.notes.organise(one, add_tags=["待复习", "urgent"], pinned=True)
     library.link("T-12", one)
     return one, other
 

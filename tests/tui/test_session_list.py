@@ -188,7 +188,7 @@ async def test_quitting_cancels_indexing(home, three, monkeypatch):
             ended.wait(0.02)
         ended.set()
 
-    monkeypatch.setattr(library, "index_tool_text", endless)
+    monkeypatch.setattr(library.workspace, "index_tool_text", endless)
     async with browser(home, library=library).run_test() as pilot:
         await see(pilot, "Indexing tool output", "50%", "Tidy the docs")
         await pilot.press(*"exhausted")
@@ -286,7 +286,7 @@ async def test_the_old_index_is_usable_while_a_refresh_shows_its_progress(home, 
 
 async def test_a_slow_old_search_never_replaces_a_newer_one(home, three, monkeypatch):
     async with browse(home, size=NO_PREVIEW) as pilot:
-        browse_library, started, go_on = pilot.app.library.browse, threading.Event(), threading.Event()
+        browse_library, started, go_on = pilot.app.library.finder.browse, threading.Event(), threading.Event()
 
         def slow_browse(query, filters=None, *, sort, cancelled):
             if query == "docs":
@@ -294,7 +294,7 @@ async def test_a_slow_old_search_never_replaces_a_newer_one(home, three, monkeyp
                 go_on.wait(60)
             return browse_library(query, filters, sort=sort)
 
-        monkeypatch.setattr(pilot.app.library, "browse", slow_browse)
+        monkeypatch.setattr(pilot.app.library.finder, "browse", slow_browse)
         await pilot.press(*"docs")
         await until(pilot, started.is_set)
         await pilot.press("escape", *"login")

@@ -106,7 +106,7 @@ def delete_originals(home):
 
 
 def test_killed_while_tagging(home, scribe):
-    for library in kills(home, "library.organise(id, add_tags=['a', 'b'], pinned=True)", scribe.id):
+    for library in kills(home, "library.notes.organise(id, add_tags=['a', 'b'], pinned=True)", scribe.id):
         session = library.session(scribe.id)
         assert (session.tags, session.pinned) in ((["old"], False), (["old", "a", "b"], True))
         assert library.add_tags(scribe.id, ["c"])[-1] == "c"

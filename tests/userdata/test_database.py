@@ -36,7 +36,7 @@ def assert_all_there(library):
         True,
     )
     assert (child.title, child.parent_client, child.parent_id) == ("Carried on", "codex", "earlier")
-    assert library.keeps_automatically()
+    assert library.copies.keeps_automatically()
 
 
 def test_version_1_is_read_and_written(home, file):

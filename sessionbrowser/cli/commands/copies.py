@@ -27,7 +27,7 @@ def keep(ids: Sequence[str], only_status: bool, automatic: bool | None, as_json:
         raise click.UsageError("--status copies nothing, so it takes no ID.")
     library = open_library()
     if automatic is not None:
-        library.keep_automatically(automatic)
+        library.copies.keep_automatically(automatic)
     report = None if only_status or (automatic is False and not ids) else library.keep(ids)
     status, tilde = library.keep_status(), library.environment.tilde
     if as_json:

@@ -38,7 +38,7 @@ def diff(
         warn("No net change: the edits cancel out. --by-turn shows them.")
     else:
         warn(f"No recorded edit{f' to {file}' if file else 's'} in this {'turn' if turn else 'session'}.")
-    if not subagents and library.subagents_edited(session):
+    if not subagents and library.diffs.subagents_edited(session):
         warn("Its subagents changed files. --subagents adds their edits.")
 
 

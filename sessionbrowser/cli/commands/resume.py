@@ -82,7 +82,7 @@ def resume_session(
         else:
             question = "Unarchive it?" if obstacle.kind == "archived" else "Resume it here too? (Or fork it.)"
             click.confirm(f"{message} {question}", abort=True, err=True)
-    start(library.prepare_resume(session, folder=folder, arguments=arguments))
+    start(library.launcher.prepare_resume(session, folder=folder, arguments=arguments))
 
 
 def _existing_folder(typed: str) -> str:

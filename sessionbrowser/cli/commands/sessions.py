@@ -14,7 +14,7 @@ from sessionbrowser.cli.options import (
 from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json
 from sessionbrowser.cli.views.sessions import print_hits, print_sessions
 from sessionbrowser.cli.views.transcript import print_transcript
-from sessionbrowser.library.finding import MESSAGE_TYPES
+from sessionbrowser.library.sessions import MESSAGE_TYPES
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.search import Filters
 

@@ -29,13 +29,13 @@ def state(id: str | None, view: str, save: bool, refine: bool, clean: bool, as_j
         raise click.UsageError("Give a session's ID, or --clean.")
     library = open_library()
     session = library.session(id)
-    found = library.refine_state(session) if refine else library.state(session, refine=True)
+    found = library.states.refine_state(session) if refine else library.state(session, refine=True)
     if save:
         warn(f"Saved {library.save_state(session)}")
     if as_json:
         print_json(found.to_json())
     else:
-        click.echo(found.render(view, tokens=library.state_settings.max_tokens))
+        click.echo(found.render(view, tokens=library.states.state_settings.max_tokens))
     for note in found.notes:
         warn(note)
 

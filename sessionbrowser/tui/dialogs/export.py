@@ -50,7 +50,7 @@ class ExportDialog(FormDialog):
 
     def compose_body(self) -> ComposeResult:
         environment, count = self.library.environment, max(self._session.turns, 1)
-        path = environment.tilde(environment.cwd / self.library.export_name(self._session))
+        path = environment.tilde(environment.cwd / self.library.exports.export_name(self._session))
         turns = f"of {count:,}" + f", such as 2 or 1-{count}" * (count > 1)
         turns += f". You are at {self._turn}." * bool(self._turn and count > 1)
         yield field("Format", OneOf(("Markdown", "JSON", "HTML"), 0, "format"))
@@ -107,7 +107,7 @@ class ExportDialog(FormDialog):
         self.action_cancel()
 
     def _is_fleeting(self, path: Path) -> bool:
-        return self.library.is_demo and path.is_relative_to(self.library.environment.home)
+        return self.library.workspace.is_demo and path.is_relative_to(self.library.environment.home)
 
     def _answered(self, replace: bool | None) -> None:
         if replace:

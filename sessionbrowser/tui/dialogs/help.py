@@ -75,7 +75,7 @@ class HelpDialog(Dialog[None]):
                 if name not in self._here:
                     yield from self._keys([name])
                     yield from self._symbols([name])
-            file = self.library.environment.tilde(self.library.settings.file)
+            file = self.library.environment.tilde(self.library.workspace.settings.file)
             yield Static("Your own keys", classes="heading")
             yield Static(Text(f'In {file}, under [keys]:  app.resume = "f5, r"'))
             yield Static(

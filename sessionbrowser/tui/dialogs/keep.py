@@ -29,7 +29,7 @@ def keep(screen: LibraryScreen) -> None:
     def copy(sessions: Sequence[Session] = (), *, automatic: bool = False) -> None:
         def work() -> None:
             if automatic:
-                library.keep_automatically(True)
+                library.copies.keep_automatically(True)
             keep_and_tell(app, sessions)
 
         in_background(app, work, title="Can't keep")
@@ -37,7 +37,7 @@ def keep(screen: LibraryScreen) -> None:
     def stop() -> None:
         stopped = "Sessions are no longer kept in the background. The copies so far stay."
         in_background(
-            app, partial(library.keep_automatically, False), lambda _: tell(app, stopped), title="Keep"
+            app, partial(library.copies.keep_automatically, False), lambda _: tell(app, stopped), title="Keep"
         )
 
     def choices(status: KeepStatus) -> Iterator[Choice[Step]]:
@@ -53,7 +53,7 @@ def keep(screen: LibraryScreen) -> None:
             yield Choice(stop, "Stop keeping in the background", "The copies so far stay")
 
     def ask(status: KeepStatus) -> None:
-        expiring = [name for name in status.clients if library.store_types[name].expires]
+        expiring = [name for name in status.clients if library.workspace.store_types[name].expires]
         doing = "They are being kept" if status.automatic else "They can be kept"
         warning = f"{who_deletes(library, expiring)} sessions after 30 days by default."
         lines = [f"{warning} {doing} in {library.environment.tilde(status.path)}."]
@@ -87,16 +87,16 @@ def restore(screen: LibraryScreen) -> None:
         else:
             tell(app, f"{plural(len(restored), 'session')} are back with their clients.", title="Restored")
 
-    in_background(screen, partial(library.restore_each, chosen), done, title="Can't restore")
+    in_background(screen, partial(library.copies.restore_each, chosen), done, title="Can't restore")
 
 
 def forget(screen: LibraryScreen) -> None:
     app, library = screen.app, screen.library
-    chosen = [library.session_by_key(session.key) or session for session in screen.chosen_sessions]
+    chosen = [library.catalog.session_by_key(session.key) or session for session in screen.chosen_sessions]
     sessions = [session for session in chosen if session.relation != "subagent"] or chosen
     if sessions[0].relation == "subagent" and library.parent(sessions[0]):
         raise SessionBrowserError("A subagent is kept with the session that started it. Forget that one.")
-    only = len(library.only_copies(sessions))
+    only = len(library.copies.only_copies(sessions))
     if len(sessions) == 1:
         label = library.clients[sessions[0].client].label
         deleted = "it" if sessions[0].kept else "a subagent of it"
@@ -108,7 +108,7 @@ def forget(screen: LibraryScreen) -> None:
         message = f"{fate}The clients' own files stay, and these sessions will not be kept again."
 
     def work() -> str:
-        last = library.forget_each(sessions)[-1]
+        last = library.copies.forget_each(sessions)[-1]
         alone = last.summary(library.clients[last.session.client].label)
         return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
 

@@ -15,7 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from sessionbrowser.base.text import fold, one_line, plural
-from sessionbrowser.library.linking import checked_task
+from sessionbrowser.library.links import checked_task
 from sessionbrowser.model import Session
 from sessionbrowser.tui.background import in_background, tell
 from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
@@ -104,7 +104,7 @@ class OrganiseDialog(FormDialog):
 
     def compose_body(self) -> ComposeResult:
         # A mark holds the session as it was when it was marked.
-        listed = {session.key: session for session in self.library.every_session()}
+        listed = {session.key: session for session in self.library.catalog.every_session()}
         self._sessions = sessions = [listed.get(session.key, session) for session in self._sessions]
         every = list(dict.fromkeys(tag for session in sessions for tag in session.tags))
         self._shared = [tag for tag in every if all(tag in session.tags for session in sessions)]
@@ -139,7 +139,10 @@ class OrganiseDialog(FormDialog):
     def on_mount(self) -> None:
         self._box("tags").action_end()
         in_background(
-            self, partial(self.library.shared_tasks, self._sessions), self._show_tasks, failed=self._complain
+            self,
+            partial(self.library.task_links.shared_tasks, self._sessions),
+            self._show_tasks,
+            failed=self._complain,
         )
 
     def _show_tasks(self, tasks: list[str]) -> None:
@@ -165,7 +168,7 @@ class OrganiseDialog(FormDialog):
         def save() -> set[str]:
             tasks = list(map(checked_task, add_tasks))
             if add_tags or remove_tags or title is not None or pinned is not None:
-                library.organise(
+                library.notes.organise(
                     sessions, add_tags=add_tags, remove_tags=remove_tags, pinned=pinned, title=title
                 )
             for session in sessions:

@@ -78,7 +78,7 @@ class _Resumption:
     def _go_on(self) -> None:
         app = self._screen.app
         if not self._obstacles:
-            plan = partial(self._library.prepare_resume, self._session, folder=self._folder)
+            plan = partial(self._library.launcher.prepare_resume, self._session, folder=self._folder)
             in_background(self._screen, plan, app.start_client, title=CANNOT)
             return
         obstacle = self._obstacles.pop(0)

@@ -164,7 +164,7 @@ class AnalyticsScreen(LibraryScreen):
                 stats = add_up(also=BREAKDOWNS)
             if stats.total.sessions:
                 return stats, ""
-            return stats, _extent(library.select(query, any_time, so_far=so_far).sessions)
+            return stats, _extent(library.finder.select(query, any_time, so_far=so_far).sessions)
 
         in_background(self, count, counted, failed=self._show_notice, latest="count")
 

@@ -75,7 +75,7 @@ class DiffScreen(ChangesScreen):
     def _look_ahead(self) -> tuple[bool, bool]:
         position = self._opening_position
         at_edit = position is not None and position in self.library.transcript(self._session).edited_paths()
-        return at_edit, self.library.subagents_edited(self._session)
+        return at_edit, self.library.diffs.subagents_edited(self._session)
 
     def _start(self, found: tuple[bool, bool]) -> None:
         self._by_turn, self._subagents_edited = found

@@ -112,7 +112,7 @@ class FindBar(Horizontal):
             self.set_timer(_HEAD_START_SECONDS, lambda: self._look_nearby(text, outdated))
         in_background(
             self,
-            lambda: list(library.find(transcript, text, outdated.is_set)),
+            lambda: list(library.finder.find(transcript, text, outdated.is_set)),
             lambda positions: None if outdated.is_set() else self._take(text, positions),
             title="Find",
             latest="find",
@@ -122,7 +122,7 @@ class FindBar(Horizontal):
         """Counting a common word in a long session takes seconds, and its next match is not far."""
         if outdated.is_set() or not self._owes_a_move:
             return
-        view, spans = self._view, self._library.find_spans(text)
+        view, spans = self._view, self._library.finder.find_spans(text)
         transcript, layout = view.messages.transcript, view.messages.layout
         rows = (layout[block] for block in range(view.cursor, min(view.cursor + _NEARBY, view.count)))
         positions = [row.position for row in rows if row.is_message]
@@ -153,7 +153,7 @@ class FindBar(Horizontal):
             status = Content.styled(
                 "only in messages that the filter hides" if positions else "not found", "$error"
             )
-        self._show(self._library.find_spans(text), status)
+        self._show(self._library.finder.find_spans(text), status)
         if shown and self._owes_a_move:
             view.go_to_match(self._found.step((view.position or 0) - 1, backwards=False))
         self._owes_a_move = False

@@ -33,7 +33,11 @@ def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
             screen.app.push_screen(ChoiceDialog("Subagents", "", choices), lambda child: _show(screen, child))
 
     in_background(
-        screen, lambda: library.subagents(session, child_id), choose, title="Subagent", latest="relative"
+        screen,
+        lambda: library.catalog.subagents(session, child_id),
+        choose,
+        title="Subagent",
+        latest="relative",
     )
 
 

@@ -127,7 +127,7 @@ class SidePanel(Vertical):
         def present(state: WorkingState) -> None:
             is_first, self.state_pane.state = self.state_pane.state is None, state
             self._arrange()
-            if refine or (is_first and not library.state_settings.refine):
+            if refine or (is_first and not library.states.state_settings.refine):
                 for note in state.notes:
                     tell(self, note, title="Working state", problem=True)
             elif is_first:

@@ -139,7 +139,7 @@ class SearchResults(Pane):
             self.list.running = running
             self.list.redraw()
 
-        in_background(self, self.app.library.running, show, failed=lambda _: None, latest="running")
+        in_background(self, self.app.library.workspace.running, show, failed=lambda _: None, latest="running")
 
     def _ask_again(self) -> None:
         # Replacing an unanswered question each time that a live session grows might never give an answer.

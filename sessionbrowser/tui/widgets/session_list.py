@@ -28,7 +28,7 @@ from sessionbrowser.tui.widgets.session_rows import (
 )
 
 if TYPE_CHECKING:
-    from sessionbrowser.library.browsing import Row
+    from sessionbrowser.library.listing import Row
     from sessionbrowser.library.results import Results
 
 WHEEL_ROWS = 3

@@ -159,7 +159,7 @@ def test_a_message_that_cannot_be_read_says_why_in_its_place(home):
     scribe = home.add_session("Hello")
     library = home.library()
     transcript = library.transcript(scribe.id)
-    colors = Themes(library.environment, library.settings).get("dark")
+    colors = Themes(library.environment, library.workspace.settings).get("dark")
     scribe.path.unlink()
     blocks = MessageBlocks(transcript, Layout.of(transcript), "Claude", lambda: colors)
     assert "No such file" in texts(blocks.draw(0, 500))[0]

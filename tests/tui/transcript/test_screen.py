@@ -145,8 +145,8 @@ async def test_the_next_match_shows_while_a_long_session_s_are_counted(home, mon
     long_session(home)
     counted = threading.Event()
     async with browse(home) as pilot:
-        find = pilot.app.library.find
-        pilot.app.library.find = lambda *arguments: counted.wait() and find(*arguments)
+        find = pilot.app.library.finder.find
+        pilot.app.library.finder.find = lambda *arguments: counted.wait() and find(*arguments)
         try:
             await enter(pilot, *"]" * 12)
             type_at_once(pilot, "slash", *"café")
@@ -221,7 +221,9 @@ async def test_it_follows_at_the_end_and_stays_put_elsewhere(home):
 async def test_a_running_session_opens_at_its_end(home, monkeypatch):
     scribe = long_session(home)
     monkeypatch.setattr("sessionbrowser.base.dates.now", lambda: scribe.now)
-    monkeypatch.setattr("sessionbrowser.Library.running", lambda _: {f"claude-code:{scribe.id}"})
+    monkeypatch.setattr(
+        "sessionbrowser.library.workspace.Workspace.running", lambda _: {f"claude-code:{scribe.id}"}
+    )
     async with browse(home) as pilot:
         await enter(pilot)
         await see(pilot, "▌ Answer 30.", "following")

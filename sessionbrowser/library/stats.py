@@ -6,16 +6,20 @@ from collections.abc import Collection, Sequence
 
 from sessionbrowser.analysis.cost.totals import durations
 from sessionbrowser.errors import UsageError
-from sessionbrowser.library.core import from_one_build
-from sessionbrowser.library.finding import Finding
-from sessionbrowser.library.linking import Linking
+from sessionbrowser.library.links import Links
+from sessionbrowser.library.search import Finder
+from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.tally import Tally, transcript_tools
+from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters, Selection
 from sessionbrowser.model.stats import BREAKDOWNS, Group, SessionInfo, Stats
 
 
-class Counting(Finding, Linking):
+class Usage:
+    def __init__(self, workspace: Workspace, catalog: Catalog, finder: Finder, links: Links) -> None:
+        self.workspace, self.catalog, self.finder, self.links = workspace, catalog, finder, links
+
     @from_one_build
     def stats(
         self,
@@ -33,7 +37,7 @@ class Counting(Finding, Linking):
         With dates, or a model, only those requests count. `so_far` is as in `select`.
         """
         wanted = _checked([by, "model", *also])
-        tally = self._tally(self._only(session, self.select(query, filters, so_far=so_far)))
+        tally = self._tally(self._only(session, self.finder.select(query, filters, so_far=so_far)))
         ledger = tally.ledger()
         total = ledger.total()
         breakdowns = {name: ledger.grouped(name) for name in wanted}
@@ -45,17 +49,17 @@ class Counting(Finding, Linking):
     def timeline(self, filters: Filters | None = None, *, query: str = "", by: str = "day") -> list[Group]:
         """The groups of `stats` alone: each hour, day or week in which something happened, oldest first."""
         _checked([by])
-        return self._tally(self.select(query, filters)).ledger().grouped(by)
+        return self._tally(self.finder.select(query, filters)).ledger().grouped(by)
 
     @from_one_build
     def info(self, session: str | Session) -> SessionInfo:
-        session = self._as_listed(session)
-        transcript = self.transcript(session)
-        children = self.children(session)
+        session = self.catalog.as_listed(session)
+        transcript = self.catalog.transcript(session)
+        children = self.catalog.children(session)
         own = self._tally(Selection([session])).ledger()
         team = self._tally(Selection(self._with_subagents(session, children))).ledger()
         problems: list[str] = []
-        links = self.links(session=session, on_problem=problems.append)
+        links = self.links.links(session=session, on_problem=problems.append)
         return SessionInfo(
             session,
             own.total(),
@@ -70,12 +74,12 @@ class Counting(Finding, Linking):
         )
 
     def _tally(self, selection: Selection) -> Tally:
-        return Tally(self.index, selection)
+        return Tally(self.workspace.index, selection)
 
     def _only(self, session: str | Session | None, chosen: Selection) -> Selection:
         if session is None:
             return chosen
-        key = self.session(session).key
+        key = self.catalog.session(session).key
         alone = [other for other in chosen.sessions if other.key == key]
         return Selection(alone, chosen.since, chosen.until, chosen.models)
 
@@ -85,12 +89,12 @@ class Counting(Finding, Linking):
             child = waiting.pop()
             if child.relation == "subagent" and child.key not in found:
                 found[child.key] = child
-                waiting += self.children(child)
+                waiting += self.catalog.children(child)
         return list(found.values())
 
     def _ancestors(self, session: Session) -> list[Session]:
         line = {session.key: session}
-        while (parent := self.parent(session)) and parent.key not in line:
+        while (parent := self.catalog.parent(session)) and parent.key not in line:
             line[parent.key] = session = parent
         return list(line.values())[1:]
 

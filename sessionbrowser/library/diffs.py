@@ -14,14 +14,18 @@ from sessionbrowser.analysis.changes.edits import (
 )
 from sessionbrowser.base.text import plural
 from sessionbrowser.errors import UsageError
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.diffs.changes import Diff
 from sessionbrowser.model.diffs.comparison import Comparison
 from sessionbrowser.model.transcript import project_path
 
 
-class Reviewing(LibraryCore):
+class Diffs:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        self.workspace, self.catalog = workspace, catalog
+
     def diff(
         self,
         session: str | Session,
@@ -49,16 +53,16 @@ class Reviewing(LibraryCore):
 
     def subagents_edited(self, session: str | Session) -> bool:
         """Whether `subagents=True` has any edits to add."""
-        return any(self._live_subagents(self.transcript(session)))
+        return any(self._live_subagents(self.catalog.transcript(session)))
 
     def compare(self, a: str | Session, b: str | Session) -> Comparison:
         """Where two sessions part, and their files, tokens and tools."""
-        return compare(self.transcript(a), self.transcript(b))
+        return compare(self.catalog.transcript(a), self.catalog.transcript(b))
 
     def _edits(
         self, session: str | Session, file: str | None, subagents: bool, turn: int | None
     ) -> tuple[Iterator[Edits], Callable[[str], bool] | None]:
-        transcript = self.transcript(session)
+        transcript = self.catalog.transcript(session)
         if turn is not None and not 1 <= turn <= len(transcript.turns):
             raise UsageError(
                 f"There is no turn {turn}: the session has {plural(len(transcript.turns), 'turn')}."
@@ -77,14 +81,14 @@ class Reviewing(LibraryCore):
         in_project = below(project_path(typed, project))
         if any(map(in_project, edited)):
             return in_project
-        return below(project_path(str(self.environment.path(typed)), project))
+        return below(project_path(str(self.workspace.environment.path(typed)), project))
 
     def _live_subagents(
         self, transcript: Transcript, turn: int | None = None, seen: frozenset[str] = frozenset()
     ) -> Iterator[tuple[Transcript, int | None]]:
         """Those that changed files, at any depth, each with the turn that started it. Not rewound ones."""
         seen |= {transcript.session.key}
-        children = [each for each in self.children(transcript.session) if each.relation == "subagent"]
+        children = [each for each in self.catalog.children(transcript.session) if each.relation == "subagent"]
         calls = map(transcript.peek, transcript.positions([Kind.TOOL], rewound=True)) if children else ()
         # A subagent can be called again, so the call that counts is its first live one.
         latest_first = sorted(calls, key=lambda call: (call.rewound, call.turn), reverse=True)
@@ -93,7 +97,10 @@ class Reviewing(LibraryCore):
             start = starts.get(child.id)
             if child.key in seen or (start and start.rewound):
                 continue
-            own, started = self.transcript(child), turn or (start.turn if start and len(seen) == 1 else None)
+            own, started = (
+                self.catalog.transcript(child),
+                turn or (start.turn if start and len(seen) == 1 else None),
+            )
             if child.files_changed:
                 yield own, started
             yield from self._live_subagents(own, started, seen)

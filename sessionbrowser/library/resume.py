@@ -5,48 +5,58 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from shutil import which
 
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.copies import Copies
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Launch, Obstacle, Session
 from sessionbrowser.repository.store import Source, Store
 
 _PLACEHOLDERS = ("{id}", "{path}")
 
 
-class Resuming(LibraryCore):
+class Launcher:
+    def __init__(self, workspace: Workspace, catalog: Catalog, copies: Copies) -> None:
+        self.workspace, self.catalog, self.copies = workspace, catalog, copies
+
     def configured_command(self, client: str) -> list[str]:
         """`clients.NAME.command`: a list of words, or one string that is split as a shell would."""
-        table = self.settings.table("clients").table(client)
+        table = self.workspace.settings.table("clients").table(client)
         words = table.strings("command")
         if isinstance(table.values.get("command"), str):
             try:
                 words = shlex.split(words[0], posix=os.name != "nt")
             except ValueError:
                 raise table.error("command", "a command with its quotes closed") from None
-        return [str(self.environment.path(word)) if word.startswith("~/") else word for word in words]
+        return [
+            str(self.workspace.environment.path(word)) if word.startswith("~/") else word for word in words
+        ]
 
     def resume_obstacles(self, session: str | Session, *, folder: str | None = None) -> list[Obstacle]:
         """What a person should hear before the client starts, the gravest first."""
-        session = self.session(session)
-        store, source = self._home_of(session)
+        session = self.catalog.session(session)
+        store, source = self.catalog.home_of(session)
         if reason := self._why_not_resume(session, store, source):
             return [reason]
         obstacles = []
         launch = self._launch(session, store, source, folder, ())
         if not self._is_installed(launch):
-            hint = f"Install it, or set clients.{store.client}.command in {self._settings_path()}."
+            hint = f"Install it, or set clients.{store.client}.command in {self.workspace.settings_path()}."
             message = f"{store.label} is not installed: there is no {launch.argv[0]} on the PATH. {hint}"
             obstacles.append(Obstacle("no_client", message))
         if not launch.cwd:
             obstacles.append(Obstacle("folder", "The session does not say which folder it worked in."))
         elif not os.path.isdir(launch.cwd):
-            obstacles.append(Obstacle("folder", f"The folder {self.environment.tilde(launch.cwd)} is gone."))
+            obstacles.append(
+                Obstacle("folder", f"The folder {self.workspace.environment.tilde(launch.cwd)} is gone.")
+            )
         if launch.first:
             message = f"The session is archived, and {store.label} resumes it only once it is unarchived."
             obstacles.append(Obstacle("archived", message))
-        if session.key in self.running():
+        if session.key in self.workspace.running():
             obstacles.append(Obstacle("running", f"The session is open in {store.label} somewhere else."))
         return obstacles
 
@@ -54,8 +64,8 @@ class Resuming(LibraryCore):
         self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
     ) -> Launch:
         """How to start the client. It starts nothing, and heeds only obstacles that leave no command."""
-        session = self.session(session)
-        store, source = self._home_of(session)
+        session = self.catalog.session(session)
+        store, source = self.catalog.home_of(session)
         if reason := self._why_not_resume(session, store, source):
             raise SessionBrowserError(reason.message)
         return self._launch(session, store, source, folder, arguments)
@@ -64,12 +74,11 @@ class Resuming(LibraryCore):
         self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
     ) -> Launch:
         """`plan_resume` for a client that is about to start: a kept session is restored first."""
-        return self.plan_resume(session, folder=folder, arguments=arguments)
-
-    def _home_of(self, session: Session) -> tuple[Store, Source]:
-        """The store in which the client looks for the session."""
-        transcript = self.index.transcript(session)
-        return transcript.store, transcript.source
+        session = self.catalog.as_listed(session)
+        launch = self.plan_resume(session, folder=folder, arguments=arguments)
+        if session.kept and (session := self.catalog.fresh(session)).kept:
+            self.copies.restore(session)
+        return launch
 
     def _why_not_resume(self, session: Session, store: Store, source: Source) -> Obstacle | None:
         if reason := store.why_not_resume(session, source):
@@ -79,13 +88,15 @@ class Resuming(LibraryCore):
         if not self.configured_command(store.client) and not store.resume_program(session, source):
             example = f'[clients.{store.client}] command = "my-agent --resume {{id}}"'
             why = store.no_program or f"{store.label} has no usual command."
-            message = f"{why} Add yours to {self._settings_path()}: {example}"
+            message = f"{why} Add yours to {self.workspace.settings_path()}: {example}"
             return Obstacle("no_command", message)
         return None
 
     def _launch(
         self, session: Session, store: Store, source: Source, folder: str | None, arguments: Sequence[str]
     ) -> Launch:
+        if session.kept:
+            session = replace(session, path=source.path)
         command = self.configured_command(store.client) or [store.resume_program(session, source) or ""]
         if any(mark in word for word in command for mark in _PLACEHOLDERS):
             program = command[:1]
@@ -96,7 +107,7 @@ class Resuming(LibraryCore):
             program, argv = command, [*command, *store.resume_arguments(session, source)]
         unarchive = store.unarchive_arguments(session) if session.archived else None
         return Launch(
-            cwd=str(self.environment.path(folder)) if folder else session.project or "",
+            cwd=str(self.workspace.environment.path(folder)) if folder else session.project or "",
             argv=(*argv, *arguments),
             env=store.root_variables(source),
             first=(*program, *unarchive) if unarchive else (),
@@ -106,7 +117,4 @@ class Resuming(LibraryCore):
         program = launch.argv[0]
         if os.path.dirname(program):
             program = os.path.join(launch.cwd, program)
-        return which(program, path=self.environment.variables.get("PATH", os.defpath)) is not None
-
-    def _settings_path(self) -> str:
-        return self.environment.tilde(self.settings.file)
+        return which(program, path=self.workspace.environment.variables.get("PATH", os.defpath)) is not None

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from sessionbrowser.library.drafts import Continuation, Fork
-from sessionbrowser.library.organising import Organising
-from sessionbrowser.library.resuming import Resuming
-from sessionbrowser.library.state import State
+from sessionbrowser.library.drafts import Continuation, Fork, Parts
 from sessionbrowser.model import Session
 from sessionbrowser.model.forks import Child, Plan
 
 
-class CarryingOn(Organising, Resuming, State):
+class Forks:
     """`to` names a client and `folder` an existing folder; both default to the session's own."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
 
     def plan_fork(
         self,
@@ -22,7 +22,7 @@ class CarryingOn(Organising, Resuming, State):
         folder: str | None = None,
     ) -> Plan:
         """What `fork` would keep, lose and leave as it is, or why it cannot be done. It writes nothing."""
-        return self._fork(session, at, to, folder).plan()
+        return Fork(self._parts, session, to, folder, at).plan()
 
     def fork(
         self,
@@ -33,7 +33,7 @@ class CarryingOn(Organising, Resuming, State):
         folder: str | None = None,
     ) -> Child:
         """Write an independent session that holds turns 1 to `at`, by default all. It starts nothing."""
-        return self._fork(session, at, to, folder).write()
+        return Fork(self._parts, session, to, folder, at).write()
 
     def plan_continuation(
         self,
@@ -44,7 +44,7 @@ class CarryingOn(Organising, Resuming, State):
         folder: str | None = None,
     ) -> Plan:
         """What `continue_session` would write, or why it cannot. It writes nothing."""
-        return self._continuation(session, to, agent, folder).plan()
+        return Continuation(self._parts, session, to, folder, agent).plan()
 
     def continue_session(
         self,
@@ -55,12 +55,4 @@ class CarryingOn(Organising, Resuming, State):
         folder: str | None = None,
     ) -> Child:
         """Write a short session that opens with where this one's work stands. It starts nothing."""
-        return self._continuation(session, to, agent, folder).write()
-
-    def _fork(self, session: str | Session, at: int | None, to: str | None, folder: str | None) -> Fork:
-        return Fork(self, session, to, folder, at)
-
-    def _continuation(
-        self, session: str | Session, to: str | None, agent: str | None, folder: str | None
-    ) -> Continuation:
-        return Continuation(self, session, to, folder, agent)
+        return Continuation(self._parts, session, to, folder, agent).write()

@@ -8,17 +8,21 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from sessionbrowser.base.config import is_inside
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
 from sessionbrowser.export.document import Document
 from sessionbrowser.export.files import Receipts, save
-from sessionbrowser.library.core import LibraryCore
-from sessionbrowser.library.projects import is_inside
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, ExportOptions, FileInTheWayError
 
 
-class Exporting(LibraryCore):
+class Exports:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        self.workspace, self.catalog = workspace, catalog
+
     def export(
         self,
         session: str | Session,
@@ -35,12 +39,12 @@ class Exporting(LibraryCore):
             raise UsageError(f"{format!r} is not a format. Choose from {', '.join(FORMATS)}.")
         options = ExportOptions(format, turns, todos, transcript, tool_output, redact)
         write = import_module(f"sessionbrowser.export.{format}_format").write
-        source = self.transcript(session)
-        return Document(source, self.clients[source.session.client].label, options, write)
+        source = self.catalog.transcript(session)
+        return Document(source, self.workspace.clients[source.session.client].label, options, write)
 
     def export_name(self, session: str | Session, format: str = "markdown") -> str:
         """A file name made from the title, which any system accepts."""
-        words = re.findall(r"[^\W_]+", Redactor().text(self.session(session).title).lower())
+        words = re.findall(r"[^\W_]+", Redactor().text(self.catalog.session(session).title).lower())
         return ("-".join(words)[:48].strip("-") or "session") + SUFFIXES[format]
 
     def save_export(
@@ -54,19 +58,23 @@ class Exporting(LibraryCore):
         """Write it atomically. An existing file raises `FileInTheWayError`, unless `force` is set."""
         named, real = self._export_target(path)
         save(
-            export, real, self.environment.tilde(named), replace=force, cancelled=cancelled or (lambda: False)
+            export,
+            real,
+            self.workspace.environment.tilde(named),
+            replace=force,
+            cancelled=cancelled or (lambda: False),
         )
         return named
 
     def save_export_in_project(self, export: Export, path: str | os.PathLike[str]) -> Path:
         """For an agent: only below the working folder, and only over an untouched export of this call's."""
         named, real = self._export_target(path)
-        project = Path(os.path.realpath(self.environment.cwd))
+        project = Path(os.path.realpath(self.workspace.environment.cwd))
         if not real.is_relative_to(project):
-            raise SessionBrowserError(f"{path} is outside the project, {self.environment.cwd}.")
+            raise SessionBrowserError(f"{path} is outside the project, {self.workspace.environment.cwd}.")
         if ".git" in (part.lower() for part in real.relative_to(project).parts):
             raise SessionBrowserError(f"{path} is inside git's own folder.")
-        receipts = Receipts(self.environment.cache_dir / "exports")
+        receipts = Receipts(self.workspace.environment.cache_dir / "exports")
         try:
             real.parent.mkdir(parents=True, exist_ok=True)
             self.save_export(export, real, force=receipts.cover(real))
@@ -81,19 +89,19 @@ class Exporting(LibraryCore):
         """The path as it was named, and with its symlinks followed. It is never among anyone's history."""
         if not os.fspath(path).strip() or "\0" in os.fspath(path):
             raise UsageError("Give the path of a file to write.")
-        named = self.environment.path(path)
+        named = self.workspace.environment.path(path)
         real = os.path.realpath(named)
         if owner := self._owner_of(str(named), real):
-            shown = self.environment.tilde(named)
+            shown = self.workspace.environment.tilde(named)
             raise SessionBrowserError(
                 f"Cannot write {shown}: it is among {owner}'s files. Choose another folder."
             )
         return named, Path(real)
 
     def _owner_of(self, *spellings: str) -> str | None:
-        home = self.environment.home
-        owned = [(self.environment.data_dir, "sessionbrowser")]
-        for store in self.stores:
+        home = self.workspace.environment.home
+        owned = [(self.workspace.environment.data_dir, "sessionbrowser")]
+        for store in self.workspace.stores:
             usual = home / store.home_folder
             # Claude Code keeps its settings beside its folder, in `~/.claude.json`.
             places = (
@@ -105,7 +113,10 @@ class Exporting(LibraryCore):
             )
             owned += [(place, store.label) for place in places]
         if os.path.exists(spellings[-1]):  # A session may be linked into its store from anywhere.
-            owned += [(Path(each.path), self.clients[each.client].label) for each in self.every_session()]
+            owned += [
+                (Path(each.path), self.workspace.clients[each.client].label)
+                for each in self.catalog.every_session()
+            ]
         for place, owner in owned:
             folders = (str(place).casefold(), os.path.realpath(place).casefold())  # As macOS compares names.
             if any(is_inside(path.casefold(), folder) for path in spellings for folder in folders):

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from sessionbrowser.base import dates
+from sessionbrowser.base.config import is_inside
 from sessionbrowser.base.text import fold
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.index.search.query import Condition
-from sessionbrowser.library.core import LibraryCore
-from sessionbrowser.library.projects import is_inside, project_folders
+from sessionbrowser.library.projects import project_folders
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.search import Filters
@@ -24,12 +25,14 @@ _ALTERNATIVES = ("client", "agent", "model", "project", "branch")  # Given twice
 
 class Chooser:
     def __init__(
-        self, library: LibraryCore, filters: Filters | None, inline: Sequence[Condition] = ()
+        self, workspace: Workspace, filters: Filters | None, inline: Sequence[Condition] = ()
     ) -> None:
-        self._library = library
+        self._workspace = workspace
         filters = filters or Filters()
         if filters.client and not self._clients(filters.client):
-            raise UsageError(f"{filters.client!r} is not a client. Choose from {', '.join(library.clients)}.")
+            raise UsageError(
+                f"{filters.client!r} is not a client. Choose from {', '.join(workspace.clients)}."
+            )
         names = ("client", "agent", "model", "project", "tag", "file")
         flags = [Condition(name, value) for name in names if (value := getattr(filters, name))]
         self.models = [c.value.lower() for c in (*flags, *inline) if c.name == "model" and not c.negated]
@@ -74,7 +77,7 @@ class Chooser:
         return tests[name]
 
     def _clients(self, typed: str) -> set[str]:
-        names = self._library.clients
+        names = self._workspace.clients
         parts = [part for part in typed.lower().split(",") if part]
         return {
             name for part in parts for name in ([part] if part in names else names) if name.startswith(part)
@@ -82,7 +85,7 @@ class Chooser:
 
     def _in_project(self, typed: str, is_flag: bool) -> Test:
         """A path takes in the folders below it. A bare word is a folder's name; inline, a part of one."""
-        folder = self._library.environment.path(typed)
+        folder = self._workspace.environment.path(typed)
         is_name = not typed.startswith((".", "~")) and "/" not in typed and os.sep not in typed
         folders = {typed} if os.path.isabs(typed) or typed[1:2] == ":" else set()
         if not is_name or (is_flag and folder.is_dir()):
@@ -99,7 +102,7 @@ class Chooser:
 
     def _changed(self, typed: str) -> Test:
         """By absolute path, by a path from here, or by the end of one. A folder takes in its files."""
-        absolute = self._library.environment.path(typed).as_posix()
+        absolute = self._workspace.environment.path(typed).as_posix()
         tail = None
         if not (os.path.isabs(typed) or typed.startswith(("~", "../"))):
             tail = "/" + typed.replace(os.sep, "/").removeprefix("./").rstrip("/") + "/"
@@ -126,7 +129,7 @@ class Chooser:
             if session.updated <= end or session.created >= start:
                 return True
             try:  # It spans the whole range, and may have lain idle through it.
-                entries = self._library.index.transcript(session).entries
+                entries = self._workspace.index.transcript(session).entries
             except NotFoundError:
                 return False
             moments = zip(entries.times, entries.kinds, strict=True)

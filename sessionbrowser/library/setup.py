@@ -11,18 +11,21 @@ from pathlib import Path
 
 from sessionbrowser.base.config import decode_edited
 from sessionbrowser.errors import StoreError, UserDataError, cause
-from sessionbrowser.library.core import LibraryCore
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.setup import SettingsChange, SetupPlan
 from sessionbrowser.repository.settings import files
 from sessionbrowser.repository.settings.edits import Edit
 from sessionbrowser.userdata.setup_records import Record, SetupRecords
 
 
-class SettingUp(LibraryCore):
+class Registrar:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
     def plan_setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
         """What would change, for `apply_setup`. `program` is how the client is to start sessionbrowser."""
-        store = self._stores_of(client)[0]
-        integration, records = store.integration(), SetupRecords(self.environment.data_dir, client)
+        store = self.workspace.stores_of(client)[0]
+        integration, records = store.integration(), SetupRecords(self.workspace.environment.data_dir, client)
         changes, edits = [], integration.edits(program or _own_program())
         # Settings that were synced from another machine hold our entries, with no record of them here.
         was_set_up = any(map(_shows_earlier_setup, edits))
@@ -36,7 +39,7 @@ class SettingUp(LibraryCore):
 
     def apply_setup(self, plan: SetupPlan) -> list[Path]:
         """Make exactly the planned changes. Returns the backups."""
-        records = SetupRecords(self.environment.data_dir, plan.client)
+        records = SetupRecords(self.workspace.environment.data_dir, plan.client)
         for change in plan.changes:
             with _naming(change.path, "Nothing was changed. Run setup again."):
                 if files.read(change.path) != change.before:

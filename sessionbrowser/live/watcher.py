@@ -11,13 +11,13 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from sessionbrowser.base.config import is_inside
 from sessionbrowser.index.db.location import is_on_network
-from sessionbrowser.library.core import LibraryCore
-from sessionbrowser.library.projects import is_inside
+from sessionbrowser.repository.store import Store
 
 _QUIET_MS = 80  # A burst is over after this long without a change,
 _LONGEST_BURST_MS = 150  # or after this long in any case.
@@ -29,7 +29,16 @@ _FOLLOWED_SESSIONS = 12
 _REPORTS_OPEN_FILES = sys.platform == "linux"
 
 
-class Watching(LibraryCore):
+class Watcher:
+    def __init__(
+        self,
+        stores: Callable[[], Sequence[Store]],
+        own_files: Callable[[], Iterable[Path]],
+        latest_sessions: Callable[[int], Iterable[str]],
+    ) -> None:
+        """Each is asked anew, as the settings may change. `latest_sessions` gives so many paths."""
+        self._stores, self._own_files, self._latest_sessions = stores, own_files, latest_sessions
+
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Yield whenever `refresh` may find something new, until `stop` is set.
 
@@ -89,24 +98,19 @@ class Watching(LibraryCore):
     def _existing_folders(self) -> dict[str, int]:
         """With their inodes, as a folder that is deleted and made again needs a new watch."""
         found = {}
-        for store in self.stores:
+        for store in self._stores():
             for folder in store.watched_folders():
                 with suppress(OSError):
                     found[str(folder)] = os.stat(folder).st_ino
         return found
 
     def _single_files(self, latest_sessions: bool) -> list[str]:
-        files = [self.settings.file, self.index.pointer, *self._watched_files()]
-        files += [file for store in self.stores for file in store.watched_files()]
-        latest = (self._listed or ())[:_FOLLOWED_SESSIONS] if latest_sessions else ()
-        return sorted({*map(str, files), *(session.path for session in latest)})
-
-    def _watched_files(self) -> list[Path]:
-        """Our own files that bear on the list."""
-        return []
+        files = [*self._own_files(), *(file for store in self._stores() for file in store.watched_files())]
+        latest = self._latest_sessions(_FOLLOWED_SESSIONS) if latest_sessions else ()
+        return sorted({*map(str, files), *latest})
 
     def _any_matters(self, paths: set[str]) -> bool:
-        for store in self.stores:
+        for store in self._stores():
             for folder in map(str, store.watched_folders()):
                 for spelling in {folder, os.path.realpath(folder)}:  # macOS resolves symlinks.
                     below = (folder + path[len(spelling) :] for path in paths if is_inside(path, spelling))

@@ -3,55 +3,22 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean, fold, one_line
 from sessionbrowser.errors import SessionBrowserError, UserDataError
-from sessionbrowser.library.watching import Watching
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.userdata import notes
-from sessionbrowser.userdata.database import UserDatabase
 
 Sessions = str | Session | Iterable[str | Session]
 
 
-class Organising(Watching):
-    _annotated: tuple[list[Session], Mapping[str, notes.Note], Sequence[Session]] | None = None
-
-    @cached_property
-    def _user_database(self) -> UserDatabase:
-        return UserDatabase(self.environment.data_dir)
-
-    @cached_property
-    def _notes(self) -> notes.Notes:
-        return notes.Notes(self._user_database)
-
-    def _annotate(self, sessions: list[Session]) -> Sequence[Session]:
-        current, last = self._notes.current(), self._annotated
-        if not current:
-            return sessions
-        if last is None or last[0] is not sessions or last[1] is not current:
-            last = self._annotated = (sessions, current, _with_notes(sessions, current))
-        return last[2]
-
-    def _annotate_some(self, sessions: list[Session]) -> list[Session]:
-        with self._lock:
-            return _with_notes(sessions, self._notes.current())
-
-    def _annotated_sessions(self) -> list[Session]:
-        with self._lock:
-            current = self._notes.current()
-        return _with_notes(self.index.with_keys(current), current)
-
-    def _watched_files(self) -> list[Path]:
-        return [*super()._watched_files(), self._user_database.path]
-
-    def user_data_problem(self) -> str | None:
-        """Why sessions were last listed without their tags, pins and titles, if they were."""
-        return self._notes.problem
+class Notes:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        self.workspace, self.catalog = workspace, catalog
 
     def organise(
         self,
@@ -70,9 +37,11 @@ class Organising(Watching):
         removed = _listed(remove_tags)
         title = None if title is None else checked_title(title)
         named = [sessions] if isinstance(sessions, str | Session) else sessions
-        chosen = {session.key: session for session in map(self._as_listed, named)}
-        clients_tags = {session.key: session.tags for session in self.index.sessions() if session.tags}
-        with self._user_database.writing() as connection:
+        chosen = {session.key: session for session in map(self.catalog.as_listed, named)}
+        clients_tags = {
+            session.key: session.tags for session in self.workspace.index.sessions() if session.tags
+        }
+        with self.workspace.user_database.writing() as connection:
             for key, session in chosen.items():
                 unwanted = [tag for typed in removed for tag in _meant_by(typed, session.tags)]
                 notes.remove_tags(connection, key, unwanted, clients_tags.get(key, ()))
@@ -81,7 +50,7 @@ class Organising(Watching):
                     notes.set_pinned(connection, key, pinned)
                 if title is not None:
                     notes.set_title(connection, key, title)
-        listed = {session.key: session for session in self.every_session()}
+        listed = {session.key: session for session in self.catalog.every_session()}
         return [listed.get(key, session) for key, session in chosen.items()]
 
     def add_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
@@ -95,11 +64,13 @@ class Organising(Watching):
     def tags(self, session: str | Session | None = None) -> list[str]:
         """A session's tags in the order they were added, or all that are in use in alphabetical order."""
         if session is None:
-            self._catch_up()
-            found = sorted({tag for s in self.every_session() for tag in s.tags}, key=lambda t: (fold(t), t))
+            self.workspace.catch_up()
+            found = sorted(
+                {tag for s in self.catalog.every_session() for tag in s.tags}, key=lambda t: (fold(t), t)
+            )
         else:
-            found = list(self._as_listed(session).tags)
-        if problem := self.user_data_problem():
+            found = list(self.catalog.as_listed(session).tags)
+        if problem := self.workspace.user_data_problem():
             raise UserDataError(problem)
         return found
 
@@ -113,15 +84,11 @@ class Organising(Watching):
     def unpin(self, sessions: Sessions) -> list[Session]:
         return self.organise(sessions, pinned=False)
 
-    def _record_lineage(self, child_key: str, parent: Session, relation: str, title: str | None) -> None:
+    def record_lineage(self, child_key: str, parent: Session, relation: str, title: str | None) -> None:
         """Remember where a fork or continuation came from. The child need not be indexed yet."""
         shown = one_line(title or "", limits.TITLE_CHARACTERS) or None
-        with self._user_database.writing() as connection:
+        with self.workspace.user_database.writing() as connection:
             notes.set_lineage(connection, child_key, parent, relation, shown)
-
-
-def _with_notes(sessions: list[Session], by_key: Mapping[str, notes.Note]) -> list[Session]:
-    return [note.applied_to(s) if (note := by_key.get(s.key)) else s for s in sessions]
 
 
 def checked_tag(typed: str) -> str:

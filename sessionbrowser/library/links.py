@@ -9,8 +9,9 @@ from pathlib import Path
 
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
-from sessionbrowser.library.core import LibraryCore
 from sessionbrowser.library.projects import repository_root
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.link import Link
 from sessionbrowser.userdata.links import LinksFile
@@ -18,11 +19,14 @@ from sessionbrowser.userdata.links import LinksFile
 _STATE_FOLDER = ".rolebox"
 
 
-class Linking(LibraryCore):
+class Links:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        self.workspace, self.catalog = workspace, catalog
+
     def link(self, task: str, session: str | Session, *, project: str | None = None) -> Link:
         """Link them in the session's project or, if that folder is gone, in the current one."""
         task = checked_task(task)
-        found = self.session(session)
+        found = self.catalog.session(session)
         return LinksFile(self._link_folders([found], project)[0]).add(task, found.id)
 
     def unlink(self, task: str, session: str | Session, *, project: str | None = None) -> list[Link]:
@@ -43,14 +47,14 @@ class Linking(LibraryCore):
         """The links in every project, or in one. A broken file raises, unless there is an `on_problem`."""
         missing: NotFoundError | None = None
         try:
-            named = None if session is None else self.session(session)
+            named = None if session is None else self.catalog.session(session)
         except NotFoundError as error:
             named, missing = None, error
         if session is None:
-            self._catch_up()
+            self.workspace.catch_up()
         session_id = named.id if named else session
         links: list[Link] = []
-        for folder in self._link_folders([named] if named else self.every_session(), project):
+        for folder in self._link_folders([named] if named else self.catalog.every_session(), project):
             try:
                 links += [link for link in LinksFile(folder).read() if session_id in (None, link.session_id)]
             except UserDataError as error:
@@ -73,10 +77,10 @@ class Linking(LibraryCore):
     def _link_folders(self, sessions: Iterable[Session], project: str | None) -> list[Path]:
         """The folder that was named, else the sessions' own that still exist, then the current project."""
         if project is not None:
-            if not (folder := self.environment.path(project)).is_dir():
+            if not (folder := self.workspace.environment.path(project)).is_dir():
                 raise SessionBrowserError(f"{folder} is not a folder.")
             return [folder]
-        here = self.environment.cwd
+        here = self.workspace.environment.cwd
         here = here if os.path.isdir(here / _STATE_FOLDER) else repository_root(here) or here
         projects = dict.fromkeys(session.project or "" for session in sessions)
         folders = [Path(path) for path in projects if os.path.isabs(path) and os.path.isdir(path)]

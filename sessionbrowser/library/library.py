@@ -1,0 +1,154 @@
+"""`Library` builds its parts and holds them. Each is given what it needs, and never the library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from sessionbrowser.base.config import Environment
+from sessionbrowser.library.copies import Copies
+from sessionbrowser.library.demo import demo_environment
+from sessionbrowser.library.diffs import Diffs
+from sessionbrowser.library.drafts import Parts
+from sessionbrowser.library.exports import Exports
+from sessionbrowser.library.forks import Forks
+from sessionbrowser.library.hooks import Hooks
+from sessionbrowser.library.links import Links
+from sessionbrowser.library.notes import Notes
+from sessionbrowser.library.resume import Launcher
+from sessionbrowser.library.search import Finder
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.setup import Registrar
+from sessionbrowser.library.state import States
+from sessionbrowser.library.stats import Usage
+from sessionbrowser.library.upkeep import Upkeep
+from sessionbrowser.library.workspace import Workspace
+from sessionbrowser.live.watcher import Watcher
+
+Part = TypeVar("Part")
+Arguments = ParamSpec("Arguments")
+T = TypeVar("T")
+
+
+def _forward(
+    part: str, method: Callable[Concatenate[Part, Arguments], T]
+) -> Callable[Concatenate[Library, Arguments], T]:
+    """A part's method as the library's own, with its signature and its help."""
+
+    @wraps(method)
+    def call(library: Library, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> T:
+        return method(getattr(library, part), *arguments, **options)
+
+    return call
+
+
+class Library:
+    """Every saved session of every client, and all that can be done with one.
+
+    Wherever a session is wanted, its id, a unique prefix of that, `client:id` or a `Session` will do.
+    Failures raise `SessionBrowserError`. One library may be used from several threads.
+    """
+
+    def __init__(self, environment: Environment | None = None, *, auto_refresh: bool = True) -> None:
+        """Every call sees the stores as they are then, unless `auto_refresh` is off.
+
+        A call that is given a `Session` rather than an id takes it as it was listed.
+        """
+        self.environment = environment or Environment()
+        self.workspace = workspace = Workspace(self.environment, auto_refresh)
+        self.clients = workspace.clients
+        self.catalog = catalog = Catalog(workspace)
+        self.finder = Finder(workspace, catalog)
+        self.notes = Notes(workspace, catalog)
+        self.task_links = Links(workspace, catalog)
+        self.usage = Usage(workspace, catalog, self.finder, self.task_links)
+        self.diffs = Diffs(workspace, catalog)
+        self.exports = Exports(workspace, catalog)
+        self.copies = Copies(workspace, catalog)
+        self.launcher = Launcher(workspace, catalog, self.copies)
+        self.states = States(workspace, catalog)
+        self.forks = Forks(Parts(workspace, catalog, self.launcher, self.notes, self.states))
+        self.hooks = Hooks(workspace, self.states)
+        self.registrar = Registrar(workspace)
+        self.upkeep = Upkeep(workspace, catalog)
+        self.watcher = Watcher(lambda: workspace.stores, workspace.own_files, catalog.latest_paths)
+
+    @classmethod
+    @contextmanager
+    def demo(cls, *, auto_refresh: bool = True) -> Iterator[Self]:
+        """A library in a temporary home. It sees no real store, setting or client, and leaves nothing."""
+        with demo_environment() as environment, cls(environment, auto_refresh=auto_refresh) as library:
+            library.workspace.is_demo = True
+            library.update_index()
+            library.copies.take_keep_offer()  # Made-up sessions need no saving.
+            yield library
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the index's files. They are opened again if need be."""
+        self.workspace.index.close()
+
+    # The methods that docs/python.md promises. Front ends call the parts for the rest.
+    sessions = _forward("catalog", Catalog.sessions)
+    session = _forward("catalog", Catalog.session)
+    parent = _forward("catalog", Catalog.parent)
+    children = _forward("catalog", Catalog.children)
+    messages = _forward("catalog", Catalog.messages)
+    transcript = _forward("catalog", Catalog.transcript)
+    refresh = _forward("catalog", Catalog.refresh)
+
+    search = _forward("finder", Finder.search)
+
+    stats = _forward("usage", Usage.stats)
+    timeline = _forward("usage", Usage.timeline)
+    info = _forward("usage", Usage.info)
+
+    diff = _forward("diffs", Diffs.diff)
+    edits = _forward("diffs", Diffs.edits)
+    compare = _forward("diffs", Diffs.compare)
+
+    plan_resume = _forward("launcher", Launcher.plan_resume)
+    resume_obstacles = _forward("launcher", Launcher.resume_obstacles)
+
+    fork = _forward("forks", Forks.fork)
+    continue_session = _forward("forks", Forks.continue_session)
+    plan_fork = _forward("forks", Forks.plan_fork)
+    plan_continuation = _forward("forks", Forks.plan_continuation)
+
+    export = _forward("exports", Exports.export)
+    save_export = _forward("exports", Exports.save_export)
+
+    add_tags = _forward("notes", Notes.add_tags)
+    remove_tags = _forward("notes", Notes.remove_tags)
+    tags = _forward("notes", Notes.tags)
+    rename = _forward("notes", Notes.rename)
+    pin = _forward("notes", Notes.pin)
+    unpin = _forward("notes", Notes.unpin)
+
+    link = _forward("task_links", Links.link)
+    unlink = _forward("task_links", Links.unlink)
+    links = _forward("task_links", Links.links)
+
+    keep = _forward("copies", Copies.keep)
+    keep_status = _forward("copies", Copies.keep_status)
+    restore = _forward("copies", Copies.restore)
+    forget = _forward("copies", Copies.forget)
+
+    state = _forward("states", States.state)
+    state_block = _forward("states", States.state_block)
+    save_state = _forward("states", States.save_state)
+    clean_state = _forward("states", States.clean_state)
+
+    setup = _forward("registrar", Registrar.setup)
+    plan_setup = _forward("registrar", Registrar.plan_setup)
+    apply_setup = _forward("registrar", Registrar.apply_setup)
+
+    update_index = _forward("upkeep", Upkeep.update_index)
+    doctor = _forward("upkeep", Upkeep.doctor)

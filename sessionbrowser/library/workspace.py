@@ -1,0 +1,146 @@
+"""What every part of the library stands on: settings, stores, the index and user data."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
+
+from sessionbrowser.analysis.cost.prices import Prices
+from sessionbrowser.base.config import Environment, Settings
+from sessionbrowser.errors import NotFoundError, StoreError, UsageError
+from sessionbrowser.index.index import Index
+from sessionbrowser.library.kept_stores import KeptStores
+from sessionbrowser.model import Client
+from sessionbrowser.model.search import Progress
+from sessionbrowser.repository.registry import find_stores, store_types
+from sessionbrowser.repository.store import Store
+from sessionbrowser.userdata.database import UserDatabase
+from sessionbrowser.userdata.mirrors import Mirrors
+from sessionbrowser.userdata.notes import Notes
+
+
+class Workspace:
+    def __init__(self, environment: Environment, auto_refresh: bool) -> None:
+        self.environment, self.auto_refresh = environment, auto_refresh
+        self.is_demo = False
+        self.on_progress: Callable[[Progress], None] = lambda _: None  # Told of long automatic indexing.
+        self.plugin_problems: list[str] = []
+        self.store_types = store_types(self.plugin_problems)
+        self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}
+        self.user_database = UserDatabase(environment.data_dir)
+        self.notes = Notes(self.user_database)
+        self.mirrors = Mirrors(environment)
+        self._configure()
+
+    def _configure(self) -> None:
+        environment, file = self.environment, self.environment.config_dir / "config.toml"
+        stamp, settings = _stamp(file), Settings.load(file)
+        stores = find_stores(self.store_types, environment, settings)
+        excluded = _exclusions(settings, environment)
+        prices = Prices(settings, environment.cache_dir)
+        self.settings, self.stores, self.prices, self._settings_stamp = settings, stores, prices, stamp
+        self.kept = KeptStores(environment, self.store_types, stores)
+        self.index = Index(environment.cache_dir, stores, self.kept.stores, excluded, prices)
+
+    def settings_path(self) -> str:
+        return self.environment.tilde(self.settings.file)
+
+    def user_data_problem(self) -> str | None:
+        """Why sessions were last listed without their tags, pins, titles or kept copies, if they were."""
+        return self.notes.problem or self.kept.problem
+
+    def own_files(self) -> list[Path]:
+        """Those of our files that bear on the list."""
+        return [self.settings.file, self.index.pointer, self.user_database.path]
+
+    def locations(self) -> list[tuple[str, Path]]:
+        """Each client and root in which sessions are looked for."""
+        return [(store.client, store.root) for store in self.stores]
+
+    def stores_of(self, client: str) -> list[Store]:
+        """The one that the client itself uses comes first."""
+        if client not in self.clients:
+            raise UsageError(f"{client!r} is not a client. Choose from {', '.join(self.clients)}.")
+        if stores := [store for store in self.stores if store.client == client]:
+            return stores
+        raise StoreError(f"{self.clients[client].label} has no folder for sessions here.")
+
+    def index_tool_text(
+        self, progress: Callable[[Progress], None] | None = None, cancelled: Callable[[], bool] | None = None
+    ) -> bool:
+        """Index the tool input and output that `refresh` left. Returns whether there was any."""
+        return self.index.index_tool_text(progress or self.on_progress, cancelled or never)
+
+    def catch_up(self, *, searchable: bool = False) -> None:
+        if self.auto_refresh:
+            self.refresh(self.on_progress, never, searchable)
+
+    def refresh(
+        self, progress: Callable[[Progress], None], cancelled: Callable[[], bool], searchable: bool
+    ) -> None:
+        if _stamp(self.settings.file) != self._settings_stamp:
+            self._configure()
+        self.index.refresh(progress, cancelled, searchable)
+
+    def running(self) -> set[str]:
+        """The keys of the sessions that a client has open now."""
+        keys = set()
+        for store in self.stores:
+            keys |= {f"{store.client}:{id}" for id in store.running()}
+        return keys
+
+
+class _HasWorkspace(Protocol):
+    workspace: Workspace
+
+
+Part = TypeVar("Part", bound=_HasWorkspace)
+Arguments = ParamSpec("Arguments")
+T = TypeVar("T")
+
+
+def from_one_build(
+    method: Callable[Concatenate[Part, Arguments], T],
+) -> Callable[Concatenate[Part, Arguments], T]:
+    """Ask again if the index was replaced between two steps: the new one is empty, or numbered anew."""
+
+    @wraps(method)
+    def ask(part: Part, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> T:
+        for _ in range(3 if part.workspace.auto_refresh else 0):
+            build = part.workspace.index.build()
+            try:
+                answer = method(part, *arguments, **options)
+            except NotFoundError:
+                if part.workspace.index.build() == build:
+                    raise
+            else:
+                if part.workspace.index.build() == build:
+                    return answer
+        return method(part, *arguments, **options)
+
+    return ask
+
+
+def _exclusions(settings: Settings, environment: Environment) -> list[str]:
+    """Clients record a project's real path, and a person may name it through a symlink."""
+    settings.refuse_strays("exclude_projects", like="exclud")  # A slip would show what is to be hidden.
+    rules = []
+    for rule in settings.strings("exclude_projects"):
+        path = environment.path(rule)
+        rules += [rule] if rule.startswith("*") else [str(path), os.path.realpath(path)]
+    return list(dict.fromkeys(rules))
+
+
+def never() -> bool:
+    return False
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_size, status.st_ctime_ns

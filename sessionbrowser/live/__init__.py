@@ -1,0 +1,1 @@
+"""What is happening right now. None of it is stored in the index."""
