@@ -307,8 +307,9 @@ async def test_a_bug_in_the_library_is_shown_and_the_browser_goes_on(home, three
     async with browse(home, size=NO_PREVIEW) as pilot:
         pilot.app.stop_at_bugs = False
         with monkeypatch.context() as broken:
-            for method in ("resume_obstacles", "browse"):
-                broken.setattr(pilot.app.library, method, lambda *_, **__: {}["[/odd]"])
+            library = pilot.app.library
+            for part, method in ((library, "resume_obstacles"), (library.finder, "browse")):
+                broken.setattr(part, method, lambda *_, **__: {}["[/odd]"])
             await pilot.press("ctrl+r")
             await see(pilot, "Can't resume", "This is a bug", "[/odd]")
             await pilot.press("x")
