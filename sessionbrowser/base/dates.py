@@ -9,7 +9,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from sessionbrowser.errors import UsageError
 
-_FORMS = "Use 2026-01-24, 2026-01, an ISO time, today, yesterday, 3d or 2w."
+_FORMS = "Use 2026-01-24, 2026-01, an ISO time, today, yesterday, friday, last week, 3d or 2w."
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = "january february march april may june july august september october november december".split()
 _DAYS_IN = {"d": 1, "w": 7, "mo": 30, "y": 365}
 
 
@@ -67,11 +69,26 @@ def _relative(text: str) -> re.Match[str] | None:
 
 
 def _period(typed: str) -> tuple[float, float]:
-    text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", typed)).strip().lower()
+    text = " ".join(
+        re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", typed)).lower().split()
+    )
     try:
-        return _named_period(text) or _written_period(text)
+        return _day_and_clock(text) or _named_period(text) or _written_period(text)
     except (ValueError, OverflowError, OSError):
         raise UsageError(f"{typed!r} is not a date. {_FORMS}") from None
+
+
+def _day_and_clock(text: str) -> tuple[float, float] | None:
+    """`2026-12-20 9:00` or `friday 3pm`: that whole minute, or second."""
+    found = re.fullmatch(r"(.+?)(?:,? (?:at )?|(?<=\d)t)(\d\d?)(?::(\d\d)(?::(\d\d))?)? ?([ap]m)?", text)
+    if not found or not (found[3] or found[5]):
+        return None
+    hour = int(found[2])
+    if found[5]:
+        hour = datetime.strptime(found[2], "%I").hour + 12 * (found[5] == "pm")
+    day = datetime.fromtimestamp((_named_period(found[1]) or _written_period(found[1]))[0])
+    moment = day.replace(hour=hour, minute=int(found[3] or 0), second=int(found[4] or 0)).timestamp()
+    return moment, moment + (0.9995 if found[4] else 59.9995)
 
 
 def _named_period(text: str) -> tuple[float, float] | None:
@@ -91,7 +108,19 @@ def _named_period(text: str) -> tuple[float, float] | None:
         return _days(monday - timedelta(days=7 * (name != "week")), 7)
     if name in ("month", "last-month"):
         return _month(first if name == "month" else first - timedelta(days=1))
+    if name in ("year", "last-year"):
+        return _year(today.year - (name != "year"))
+    # The latest Friday or May. With "last", not the one that we are in.
+    word, past = name.removeprefix("last-"), name.startswith("last-")
+    if (weekday := _place_in(_WEEKDAYS, word)) is not None:
+        return _days(today - timedelta(days=(today.weekday() - weekday - past) % 7 + past))
+    if (month := _place_in(_MONTHS, word)) is not None:
+        return _month(date(today.year - (month + 1 + past > today.month), month + 1, 1))
     return None
+
+
+def _place_in(names: list[str], word: str) -> int | None:
+    return next((place for place, name in enumerate(names) if len(word) > 2 and name.startswith(word)), None)
 
 
 def _written_period(text: str) -> tuple[float, float]:
@@ -101,22 +130,41 @@ def _written_period(text: str) -> tuple[float, float]:
             return _days(date(year, int(found[2]), int(found[3])))
         if found[2]:
             return _month(date(year, int(found[2]), 1))
-        return _days(date(year, 1, 1))[0], _days(date(year, 12, 31))[1]
+        return _year(year)
     if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
         low, high = sorted((int(found[1]), int(found[2])))
         if high <= 12 and low != high:
             raise UsageError(f"{text!r} could be day first or month first. Write it as year-month-day.")
         return _days(date(int(found[3]), low, high))
-    worded = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", text).replace("-", " ")
-    for form in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d"):
-        try:
-            return _days(datetime.strptime(worded, form).date())
-        except ValueError:
-            continue
+    if worded := _worded_period(text):
+        return worded
+    if re.fullmatch(r"\d{8}", text):
+        return _days(date.fromisoformat(text))
     moment = datetime.fromisoformat(text.upper()).timestamp()
     # A time given to the minute or second includes that whole minute or second.
     clock = re.search(r"[t ]\d\d:\d\d(:\d\d)?([.,]\d)?", text)
     return moment, moment + (0 if not clock or clock[2] else 0.9995 if clock[1] else 59.9995)
+
+
+def _worded_period(text: str) -> tuple[float, float] | None:
+    """`December 2026`, `20 Dec 2026` or `Dec 20th`, which is the latest such day."""
+    words = re.findall(r"[a-z]+|\d+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\bof\b", "", text))
+    names, numbers = [w for w in words if w.isalpha()], sorted(int(w) for w in words if w.isdigit())
+    if len(names) != 1 or (place := _place_in(_MONTHS, names[0])) is None:
+        return None
+    month, today = place + 1, date.fromtimestamp(now())
+    match numbers:
+        case [year] if year > 999:
+            return _month(date(year, month, 1))
+        case [day]:
+            return _days(date(today.year - ((month, day) > (today.month, today.day)), month, day))
+        case [day, year] if year > 999:
+            return _days(date(year, month, day))
+    return None
+
+
+def _year(year: int) -> tuple[float, float]:
+    return _days(date(year, 1, 1))[0], _days(date(year, 12, 31))[1]
 
 
 def _month(day: date) -> tuple[float, float]:

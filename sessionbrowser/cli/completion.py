@@ -1,29 +1,21 @@
-"""What the shell offers after Tab. It uses the index as it stands, so that it never makes anyone wait.
-
-Every command loads this module, so all else is imported only when a completion is asked for.
-"""
-
-from __future__ import annotations
+"""What the shell offers after Tab. It uses the index as it stands, so that it never makes anyone wait."""
 
 import os
+import shlex
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+
+from click import Context, Parameter
+from click.shell_completion import CompletionItem
 
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import SessionBrowserError
-
-if TYPE_CHECKING:
-    from click import Context, Parameter
-    from click.shell_completion import CompletionItem
-
-    from sessionbrowser.model import Session
+from sessionbrowser.library import Library
+from sessionbrowser.model import Session
 
 _MOST_SESSIONS = 200
 
 
 def sessions(context: Context, parameter: Parameter, typed: str) -> list[CompletionItem]:
-    from click.shell_completion import CompletionItem
-
     named = ((s.key if ":" in typed else s.id, s) for s in _listed() if typed or s.relation != "subagent")
     found = [(name, session) for name, session in named if name.startswith(typed)][:_MOST_SESSIONS]
     return [CompletionItem(_word(name), help=one_line(session.title, 60)) for name, session in found]
@@ -42,8 +34,6 @@ def agents(context: Context, parameter: Parameter, typed: str) -> list[str]:
 
 
 def clients(context: Context, parameter: Parameter, typed: str) -> list[str]:
-    from sessionbrowser.library import Library
-
     try:
         return _starting(typed, Library(auto_refresh=False).clients)
     except SessionBrowserError:
@@ -51,8 +41,6 @@ def clients(context: Context, parameter: Parameter, typed: str) -> list[str]:
 
 
 def paths(context: Context, parameter: Parameter, typed: str) -> list[CompletionItem]:
-    from click.shell_completion import CompletionItem
-
     return [CompletionItem(typed, type="file")]
 
 
@@ -62,15 +50,11 @@ def _starting(typed: str, names: Iterable[str]) -> list[str]:
 
 def _word(name: str) -> str:
     """Names come from session files, and bash, unlike zsh and fish, inserts what it is given unquoted."""
-    import shlex
-
     in_bash = os.environ.get("_SESSIONBROWSER_COMPLETE", "").startswith("bash")
     return shlex.quote(one_line(name)) if in_bash else one_line(name)
 
 
 def _listed() -> Sequence[Session]:
-    from sessionbrowser.library import Library
-
     try:
         return Library(auto_refresh=False).catalog.every_session()
     except SessionBrowserError:

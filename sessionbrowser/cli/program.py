@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
@@ -11,34 +12,55 @@ from sessionbrowser.cli.errors import leave_unflushed, run_command
 from sessionbrowser.version import VERSION
 
 # Each command, and the module and function that hold it. Only the one that is run is imported.
-COMMANDS = {
-    "list": "sessions:list_sessions",
-    "search": "sessions:search",
-    "show": "sessions:show",
-    "info": "stats:info",
-    "diff": "diffs:diff",
-    "compare": "diffs:compare",
-    "stats": "stats:stats",
-    "timeline": "stats:timeline",
-    "resume": "resume:resume",
-    "fork": "forks:fork",
-    "continue": "forks:continue_session",
-    "export": "exports:export",
-    "tag": "notes:tag",
-    "rename": "notes:rename",
-    "pin": "notes:pin",
-    "unpin": "notes:unpin",
-    "link": "notes:link",
-    "state": "state:state",
-    "keep": "copies:keep",
-    "restore": "copies:restore",
-    "forget": "copies:forget",
-    "setup": "setup:setup",
-    "hook": "setup:hook",
-    "mcp": "mcp:mcp",
-    "demo": "demo:demo",
-    "index": "upkeep:index",
-    "doctor": "upkeep:doctor",
+GROUPS = {
+    "Find and read": {
+        "list": "sessions:list_sessions",
+        "search": "sessions:search",
+        "show": "sessions:show",
+        "info": "stats:info",
+    },
+    "Review": {
+        "diff": "diffs:diff",
+        "compare": "diffs:compare",
+        "stats": "stats:stats",
+        "timeline": "stats:timeline",
+    },
+    "Carry on": {
+        "resume": "resume:resume",
+        "fork": "forks:fork",
+        "continue": "forks:continue_session",
+        "state": "state:state",
+        "export": "exports:export",
+    },
+    "Organise": {
+        "tag": "notes:tag",
+        "rename": "notes:rename",
+        "pin": "notes:pin",
+        "unpin": "notes:unpin",
+        "link": "notes:link",
+    },
+    "Keep safe": {
+        "keep": "copies:keep",
+        "restore": "copies:restore",
+        "forget": "copies:forget",
+    },
+    "Set up": {
+        "setup": "setup:setup",
+        "hook": "setup:hook",
+        "mcp": "mcp:mcp",
+        "demo": "demo:demo",
+        "index": "upkeep:index",
+        "doctor": "upkeep:doctor",
+        "help": "help:help_command",
+    },
+}
+COMMANDS = {name: place for group in GROUPS.values() for name, place in group.items()}
+EXAMPLES = {
+    "sessionbrowser": "Open the browser, and type what you remember.",
+    "sessionbrowser search webhook retries": "Find a session from a few words.",
+    "sessionbrowser resume last": "Go back into the latest session.",
+    "sessionbrowser fork 3f2a --to codex": "Carry a session on in another client.",
+    "sessionbrowser stats --from 4w": "See what the last four weeks cost.",
 }
 
 
@@ -55,12 +77,18 @@ class Commands(click.Group):
         command.short_help = command.get_short_help_str(limit=200)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in GROUPS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:8}", each.short_help or "") for name, each in commands if each])
+        with formatter.section("Examples"):
+            formatter.write_dl(list(EXAMPLES.items()), col_max=40)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from difflib import get_close_matches
-
             near = get_close_matches(args[0], COMMANDS, n=1)
             hint = f"Did you mean {near[0]!r}?" if near else "To search in the browser, put -q first."
             raise click.UsageError(f"No such command {args[0]!r}. {hint}", ctx)
@@ -95,7 +123,8 @@ class Commands(click.Group):
 def program(context: click.Context, query: str, resume_id: str | None) -> None:
     """Find, review and carry on the saved sessions of every AI coding agent.
 
-    With no command it opens the browser. An ID is a session's id, a unique prefix of one, or client:id.
+    With no command it opens the browser. An ID is a session's id, a unique prefix of one, client:id,
+    or last for the latest session.
     """
     if context.invoked_subcommand:
         if query or resume_id is not None:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean, fold, one_line
-from sessionbrowser.errors import SessionBrowserError, UserDataError
+from sessionbrowser.errors import NotFoundError, SessionBrowserError, UsageError, UserDataError
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.userdata import notes
 
 Sessions = str | Session | Iterable[str | Session]
+_SURE_ID_CHARACTERS = 6
 
 
 class Notes:
@@ -52,6 +54,21 @@ class Notes:
                     notes.set_title(connection, key, title)
         listed = {session.key: session for session in self.catalog.every_session()}
         return [listed.get(key, session) for key, session in chosen.items()]
+
+    def sessions_and_tags(self, id: str, words: Iterable[str]) -> tuple[list[Session], list[str]]:
+        """Tell apart what follows the first id in `tag add ID ID TAG`."""
+        sessions, tags = [self.catalog.session(id)], []
+        for word in words:
+            # A short tag, such as a year, may start some id by chance.
+            is_long = len(word) >= max(4, min(len(id), _SURE_ID_CHARACTERS))
+            if is_long and word != "last" and word not in sessions[0].tags:
+                with suppress(NotFoundError):
+                    sessions.append(self.catalog.session(word))
+                    continue
+            tags.append(word)
+        if not tags:
+            raise UsageError("Those all name sessions. Give a tag after them.")
+        return sessions, tags
 
     def add_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
         """Returns all its tags. If one is empty or too long, none is added."""

@@ -58,7 +58,9 @@ class Catalog:
             return self._by_key.get(key)
 
     def session(self, id: str | Session) -> Session:
-        """The session with this id, unique prefix of an id, or `client:id`."""
+        """The session with this id, unique prefix of an id, or `client:id`. `last` is the latest."""
+        if id == "last" and (latest := self.sessions(limit=1)):
+            return latest[0]
         return id if isinstance(id, Session) else self._session_named(id)
 
     def as_listed(self, session: str | Session) -> Session:
@@ -146,15 +148,19 @@ class Catalog:
         offset: int = 0,
         limit: int | None = None,
         rewound: bool = False,
+        turns: str | None = None,
     ) -> Iterator[Message]:
-        """A session's messages of one role. `rewound` adds those of abandoned branches."""
+        """A session's messages of one role. `rewound` adds those of abandoned branches.
+
+        `turns` is `3`, `2-5` or `4-`.
+        """
         if type not in MESSAGE_TYPES:
             raise UsageError(f"{type!r} is not a type of message. Choose from {', '.join(MESSAGE_TYPES)}.")
         transcript = self.transcript(session)
         positions = transcript.positions(
             [kind for kind in Kind if type in ("all", kind.role)], rewound=rewound
         )
-        return transcript.load(positions[offset:][:limit])
+        return transcript.load(transcript.within(turns, positions)[offset:][:limit])
 
     def short_ids(self) -> dict[str, str]:
         """For each id, a prefix that no other has, of at least eight characters that tell it apart."""

@@ -25,6 +25,7 @@ class Registrar:
     def plan_setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
         """What would change, for `apply_setup`. `program` is how the client is to start sessionbrowser."""
         store = self.workspace.stores_of(client)[0]
+        client = store.client
         integration, records = store.integration(), SetupRecords(self.workspace.environment.data_dir, client)
         changes, edits = [], integration.edits(program or _own_program())
         # Settings that were synced from another machine hold our entries, with no record of them here.

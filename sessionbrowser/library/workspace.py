@@ -60,10 +60,17 @@ class Workspace:
         """Each client and root in which sessions are looked for."""
         return [(store.client, store.root) for store in self.stores]
 
+    def client_named(self, typed: str) -> str:
+        """A client by its name, its short label, or a start that no other name has."""
+        name = "-".join(typed.lower().split())
+        whole = [c.name for c in self.clients.values() if name in (c.name, c.short_label)]
+        if len(found := whole or [each for each in self.clients if name and each.startswith(name)]) != 1:
+            raise UsageError(f"{typed!r} is not a client. Choose from {', '.join(found or self.clients)}.")
+        return found[0]
+
     def stores_of(self, client: str) -> list[Store]:
         """The one that the client itself uses comes first."""
-        if client not in self.clients:
-            raise UsageError(f"{client!r} is not a client. Choose from {', '.join(self.clients)}.")
+        client = self.client_named(client)
         if stores := [store for store in self.stores if store.client == client]:
             return stores
         raise StoreError(f"{self.clients[client].label} has no folder for sessions here.")

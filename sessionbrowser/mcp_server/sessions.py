@@ -18,7 +18,6 @@ from sessionbrowser.mcp_server.toolset import Offset, SessionId, TextOffset, Too
 from sessionbrowser.model import Kind, Message, Session, Todo, Transcript
 from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.encoding import encode_json
-from sessionbrowser.model.export import turn_range
 from sessionbrowser.model.markdown import fenced
 from sessionbrowser.model.message import ASIDES, OPENERS, count_todos
 from sessionbrowser.model.redacted import redact_message
@@ -36,6 +35,7 @@ class Reading(Toolset):
         session_id: SessionId,
         message_type: Literal["user", "assistant", "tool", "all"] = "all",
         turn: Annotated[TurnNumber, Field(description="Only this turn")] = None,
+        turns: Annotated[str, Field(description="A range: 5-9")] = "",
         offset: Offset = 0,
         limit: Annotated[int, Field(ge=1, le=200)] = 100,
         include_todos: bool = False,
@@ -65,7 +65,9 @@ class Reading(Toolset):
             and kind not in ASIDES
             and (include_thinking or kind != Kind.THINKING)
         ]
-        positions = _positions(transcript, kinds, turn, tool_filter) if include_transcript else []
+        positions = (
+            _positions(transcript, kinds, str(turn or turns), tool_filter) if include_transcript else []
+        )
         if text_offset is not None and offset < len(positions):
             return paragraphs(*answers.page([_whole(transcript[positions[offset]])], text_offset))
         if include_tool_results is None:
@@ -160,11 +162,8 @@ class Reading(Toolset):
         raise NotFoundError(f"There is no session in {self.library.environment.cwd}. Give a session_id.")
 
 
-def _positions(transcript: Transcript, kinds: Sequence[Kind], turn: int | None, tool_name: str) -> list[int]:
-    positions = transcript.positions(kinds)
-    if turn:
-        span = transcript.turns[turn_range(str(turn), len(transcript.turns))[0] - 1]
-        positions = [at for at in positions if span.start <= at < span.end]
+def _positions(transcript: Transcript, kinds: Sequence[Kind], turns: str, tool_name: str) -> list[int]:
+    positions = transcript.within(turns, transcript.positions(kinds))
     if wanted := tool_name.strip().lower():
         positions = [
             at for at in positions if (call := transcript.peek(at).tool) and wanted in call.name.lower()

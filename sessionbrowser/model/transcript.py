@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from sessionbrowser.model.export import turn_range
 from sessionbrowser.model.message import Kind, Message, Todo
 from sessionbrowser.model.session import Session
 
@@ -60,6 +61,12 @@ class Transcript(ABC):
 
     def messages(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> Iterator[Message]:
         return self.load(self.positions(kinds, rewound=rewound))
+
+    def within(self, turns: str | None, positions: Iterable[int]) -> list[int]:
+        """Those of the positions that are in a typed range of turns."""
+        numbers = turn_range(turns, len(self.turns))
+        start, end = self.turns[numbers[0] - 1].start, self.turns[numbers[-1] - 1].end
+        return [at for at in positions if start <= at < end]
 
     def turn_of(self, message_id: str) -> int | None:
         """The number of the turn that holds this live message."""

@@ -26,6 +26,15 @@ def test_tags_titles_pins_and_links(home, run):
     assert run("link", "remove", "T-1", id).stdout == "Removed 1 link.\n"
 
 
+def test_a_second_id_is_a_session_to_tag_and_a_short_word_stays_a_tag(home, run):
+    one, two = (home.add_session(title).id for title in ("One", "Two"))
+    run("tag", "add", one, two[:8], "word", two[:4])
+    assert [home.library().tags(id) for id in (one, two)] == [["word", two[:4]]] * 2
+    run("tag", "remove", one[:4], two[:5], "word")
+    assert home.library().tags() == [two[:4]]
+    assert home.run("tag", "add", one, two).returncode == 2
+
+
 def test_a_long_tag_is_a_failure_of_one_line(home):
     done = home.run("tag", "add", home.add_session("Fix the login").id, "x" * 101)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)

@@ -27,8 +27,10 @@ def tag() -> None:
 @tags_argument
 @json_option
 def add_tags(id: str, tags: Sequence[str], as_json: bool) -> None:
-    """Tag a session. A tag has up to 100 characters, in any script."""
-    _print_tags(open_library().add_tags(id, tags), as_json)
+    """Tag one session, or several: ID ID TAG. A tag has up to 100 characters, in any script."""
+    notes = open_library().notes
+    sessions, tags = notes.sessions_and_tags(id, tags)
+    _print_tags(notes.organise(sessions, add_tags=tags), as_json)
 
 
 @tag.command("remove")
@@ -36,15 +38,19 @@ def add_tags(id: str, tags: Sequence[str], as_json: bool) -> None:
 @tags_argument
 @json_option
 def remove_tags(id: str, tags: Sequence[str], as_json: bool) -> None:
-    """Take tags off a session."""
-    _print_tags(open_library().remove_tags(id, tags), as_json)
+    """Take tags off one session, or several."""
+    notes = open_library().notes
+    sessions, tags = notes.sessions_and_tags(id, tags)
+    _print_tags(notes.organise(sessions, remove_tags=tags), as_json)
 
 
-def _print_tags(tags: Sequence[str], as_json: bool) -> None:
+def _print_tags(sessions: Sequence[Session], as_json: bool) -> None:
     if as_json:
-        print_json(tags)
-    else:
-        say(f"Tags: {', '.join(tags)}" if tags else "The session has no tags.")
+        print_json(list(dict.fromkeys(tag for session in sessions for tag in session.tags)))
+        return
+    for session in sessions:
+        tags = f"Tags: {', '.join(session.tags)}" if session.tags else "The session has no tags."
+        say(f"{session.title} · {tags}" if len(sessions) > 1 else tags)
 
 
 @tag.command("list")

@@ -86,19 +86,27 @@ def search(
 @click.command()
 @session_argument
 @click.option("--type", type=click.Choice(MESSAGE_TYPES), default="all", help="Only messages of this role.")
+@click.option("--turns", metavar="RANGE", help="Only these turns: 3, 5-9, 4- or -2.")
 @click.option("--offset", type=click.IntRange(min=0), default=0, metavar="N", help="Skip N messages.")
 @limit_option
 @click.option("--rewound", is_flag=True, help="Add the branches that were taken back.")
 @click.option("--full", is_flag=True, help="Unfold tool calls, thinking and injected text.")
 @json_option
 def show(
-    id: str, type: str, offset: int, limit: int | None, rewound: bool, full: bool, as_json: bool
+    id: str,
+    type: str,
+    turns: str | None,
+    offset: int,
+    limit: int | None,
+    rewound: bool,
+    full: bool,
+    as_json: bool,
 ) -> None:
     """Print a session's transcript."""
     library = open_library()
     transcript = library.transcript(id)
     session, todos = transcript.session, transcript.todos
-    messages = library.messages(session, type, offset=offset, limit=limit, rewound=rewound)
+    messages = library.messages(session, type, offset=offset, limit=limit, rewound=rewound, turns=turns)
     if not as_json:
         print_transcript(library, session, messages, todos, full=full or type == "tool")
         return

@@ -22,7 +22,7 @@ def setup(client: str, remove: bool, yes: bool) -> None:
     """Register the MCP server and the working-state hook with a client."""
     library = open_library()
     plan = library.plan_setup(client, remove=remove)
-    label = library.clients[client].label
+    label = library.clients[plan.client].label
     if not plan.changes:
         say(f"{label} is {'not' if remove else 'already'} set up. Nothing to do.")
         return
