@@ -19,9 +19,9 @@ from sessionbrowser.demo.history import write_history
 from sessionbrowser.index.search.query import FILTER_NAMES, STATES, parse_query
 from sessionbrowser.model import Kind
 from sessionbrowser.model.search import PLACES
-from sessionbrowser.tui.key_reference import keymap_problems
-from sessionbrowser.tui.keys import Keymap
-from sessionbrowser.tui.theme_files import Themes
+from sessionbrowser.tui.shell.key_reference import keymap_problems
+from sessionbrowser.tui.shell.keys import Keymap
+from sessionbrowser.tui.shell.theme_files import Themes
 from tests import command_reference
 from tests.clients.adapters import ADAPTERS
 from tests.support.manual import PAGES, anchors, blocks, links, prose, rows, shown_commands, spans, text_of

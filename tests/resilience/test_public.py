@@ -8,11 +8,11 @@ from collections import Counter
 import pytest
 
 from sessionbrowser.model import Kind
+from sessionbrowser.tui.analytics.screen import AnalyticsScreen
+from sessionbrowser.tui.compare.screen import CompareScreen
 from sessionbrowser.tui.dialogs.info import InfoDialog
-from sessionbrowser.tui.screens.analytics import AnalyticsScreen
-from sessionbrowser.tui.screens.compare import CompareScreen
-from sessionbrowser.tui.screens.diff import DiffScreen
-from sessionbrowser.tui.screens.transcript import TranscriptScreen
+from sessionbrowser.tui.diff.screen import DiffScreen
+from sessionbrowser.tui.transcript.screen import TranscriptScreen
 from tests.support.raw import INJECTED, spoken_in
 from tests.support.recordings import PUBLIC_SOURCES, needs_public
 from tests.support.screen import browse, until

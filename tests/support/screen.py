@@ -23,13 +23,30 @@ from contextlib import asynccontextmanager
 
 from textual._context import visible_screen_stack
 from textual.events import Key
+from textual.keys import _character_to_key, key_to_character
+from textual.pilot import Pilot
 
 from sessionbrowser.tui.app import BrowserApp
 from tests.support.home import START
 
 DEADLINE = int(os.environ.get("SESSIONBROWSER_TEST_DEADLINE", "60"))  # Seconds.
 NOW = START + 3 * 86_400  # The clock in pictures.
-LOOKS = ("80x24", "160x45", "120x35-light")
+SIZES = ("80x24", "160x45")
+LOOKS = (*SIZES, "120x35-light")  # For a main screen. One picture is enough for a dialog.
+
+
+class Typist(Pilot):
+    """It waits for the app to take each key. Textual's pilot sleeps until the process looks idle."""
+
+    async def press(self, *keys):
+        for key in keys:
+            type_at_once(self, key)
+            await self.pause()
+
+    async def pause(self, delay=0):
+        await self._wait_for_screen()
+        await until(self, lambda: not (self.app.key_queue.busy and self.app.is_running), "the key")
+        await super().pause(delay)
 
 
 def screen_strips(app):
@@ -50,7 +67,8 @@ def line_with(pilot, text):
 def type_at_once(pilot, *keys):
     """As a terminal delivers what was typed ahead: with no pause for the app between keys."""
     for key in keys:
-        pilot.app.post_message(Key(key, key if len(key) == 1 else None))
+        name = _character_to_key(key) if len(key) == 1 else key
+        pilot.app.post_message(Key(name, key if len(key) == 1 else key_to_character(key)))
 
 
 async def click_on(pilot, text):
@@ -59,12 +77,13 @@ async def click_on(pilot, text):
 
 
 async def until(pilot, condition, wanted="the condition"):
-    deadline = time.monotonic() + DEADLINE
+    deadline, rest = time.monotonic() + DEADLINE, 0.002
     while not condition():
         if pilot.app._exception:
             raise pilot.app._exception
         assert time.monotonic() < deadline, f"Waited in vain for {wanted}:\n{screen_text(pilot.app)}"
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(rest)
+        rest = min(rest * 1.5, 0.05)
 
 
 async def see(pilot, *texts, without=()):
@@ -107,7 +126,8 @@ def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None,
 @asynccontextmanager
 async def browse(home, query="", *, size=(120, 35), **options):
     """Run the app, and give its pilot once the list is there. Options are those of `browser`."""
-    async with browser(home, query, **options).run_test(size=size, notifications=True) as pilot:
+    async with browser(home, query, **options).run_test(size=size, notifications=True) as plain:
+        pilot = Typist(plain.app)
         await settle(pilot)
         yield pilot
 
@@ -117,7 +137,8 @@ def compare_picture(snap_compare, home, steps=None, look="80x24", **options):
     size, _, theme = look.partition("-")
     width, height = map(int, size.split("x"))
 
-    async def run_before(pilot):
+    async def run_before(plain):
+        pilot = Typist(plain.app)
         await settle(pilot)
         if steps:
             await steps(pilot)

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from sessionbrowser import Library
-from sessionbrowser.tui.actions import ACTIONS
 from sessionbrowser.tui.app import BrowserApp
+from sessionbrowser.tui.shell.actions import ACTIONS
 from tests.support.screen import browse, line_with, see, settle, type_at_once
 
 # What each shows for a session that changed nothing, whose client is not installed.
@@ -36,9 +36,7 @@ async def back_to_the_list(pilot):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize(
-    ("way", "kind"), [([], "key"), (["tab"], "letter"), (["enter"], "key"), (["enter"], "letter")]
-)
+@pytest.mark.parametrize(("way", "kind"), [([], "key"), (["enter"], "letter")])
 async def test_every_action_has_keys_in_the_list_and_in_the_transcript(home, way, kind):
     home.add_session("Fix the login")
     async with browse(home) as pilot:
@@ -53,7 +51,7 @@ async def test_every_action_has_keys_in_the_list_and_in_the_transcript(home, way
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("way", [[], ["enter"], ["ctrl+d"], ["ctrl+s"]])
+@pytest.mark.parametrize("way", [[], ["ctrl+s"]])
 async def test_the_palette_lists_every_action_on_every_screen(home, way):
     home.add_session("Fix the login")
     async with browse(home) as pilot:

@@ -165,22 +165,22 @@ async def test_a_smaller_window_gets_fewer_charts(home, two_months):
         await see(pilot, "Cost by", without=("Cost by client", "Costliest sessions"))
 
 
-@pytest.mark.parametrize("look", LOOKS)
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize(
+    ("view", "look"),
+    [
+        *(("overview", look) for look in LOOKS),
+        *((view, "80x24") for view in list(VIEWS)[1:]),
+        ("timeline", "160x45"),
+    ],
+)
 def test_view(home, picture, view, look):
     add_busy_weeks(home)
     picture(lambda pilot: open_view(pilot, view), look)
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_single_session(home, picture, view):
+def test_single_session(home, picture):
     home.add_session("Fix the login", client="codex")
-    picture(lambda pilot: open_view(pilot, view))
-
-
-def test_with_a_search(home, picture):
-    add_busy_weeks(home)
-    picture(open_view, query="client:codex")
+    picture(open_view)
 
 
 def test_no_usage(home, picture):

@@ -7,7 +7,7 @@ import pytest
 from sessionbrowser import Library
 from sessionbrowser.repository.clients.claude_code.writer import ClaudeCodeWriter
 from sessionbrowser.repository.writer import CannotFork
-from tests.support.screen import LOOKS, browse, line_with, screen_text, see, settle, until
+from tests.support.screen import browse, line_with, screen_text, see, settle, until
 
 
 def three_turns(home, title="Fix the [/login] redirect"):
@@ -196,23 +196,21 @@ async def test_continuing_with_another_agent(home):
     assert pilot.app.return_value.argv == ("claude", "--resume", child.id, "--agent", "plan")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_picture_of_the_fork_dialog(home, picture, look):
+def test_picture_of_the_fork_dialog(home, picture):
     three_turns(home)
 
     async def steps(pilot):
         await pilot.press("ctrl+f", "home", "down", "right")
         await see(pilot, "calls as text", "2 files changed")
 
-    picture(steps, look)
+    picture(steps)
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_picture_of_the_continue_dialog(home, picture, look):
+def test_picture_of_the_continue_dialog(home, picture):
     three_turns(home)
 
     async def steps(pilot):
         await pilot.press("ctrl+n")
         await see(pilot, "goal, open todos")
 
-    picture(steps, look)
+    picture(steps)

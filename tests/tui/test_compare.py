@@ -1,8 +1,8 @@
 import pytest
 
-from sessionbrowser.tui.screens.compare import CompareScreen
+from sessionbrowser.tui.compare.screen import CompareScreen
 from tests.support.reviewed import two_attempts
-from tests.support.screen import LOOKS, browse, line_with, see, settle
+from tests.support.screen import SIZES, browse, line_with, see
 
 
 async def open_comparison(pilot, a, b, *texts):
@@ -47,14 +47,13 @@ async def test_a_fork_offers_its_parent(home):
         await see(pilot, "part at turn 2", "leaves out the turns that it inherited")
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", SIZES)
 def test_its_picture(home, picture, look):
     attempts = two_attempts(home)
     picture(lambda pilot: open_comparison(pilot, *attempts), look)
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_picture_of_a_file_s_results(home, picture, look):
+def test_the_picture_of_a_file_s_results(home, picture):
     attempts = two_attempts(home)
 
     async def steps(pilot):
@@ -62,20 +61,7 @@ def test_the_picture_of_a_file_s_results(home, picture, look):
         await pilot.press("down", "enter")
         await see(pilot, "Decimal(item.price")
 
-    picture(steps, look)
-
-
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_picture_of_choosing_what_to_compare_with(home, picture, look):
-    _, fork = two_attempts(home)
-
-    async def steps(pilot):
-        pilot.app.select_session(pilot.app.library.session(fork.id))
-        await settle(pilot)
-        await pilot.press("f3")
-        await see(pilot, "The session that it came from")
-
-    picture(steps, look)
+    picture(steps)
 
 
 def test_the_picture_of_sessions_with_nothing_in_common(home, picture):

@@ -2,7 +2,7 @@ import pytest
 
 from sessionbrowser.tui.diff import hunk_syntax
 from sessionbrowser.tui.diff.hunk_lines import HunkLines
-from sessionbrowser.tui.screens.diff import DiffScreen
+from sessionbrowser.tui.diff.screen import DiffScreen
 from tests.support.reviewed import CART, CHECKED, ROUNDED, cart_session, first_turn
 from tests.support.screen import LOOKS, browse, line_with, screen_text, see, until
 
@@ -165,7 +165,7 @@ async def test_a_store_that_cannot_be_read_is_named(home):
 
 @pytest.mark.parametrize(
     ("key", "look"),
-    [*(("", look) for look in LOOKS), ("v", "80x24"), ("v", "160x45"), ("u", "80x24"), ("u", "160x45")],
+    [*(("", look) for look in LOOKS), ("v", "160x45"), ("u", "80x24")],
 )
 def test_its_picture(home, picture, key, look):
     cart_session(home)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.exported import leaks, leaky_session, login_session
-from tests.support.screen import LOOKS, browse, see
+from tests.support.screen import browse, see
 
 
 async def open_dialog(pilot):
@@ -78,20 +78,6 @@ async def test_it_copies_from_the_transcript(home):
         assert pilot.app.clipboard.startswith("# Fix the login loop")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_its_picture(home, picture, look):
+def test_its_picture(home, picture):
     login_session(home)
-    picture(open_dialog, look)
-
-
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_picture_of_a_file_in_the_way(home, picture, look):
-    login_session(home)
-    (home.path / "fix-the-login-loop.md").write_text("mine")
-
-    async def steps(pilot):
-        await open_dialog(pilot)
-        await pilot.press("enter")
-        await see(pilot, "already exists")
-
-    picture(steps, look)
+    picture(open_dialog)

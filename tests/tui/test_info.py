@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.counted import add_family
-from tests.support.screen import LOOKS, browse, see
+from tests.support.screen import browse, see
 
 
 async def open_info(pilot):
@@ -36,10 +36,9 @@ async def test_it_follows_a_running_session(home):
         await see(pilot, "Copied the id")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_family(home, picture, look):
+def test_family(home, picture):
     add_family(home)
-    picture(open_info, look)
+    picture(open_info, "160x45")
 
 
 def test_one_turn(home, picture):

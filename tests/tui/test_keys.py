@@ -6,8 +6,9 @@ import pytest
 from textual.binding import Binding
 
 from sessionbrowser.base.config import Settings
-from sessionbrowser.tui import key_reference, legend
-from sessionbrowser.tui.keys import Keymap
+from sessionbrowser.tui.dialogs import legend
+from sessionbrowser.tui.shell import key_reference
+from sessionbrowser.tui.shell.keys import Keymap
 from tests.support.recordings import CHECKOUT
 from tests.support.screen import browse, line_with, see, settle
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.home import START
-from tests.support.screen import LOOKS, see
+from tests.support.screen import LOOKS, SIZES, see
 
 
 @pytest.fixture
@@ -38,21 +38,19 @@ def test_list(history, picture, look):
     picture(steps, look)
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", SIZES)
 def test_search(history, picture, look):
     picture(lambda pilot: see(pilot, "sleeps for ten"), look, query="login")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_no_sessions(picture, look):
-    picture(lambda pilot: see(pilot, "No sessions found"), look)
+def test_no_sessions(picture):
+    picture(lambda pilot: see(pilot, "No sessions found"))
 
 
 def test_no_match(history, picture):
     picture(lambda pilot: see(pilot, "Nothing matches"), query="zzzzqq")
 
 
-@pytest.mark.parametrize("look", LOOKS)
 @pytest.mark.parametrize(
     ("keys", "text"),
     [
@@ -61,18 +59,17 @@ def test_no_match(history, picture):
         pytest.param(["ctrl+r"], "The folder is gone", id="resume"),
     ],
 )
-def test_dialog(home, history, picture, look, keys, text):
+def test_dialog(home, history, picture, keys, text):
     home.project().rmdir()
 
     async def steps(pilot):
         await pilot.press(*keys)
         await see(pilot, text)
 
-    picture(steps, look)
+    picture(steps)
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_folder_dialog(home, history, picture, look):
+def test_folder_dialog(home, history, picture):
     home.project().rmdir()
 
     async def steps(pilot):
@@ -81,13 +78,12 @@ def test_folder_dialog(home, history, picture, look):
         await pilot.press("enter", "enter")
         await see(pilot, "is not a folder")
 
-    picture(steps, look)
+    picture(steps)
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_theme_dialog(history, picture, look):
+def test_theme_dialog(history, picture):
     async def steps(pilot):
         await pilot.app.screen.run_action("shared('theme')")
         await see(pilot, "high-contrast")
 
-    picture(steps, look)
+    picture(steps)

@@ -1,7 +1,7 @@
 import pytest
 
-from sessionbrowser.tui import keeping
-from tests.support.screen import LOOKS, browse, screen_text, see, settle, until
+from sessionbrowser.tui.shell import keeper as keeping
+from tests.support.screen import browse, screen_text, see, settle, until
 
 
 def copies(home):
@@ -167,9 +167,8 @@ async def test_damaged_user_data_gets_a_notice(home):
         await see(pilot, "Tidy the docs", "damaged")
 
 
-@pytest.mark.parametrize("look", LOOKS)
 @pytest.mark.parametrize("dialog", ["organise", "organise-marked", "keep", "forget"])
-def test_its_picture(home, picture, dialog, look, monkeypatch):
+def test_its_picture(home, picture, dialog, monkeypatch):
     monkeypatch.setattr("sessionbrowser.userdata.mirrors.Mirrors.size", lambda _: 48_200_000)
     add_tagged(home)
     keys, text = {
@@ -183,4 +182,4 @@ def test_its_picture(home, picture, dialog, look, monkeypatch):
         await pilot.press(*keys)
         await see(pilot, text)
 
-    picture(steps, look)
+    picture(steps)

@@ -2,8 +2,8 @@ from queue import SimpleQueue
 
 import pytest
 
-from sessionbrowser.tui import searcher as searching
-from sessionbrowser.tui.searcher import Question, Searcher
+from sessionbrowser.tui.sessions import searcher as searching
+from sessionbrowser.tui.sessions.searcher import Question, Searcher
 from tests.support.screen import DEADLINE
 
 

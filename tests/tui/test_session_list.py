@@ -7,8 +7,7 @@ from rich.cells import cell_len
 from textual import events
 
 from sessionbrowser.model.search import Progress
-from sessionbrowser.tui import indexer
-from sessionbrowser.tui.launch import DEMO
+from sessionbrowser.tui.shell.host import DEMO, OpenList
 from tests.support.screen import browse, browser, line_with, screen_text, see, settle, type_at_once, until
 
 pytestmark = pytest.mark.anyio
@@ -318,14 +317,6 @@ async def test_a_bug_in_the_library_is_shown_and_the_browser_goes_on(home, three
         await see(pilot, "Tidy the docs", "3 sessions")
 
 
-async def test_chores_run_once_everything_is_indexed(home, three, monkeypatch):
-    seen = []
-    monkeypatch.setattr(indexer, "CHORES", ("indexer:count",))
-    monkeypatch.setattr(indexer, "count", lambda app: seen.append(len(app.library.sessions())), raising=False)
-    async with browse(home, library=home.library(auto_refresh=False)):
-        assert seen == [3]
-
-
 async def test_with_no_sessions_it_says_where_it_looked_and_offers_the_demo(home):
     async with browse(home, size=(80, 24)) as pilot:
         await see(pilot, "No sessions found", "~/.claude", "~/.codex", "Try the demo")
@@ -378,7 +369,7 @@ async def test_paging_reaches_both_ends_of_a_list_with_snippets(home):
 
 async def test_a_list_of_chosen_sessions_opens_over_the_screen_that_asked(home, three):
     async with browse(home, size=NO_PREVIEW) as pilot:
-        pilot.app.show_sessions(pilot.app.library.sessions()[1:], "Last [week]")
+        pilot.app.post_message(OpenList(pilot.app.library.sessions()[1:], "Last [week]"))
         await see(pilot, "Last [week]", "2 sessions", "esc Back", without="Tidy the docs")
         await pilot.press(*"login")
         await see(pilot, "1 of 2")

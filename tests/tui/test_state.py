@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tests.support.chat_server import chat_server
-from tests.support.screen import LOOKS, browse, browser, click_on, see, settle, until
+from tests.support.screen import browse, browser, click_on, see, settle, until
 from tests.support.worked import worked_session
 
 
@@ -83,15 +83,14 @@ async def test_only_an_opened_session_is_sent_to_the_model(home):
             await see(pilot, "A refined goal", "refined by a model")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_picture_of_the_whole_state(home, picture, look):
+def test_the_picture_of_the_whole_state(home, picture):
     worked_session(home)
 
     async def steps(pilot):
         await open_transcript(pilot, "w")
         await see(pilot, "Latest request")
 
-    picture(steps, look)
+    picture(steps)
 
 
 @pytest.mark.parametrize("place", ["preview", "panel"])

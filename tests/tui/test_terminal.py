@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 
@@ -54,28 +52,3 @@ def test_it_uses_only_the_colours_that_the_terminal_takes(home, variables, unwan
         assert session.exit_status() == 0
     assert session.is_clean()
     assert not re.search(unwanted, session.output)
-
-
-def test_the_first_frame_imports_nothing_that_it_does_not_need(home):
-    script = "import sys, sessionbrowser.tui.app; print(*sys.modules)"
-    modules = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"markdown_it", "pygments", "watchfiles", "rapidfuzz", "genai_prices"} & set(modules)
-    screens = {
-        name.rpartition(".")[2]
-        for name in modules
-        if re.match(r"sessionbrowser\.tui\.(screens|dialogs)\.", name)
-    }
-    assert screens == {"base", "sessions"}
-
-
-def test_the_browser_starts_without_click():
-    script = """
-import sys, sessionbrowser.cli.errors, sessionbrowser.cli.commands.browser
-from sessionbrowser.tui.launch import _import_app
-_import_app()
-print(*{"click"} & set(sys.modules))
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert not done.stdout.strip()

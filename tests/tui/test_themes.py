@@ -5,8 +5,8 @@ from rich.color import Color, ColorSystem
 
 from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
-from sessionbrowser.tui.theme import CHART_COLORS, HEAT_COLORS
-from sessionbrowser.tui.theme_files import BUNDLED, Themes
+from sessionbrowser.tui.shell.theme import CHART_COLORS, HEAT_COLORS
+from sessionbrowser.tui.shell.theme_files import BUNDLED, Themes
 from tests.support.home import CLIENTS
 from tests.support.screen import browse, see, settle
 

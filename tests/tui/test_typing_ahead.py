@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from sessionbrowser.tui import key_queue
+from sessionbrowser.tui.shell import key_queue
 from tests.support.screen import browse, see, settle, type_at_once, until
 
 pytestmark = pytest.mark.anyio

@@ -9,7 +9,7 @@ from sessionbrowser.cli.output import say
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model import Launch
-from sessionbrowser.tui.launch import run_browser
+from sessionbrowser.tui.app import run_browser
 
 
 def browse(query: str = "", *, picker: bool = False) -> None:
@@ -30,4 +30,5 @@ def browse_demo(query: str) -> None:
 def _run(library: Library, query: str, picker: bool) -> Launch | str | None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise SessionBrowserError("The browser needs a terminal. In a script, use `list` or `search`.")
+
     return run_browser(library, query, picker=picker)

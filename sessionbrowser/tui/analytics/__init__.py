@@ -1,1 +1,1 @@
-"""The parts of the analytics screen."""
+"""The screen of costs and activity."""

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -16,15 +15,13 @@ from textual.widgets import Input, Static
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Session
 from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, FileInTheWayError, format_of
-from sessionbrowser.tui import clipboard
-from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
-from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
+from sessionbrowser.tui.shell import clipboard
+from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.choosers import OneOf
+from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.form import FormDialog, field, heading
 from sessionbrowser.tui.widgets.tick import Tick
-
-if TYPE_CHECKING:
-    from sessionbrowser.tui.screens.base import LibraryScreen
 
 
 def export(screen: LibraryScreen) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from rich.table import Table
 from rich.text import Text
@@ -12,14 +11,13 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from sessionbrowser.tui import key_reference, legend
-from sessionbrowser.tui.background import in_background
-from sessionbrowser.tui.dialogs.base import Dialog
-from sessionbrowser.tui.key_reference import Entry
-from sessionbrowser.tui.keys import public_id
-
-if TYPE_CHECKING:
-    from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.dialogs import legend
+from sessionbrowser.tui.shell import key_reference
+from sessionbrowser.tui.shell.background import in_background
+from sessionbrowser.tui.shell.key_reference import Entry
+from sessionbrowser.tui.shell.keys import public_id
+from sessionbrowser.tui.shell.screen import LibraryScreen
+from sessionbrowser.tui.widgets.dialog import Dialog
 
 KEY_WIDTH = 20
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}

@@ -12,10 +12,16 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.charts.session_info import session_info
 from sessionbrowser.model import Session
 from sessionbrowser.model.stats import SessionInfo
-from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.clipboard import copy
-from sessionbrowser.tui.dialogs.base import Dialog
+from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.tui.shell.clipboard import copy
+from sessionbrowser.tui.shell.host import OpenList
+from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.chart_view import theme_palette
+from sessionbrowser.tui.widgets.dialog import Dialog
+
+
+def open_info(screen: LibraryScreen) -> None:
+    screen.app.push_screen(InfoDialog(screen.session))
 
 
 class InfoDialog(Dialog[None]):
@@ -65,7 +71,7 @@ class InfoDialog(Dialog[None]):
         if info and (info.ancestors or info.children) and self.is_active:
             self.dismiss(None)
             family = [*reversed(info.ancestors), info.session, *info.children]
-            app.show_sessions(family, f"Relatives of {one_line(info.session.title, 40)}")
+            app.post_message(OpenList(family, f"Relatives of {one_line(info.session.title, 40)}"))
         elif info:
             tell(self, "This session has no parent and no children.")
 

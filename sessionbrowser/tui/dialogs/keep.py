@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model import Session
-from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
+from sessionbrowser.model.copies import KeepStatus, Restored
 from sessionbrowser.tui.dialogs.resume import resume
-from sessionbrowser.tui.keeping import keep_and_tell, who_deletes
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.copies import KeepStatus, Restored
-    from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.tui.shell.keeper import keep_and_tell, who_deletes
+from sessionbrowser.tui.shell.screen import LibraryScreen
+from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
 
 Step = Callable[[], object]
 
@@ -113,7 +110,7 @@ def forget(screen: LibraryScreen) -> None:
         return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
 
     def done(summary: str) -> None:
-        if any(each.kept for each in sessions) and app.screen is screen and screen is not app.sessions_screen:
+        if any(each.kept for each in sessions) and app.screen is screen:
             app.return_to_list()
         app.sessions_screen.clear_marks()
         app.reload()

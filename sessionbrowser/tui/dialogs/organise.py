@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -17,12 +16,10 @@ from textual.widgets import Input, Static
 from sessionbrowser.base.text import fold, one_line, plural
 from sessionbrowser.library.links import checked_task
 from sessionbrowser.model import Session
-from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.form import FormDialog, field, heading
+from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.tui.shell.screen import LibraryScreen
+from sessionbrowser.tui.widgets.form import FormDialog, field, heading
 from sessionbrowser.tui.widgets.tick import tick_box
-
-if TYPE_CHECKING:
-    from sessionbrowser.tui.screens.base import LibraryScreen
 
 
 def organise(screen: LibraryScreen) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -14,13 +13,11 @@ from textual.widgets import Input, Static
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model import Launch, Obstacle, Session
-from sessionbrowser.tui import clipboard
-from sessionbrowser.tui.background import in_background
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog, Dialog
-
-if TYPE_CHECKING:
-    from sessionbrowser.tui.app import BrowserApp
-    from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.shell import clipboard
+from sessionbrowser.tui.shell.background import in_background
+from sessionbrowser.tui.shell.host import Host
+from sessionbrowser.tui.shell.screen import LibraryScreen
+from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog, Dialog
 
 Step = Callable[[], object]
 CANNOT = "Can't resume"
@@ -36,7 +33,7 @@ def copy_command(screen: LibraryScreen) -> None:
     _Resumption(screen, screen.session).copy_command()
 
 
-def explain_demo(app: BrowserApp, launch: Launch) -> None:
+def explain_demo(app: Host, launch: Launch) -> None:
     def answered(leave: bool | None) -> None:
         if leave:
             app.exit(launch)

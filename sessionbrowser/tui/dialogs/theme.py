@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from textual.widgets import OptionList
 
-from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
-from sessionbrowser.tui.theme import Colors
-
-if TYPE_CHECKING:
-    from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.tui.shell.screen import LibraryScreen
+from sessionbrowser.tui.shell.theme import Colors
+from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
 
 
 class ThemeDialog(ChoiceDialog[Colors]):

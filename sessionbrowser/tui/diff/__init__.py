@@ -1,1 +1,1 @@
-"""Drawing diffs."""
+"""The screen of what a session changed."""

@@ -16,9 +16,9 @@ from sessionbrowser.model.diffs.changes import FileChange, Hunk, Origin
 from sessionbrowser.model.diffs.display import file_label
 from sessionbrowser.tui.diff.hunk_lines import HunkLines, HunkText
 from sessionbrowser.tui.diff.rows import counts, shorten_path, spread
-from sessionbrowser.tui.syntax import coloured, language_of
-from sessionbrowser.tui.theme import theme_colors
+from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.widgets.blocks import Blocks, JoinedLines, Lines
+from sessionbrowser.tui.widgets.syntax import coloured, language_of
 
 _TALL = 200  # Lines. A taller hunk is prepared ahead, so that scrolling into it drops no frame.
 

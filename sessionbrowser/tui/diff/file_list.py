@@ -10,7 +10,7 @@ from textual.strip import Strip
 from sessionbrowser.model.diffs.display import STATUS_LETTERS, visible
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
-from sessionbrowser.tui.theme import theme_colors
+from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 
 _STATUS_COLORS = {"created": "diff-added", "written": "diff-added", "deleted": "diff-removed"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from sessionbrowser.tui.syntax import coloured
+from sessionbrowser.tui.widgets.syntax import coloured
 
 Run = tuple[int, str]  # Where a run of one colour ends, and the colour's name.
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.strip import Strip
 
-from sessionbrowser.tui.theme import Colors
+from sessionbrowser.tui.shell.theme import Colors
 
 _SHORTEST_NAME = 8
 

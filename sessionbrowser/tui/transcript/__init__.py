@@ -1,1 +1,1 @@
-"""How messages are laid out and drawn, for the transcript screen and the preview."""
+"""The screen that reads one session."""

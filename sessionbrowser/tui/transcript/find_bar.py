@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -13,16 +12,14 @@ from textual.widgets import Static
 
 from sessionbrowser.base.limits import QUERY_CHARACTERS
 from sessionbrowser.base.text import plural
+from sessionbrowser.library import Library
 from sessionbrowser.model.message import ASIDES
-from sessionbrowser.tui.background import in_background
-from sessionbrowser.tui.transcript.layout import EVERYTHING
-from sessionbrowser.tui.transcript.matches import Matches
-from sessionbrowser.tui.transcript.paragraph import Spans
-from sessionbrowser.tui.transcript.view import TranscriptView
+from sessionbrowser.tui.conversation.layout import EVERYTHING
+from sessionbrowser.tui.conversation.matches import Matches
+from sessionbrowser.tui.conversation.paragraph import Spans
+from sessionbrowser.tui.conversation.view import TranscriptView
+from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.widgets.steady_input import SteadyInput
-
-if TYPE_CHECKING:
-    from sessionbrowser.library import Library
 
 _LONG_SESSION = 2_000
 _NEARBY = 200

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from sessionbrowser.base.text import plural
 from sessionbrowser.model import Kind, Session
-from sessionbrowser.tui.background import in_background
-from sessionbrowser.tui.dialogs.base import Choice, ChoiceDialog
-from sessionbrowser.tui.navigation import show_transcript
-from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.shell.background import in_background
+from sessionbrowser.tui.shell.host import OpenTranscript
+from sessionbrowser.tui.shell.screen import LibraryScreen
+from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
 
 
 def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
@@ -63,4 +63,4 @@ def open_parent(screen: LibraryScreen) -> None:
 
 def _show(screen: LibraryScreen, session: Session | None, position: int | None = None) -> None:
     if session is not None:
-        show_transcript(screen.app, session, position)
+        screen.post_message(OpenTranscript(session, position))

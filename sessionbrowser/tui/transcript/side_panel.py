@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from textual.app import ComposeResult
@@ -14,20 +13,19 @@ from textual.content import Content
 from textual.message import Message
 from textual.strip import Strip
 
+from sessionbrowser.library import Library
 from sessionbrowser.model import Session, Todo, Transcript, Turn
 from sessionbrowser.model.message import count_todos
 from sessionbrowser.model.state.working_state import WorkingState
-from sessionbrowser.tui.background import in_background, tell
-from sessionbrowser.tui.theme import Colors, theme_colors
-from sessionbrowser.tui.transcript.calls import todo_list
-from sessionbrowser.tui.transcript.look import Look
-from sessionbrowser.tui.transcript.paragraph import Page, shortened
+from sessionbrowser.tui.conversation.calls import todo_list
+from sessionbrowser.tui.conversation.look import Look
+from sessionbrowser.tui.conversation.paragraph import Page, shortened
+from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.transcript.state_pane import StatePane
 from sessionbrowser.tui.widgets.block_view import BlockView
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
-
-if TYPE_CHECKING:
-    from sessionbrowser.library import Library
 
 PANEL_WIDTH = 38
 _WIDE, _VERY_WIDE = 116, 150

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.segment import Segment
 from textual.content import Content
 from textual.strip import Strip
 
 from sessionbrowser.base.text import one_line
-from sessionbrowser.tui.theme import Colors, theme_colors
-from sessionbrowser.tui.transcript.paragraph import Page, Paragraph, shortened
+from sessionbrowser.model.state.views import episode_times
+from sessionbrowser.model.state.working_state import WorkingState
+from sessionbrowser.tui.conversation.paragraph import Page, Paragraph, shortened
+from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.block_view import BlockView
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
-
-if TYPE_CHECKING:
-    from sessionbrowser.model.state.working_state import WorkingState
 
 _HEADING_COLORS = {"Open errors": "error", "Pending": "warning"}
 _SHORT_LINES, _LOST_IN_WRAPPING = 2, 8
@@ -32,8 +32,6 @@ class _Entry(NamedTuple):
 
 
 def _entries(state: WorkingState, skipped: Collection[str], whole: bool) -> Iterator[_Entry]:
-    from sessionbrowser.model.state.views import episode_times
-
     for name, item in state.headlines():
         if whole or item is not state.task or item.source != "transcript":  # Else it is in the list of turns.
             yield _Entry(name, item.turn, item.text)

@@ -18,11 +18,11 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from sessionbrowser.tui.keys import Keymap
-from sessionbrowser.tui.recent import Recent
+from sessionbrowser.tui.shell.keys import Keymap
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
-from sessionbrowser.tui.widgets.framed import Frame, Framed
+from sessionbrowser.tui.widgets.cache import Recent
+from sessionbrowser.tui.widgets.frame import Frame, Framed
 
 MARKER = "▌"
 _CACHED_BLOCKS = 300

@@ -12,8 +12,9 @@ from textual.message import Message
 from textual.strip import Strip
 
 from sessionbrowser.charts.chart import Chart, Mark, Palette
-from sessionbrowser.tui.theme import HEAT_COLORS, theme_colors
-from sessionbrowser.tui.widgets.framed import Frame, Framed
+from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.theme import HEAT_COLORS
+from sessionbrowser.tui.widgets.frame import Frame, Framed
 
 
 def theme_palette(node: DOMNode) -> Palette:

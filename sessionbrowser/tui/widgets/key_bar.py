@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from textual.binding import ActiveBinding
 from textual.events import Click
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from sessionbrowser.tui.actions import ACTIONS
-from sessionbrowser.tui.keys import is_bound, is_typed, public_id
-from sessionbrowser.tui.theme import theme_colors
-
-if TYPE_CHECKING:
-    from textual.binding import ActiveBinding
-
-    from sessionbrowser.tui.screens.base import LibraryScreen
+from sessionbrowser.tui.shell.actions import ACTIONS
+from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.keys import is_bound, is_typed, public_id
+from sessionbrowser.tui.shell.screen import LibraryScreen
 
 GAP = 2
 SHARED = tuple(f"app.{action.name}" for action in ACTIONS)
@@ -53,7 +50,7 @@ class KeyBar(Widget):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def _items(self) -> dict[str, _Item]:
-        screen = cast("LibraryScreen", self.screen)
+        screen = cast(LibraryScreen, self.screen)
         items: dict[str, _Item] = {}
         for key, active in screen.active_bindings.items():
             binding = active.binding

@@ -12,13 +12,13 @@ from rich.style import Style
 from sessionbrowser.base.config import Settings
 from sessionbrowser.base.text import clean
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Session, ToolCall
-from sessionbrowser.tui.syntax import coloured, language_of
-from sessionbrowser.tui.theme_files import Themes
-from sessionbrowser.tui.transcript.layout import Layout
-from sessionbrowser.tui.transcript.look import Look
-from sessionbrowser.tui.transcript.message_blocks import MessageBlocks
-from sessionbrowser.tui.transcript.messages import Painter
-from sessionbrowser.tui.transcript.paragraph import Highlight, Page, Paragraph
+from sessionbrowser.tui.conversation.blocks import MessageBlocks
+from sessionbrowser.tui.conversation.layout import Layout
+from sessionbrowser.tui.conversation.look import Look
+from sessionbrowser.tui.conversation.painter import Painter
+from sessionbrowser.tui.conversation.paragraph import Highlight, Page, Paragraph
+from sessionbrowser.tui.shell.theme_files import Themes
+from sessionbrowser.tui.widgets.syntax import coloured, language_of
 
 MARK = Style(reverse=True)
 

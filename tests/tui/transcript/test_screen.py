@@ -4,7 +4,7 @@ import pytest
 from textual.events import Key
 
 from sessionbrowser.model import Todo
-from sessionbrowser.tui.screens.transcript import TranscriptScreen
+from sessionbrowser.tui.transcript.screen import TranscriptScreen
 from tests.support.screen import (
     LOOKS,
     browse,
@@ -298,8 +298,7 @@ async def test_a_narrow_line_of_facts_drops_whole_facts(home):
         assert "$" in facts and "…" not in facts
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_the_picture_of_the_filter_dialog(home, picture, look):
+def test_the_picture_of_the_filter_dialog(home, picture):
     login_session(home)
 
     async def steps(pilot):
@@ -307,7 +306,7 @@ def test_the_picture_of_the_filter_dialog(home, picture, look):
         await pilot.press("v")
         await see(pilot, "Failures (1)")
 
-    picture(steps, look)
+    picture(steps)
 
 
 @pytest.mark.parametrize("look", LOOKS)

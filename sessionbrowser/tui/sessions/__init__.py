@@ -1,0 +1,1 @@
+"""The list of sessions, with its search box and preview."""

@@ -1,0 +1,1 @@
+"""What every screen stands on: the host, keys, themes and background work."""
