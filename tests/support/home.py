@@ -59,12 +59,12 @@ class FakeHome:
         return scribe
 
     def add_recording(self, name):
-        self._copy(RECORDINGS / name / "home")
+        self.add_home(RECORDINGS / name / "home")
 
     def add_public(self, source):
-        self._copy(PUBLIC / source / "home")
+        self.add_home(PUBLIC / source / "home")
 
-    def _copy(self, home):
+    def add_home(self, home):
         shutil.copytree(home, self.path, dirs_exist_ok=True, copy_function=shutil.copyfile)
         for folder, _, _ in os.walk(self.path):
             os.chmod(folder, stat.S_IRWXU)
