@@ -1,7 +1,7 @@
 """The one model that every store fills and every front end shows."""
 
 from sessionbrowser.model.launch import Launch, Obstacle
-from sessionbrowser.model.message import FileEdit, Kind, Message, Replacement, Todo, ToolCall
+from sessionbrowser.model.message import FileEdit, Kind, Message, Replacement, Todo, ToolCall, ToolKind
 from sessionbrowser.model.session import Client, Problem, Session
 from sessionbrowser.model.transcript import Transcript, Turn
 from sessionbrowser.model.usage import Request, Tokens
@@ -20,6 +20,7 @@ __all__ = [
     "Todo",
     "Tokens",
     "ToolCall",
+    "ToolKind",
     "Transcript",
     "Turn",
 ]

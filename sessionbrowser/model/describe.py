@@ -13,7 +13,7 @@ from typing import Any
 
 from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model.diffs.edit_lines import edit_lines
-from sessionbrowser.model.message import FileEdit, ToolCall
+from sessionbrowser.model.message import FileEdit, ToolCall, ToolKind
 from sessionbrowser.model.transcript import project_path
 
 TARGET_LENGTH = 160
@@ -34,6 +34,16 @@ _PATH_VERBS = {
     "delete": "Delete",
 }
 _EDIT_VERBS = {"create": "Create", "update": "Edit", "delete": "Delete", "write": "Write"}
+_VERBS = {  # The usual one comes first.
+    ToolKind.SHELL: ("Run",),
+    ToolKind.EDIT: ("Edit", "Write", "Create", "Delete", "Move"),
+    ToolKind.READ: ("Read",),
+    ToolKind.SEARCH: ("Search", "Find", "List"),
+    ToolKind.WEB: ("Fetch", "Search web"),
+    ToolKind.TODO: ("Todos",),
+    ToolKind.AGENT: ("Subagent",),
+}
+_KIND_OF_VERB = {verb: kind for kind, verbs in _VERBS.items() for verb in verbs}
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 
 
@@ -73,6 +83,13 @@ def describe_call(tool: ToolCall, project: str | None = None) -> CallSummary:
     )
 
 
+def tool_kind(tool: ToolCall) -> ToolKind:
+    """The kind that its client gave the call, or else the one that its input suggests."""
+    if tool.kind:
+        return tool.kind
+    return ToolKind.EDIT if tool.edits else _KIND_OF_VERB.get(_guess(tool, None)[0], ToolKind.OTHER)
+
+
 def command_of(tool_input: Any) -> str:
     """The shell command in a call's input, without a `bash -lc` around it. Empty if there is none."""
     if not isinstance(tool_input, dict):
@@ -103,6 +120,13 @@ def _some_paths(paths: list[str], project: str | None) -> str:
 
 
 def _action(tool: ToolCall, project: str | None) -> tuple[str, str]:
+    verb, target = _guess(tool, project)
+    if tool.kind in (None, _KIND_OF_VERB.get(verb, ToolKind.OTHER)):
+        return verb, target
+    return _VERBS[tool.kind][0] if tool.kind in _VERBS else tool.name, target
+
+
+def _guess(tool: ToolCall, project: str | None) -> tuple[str, str]:
     fields = tool.input if isinstance(tool.input, dict) else {}
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", tool.name[:200])
     named = {word.lower() for word in words}

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import Any, Literal
 
 from sessionbrowser.base.dates import iso
@@ -79,6 +79,19 @@ class FileEdit:
     exact: bool = True  # False if `patch` or `replacements` show the change but may not apply.
 
 
+class ToolKind(StrEnum):
+    """What a call does, whatever its client names the tool. `describe.tool_kind` gives any call's."""
+
+    SHELL = "shell"
+    EDIT = "edit"  # Also creating, moving or deleting a file.
+    READ = "read"
+    SEARCH = "search"  # In files, or for them.
+    WEB = "web"
+    TODO = "todo"
+    AGENT = "agent"  # Starting a subagent.
+    OTHER = "other"
+
+
 @dataclass(slots=True)
 class ToolCall:
     id: str
@@ -89,6 +102,7 @@ class ToolCall:
     edits: tuple[FileEdit, ...] = ()  # In a transcript: only those that succeeded.
     todos: tuple[Todo, ...] | None = None  # The whole list, if this call replaced it.
     child_id: str | None = None  # The subagent that this call started.
+    kind: ToolKind | None = None  # Only if the client says so.
 
     def input_text(self) -> str:
         """The values in the input, one after another: what a search looks at."""

@@ -116,6 +116,8 @@ def open_bytes(path: str) -> BinaryIO:
     stored = path
     if not os.path.exists(path) and os.path.exists(path + KEPT_SUFFIX):
         stored += KEPT_SUFFIX
+    if not S_ISREG(os.stat(stored).st_mode):  # Opening a pipe would wait for ever.
+        raise BadFileError(f"{path} is not a regular file")
     if not stored.endswith(".zst"):
         return open(stored, "rb", buffering=1 << 14)
     from sessionbrowser.repository.formats.zstd import open_compressed

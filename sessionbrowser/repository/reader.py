@@ -3,15 +3,30 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Protocol
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten, Skim
 from sessionbrowser.repository.outline import Outline
-from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.source import Source
 
 # What a field of an unexpected type raises in code that did not check for it.
 RECORD_FAULTS = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
+
+
+class Rooted(Protocol):
+    """As much of its store as a reader needs."""
+
+    root: Path
+
+
+def record_type_name(record_type: object, version: str | None) -> tuple[str, str]:
+    """For `doctor`, which must print no transcript text."""
+    name = str(record_type)
+    plain = len(name) <= 80 and name.isascii() and " " not in name and name.isprintable()
+    return name if plain else "(unprintable)", (version or "")[:40]
 
 
 class Reader(ABC):
@@ -33,7 +48,7 @@ class Reader(ABC):
         self.depends_on: set[str] = set()  # Keys of sources whose coming or going calls for a new read.
 
     @abstractmethod
-    def read(self, store: Store, source: Source) -> None:
+    def read(self, store: Rooted, source: Source) -> None:
         """Take in what is new, and leave every outline's facts and arrangement up to date.
 
         Put what cannot be read in `problems` and go on. Raise `Rewritten` to be replaced by a new
@@ -41,10 +56,7 @@ class Reader(ABC):
         """
 
     def note_unknown(self, record_type: object, version: str | None) -> None:
-        """Count a record type for `doctor`, which must print no transcript text."""
-        name = str(record_type)
-        plain = len(name) <= 80 and name.isascii() and " " not in name and name.isprintable()
-        key = (name if plain else "(unprintable)", (version or "")[:40])
+        key = record_type_name(record_type, version)
         self.unknown[key] = self.unknown.get(key, 0) + 1
 
     def note_fault(self, path: str, line: int | None, error: Exception) -> None:
@@ -64,7 +76,7 @@ class DormantReader(Reader):
         """Even an empty outline is slow to pickle."""
         return DormantReader, ([outline.calls for outline in self.outlines],)
 
-    def read(self, store: Store, source: Source) -> None:
+    def read(self, store: Rooted, source: Source) -> None:
         raise Rewritten
 
 
@@ -76,7 +88,7 @@ class LineReader(Reader):
         self.cursor = Cursor()
         self.path = ""
 
-    def read(self, store: Store, source: Source) -> None:
+    def read(self, store: Rooted, source: Source) -> None:
         self.path = source.path
         for offset, length, record in self.cursor.records(
             source.path, self.problems, self.skimmer, self.is_last_read

@@ -6,35 +6,34 @@ imports its reader and writer only when they are asked for.
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
-from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model import Message, Problem, Session, ToolKind
 from sessionbrowser.repository.entries import Locator
-from sessionbrowser.repository.files import open_bytes
+from sessionbrowser.repository.files import look_at, open_bytes
 from sessionbrowser.repository.formats.located import record_at
+from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.source import (
+    Source,
+    file_source,
+    fixed_folder,
+    in_folders,
+    in_projects_below,
+    matching,
+)
 
 if TYPE_CHECKING:
     from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.reader import Reader
     from sessionbrowser.repository.writer import Writer
 
 
-@dataclass(slots=True)
-class Source:
-    """Where one session is stored, as a scan finds it."""
-
-    key: str  # Unique within the store, and free of the root, so that a kept copy has the same one.
-    path: str  # The main file or database.
-    stamp: str  # Changes whenever anything that the reader would see changes, `details` included.
-    size: int  # In bytes, roughly: it spreads the work and drives the progress bar.
-    modified: float  # The newest are read first.
-    details: Any = None  # Whatever else the store's reader and `fetch` need. Plain JSON values.
+__all__ = ["LineStore", "Source", "Store"]
 
 
 class Store(ABC):
@@ -43,9 +42,13 @@ class Store(ABC):
     client: ClassVar[str]  # As in `--client`.
     label: ClassVar[str]  # As people write it: "Claude Code".
     short_label: ClassVar[str]  # For a narrow column: "claude".
+    colour: ClassVar[str] = ""  # `#rrggbb`, as it looks on a dark background. A theme may name another.
     program: ClassVar[str | None] = None  # The command that starts the client, if there is a usual one.
     no_program: ClassVar[str] = ""  # Why `resume_program` can be None although there is a usual command.
     home_folder: ClassVar[str]  # The usual root, relative to a home folder.
+    session_files: ClassVar[tuple[str, ...]] = ()  # Patterns below the root: `projects/*/chats/*.jsonl`.
+    project_files: ClassVar[tuple[str, ...]] = ()  # Names of files that it writes into a project's folder.
+    tool_kinds: ClassVar[Mapping[str, ToolKind]] = {}  # By a tool's name, where its input would mislead.
     context_tokens: ClassVar[int] = 200_000  # What its usual models can be given.
     expires: ClassVar[bool] = False  # Whether the client deletes old sessions, so that we keep them.
     copyable: ClassVar[bool] = False  # Whether a session can be kept on request: its files never move.
@@ -54,21 +57,49 @@ class Store(ABC):
     def __init__(self, root: Path, environment: Environment) -> None:
         self.root = root
         self.environment = environment
+        self.known_projects: Collection[str] = ()  # The index sets them, if there are `project_files`.
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
         """Where the client would look now, given its own variables. New sessions go to the first."""
         return [environment.home / cls.home_folder]
 
+    def is_installed(self) -> bool:
+        """Whether the client has left any trace here. One that has not is left out of lists of clients."""
+        return bool(self.scan([])) if self.project_files else os.path.lexists(self.root)
+
     # Reading
 
-    @abstractmethod
     def scan(self, problems: list[Problem]) -> list[Source]:
         """List the sources without parsing them. A missing root has none.
 
         What was indexed at or below a path in `problems` is kept. Raise StoreError rather than
         return only some without saying so.
         """
+        if not (self.session_files or self.project_files):
+            raise StoreError(f"{type(self).__name__} needs `session_files` or a `scan` of its own")
+        skip = len(os.path.join(self.root, ""))
+        found = {
+            file.path[skip:].replace(os.sep, "/"): file
+            for pattern in self.session_files
+            for file in matching(self.root, pattern, problems)
+        }
+        if self.project_files and self.root in self.default_roots(self.environment):
+            found |= {file.path: file for file in in_folders(self._project_folders(), self.project_files)}
+        elif self.project_files:
+            found |= {file.path: file for file in in_projects_below(self.root, self.project_files, problems)}
+        return [file_source(key, file, self.side_files(file.path)) for key, file in found.items()]
+
+    def _project_folders(self) -> set[Path]:
+        """A session may have run in a subfolder of its repository, so the folders above it count too."""
+        home, cwd = self.environment.home, self.environment.cwd
+        projects = {Path(project) for project in self.known_projects if os.path.isabs(project)}
+        above = {folder for project in projects for folder in project.parents if home in folder.parents}
+        return {home, cwd, *cwd.parents, *projects, *above}
+
+    def side_files(self, path: str) -> Iterable[str]:
+        """The other files that the session in `path` is read from. They need not exist."""
+        return ()
 
     def glance(self) -> str | None:
         """Something quicker than `scan` that changes whenever its answer would, if there is such."""
@@ -91,11 +122,13 @@ class Store(ABC):
 
     def watched_folders(self) -> list[Path]:
         """The folders below which a change may mean a new or changed session. They need not exist."""
+        if self.session_files or self.project_files:
+            return list(dict.fromkeys(fixed_folder(self.root, pattern) for pattern in self.session_files))
         return [self.root]
 
     def watched_files(self) -> list[Path]:
         """A few files outside those folders that bear on a scan, such as a database or its log."""
-        return []
+        return [Path(source.path) for source in self.scan([])] if self.project_files else []
 
     def concerns(self, path: str) -> bool:
         """Whether a change to this file or folder, below a watched one, calls for a scan."""
@@ -140,13 +173,18 @@ class Store(ABC):
 
     def files_to_keep(self, source: Source) -> list[str]:
         """Every file below the root that belongs to this source or is needed to read it."""
-        return [source.path]
+        return [source.path, *filter(look_at, self.side_files(source.path))]
 
     def restore_warning(self, session: Session) -> str | None:
         """What a person should know after this session was put back."""
         return None
 
     # Working inside the client
+
+    @classmethod
+    def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
+        """The id of the session that calls an MCP tool, if this client names it. `meta` is the request's."""
+        return None
 
     def integration(self) -> Integration:
         """What `setup` and `hook` need to know of the client."""

@@ -61,6 +61,7 @@ class StoredTranscript(Transcript):
         tool = None
         if kind in (Kind.TOOL, Kind.SHELL):
             tool = ToolCall("", name or "", failed=bool(flags & FAILED), child_id=entries.children.get(entry))
+            tool.kind = self.store.tool_kinds.get(tool.name)
         return Message(
             kind,
             id=entries.ids[entry] or f"message-{entry + 1}",
@@ -123,7 +124,7 @@ class StoredTranscript(Transcript):
             results = [piece.tool for piece in pieces[1:] if piece.tool]
             flags = self.entries.flags[self.entries.order[position]]
             outputs = [part.output for part in (call, *results) if part.output is not None]
-            tool.id, tool.input = call.id, call.input
+            tool.id, tool.input, tool.kind = call.id, call.input, call.kind or tool.kind
             tool.output = "\n".join(filter(None, outputs)) if outputs else None
             tool.todos = next((part.todos for part in (*results, call) if part.todos is not None), None)
             if flags & CONFIRMED:

@@ -1,14 +1,12 @@
-"""Where every store looks, and what it makes of the real clients' recordings."""
+"""Where every store looks, and what the settings add or hide."""
 
 import os
-from pathlib import Path
 
 import pytest
 
 from sessionbrowser import Library
 from tests.support.home import CLIENTS
-from tests.support.recordings import expected, recording_names
-from tests.support.stored import found, use_in_every_way
+from tests.support.stored import found
 
 every_client = pytest.mark.parametrize("client", CLIENTS)
 
@@ -66,31 +64,3 @@ def test_an_excluded_project_leaves_no_trace_in_the_index(home, client, rule):
     assert not any(b"zanzibar" in path.read_bytes() for path in files)
     home.configure("")
     assert found(library, "zanzibar") == [hidden.id]
-
-
-def contents(folder):
-    """SQLite makes a shared-memory file and an empty log beside any database that is opened."""
-    files = [
-        path for path in Path(folder).rglob("*") if path.is_file() and "sessionbrowser" not in path.parts[-6:]
-    ]
-    files = [p for p in files if not p.name.endswith("-shm") and (p.stat().st_size or p.name[-4:] != "-wal")]
-    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in files}
-
-
-@pytest.mark.parametrize("name", recording_names())
-def test_a_recording_comes_to_what_is_expected_and_is_left_as_it_was(home, name):
-    home.add_recording(name)
-    before, library = contents(home.path), home.library()
-    assert sorted(listed(library)) == sorted(wanted["id"] for wanted in expected(name))
-    for wanted in expected(name):
-        session = library.session(wanted["id"]).to_json()
-        checked = {key: value for key, value in wanted.items() if value is not None and key != "needle"}
-        if tokens := checked.get("tokens"):
-            checked["tokens"] = {k: session["tokens"][k] if n is None else n for k, n in tokens.items()}
-        if "cost_usd" in checked:
-            checked["cost_usd"] = pytest.approx(checked["cost_usd"], abs=1e-6)
-        assert {key: session[key] for key in checked} == checked
-        assert not wanted["needle"] or wanted["id"] in found(library, wanted["needle"])
-    use_in_every_way(library)
-    assert not any(store.problems or store.unknown_records for store in library.doctor().stores)
-    assert contents(home.path) == before

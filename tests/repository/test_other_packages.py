@@ -58,7 +58,7 @@ def test_a_history_large_enough_for_worker_processes(home, ask):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("import os", "import nowhere"), ('client = "parrot"', 'client = "pi"'), ("def scan", "def skim")],
+    [("import os", "import nowhere"), ('client = "parrot"', 'client = "pi"'), ("def reader", "def skim")],
 )
 def test_a_broken_one_is_named_and_costs_no_other_session(home, site, ask, old, new):
     scribe = home.add_session("Still here", client="pi")
