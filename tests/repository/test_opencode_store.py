@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 
 from sessionbrowser.errors import StoreError
-from sessionbrowser.repository.clients.opencode import OpenCodeStore, database
+from sessionbrowser.repository.clients.opencode import OpenCodeStore
 from sessionbrowser.repository.clients.opencode.reader import OpenCodeReader
+from sessionbrowser.repository.formats import sqlite
 from tests.support.opencode import UPGRADED, V2, add_message, read_all, sql, store_in, titled
 
 
@@ -61,7 +62,7 @@ def test_rows_in_the_wal_are_seen_and_nothing_is_changed(home):
         assert titled(store, "Committed")
     files = {path: path.read_bytes() for path in copy.iterdir()}
     assert titled(OpenCodeStore(copy, home.environment()), "Committed")
-    assert {path: path.read_bytes() for path in files} == files
+    assert {path: path.read_bytes() for path in copy.iterdir()} == files
 
 
 def test_a_slow_caller_of_fetch_does_not_hold_up_a_checkpoint(home):
@@ -73,12 +74,12 @@ def test_a_slow_caller_of_fetch_does_not_hold_up_a_checkpoint(home):
 
 
 def test_a_locked_or_damaged_database_is_a_problem_and_others_still_load(home, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.01)
+    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.01)
     scribe, store, problems = add(home), store_in(home), []
     shutil.copy(scribe.path, store.root / "opencode-beta.db")
     (store.root / "opencode-dev.db").write_text("not a database" * 100)
     with closing(sqlite3.connect(scribe.path)) as client:
-        client.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        client.executescript("PRAGMA locking_mode = EXCLUSIVE; UPDATE session SET title = 'Mine'")
         assert [os.path.basename(source.path) for source in store.scan(problems)] == ["opencode-beta.db"]
     assert [problem.cause for problem in problems] == [
         "cannot be read: database is locked",

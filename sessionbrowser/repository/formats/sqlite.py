@@ -41,10 +41,9 @@ def reading(path: str) -> Iterator[sqlite3.Connection]:
     real = os.path.realpath(path)
     if any(os.path.exists(real + end) and not os.path.isfile(real + end) for end in ("", "-wal", "-journal")):
         raise DatabaseError(path, "it or its log is not a regular file")
-    before, manner = _stamp(real), _manner(real)
     try:
-        uri = f"{Path(real).as_uri()}?mode=ro{manner}"
-        with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as database:
+        before, manner = _stamp(real), _manner(real)
+        with _connect(real, manner) as database:
             if manner == _PRIVATE:
                 database.execute("PRAGMA locking_mode = EXCLUSIVE")  # Keeps the log's index in memory.
             # One invalid character must not cost a whole query.
@@ -58,6 +57,11 @@ def reading(path: str) -> Iterator[sqlite3.Connection]:
         raise DatabaseError(path, "it changed while it was being read")
 
 
+def _connect(path: str, manner: str) -> closing[sqlite3.Connection]:
+    uri = f"{Path(path).as_uri()}?mode=ro{manner}"
+    return closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None))
+
+
 def _manner(path: str) -> str:
     """An ordinary read makes `-wal` and `-shm` files, or holds up a writer that uses neither."""
     if _size(path + "-journal"):
@@ -66,6 +70,12 @@ def _manner(path: str) -> str:
         return _FROZEN
     if os.path.exists(path + "-shm"):
         return _SHARED
+    try:  # The log is a copy's, unless a client holds the database for itself alone.
+        with _connect(path, "&readonly_shm=1") as database:
+            database.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise
     return _PRIVATE if _holds_commit(path + "-wal") else _FROZEN
 
 
@@ -88,10 +98,9 @@ def _is_on_another_host(path: str) -> bool:
 
     disks = [disk for disk in psutil.disk_partitions(all=True) if is_inside(path, disk.mountpoint)]
     disk = max(reversed(disks), key=lambda disk: len(disk.mountpoint), default=None)
-    is_remote = disk is not None and (
-        disk.fstype.startswith(_NETWORK_DISKS) or "remote" in disk.opts.split(",")
-    )
-    return is_remote or path.startswith("\\\\")
+    if disk is None or path.startswith("\\\\"):
+        return path.startswith("\\\\")
+    return disk.fstype.startswith(_NETWORK_DISKS) or "remote" in disk.opts.split(",")
 
 
 def log_problems(path: str) -> list[Problem]:

@@ -1,27 +1,24 @@
-"""Opening OpenCode's database beside the running client, and listing the sessions in it.
+"""The sessions in OpenCode's database.
 
 It also holds logins and share secrets, so no query may go beyond the tables named here.
 """
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from zlib import crc32
 
-from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.clients.opencode.generation import V1, V2
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.formats import sqlite
+from sessionbrowser.repository.formats.sqlite import columns
+from sessionbrowser.repository.source import Source
 
 SESSION_TABLES = {V1: "session", V2: "session_v2"}
 MESSAGE_TABLES = {V1: "message", V2: "session_message"}
 
-BUSY_SECONDS = 2.0
-_TYPICAL_SIZE = 200_000  # Measuring a session would mean reading it.
 _QUIET_MS = 30 * 60_000  # A client that was killed leaves its session marked as busy for ever.
 
 # What a reader takes from a session's row, of which some changes leave `time_updated` alone.
@@ -30,58 +27,16 @@ _STAMPED_JSON = ("metadata", "revert")
 _STAMPED_TOTALS = ("tokens_input", "tokens_output")
 
 
-class DatabaseError(StoreError):
-    def __init__(self, path: str, error: sqlite3.Error) -> None:
-        super().__init__(f"Cannot read {path}: {error}.")
-        self.cause = f"cannot be read: {error}"
-
-
 @contextmanager
 def reading(path: str) -> Iterator[sqlite3.Connection]:
-    """One read-only snapshot. Leave it soon: while it lasts, the client cannot shrink its WAL."""
-    try:
-        with closing(_connect(path)) as connection:
-            yield connection
-    except sqlite3.Error as error:
-        raise DatabaseError(path, error) from error
-
-
-def _connect(path: str) -> sqlite3.Connection:
-    try:
-        return _begin(path, locking=True)
-    except sqlite3.OperationalError as error:
-        no_room = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
-        if not no_room or os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
-            raise
-    # SQLite cannot make its `-shm` file in a read-only folder. A running client would have made one.
-    return _begin(path, locking=False)
-
-
-def _begin(path: str, *, locking: bool) -> sqlite3.Connection:
-    uri = f"{Path(path).as_uri()}?mode=ro"
-    if not locking:
-        has_wal = os.path.exists(os.path.realpath(path) + "-wal")
-        uri += f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none" if has_wal else "&immutable=1"
-    connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
-    try:
-        if not locking:
-            connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # Keeps the WAL's index in memory.
-        connection.text_factory = bytes  # One invalid character must not cost a whole query.
-        connection.execute("BEGIN")
-        connection.execute("PRAGMA schema_version")
-    except sqlite3.Error:
-        connection.close()
-        raise
-    return connection
+    """Text comes as bytes, as most of it goes straight to the JSON parser."""
+    with sqlite.reading(path) as connection:
+        connection.text_factory = bytes
+        yield connection
 
 
 def text(value: object) -> str:
     return value.decode("utf-8", "replace") if type(value) is bytes else ""
-
-
-def columns(connection: sqlite3.Connection, table: str) -> set[str]:
-    """Empty if this release has no such table."""
-    return {text(name) for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))}
 
 
 def scan_database(path: str, name: str, only: str | None = None) -> dict[str, Source]:
@@ -100,7 +55,7 @@ def scan_database(path: str, name: str, only: str | None = None) -> dict[str, So
                     continue
                 stamp = f"{updated}:{last}:{crc32(facts)}"
                 modified = updated / 1000 if type(updated) is int else 0.0
-                found[id] = Source(prefix + id, path, stamp, _TYPICAL_SIZE, modified, [generation, id])
+                found[id] = Source(prefix + id, path, stamp, sqlite.TYPICAL_SIZE, modified, [generation, id])
     return found
 
 

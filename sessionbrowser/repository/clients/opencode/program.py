@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from sessionbrowser.base.config import Environment
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.repository.clients.opencode.database import columns, reading
 from sessionbrowser.repository.clients.opencode.generation import FILES, V1, V2, release
+from sessionbrowser.repository.formats.sqlite import columns, reading
 from sessionbrowser.repository.store import Source
 
 _TIMEOUT_SECONDS = 180

@@ -22,8 +22,8 @@ from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline
-from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
-from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.reader import RECORD_FAULTS, Reader, Rooted
+from sessionbrowser.repository.store import Source
 
 FORKED_FROM = "sessionbrowser_forked_from"  # In the metadata of a fork that we made.
 
@@ -45,7 +45,7 @@ class OpenCodeReader(Reader):
         self.faults: dict[str, tuple[list[Problem], list[str]]] = {}  # And the unknown types. Few have any.
         self.fingerprints: list[int] = []  # One for each entry.
 
-    def read(self, store: Store, source: Source) -> None:
+    def read(self, store: Rooted, source: Source) -> None:
         with open_records(source) as records:
             info = records.info()
             basis = (as_object(info.get("time")).get("created"), info.get("version"), _relation(info))

@@ -10,12 +10,13 @@ from pathlib import Path
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Message, Problem, Session
-from sessionbrowser.repository.clients.opencode.database import DatabaseError, busy_sessions, scan_database
+from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
 from sessionbrowser.repository.clients.opencode.fetch import fetch_messages
 from sessionbrowser.repository.clients.opencode.generation import FILES
 from sessionbrowser.repository.clients.opencode.program import program_for
 from sessionbrowser.repository.clients.opencode.storage import scan_storage
 from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.formats.sqlite import DatabaseError, database_files, log_problems
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
@@ -57,7 +58,7 @@ class OpenCodeStore(Store):
             pass
         except OSError as error:
             problems.append(Problem(str(self.root), None, f"cannot be listed: {cause(error)}"))
-        return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
+        return [path for path in dict.fromkeys(paths) if os.path.exists(path)]
 
     def scan(self, problems: list[Problem], only: str | None = None) -> list[Source]:
         """`only` is the id of the one session that is wanted."""
@@ -66,8 +67,9 @@ class OpenCodeStore(Store):
             try:
                 sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"), only)
             except DatabaseError as error:
-                problems.append(Problem(path, None, error.cause))
+                problems.append(error.problem)
                 continue
+            problems += log_problems(path)
             for id in sources.keys() & found.keys():
                 sources[id] = max(found[id], sources[id], key=lambda copy: (copy.details[0], copy.modified))
             found |= sources
@@ -87,7 +89,7 @@ class OpenCodeStore(Store):
         return [self.root / "storage" / folder for folder in _WATCHED_STORAGE]
 
     def watched_files(self) -> list[Path]:
-        return [Path(database + suffix) for database in self._databases([]) for suffix in ("", "-wal")]
+        return [file for database in self._databases([]) for file in database_files(database)]
 
     def running(self) -> set[str]:
         busy: set[str] = set()

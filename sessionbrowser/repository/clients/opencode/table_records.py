@@ -13,7 +13,6 @@ from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.clients.opencode.database import (
     MESSAGE_TABLES,
     SESSION_TABLES,
-    columns,
     reading,
     text,
 )
@@ -22,6 +21,7 @@ from sessionbrowser.repository.clients.opencode.generation import FILES, V2
 from sessionbrowser.repository.clients.opencode.records import Row, SessionRecords, StoredMessage
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.formats.lenient_json import parse
+from sessionbrowser.repository.formats.sqlite import columns
 from sessionbrowser.repository.store import Source
 
 _DATA = "coalesce(CAST(data AS BLOB), x'')"
