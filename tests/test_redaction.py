@@ -1,10 +1,11 @@
+import base64
 import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.base.redaction import MARK, Redactor
+from sessionbrowser.base.redaction import MARK, Redactor, safe_line
 from sessionbrowser.base.text import clean, one_line
 from tests.support.secrets import ANTHROPIC, GITHUB, KEY_LINES, KEYS, PASSWORD, PRIVATE_KEY, armour, noise
 
@@ -54,6 +55,35 @@ PLACES = [
     "machine example.com login app password §\n",
     "**Password:** §",
     "+STRIPE_SECRET=§\r\n",
+    "env:\n  - name: DB_PASSWORD\n    value: §\n  - name: PORT\n    value: 8080",
+    '    11→  - name: API_KEY\n    12→    value: "§"',
+    '{"name": "DB_PASSWORD", "value": "§"}',
+    'variable {\n  name  = "API_TOKEN"\n  value = "§"\n}',
+    '<add key="SmtpPassword" value="§" />',
+    "<key>Password</key>\n  <string>§</string>",
+    "ParameterKey=DbPassword,ParameterValue=§",
+    "kind: Secret\ndata:\n  dsn: §\n---\nkind: ConfigMap\ndata:\n  mode: production",
+    "    client-key-data: §\n",
+    "password: |\n  §\nuser: app",
+    "aws configure set aws_secret_access_key § --profile ci",
+    "aws configure set default.aws_secret_access_key §",
+    "npm config set //registry.example.com/:_authToken §",
+    "set -gx API_TOKEN §",
+    "gh secret set DEPLOY --body §",
+    "PGPASSWORD=§ psql -h db shop",
+    "DB_PASSWORD=§ ./migrate",
+    "DB_PASSWORD: ${DB_PASSWORD:-§}",
+    'os.getenv("API_KEY", "§")',
+    "redis-cli -h cache -a § ping",
+    "az login -u me -p §",
+    "echo § | docker login -u me --password-stdin",
+    "echo '§' | sudo -S true",
+    "openssl rsa -passin pass:§ -in a.pem",
+    "htpasswd -bc users app §",
+    'requests.get(url, auth=("app", "§"))',
+    "app:§@tcp(db:3306)/shop",
+    "db:5432:shop:app:§\n",
+    "create user app with password '§';",
 ]
 
 
@@ -69,6 +99,14 @@ def test_a_value_goes_and_its_name_stays(form, secret):
         ('password = "§"', "correct horse battery staple"),
         ("DB_PASSWORD=§", "p@ss&w0rd;#(x)!"),
         ("DB_PASSWORD=§", "123456"),
+        ("API_KEY_OPENWEATHER=§", noise(32, "0123456789abcdef")),
+        ("GITHUB_TOKEN_CI=§", noise(20)),
+        ("DB_PASSWORD_REPLICA=§", PASSWORD),
+        ('{"apiKeyWeather": "§"}', noise(20)),
+        ("| password | § |", PASSWORD),
+        ("curl -u 'app:§' https://example.com", "two words(1)"),
+        ("AccountName=a;AccountKey=§;EndpointSuffix=b", f"{noise(60)}/+{noise(24)}=="),
+        ("tls.key: §", base64.b64encode(PRIVATE_KEY.encode()).decode()),
         ("DB_PASSWORD=§", "my.pass.word"),
         ("password: §", "$uper$ecret1"),
         ("mysql://root:§@db/shop", "p@ss/w0rd"),
@@ -91,8 +129,57 @@ def test_unusual_values(form, secret):
 
 
 @pytest.mark.parametrize(
+    "secret",
+    [
+        "Tr0ub(4dor)",
+        "a(b)c9x",
+        "[x]9{y}z",
+        "(so)hard1",
+        "p&ss=w0rd",
+        "salt & pepper 42",
+        "correct horse staple",
+    ],
+)
+@pytest.mark.parametrize(
+    "form",
+    [
+        "A=1\nDB_PASSWORD=§\nB=2",
+        "     3→export DB_PASSWORD=§  # The live one.",
+        ".env:4:SMTP_PASS=§\r\n",
+        "db:\n  password: §\n  port: 5432",
+        "spring.datasource.password=§",
+        "- name: DB_PASSWORD\n  value: §\n",
+        "login(password='§')",
+        "<password>§</password>",
+    ],
+)
+def test_a_password_goes_whole_whatever_it_holds(form, secret):
+    assert redact(form.replace("§", secret)) == form.replace("§", MARK)
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "MAX_TOKEN=100000",
+        "const apiKey = config2.key",
+        "const secret = secretV2;",
+        "password = args.password2",
+        "password = password1",
+        "password = b64decode(raw)",
+        "password = first or second",
+        "  password: z.string().min(8),",
+        "    password: The one to log in with.",
+        "    password: str | None = None",
+        "    DB_PASSWORD=read(path),",
+        'ACCESS_TOKEN = "access_token"',
+        'PAD_TOKEN = "[PAD]" and EOS_TOKEN="<|end|>"',
+        "PASSWORD_MIN_LENGTH=12\nPASSWORD_HASHER=argon2id\nAPI_KEY_FILE=/run/key1a2b",
+        "TOKEN_URL=https://example.com/oauth2/token",
+        '"next-auth-secret": "^1.12.3", "model_key": "gpt4o-mini"',
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: password",
+        "| Password | Required |",
+        "Use the --password option, as --password requires --user.",
+        "ssh -p 2222 host && docker run -p 8080:80 app",
         "def login(user: str, password: str) -> Token:",
         "password = request.form['password']",
         "connect(user=user, password=password)",
@@ -143,13 +230,39 @@ def test_a_private_key_goes_even_if_cut_off(shape, part):
 
 
 def test_a_colour_code_does_not_hide_a_secret():
-    coloured = f"\x1b[31mDB_PASSWORD\x1b[0m={PASSWORD} {GITHUB[:9]}\x1b[1m{GITHUB[9:]}"
-    assert clean(redact(coloured)) == f"DB_PASSWORD={MARK} {MARK}"
+    coloured = f"\x1b[31mDB_PASSWORD\x1b[0m={PASSWORD}\n{GITHUB[:9]}\x1b[1m{GITHUB[9:]}"
+    assert clean(redact(coloured)) == f"DB_PASSWORD={MARK}\n{MARK}"
 
 
 @pytest.mark.parametrize("text", [f"Use {ANTHROPIC}", f"Use {GITHUB}", f"pg://a:{noise(30)}@db"])
 def test_a_title_that_was_cut_inside_a_secret(text):
     assert redact(one_line(text, 18)) in (f"Use {MARK}…", f"pg://a:{MARK}…")
+
+
+def test_a_title_is_cut_after_it_is_redacted():
+    assert safe_line(f"Use\n{GITHUB} to push it", 22) == f"Use {MARK} to pus…"
+
+
+def test_each_secret_is_named_by_its_kind():
+    redactor = Redactor()
+    redactor.value({"api_key": ANTHROPIC, "run": f"GH_TOKEN={GITHUB} DB_PASSWORD={PASSWORD} ./go"})
+    assert redactor.found == {ANTHROPIC: "Anthropic key", GITHUB: "GitHub token", PASSWORD: "password"}
+
+
+@pytest.mark.parametrize(
+    ("home", "text", "shown"),
+    [
+        ("/home/dev", "cd /home/dev/shop; ls /home/dev.", "cd ~/shop; ls ~."),
+        ("/home/dev", "/home/devon /home/dev-2/a", "/home/devon /home/dev-2/a"),
+        ("/home/dev", "a\\n/home/dev/x --- a/home/dev/x", "a\\n~/x --- a/~/x"),
+        ("/home/d.v", "/home/d.v/.claude/projects/-home-d-v-shop/a", "~/.claude/projects/~-shop/a"),
+        ("/root", "/root/a /srv/root/b /root-ca", "~/a /srv/root/b /root-ca"),
+        ("C:\\Users\\dev", "C:\\Users\\dev\\a C:/Users/dev/b p/C--Users-dev-a", "~\\a ~/b p/~-a"),
+        ("/", "/etc/hosts", "/etc/hosts"),
+    ],
+)
+def test_a_home_folder_becomes_a_tilde(home, text, shown):
+    assert Redactor([home]).text(text) == shown
 
 
 def test_data_is_redacted_by_key_and_by_content():
@@ -184,7 +297,19 @@ def test_redacting_twice_finds_nothing_more(forms):
 
 @pytest.mark.parametrize(
     "unit",
-    ["eyJ-", "sk-a-", "a://b:", "token=", 'token="', "key", "token=a.", "curl ", armour("BEGIN") + " "],
+    [
+        "eyJ-",
+        "sk-a-",
+        "a://b:",
+        "token=",
+        'token="',
+        "key",
+        "token=a.",
+        "curl ",
+        "password: ",
+        "echo ",
+        armour("BEGIN") + " ",
+    ],
 )
 def test_a_secret_is_found_after_hostile_repetition(unit):
     # A pattern that backtracked would not finish.

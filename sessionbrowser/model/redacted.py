@@ -16,7 +16,7 @@ from sessionbrowser.model.session import Session
 def redact_session(session: Session, redactor: Redactor) -> Session:
     values: dict[str, Any] = {field.name: getattr(session, field.name) for field in fields(session)}
     project = session.project or ""
-    for start, end in find_secrets(project):  # Clients name a folder after it, with other punctuation.
+    for start, end, _ in find_secrets(project):  # Clients name a folder after it, with other punctuation.
         respelt = ".".join(re.split(r"[^A-Za-z0-9]", project[start:end]))
         values["path"], count = re.subn(respelt, MARK, values["path"], flags=re.IGNORECASE)
         redactor.count += count

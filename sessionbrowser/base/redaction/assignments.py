@@ -1,0 +1,195 @@
+"""Secrets that their name gives away: `DB_PASSWORD=…`, `"api_key": "…"`, `--token …`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from sessionbrowser.base.redaction.names import (
+    STEMS,
+    Sensitivity,
+    is_secret,
+    kind_of,
+    looks_random,
+    sensitivity,
+)
+from sessionbrowser.base.redaction.places import MARGIN
+from sessionbrowser.base.redaction.secret import Secret
+
+Span = tuple[int, int]
+
+SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|bot) +")
+_AFTER_STEM = (
+    r"(?P<tail>[\w-]{0,40}+)(?P<sign>"
+    # The name is itself a value, and the secret stands under `value`: Kubernetes, Terraform, XML.
+    r"""(?P<pair>\\?["']?,?(?:\s|\\n|\d{1,7}[→\t:|]|\+){0,80}+\\?["']?(?:parameter)?value\\?["']? {0,20}[:=]"""
+    r"|</(?:key|name)>\s{0,80}+<(?:string|value)>)"
+    r"""|(?:\\{0,3}["'`]\]?|\*\*)?[ \t]{0,40}+"""
+    r"(?::[ ]?(?:str|string|&str)[ ]?=|:=|\?=|:-|=>|=(?![=~])|:(?!:)|\|(?= \S++ ++\|))(?:\*\*(?= ))?"
+    r"""|["'],(?= ?["'])|>(?=[^<\n]{1,200}</)| is(?= )|(?= ))[ \t]{0,40}+"""
+)
+_NAME_START = re.compile(r"[A-Za-z0-9_-]*+")
+_QUOTED = re.compile(r"""[bru]?(\\{0,3}(?:"{3}|["'`]))((?:(?!\1)(?:\\.|[^\n])){0,4000}+)""")
+_BARE = re.compile(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/]|$|&|[\w .-]{1,30}=))++""")
+_COOKIES = re.compile(r"""[\w.-]{1,100}=[^\n"'\\]{8,}+""")
+_SETTER = re.compile(r"(?:\bENV|\bsetx?(?: -[a-z]{1,3})?|\bsetenv|\bconfig(?: --\w++)?) (?:\S*[.:])?$")
+_LINE_START = re.compile(rf"(?:^|\n|\\n)(?:[\w./-]++:)?{MARGIN}[ \t]*+(?:[-#] |export |ENV )?[\w.]*+$")
+_REST_OF_LINE = re.compile(r"(?:(?!\\[nr]|[ \t]++#)[^\r\n]){1,200}+(?=$|[\r\n \t]|\\[nr])")
+_BLOCK = re.compile(rf"[|>][-+]?\r?\n{MARGIN}( ++)(\S.*+(?:\n{MARGIN}\1.*+)*+)")
+_LINE_END = re.compile(r"""[ \t]*+(?:$|[\r\n#"'<|]|\\n|[;&]\w)""")
+
+_WORD = r"[A-Za-z_$]++(?:\d{1,3}+[A-Za-z_]*+)?"  # An identifier that a person made up.
+_CODE = re.compile(
+    rf"[!&*@]?{_WORD}(?:(?:\??\.|::|->){_WORD})*+[(\[<]"  # A call, an index or a generic type.
+    rf"|{_WORD}(?:(?:\??\.|::|->){_WORD})++[!?:.]?$|[(\[{{|>]|\.{{0,2}}/[\w./-]*+$|~/"
+)
+_NEVER_CODE = re.compile(r"[)\]}][A-Za-z0-9@#$%^]|^[^(\[{]*+[(\[{][^)\]}]*[@#^]")
+_SURELY_CODE = re.compile(r"""(?:self|process|os|settings|config|env)\.|[\w.]++[(\[](?:["')]|.*,$)|[.~]?/""")
+_TYPES = re.compile(
+    r"(?i)(?:(?:secret)?(?:str|bytes)|bool(?:ean)?|number|int|any|text|unknown|await|new)\W?$"
+)
+# What shows that the words after a value are a command, code or a sentence, and no part of it.
+_NOT_A_PHRASE = re.compile(
+    r"\s(?:--?\w|\w++=|[|&]{2}|[|=?+*/<>\\]++(?:\s|$)|\.?/|\([^)]*+\)$)|[,;:.{(\[\\]$|[,;] "
+    r"|\b(?i:the|an?|to|for|of|is|if|or|in|as|be|not|from|with|when|then|used?|optional|required|await|new"
+    r"|passwords?|psql|pg_\w++|mysql|docker|npm|npx|yarn|node|python3?|pytest|make|go|cargo|bash|sh|uv)\b"
+)
+
+
+class _Assignment(NamedTuple):
+    name: str
+    sign: str  # Empty where only a space follows the name.
+    before: str  # Some of the text in front of the name.
+    at: int  # Where the value starts.
+    is_tight: bool  # Written as a shell, a URL or XML has it, where a bare word is no variable.
+
+
+@cache
+def _after(stem: str) -> re.Pattern[str]:
+    return re.compile(stem + _AFTER_STEM, re.ASCII)
+
+
+def assigned_secrets(text: str) -> Iterator[Secret]:
+    text = text.replace("：", ":")  # As typed among Chinese or Japanese.
+    lowered = text.encode("ascii", "replace").lower().decode()  # Unlike `text.lower()`, it keeps offsets.
+    lowered = re.sub(r"(?<=\d)\?", "\t", lowered) if "→" in text else lowered
+    for stem in [stem for stem in (*STEMS, "cookie", "sig") if stem in lowered]:
+        done = 0
+        for found in _after(stem).finditer(lowered):
+            if found.start() >= done and (assignment := _assignment(text, found)):
+                span, done = _value(text, assignment)
+                if span:
+                    yield Secret(*span, kind_of(assignment.name))
+
+
+def _assignment(text: str, found: re.Match[str]) -> _Assignment | None:
+    head = _NAME_START.match(text[max(0, found.start() - 60) : found.start()][::-1])
+    start = found.start() - (head.end() if head else 0)
+    start += text[start - 1 : start + 1] in ("\\n", "\\t")
+    name, before = text[start : found.end("tail")], text[max(0, start - 80) : start]
+    sign, at = found["sign"], found.end()
+    if found["pair"]:
+        return _Assignment(name, ">" if sign.endswith(">") else ":", "", at, is_tight=True)
+    if not sign:
+        is_set = name.startswith("--") or bool(_SETTER.search(before))
+        is_sql = name == "PASSWORD" and text.startswith(("'", '"'), at)
+        is_prose = _NOT_A_PHRASE.match(text, at) or text.startswith(
+            ("-", "requires ", "option", "flag", "argument"), at
+        )
+        return (
+            _Assignment(name, sign, before, at, is_tight=True)
+            if is_sql or (is_set and not is_prose)
+            else None
+        )
+    if sign.endswith(","):  # Arguments: `define("API_KEY", …)`, `["--token", …]`.
+        is_lookup = before.endswith(("('", '("')) and (name.isupper() or "env" in before[-24:].lower())
+        if not name.startswith("--") and not is_lookup:
+            return None
+    is_shell = name.isupper() or name.startswith("--") or before.endswith(("?", "&"))
+    is_tight = sign == ">" or (is_shell and sign in ("=", ":-") and text[at - 1] != " ")
+    return _Assignment(name, sign, before, at, is_tight)
+
+
+def _value(text: str, assignment: _Assignment) -> tuple[Span | None, int]:
+    """The secret that is assigned here, if it is one, and how far that took reading."""
+    name, sign, before, at, _ = assignment
+    lowered, level = name.lower(), sensitivity(name)
+    if before.endswith(("?", "&")) and (lowered in ("key", "sig") or lowered.endswith("signature")):
+        level = "maybe"
+    if not level and lowered not in ("cookie", "set-cookie"):
+        return None, at
+    quoted = _QUOTED.match(text, at)
+    start = quoted.start(2) if quoted else at
+    if not level:
+        cookies = _COOKIES.match(text, start)
+        return (cookies.span(), cookies.end()) if cookies and ":" in sign else (None, at)
+    if sign.endswith("|"):  # A table's row may as well be its heading.
+        level = "likely"
+    if scheme := SCHEME.match(text, start):
+        return _bare_value(text, assignment._replace(at=scheme.end(), is_tight=True), "secret")
+    if quoted:
+        closed = text.startswith(quoted[1], quoted.end())
+        # In `input("Password: ")` the quote ends a string, and what follows it is code.
+        opens = not re.match(r"\s|[),;](?:\s|$|[),;.])", quoted[2]) and (closed or " " not in quoted[2])
+        return (quoted.span(2) if opens and is_secret(quoted[2], level) else None), at
+    if sign == ":" and (block := _BLOCK.match(text, at)):
+        is_one = is_secret(block[2].partition("\n")[0], level) and level != "maybe"
+        return (block.span(2) if is_one else None), block.end() if is_one else at
+    if level == "password" and (span := _whole_password(text, assignment)):
+        return span, at
+    return _bare_value(text, assignment, level)
+
+
+def _whole_password(text: str, assignment: _Assignment) -> Span | None:
+    """On a line of its own in a settings file, a password may hold anything: brackets, `&`, spaces."""
+    _, sign, before, at, is_tight = assignment
+    if sign == ">":
+        value = text[at : at + 200].partition("</")[0]
+    elif (
+        sign.strip() in ("=", ":") and _LINE_START.search(before) and (line := _REST_OF_LINE.match(text, at))
+    ):
+        value = line[0].rstrip()
+    else:
+        return None
+    is_phrase = " " in value
+    if not is_secret(value, "password") or _TYPES.match(value.partition(" ")[0]) or _SURELY_CODE.match(value):
+        return None
+    if (is_phrase and _NOT_A_PHRASE.search(value)) or re.search(r"""["'`][,)}\]]*+$|;[\w ]++=""", value):
+        return None
+    is_spaced = sign.endswith("=") and text[at - 1] == " "
+    if _CODE.match(value) and not is_tight and not _NEVER_CODE.search(value):
+        is_odd_call = not is_spaced and re.fullmatch(r"\w*\d\w*+[(\[][^\s.]*[^\s,;]", value)
+        return (at, at + len(value)) if is_odd_call else None
+    is_plain = re.fullmatch(r"[\w.]++[!?]?[,;)]*+", value)  # It may be a variable.
+    return None if is_plain else (at, at + len(value))
+
+
+def _bare_value(text: str, assignment: _Assignment, level: Sensitivity) -> tuple[Span | None, int]:
+    name, sign, before, at, is_tight = assignment
+    if not (bare := _BARE.match(text, at)):
+        return None, at
+    value = _without_closers(bare[0])
+    is_one = is_secret(value, level) and not _TYPES.match(value) and not bare[0].endswith("...")
+    if is_one and _CODE.match(value) and not _NEVER_CODE.search(value):
+        is_one = is_tight and not _SURELY_CODE.match(text[at : bare.end() + 1]) and value[0] not in "([{|>"
+    elif is_one and not is_tight and re.fullmatch(rf"{_WORD}[!?]?", value) and not looks_random(value):
+        # A bare word is as likely a variable or prose, unless it is all that the setting holds.
+        is_declared = re.search(r"\b(?:const|let|var) $|(?:self|this)\.$", before)
+        letters = value.rstrip("0123456789").lower()
+        is_variable = is_declared or letters in name.lower() or ("_" in value and "=" in sign)
+        is_variable = is_variable or (value.lower() != value and sensitivity(value) and value.isidentifier())
+        is_all = _LINE_END.match(text, bare.end()) and value == bare[0] and len(value) >= 6 and sign != " is"
+        is_one = not is_variable and bool(is_all or re.search(r"\d", value))
+    return ((at, at + len(value)) if is_one else None), bare.end() if len(value) > 200 else at
+
+
+def _without_closers(value: str) -> str:
+    """Without the full stop or the brackets that close what the value stands in."""
+    value = value.rstrip(".:")
+    while value.endswith((")", "]", "}")) and len(value) < 400:
+        if value.count("([{"[")]}".index(value[-1])]) >= value.count(value[-1]):
+            break
+        value = value[:-1].rstrip(".:")
+    return value
