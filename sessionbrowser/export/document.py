@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -29,10 +29,11 @@ class Document(Export):
         client_label: str,
         options: ExportOptions,
         write: Callable[[Document], Iterator[str]],
+        homes: Iterable[str],
     ) -> None:
         self.options, self.client_label = options, client_label
         self.turns = turn_range(options.turns, len(transcript.turns))
-        self._transcript, self._write, self._redactor = transcript, write, Redactor()
+        self._transcript, self._write, self._redactor = transcript, write, Redactor(homes)
         self.session, self.todos = transcript.session, transcript.todos if options.todos else ()
         if options.redact:
             self.session = redact_session(self.session, self._redactor)

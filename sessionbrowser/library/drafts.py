@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from sessionbrowser.analysis.forks.handover import LAST_MESSAGES, handover
-from sessionbrowser.analysis.forks.retelling import Retelling, retell
+from sessionbrowser.analysis.forks.retelling import Retelling, count_marks, retell
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.library.notes import Notes
@@ -21,8 +21,9 @@ from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Launch, Session
 from sessionbrowser.model.forks import Child, Note, Plan
 from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.repository.store import Store
-from sessionbrowser.repository.writer import CannotFork, NewSession
+from sessionbrowser.repository.writer import CannotFork, NewSession, Said
 
 _TITLE_CHARACTERS = 120
 _OUR_SUFFIX = r" \((fork|fork at turn \d+|continued)\)$"
@@ -43,7 +44,9 @@ class Parts:
 class Draft(ABC):
     relation: ClassVar[Literal["fork", "continuation"]]
 
-    def __init__(self, parts: Parts, session: str | Session, to: str | None, folder: str | None) -> None:
+    def __init__(
+        self, parts: Parts, session: str | Session, to: str | None, folder: str | None, redact: bool
+    ) -> None:
         chosen = (
             None if to is None else parts.workspace.stores_of(to)
         )  # Wrong usage is told before a wrong id.
@@ -52,6 +55,7 @@ class Draft(ABC):
         self.store = self._target(chosen or parts.workspace.stores_of(self.session.client))
         self.writer = self.store.writer(self._program())
         self.is_same_client = self.store.client == self.session.client
+        self.redacts = redact and not self.is_same_client
         # A subagent's own agent cannot be talked to.
         self.agent = (
             self.session.agent if self.is_same_client and self.session.relation != "subagent" else None
@@ -116,7 +120,16 @@ class Draft(ABC):
         command = self.parts.launcher.configured_command(self.store.client)
         return command[:1] if any("{id}" in word or "{path}" in word for word in command) else command
 
-    def _plan(self, suffix: str, notes: list[Note]) -> Plan:
+    def _secrets(self, redacted: int) -> list[Note]:
+        label = self.store.label
+        if self.redacts and redacted:
+            return [Note(f"Redacted {plural(redacted, 'secret')}, which {label} would send to its provider.")]
+        if self.redacts or self.is_same_client:
+            return []
+        return [Note(f"Secrets are not redacted, and {label} will send them to its provider.", warning=True)]
+
+    def _plan(self, suffix: str, notes: list[Note], redacted: int) -> Plan:
+        notes += self._secrets(redacted)
         environment, project = self.parts.workspace.environment, self.session.project or ""
         obstacle, is_gone = self.writer.obstacle(), False
         if self.parts.workspace.is_demo and self.writer.runs_client:
@@ -150,6 +163,7 @@ class Draft(ABC):
             f"{title} ({suffix})",
             tuple(notes),
             agent=self.agent,
+            redacted=redacted if self.redacts else None,
             folder_is_gone=is_gone,
             obstacle=obstacle,
         )
@@ -163,11 +177,17 @@ class Fork(Draft):
     relation = "fork"
 
     def __init__(
-        self, parts: Parts, session: str | Session, to: str | None, folder: str | None, at: int | None
+        self,
+        parts: Parts,
+        session: str | Session,
+        to: str | None,
+        folder: str | None,
+        redact: bool,
+        at: int | None,
     ) -> None:
         if at is not None and at < 1:
             raise UsageError(f"There is no turn {at}: turns are numbered from 1.")
-        super().__init__(parts, session, to, folder)
+        super().__init__(parts, session, to, folder, redact)
         self.total = len(self.transcript.turns)
         self.turns = at or self.total
         if self.turns > self.total:
@@ -177,7 +197,8 @@ class Fork(Draft):
 
     def plan(self) -> Plan:
         suffix = "fork" if self.turns == self.total else f"fork at turn {self.turns}"
-        plan = self._plan(suffix, [*self._fidelity(), self._files()])
+        redacted = self._retelling.redacted if self.redacts else 0
+        plan = self._plan(suffix, [*self._fidelity(), self._files()], redacted)
         return replace(plan, turns=self.turns, as_text=self._why_text is not None)
 
     def _write(self, new: NewSession) -> str:
@@ -190,7 +211,7 @@ class Fork(Draft):
 
     @cached_property
     def _retelling(self) -> Retelling:
-        return retell(self.transcript, self.turns, self.store.context_tokens)
+        return retell(self.transcript, self.turns, self.store.context_tokens, redact=self.redacts)
 
     def _fidelity(self) -> list[Note]:
         label = self.store.label
@@ -238,15 +259,17 @@ class Continuation(Draft):
         session: str | Session,
         to: str | None,
         folder: str | None,
+        redact: bool,
         agent: str | None,
     ) -> None:
         agent = (agent or "").strip()
         if agent.startswith("-") or agent != one_line(agent, 100):
             raise UsageError(f"“{one_line(agent, 40)}” cannot be the name of an agent.")
-        super().__init__(parts, session, to, folder)
+        super().__init__(parts, session, to, folder, redact)
         self.agent, self._chosen_agent = agent or self.agent, agent
         has_no_agents = self.writer.agent_arguments(agent) is None
         self._agent_in_words = agent if has_no_agents else ""
+        self._written: list[Said] = []
 
     def _arguments(self) -> list[str]:
         return (self.writer.agent_arguments(self._chosen_agent) if self._chosen_agent else None) or []
@@ -258,9 +281,20 @@ class Continuation(Draft):
         if self._agent_in_words:
             text = f"{self.store.label} has no agents to choose from, so the opening only names {self.agent}."
             notes.append(Note(text, warning=True))
-        return self._plan("continued", notes)
+        return self._plan("continued", notes, self._redacted())
+
+    def _redacted(self) -> int:
+        if not self.redacts:
+            return 0
+        # A plan asks no model, so until it is written the count is that of the derived state.
+        return count_marks(
+            self._written or self._opening(self.parts.states.state(self.session, refine=False))
+        )
+
+    def _opening(self, state: WorkingState) -> list[Said]:
+        label = self.parts.workspace.clients[self.session.client].label
+        return handover(self.transcript, state, label, self._agent_in_words, redact=self.redacts)
 
     def _write(self, new: NewSession) -> str:
-        label = self.parts.workspace.clients[self.session.client].label
-        state = self.parts.states.state(self.session)
-        return self.writer.create(new, handover(self.transcript, state, label, self._agent_in_words))
+        self._written = self._opening(self.parts.states.state(self.session))
+        return self.writer.create(new, self._written)

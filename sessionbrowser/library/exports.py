@@ -18,6 +18,8 @@ from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, ExportOptions, FileInTheWayError
 
+_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])([^\\/]+)")
+
 
 class Exports:
     def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
@@ -40,7 +42,17 @@ class Exports:
         options = ExportOptions(format, turns, todos, transcript, tool_output, redact)
         write = import_module(f"sessionbrowser.export.{format}_format").write
         source = self.catalog.transcript(session)
-        return Document(source, self.workspace.clients[source.session.client].label, options, write)
+        label = self.workspace.clients[source.session.client].label
+        return Document(source, label, options, write, self._homes(source.session))
+
+    def _homes(self, session: Session) -> list[str]:
+        """Ours, and the one in which a session ran that was brought over from another machine."""
+        environment, (store, _) = self.workspace.environment, self.catalog.home_of(session)
+        homes = [str(environment.home), os.path.realpath(environment.home)]
+        if other := _HOME.match(session.project or ""):
+            is_brought_over = store.root not in store.default_roots(environment)
+            homes += [other[0]] if is_brought_over or other[1] == environment.home.name else []
+        return homes
 
     def export_name(self, session: str | Session, format: str = "markdown") -> str:
         """A file name made from the title, which any system accepts."""

@@ -8,7 +8,10 @@ from sessionbrowser.model.forks import Child, Plan
 
 
 class Forks:
-    """`to` names a client and `folder` an existing folder; both default to the session's own."""
+    """`to` names a client and `folder` an existing folder; both default to the session's own.
+
+    Another client sends what it is given to another provider, so it gets no secrets unless `redact` is off.
+    """
 
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
@@ -20,9 +23,10 @@ class Forks:
         at: int | None = None,
         to: str | None = None,
         folder: str | None = None,
+        redact: bool = True,
     ) -> Plan:
         """What `fork` would keep, lose and leave as it is, or why it cannot be done. It writes nothing."""
-        return Fork(self._parts, session, to, folder, at).plan()
+        return Fork(self._parts, session, to, folder, redact, at).plan()
 
     def fork(
         self,
@@ -31,9 +35,10 @@ class Forks:
         at: int | None = None,
         to: str | None = None,
         folder: str | None = None,
+        redact: bool = True,
     ) -> Child:
         """Write an independent session that holds turns 1 to `at`, by default all. It starts nothing."""
-        return Fork(self._parts, session, to, folder, at).write()
+        return Fork(self._parts, session, to, folder, redact, at).write()
 
     def plan_continuation(
         self,
@@ -42,9 +47,10 @@ class Forks:
         to: str | None = None,
         agent: str | None = None,
         folder: str | None = None,
+        redact: bool = True,
     ) -> Plan:
         """What `continue_session` would write, or why it cannot. It writes nothing."""
-        return Continuation(self._parts, session, to, folder, agent).plan()
+        return Continuation(self._parts, session, to, folder, redact, agent).plan()
 
     def continue_session(
         self,
@@ -53,6 +59,7 @@ class Forks:
         to: str | None = None,
         agent: str | None = None,
         folder: str | None = None,
+        redact: bool = True,
     ) -> Child:
         """Write a short session that opens with where this one's work stands. It starts nothing."""
-        return Continuation(self._parts, session, to, folder, agent).write()
+        return Continuation(self._parts, session, to, folder, redact, agent).write()

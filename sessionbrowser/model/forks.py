@@ -34,6 +34,7 @@ class Plan:
     turns: int = 0  # How many of the source's a fork keeps.
     agent: str | None = None
     as_text: bool = True  # False for a copy with full fidelity.
+    redacted: int | None = None  # How many secrets are hidden. None where they stay in.
     folder_is_gone: bool = False
     obstacle: str | None = None  # Why it cannot be written.
 
@@ -51,6 +52,7 @@ class Plan:
             "relation": self.relation,
             "turns": self.turns if self.relation == "fork" else None,
             "as_text": self.as_text,
+            "redacted": self.redacted,
             "files_changed_after": self.files_changed_after,
             "notes": [str(note) for note in self.notes],
         }

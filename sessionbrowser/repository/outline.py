@@ -7,7 +7,7 @@ from functools import partial
 from sys import intern
 from typing import Any
 
-from sessionbrowser.base.text import one_line
+from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.transcript import project_path, usual_path
@@ -176,7 +176,7 @@ class Outline:
     def note_text(self, entry: int, kind: Kind, text: str) -> None:
         self.fresh_text.append((self.entries.first_piece[entry], kind, text))
         if kind <= _TASK:
-            self.entries.openings[entry] = one_line(text, TITLE_LENGTH)
+            self.entries.openings[entry] = safe_line(text, TITLE_LENGTH)
 
     def note_tool(self, entry: int, tool: ToolCall) -> None:
         entries = self.entries
@@ -210,7 +210,7 @@ class Outline:
         return Session(
             id=mend(self.id),
             client=client,
-            title=one_line(self.title or "", 300) or self._first_opening(live),
+            title=safe_line(self.title or "", 300) or self._first_opening(live),
             project=usual_path(self.project) if self.project else None,
             branch=self.branch or None,
             agent=self.agent or None,

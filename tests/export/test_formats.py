@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import UsageError
 from sessionbrowser.export.markdown_prose import prose, typed
 from sessionbrowser.model import Todo
@@ -76,7 +77,7 @@ def test_markdown_tells_the_whole_session(home):
 def test_json_holds_what_show_prints(home):
     session = login_session(home)
     document = json.loads(home.library().export(session.id, "json").text())
-    shown = json.loads(home.run("show", session.id, "--json").stdout)
+    shown = json.loads(Redactor([str(home.path)]).text(home.run("show", session.id, "--json").stdout))
     assert {key: document[key] for key in shown} == shown
     assert (document["export"]["first_turn"], document["export"]["last_turn"]) == (1, 3)
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from sessionbrowser.analysis.forks.handed_over import OPENING, sections
 from sessionbrowser.analysis.forks.retelling import clip, prompt_positions
+from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.state.working_state import WorkingState
@@ -19,14 +21,21 @@ _LATEST = "latest_request"
 
 
 def handover(
-    transcript: Transcript, working: WorkingState, client_label: str, agent: str | None = None
+    transcript: Transcript,
+    working: WorkingState,
+    client_label: str,
+    agent: str | None = None,
+    *,
+    redact: bool = False,
 ) -> list[Said]:
     """Where the work stands, answered by the earlier session's last messages in their own words."""
-    session, replies = transcript.session, _last_replies(transcript)
+    hide = Redactor().text if redact else str
+    session, replies = transcript.session, _last_replies(transcript, hide)
     opening = f"{OPENING}: “{session.title}” ({client_label}, {session.id})."
     if agent:
         opening += f" Carry on as the {agent} agent."
-    state = [f"<{name}>\n{text}\n</{name}>" for name, text in _state(transcript, working).items() if text]
+    parts = _state(transcript, working, hide)
+    state = [f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text]
     closing = ["Your last messages there follow."] if replies else []
     return [
         Said("user", "\n\n".join([opening, *state, *closing])),
@@ -34,19 +43,21 @@ def handover(
     ]
 
 
-def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
+def _state(transcript: Transcript, working: WorkingState, hide: Callable[[str], str]) -> dict[str, str]:
     """The text of each section of the opening, by its tag. Empty ones are left out."""
     prompts = prompt_positions(transcript)
-    first = transcript[prompts[0]].text if prompts else transcript.session.title
+    first = hide(transcript[prompts[0]].text) if prompts else transcript.session.title
     earlier = sections(first)
     open_todos = [
-        one_line(todo.text, 500) + " (in progress)" * (todo.status == "in_progress")
+        one_line(hide(todo.text), 500) + " (in progress)" * (todo.status == "in_progress")
         for todo in transcript.todos
         if todo.status not in ("completed", "cancelled")
     ]
     earlier_files = re.findall(r"^- (.+)$", earlier.get(_FILES, ""), re.MULTILINE)
+    changed_files = [one_line(hide(path)) for path in transcript.session.files_changed]
     answers = transcript.positions([Kind.REPLY])
     is_unanswered = len(prompts) > 1 and prompts[-1] > max(answers, default=-1)
+    unanswered = hide(transcript[prompts[-1]].text) if is_unanswered else ""
     todos = _bullets(open_todos) if transcript.todos else earlier.get(_TODOS, "")
     # The first prompt in full says more than its digest, unless the goal was stated elsewhere.
     goal = (
@@ -69,8 +80,8 @@ def _state(transcript: Transcript, working: WorkingState) -> dict[str, str]:
             [item.text for item in working.pending if item.text.rstrip("…") not in todos]
         ),
         "open_errors": _bullets([str(item) for item in working.errors]),
-        _FILES: _bullets(sorted({*earlier_files, *map(one_line, transcript.session.files_changed)})),
-        _UNANSWERED: clip(transcript[prompts[-1]].text.strip(), _MOST_CHARACTERS) if is_unanswered else "",
+        _FILES: _bullets(sorted({*earlier_files, *changed_files})),
+        _UNANSWERED: clip(unanswered.strip(), _MOST_CHARACTERS),
     }
 
 
@@ -79,10 +90,10 @@ def _bullets(items: list[str]) -> str:
     return "\n".join([*(f"- {item}" for item in items[:_MOST_ITEMS]), *more])
 
 
-def _last_replies(transcript: Transcript) -> list[str]:
+def _last_replies(transcript: Transcript, hide: Callable[[str], str]) -> list[str]:
     replies: list[str] = []
     for message in transcript.load(reversed(transcript.positions([Kind.REPLY]))):
-        if text := message.text.strip():
+        if text := hide(message.text).strip():
             replies.insert(0, clip(text, _MOST_CHARACTERS))
         if len(replies) == LAST_MESSAGES:
             break

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
+from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.model import Kind, Message, ToolCall, Transcript
 from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.encoding import dump
 from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.writer import Said
 
@@ -49,11 +51,18 @@ class _Exchange:
 class Retelling:
     conversation: list[Said] = field(default_factory=list)  # From user to assistant, in turn.
     cuts: list[str] = field(default_factory=list)  # Each way in which it was cut down, as a clause.
+    redacted: int = 0
 
 
-def retell(transcript: Transcript, turns: int, context_tokens: int) -> Retelling:
+def retell(transcript: Transcript, turns: int, context_tokens: int, *, redact: bool = False) -> Retelling:
     """The first `turns` live turns. It reads back from the last, and no further than can fit."""
-    return _Teller(transcript, turns, int(context_tokens * SHARE_OF_CONTEXT) * BYTES_PER_TOKEN).tell()
+    room = int(context_tokens * SHARE_OF_CONTEXT) * BYTES_PER_TOKEN
+    return _Teller(transcript, turns, room, Redactor() if redact else None).tell()
+
+
+def count_marks(conversation: Iterable[Said]) -> int:
+    """In how many places a secret was taken out."""
+    return sum(said.text.count(MARK) for said in conversation)
 
 
 def prompt_positions(transcript: Transcript) -> list[int]:
@@ -80,8 +89,8 @@ def _named_turns(first: int, last: int) -> str:
 
 
 class _Teller:
-    def __init__(self, transcript: Transcript, turns: int, room: int) -> None:
-        self.transcript, self.last, self.room = transcript, turns, room
+    def __init__(self, transcript: Transcript, turns: int, room: int, redactor: Redactor | None) -> None:
+        self.transcript, self.last, self.room, self.redactor = transcript, turns, room, redactor
         self.positions = sorted([*prompt_positions(transcript), *transcript.positions(_ANSWERS)])
         self.told: dict[int, _Exchange] = {}
         self.cuts: list[str] = []
@@ -94,7 +103,8 @@ class _Teller:
         conversation = []
         for _, exchange in sorted(self.told.items()):
             conversation += [Said("user", exchange.prompt), Said("assistant", exchange.answer)]
-        return Retelling(conversation, self.cuts)
+        redacted = min(self.redactor.count, count_marks(conversation)) if self.redactor else 0
+        return Retelling(conversation, self.cuts, redacted)
 
     def _fill(self, detail: _Detail) -> bool:
         """Take as many of the latest turns as fit. Returns whether that is all of them."""
@@ -133,7 +143,7 @@ class _Teller:
         nearest = [p for p in summaries if p >= first_kept][:1] + [p for p in summaries if p < first_kept][
             ::-1
         ]
-        summary = next((m for m in transcript.load(nearest[:3]) if m.text.strip()), None)
+        summary = next((m for m in self._load(nearest[:3]) if m.text.strip()), None)
         if summary:
             answer += f"\n\n[A summary, written in turn {summary.turn}]\n"
             answer += _clip_bytes(summary.text, self.room // 8)
@@ -163,9 +173,11 @@ class _Teller:
 
     def _messages(self, number: int) -> Iterator[Message]:
         turn, positions = self.transcript.turns[number - 1], self.positions
-        return self.transcript.load(
-            positions[bisect_left(positions, turn.start) : bisect_left(positions, turn.end)]
-        )
+        return self._load(positions[bisect_left(positions, turn.start) : bisect_left(positions, turn.end)])
+
+    def _load(self, positions: Iterable[int]) -> Iterator[Message]:
+        for message in self.transcript.load(positions):
+            yield redact_message(message, self.redactor) if self.redactor else message
 
     def _exchange(self, turn: int, detail: _Detail, room: int | None) -> _Exchange | None:
         """One turn, or None as soon as it is larger than `room`."""

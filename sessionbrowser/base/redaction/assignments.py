@@ -24,7 +24,8 @@ SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|bot) +")
 _AFTER_STEM = (
     r"(?P<tail>[\w-]{0,40}+)(?P<sign>"
     # The name is itself a value, and the secret stands under `value`: Kubernetes, Terraform, XML.
-    r"""(?P<pair>\\?["']?,?(?:\s|\\n|\d{1,7}[→\t:|]|\+){0,80}+\\?["']?(?:parameter)?value\\?["']? {0,20}[:=]"""
+    r"""(?P<pair>\\?["']?,?(?:\s|\\n|\d{1,7}[\t:|]|\+){0,80}+"""
+    r"""\\?["']?(?:parameter)?value\\?["']? {0,20}[:=]"""
     r"|</(?:key|name)>\s{0,80}+<(?:string|value)>)"
     r"""|(?:\\{0,3}["'`]\]?|\*\*)?[ \t]{0,40}+"""
     r"(?::[ ]?(?:str|string|&str)[ ]?=|:=|\?=|:-|=>|=(?![=~])|:(?!:)|\|(?= \S++ ++\|))(?:\*\*(?= ))?"
@@ -73,8 +74,8 @@ def _after(stem: str) -> re.Pattern[str]:
 
 def assigned_secrets(text: str) -> Iterator[Secret]:
     text = text.replace("：", ":")  # As typed among Chinese or Japanese.
-    lowered = text.encode("ascii", "replace").lower().decode()  # Unlike `text.lower()`, it keeps offsets.
-    lowered = re.sub(r"(?<=\d)\?", "\t", lowered) if "→" in text else lowered
+    # Unlike `text.lower()`, this keeps every offset. An arrow follows a line's number.
+    lowered = text.replace("→", "\t").encode("ascii", "replace").lower().decode()
     for stem in [stem for stem in (*STEMS, "cookie", "sig") if stem in lowered]:
         done = 0
         for found in _after(stem).finditer(lowered):

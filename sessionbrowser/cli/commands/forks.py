@@ -17,6 +17,7 @@ from sessionbrowser.model.forks import Child, Plan
 _OPTIONS = (
     click.option("--to", metavar="CLIENT", shell_complete=complete_client, help="For this client."),
     click.option("--folder", type=click.Path(), help="In this folder, not the session's own."),
+    click.option("--no-redact", is_flag=True, help="Keep the secrets in, even for another client."),
     click.option("--resume", is_flag=True, help="Start the client on the new session."),
     click.option("--dry-run", is_flag=True, help="Say what would be kept and lost, and write nothing."),
     json_option,
@@ -33,15 +34,15 @@ def _shared_options(command: Command) -> Command:
 @session_argument
 @click.option("--at", type=click.IntRange(min=1), metavar="TURN", help="Keep turns 1 to TURN, not all.")
 @_shared_options
-def fork(id: str, at: int | None, to: str | None, folder: str | None, **flags: bool) -> None:
+def fork(id: str, at: int | None, to: str | None, folder: str | None, no_redact: bool, **flags: bool) -> None:
     """Copy a session's first turns into a new one, for any client.
 
     A fork rewinds the conversation, not the files. The source is left as it is.
     """
     library = open_library()
     _carry_on(
-        partial(library.plan_fork, id, at=at, to=to, folder=folder),
-        partial(library.fork, id, at=at, to=to, folder=folder),
+        partial(library.plan_fork, id, at=at, to=to, folder=folder, redact=not no_redact),
+        partial(library.fork, id, at=at, to=to, folder=folder, redact=not no_redact),
         **flags,
     )
 
@@ -50,15 +51,17 @@ def fork(id: str, at: int | None, to: str | None, folder: str | None, **flags: b
 @session_argument
 @click.option("--agent", metavar="NAME", help="With this agent of the client.")
 @_shared_options
-def continue_session(id: str, agent: str | None, to: str | None, folder: str | None, **flags: bool) -> None:
+def continue_session(
+    id: str, agent: str | None, to: str | None, folder: str | None, no_redact: bool, **flags: bool
+) -> None:
     """Start a short new session from where one stands.
 
     It opens with the working state (see `state`) and the last 3 assistant messages.
     """
     library = open_library()
     _carry_on(
-        partial(library.plan_continuation, id, to=to, agent=agent, folder=folder),
-        partial(library.continue_session, id, to=to, agent=agent, folder=folder),
+        partial(library.plan_continuation, id, to=to, agent=agent, folder=folder, redact=not no_redact),
+        partial(library.continue_session, id, to=to, agent=agent, folder=folder, redact=not no_redact),
         **flags,
     )
 

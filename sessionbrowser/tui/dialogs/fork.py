@@ -58,7 +58,9 @@ class CarryOnDialog(FormDialog):
         """The fields with their labels: those for the client and the folder, and its own."""
         raise NotImplementedError
 
-    def calls(self, to: str, folder: str | None) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+    def calls(
+        self, to: str, folder: str | None, redact: bool
+    ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
         """The library's calls that plan and that write what is chosen now."""
         raise NotImplementedError
 
@@ -71,6 +73,10 @@ class CarryOnDialog(FormDialog):
         self._when = OneOf(["now", "later"], 0, "when")
         for label, widget in self.fields([("Client", self._client), ("Folder", self._folder)]):
             yield field(label, widget)
+        self._secrets = OneOf(["redact", "keep"], 0, "secrets")
+        self._secrets_field = field("Secrets", self._secrets)
+        self._secrets_field.display = False
+        yield self._secrets_field
         yield field("Resume", self._when)
         yield Widget(id="notes")
 
@@ -78,6 +84,7 @@ class CarryOnDialog(FormDialog):
         self._plan_again()
 
     def on_chooser_changed(self) -> None:
+        self._secrets_field.display = self._chosen_client() != self.session.client
         self._plan_again()
 
     def on_input_changed(self) -> None:
@@ -95,7 +102,10 @@ class CarryOnDialog(FormDialog):
         if folder in ("", self._own_folder):
             # Named, so that it has to exist: left to itself, the library writes for a folder that is gone.
             folder = self.session.project if os.path.isabs(self.session.project or "") else None
-        return self.calls(list(self.library.clients)[self._client.index], folder)
+        return self.calls(self._chosen_client(), folder, self._secrets.index == 0)
+
+    def _chosen_client(self) -> str:
+        return list(self.library.clients)[self._client.index]
 
     def _plan_again(self) -> None:
         """One plan at a time, as a long session's takes a moment and a held key asks for many."""
@@ -192,11 +202,13 @@ class ForkDialog(CarryOnDialog):
             failed=self._show_problem,
         )
 
-    def calls(self, to: str, folder: str | None) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+    def calls(
+        self, to: str, folder: str | None, redact: bool
+    ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
         library, at = self.library, self._turn.turn
         return (
-            partial(library.plan_fork, self.session, at=at, to=to, folder=folder),
-            partial(library.fork, self.session, at=at, to=to, folder=folder),
+            partial(library.plan_fork, self.session, at=at, to=to, folder=folder, redact=redact),
+            partial(library.fork, self.session, at=at, to=to, folder=folder, redact=redact),
         )
 
 
@@ -209,11 +221,15 @@ class ContinueDialog(CarryOnDialog):
         self._agent = Input(placeholder="the usual one", id="agent")
         return [shared[0], ("Agent", self._agent), *shared[1:]]
 
-    def calls(self, to: str, folder: str | None) -> tuple[Callable[[], Plan], Callable[[], Child]]:
+    def calls(
+        self, to: str, folder: str | None, redact: bool
+    ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
         library, agent = self.library, self._agent.value
         return (
-            partial(library.plan_continuation, self.session, to=to, agent=agent, folder=folder),
-            partial(library.continue_session, self.session, to=to, agent=agent, folder=folder),
+            partial(
+                library.plan_continuation, self.session, to=to, agent=agent, folder=folder, redact=redact
+            ),
+            partial(library.continue_session, self.session, to=to, agent=agent, folder=folder, redact=redact),
         )
 
 
