@@ -83,17 +83,47 @@ async def test_a_bad_date_is_explained_and_no_match_says_what_to_try(home, three
         await see(pilot, "Select a session first.")
 
 
-async def test_escape_clears_the_search_then_the_marks_then_leaves(home, three):
+async def test_escape_clears_the_search_and_the_marks_but_never_quits(home, three):
     async with browse(home, "docs") as pilot:
+        await see(pilot, "esc Clear", without="Quit")
+        await pilot.press("escape")
+        await see(pilot, "3 sessions")
         await pilot.press("ctrl+x")
-        await see(pilot, "1 marked", "esc Clear")
-        await pilot.press("escape")
-        await see(pilot, "3 sessions", "esc Unmark")
-        await pilot.press("escape")
-        await see(pilot, "esc Quit", without="marked")
-        await pilot.press("escape")
+        await see(pilot, "1 marked", "esc Unmark")
+        await pilot.press("escape", "escape", "escape")
+        await see(pilot, "^c Quit", "ctrl+q", "to quit", without="marked")
+        assert not pilot.app.stopping.is_set()
+        await pilot.press("tab", "q")
         await until(pilot, pilot.app.stopping.is_set)
     assert pilot.app.return_value is None
+
+
+@pytest.mark.parametrize("change", [["slash", *"docs"], ["ctrl+g"]], ids=["query", "scope"])
+async def test_marks_end_with_the_query_that_they_were_made_under(home, three, change):
+    async with browse(home, cwd=home.project("site"), size=NO_PREVIEW) as pilot:
+        await pilot.press("tab", "a", "ctrl+o")
+        await see(pilot, "3 marked", "oldest")
+        type_at_once(pilot, *change, "ctrl+t", *"mine", "enter")
+        await see(pilot, "#mine", without="marked")
+    assert [session.title for session in home.library().sessions() if session.tags] == ["Tidy the docs"]
+
+
+async def test_a_session_that_leaves_the_list_loses_its_mark(home):
+    home.add_session("Audit the checkout").subagent("Map the modules", "List every module", "Done.")
+    async with browse(home, size=NO_PREVIEW) as pilot:
+        await pilot.press("tab", "right")
+        await see(pilot, "└─")
+        await pilot.press("a")
+        await see(pilot, "2 marked")
+        await pilot.press("left")
+        await see(pilot, "1 marked", without="└─")
+
+
+async def test_beside_the_preview_a_long_title_is_whole(home):
+    title = "Find out why the nightly import stalls on large uploads"
+    home.add_session("Look at the import").title(title)
+    async with browse(home, size=(160, 45)) as pilot:
+        assert title in cursor_line(pilot).partition("││")[0]
 
 
 async def test_letters_are_text_in_the_box_and_actions_outside_it(home, three):
@@ -205,7 +235,7 @@ async def test_comparing_asks_for_the_second_session(home, three):
         await pilot.press("escape")
         await see(pilot, "3 sessions", "Choose the session", "esc Cancel")
         await pilot.press("escape")
-        await see(pilot, "3 sessions", "esc Quit", without=("marked", "Choose the session"))
+        await see(pilot, "3 sessions", "^c Quit", without=("marked", "Choose the session"))
 
 
 async def test_escape_undoes_a_search_and_a_pending_comparison_in_turn(home, three):
@@ -218,6 +248,10 @@ async def test_escape_undoes_a_search_and_a_pending_comparison_in_turn(home, thr
         await see(pilot, "Choose the session", "esc Clear")
         await pilot.press("escape")
         await see(pilot, "3 sessions", "Choose the session", "esc Cancel")
+        await pilot.press(*"login", "ctrl+t")
+        await see(pilot, "Organise · Fix the [/login]")
+        await pilot.press("escape", "enter")
+        await see(pilot, "Tidy the docs", "Fix the [/login]", "Figures")
 
 
 async def test_words_that_are_only_apart_get_a_hint_and_every_row_a_snippet(home):

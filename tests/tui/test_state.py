@@ -18,9 +18,9 @@ async def open_transcript(pilot, *keys):
 async def test_the_preview_shows_the_state_until_there_is_a_query(home):
     worked_session(home)
     async with browse(home, size=(160, 45)) as pilot:
-        await see(pilot, "Working state", "Quote commas", "Missing return", "Fix the [/login] redirect")
+        await see(pilot, "Outcome", "Quote commas", "error: Missing", "Fix the [/login] redirect")
         await pilot.press(*"cookie")
-        await see(pilot, "match 1", without="Working state")
+        await see(pilot, "match 1", without="Outcome")
 
 
 @pytest.mark.anyio
@@ -39,7 +39,7 @@ async def test_the_preview_does_not_wait_for_the_state_or_show_a_late_one(home):
         finally:
             release.set()
         await settle(pilot)
-        await see(pilot, "Hello there.", without="Working state")
+        await see(pilot, "Hello there.", without="Open errors")
 
 
 @pytest.mark.anyio
@@ -77,7 +77,7 @@ async def test_only_an_opened_session_is_sent_to_the_model(home):
     with chat_server() as server:
         home.configure(f'[state]\nrefine = true\nbase_url = "{server.url}"\nmodel = "tiny"')
         async with browse(home, size=(160, 45)) as pilot:
-            await see(pilot, "Working state")
+            await see(pilot, "Open errors")
             assert server.requests == []
             await open_transcript(pilot)
             await see(pilot, "A refined goal", "refined by a model")
@@ -100,6 +100,6 @@ def test_the_picture_of_the_short_state(home, picture, place):
     async def steps(pilot):
         if place == "panel":
             await open_transcript(pilot)
-        await see(pilot, "Working state")
+        await see(pilot, "Open errors")
 
     picture(steps, "160x45")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
+from sessionbrowser.model.failures import error_line
 
 # How many more turns a failure of each kind stays open if nothing settles it.
 _LIFE = {"check": 25, "command": 5, "edit": 1, "request": 1}
@@ -40,21 +41,6 @@ _NO_FAULT = re.compile(
 )
 _FAILED_ANYWAY = re.compile(
     r"(?m)^(?:FAILED |--- FAIL|FAIL\b)|\b[1-9]\d* failed\b|\berror(?: TS\d+|\[E\d+\]):"
-)
-# The lines that may say what went wrong, best first.
-_CAUSES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"^(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +\S",
-        r"^(?:E +)?[\w.]*(?:Error|Exception)\b.*: \S",
-        r"(?i)\b(?:error(?: ?\w*\d+|\[[\w-]+\])?|fatal|panic): \S",
-        r"(?i)\b(?:not found|no such|no module|cannot|could not|denied|refused|timed out|undefined)\b",
-        r"(?i)\b(?:fail\w*|error)\b|错误|失败|\bfall[oó]\b",
-    )
-)
-_FRAMING = re.compile(
-    r"(?i)(?:(?:command|process) exited with code|exit code:?|wall time:?|chunk id:|output:"
-    r"|script (?:failed|error:)$)"
 )
 
 
@@ -162,9 +148,4 @@ def still_open(open_: list[Failure], turn: int, *, said_fixed: bool) -> list[Fai
 
 
 def cause_in(output: str) -> str:
-    """The one line of an output that best says what went wrong."""
-    safe = re.sub(r"</?tool_use_error>|^Script failed\b", "", hide_secrets(output[-200_000:]))
-    lines = [line[:400].strip(" =\t") for line in safe.split("\n")]
-    lines = [line for line in lines[:200] + lines[200:][-400:] if line and not _FRAMING.match(line)]
-    best = next((line for pattern in _CAUSES for line in lines if pattern.search(line)), None)
-    return shorten(best or "".join(lines[-1:]), 200)
+    return shorten(error_line(hide_secrets(output[-200_000:])), 200)

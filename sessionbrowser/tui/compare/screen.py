@@ -27,7 +27,7 @@ from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 def open_compare(screen: LibraryScreen) -> None:
     """Compare the two marked sessions, or the marked one with the current one, or ask for a second."""
-    session, marked = screen.session, list(screen.marked_sessions)
+    session, marked = screen.session, [screen.partner] if screen.partner else list(screen.marked_sessions)
     if len(marked) == 1 and marked[0].key != session.key:
         marked.append(session)
     if len(marked) > 2:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from rich.segment import Segment
 
-from sessionbrowser.base.text import one_line, plural
+from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Message, Transcript
 from sessionbrowser.model.message import OPENERS
@@ -34,7 +34,7 @@ class MessageBlocks(Blocks):
     ) -> None:
         self.transcript, self.layout, self._colors = transcript, layout, colors
         self.painter = Painter(Look(colors()), transcript.session, speaker)
-        self.excerpt = False  # Say how many messages were left out between two blocks.
+        self.as_list = False  # Of calls, each after its turn.
         self.current_match: int | None = None
         self.all_unfolded = False
         self.flipped: set[int] = set()  # Positions that are the opposite of `all_unfolded`.
@@ -92,7 +92,8 @@ class MessageBlocks(Blocks):
         if not row.is_message:
             branch, opened = self.layout.branches[row.position], row.position in self.layout.opened
             return Page([*lead, painter.branch_line(len(branch), message.text, opened, width)], width)
-        heading, body = painter.paint(message, self.unfolded(row.position), width - 2 * message.rewound)
+        paint = painter.paint_in_list if self.as_list else painter.paint
+        heading, body = paint(message, self.unfolded(row.position), width - 2 * message.rewound)
         # A folded line is highlighted too, but once it is unfolded the match to go to is in the body.
         headings = len(lead) + (len(heading) if body else 0)
         paragraphs = [*lead, *heading, *body]
@@ -109,16 +110,18 @@ class MessageBlocks(Blocks):
     def _lead(self, block: int, width: int) -> list[Paragraph]:
         """The space above a block, and the agent's name where it begins to speak."""
         row, above = self.layout[block], self.layout[block - 1] if block else None
+        if self.as_list:
+            return [Paragraph()] if above and self._turn(above) != self._turn(row) else []
         kind, kind_above = self._kind(row), above and self._kind(above)
         apart = above and any(k is None or k in _SET_APART for k in (kind, kind_above))
         lead = [Paragraph()] if apart and above != Row(row.position, False) else []
-        if self.excerpt and above and (skipped := row.position - above.position - 1):
-            note = Segment(f"⋯ {plural(skipped, 'message')}"[:width], self.painter.look.muted)
-            lead += [Paragraph([note]), Paragraph()]
         if kind in _AGENT and self._opens_answer(block):
             gap = [Paragraph()] if above and not lead else []
             lead += [*gap, self.painter.speaker_line(self.transcript.peek(row.position).model, width)]
         return lead
+
+    def _turn(self, row: Row) -> int:
+        return self.transcript.peek(row.position).turn
 
     def _kind(self, row: Row) -> Kind | None:
         return self.transcript.peek(row.position).kind if row.is_message else None
@@ -127,7 +130,4 @@ class MessageBlocks(Blocks):
         if not block or self._kind(above := self.layout[block - 1]) not in _AGENT:
             before = (self._kind(self.layout[n]) for n in range(block - 1, max(block - 50, -1), -1))
             return next((kind for kind in before if kind in _AGENT or kind in _PERSON), None) not in _AGENT
-        return (
-            self.transcript.peek(above.position).turn
-            != self.transcript.peek(self.layout[block].position).turn
-        )
+        return self._turn(above) != self._turn(self.layout[block])

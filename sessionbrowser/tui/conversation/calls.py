@@ -139,6 +139,5 @@ def _edit(edit: FileEdit, named: bool, project: str | None, look: Look) -> Itera
         yield Paragraph(runs, fill=fill, sign=Segment(f"{sign} ", style(colour)))
 
 
-def call_as_text(tool: ToolCall) -> str:
-    """What copying a call gives: its command or input, then its output."""
-    return "\n\n".join(filter(None, (command_of(tool.input) or _as_text(tool.input), tool.output)))
+def input_as_text(tool: ToolCall) -> str:
+    return command_of(tool.input) or _as_text(tool.input)

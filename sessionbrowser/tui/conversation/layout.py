@@ -26,6 +26,7 @@ def _subagents(transcript: Transcript) -> list[int]:
 
 
 EVERYTHING = "Everything"
+CALL_FILTERS = ("Tool calls", "Edits", "Failures", "Subagents")  # Those that show a list of calls.
 FILTERS: dict[str, Callable[[Transcript], list[int]]] = {
     EVERYTHING: lambda transcript: transcript.positions(),
     "Conversation": lambda transcript: transcript.positions((*OPENERS, Kind.REPLY)),

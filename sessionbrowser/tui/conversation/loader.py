@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from sessionbrowser.base import dates
 from sessionbrowser.library import Library
 from sessionbrowser.library.results import Results
 from sessionbrowser.model import Kind, Message, Session, Transcript
-from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.message import ASIDES
 from sessionbrowser.tui.conversation.blocks import MessageBlocks
 from sessionbrowser.tui.conversation.facts import speaker_name
 from sessionbrowser.tui.conversation.layout import Layout, Row
@@ -30,6 +31,7 @@ class Opening:
     messages: MessageBlocks
     matches: Matches
     running: bool = False
+    first_prompt: str = ""  # For a preview that shows it apart from `messages`.
 
 
 def open_transcript(
@@ -51,15 +53,20 @@ def open_transcript(
 def open_preview(
     library: Library, session: Session, results: Results | None, colors: Callable[[], Colors]
 ) -> Opening:
-    """The whole transcript if something in it matched; otherwise its opening prompt and latest exchange."""
+    """The whole transcript if something in it matched; otherwise its first prompt, and what followed."""
     transcript, matches = library.transcript(session), Matches.of_search(results, session, _FIRST_MATCHES)
     if matches.more:
         matches.include(Matches.of_search(results, session, _PREVIEW_MATCHES))
-    layout = Layout.of(transcript) if matches.positions else Layout(_excerpt(transcript))
+    start = None if matches.positions else _start(transcript)
+    if matches.positions:
+        layout = Layout.of(transcript)
+    else:
+        told = transcript.positions([kind for kind in Kind if kind not in (*ASIDES, Kind.THINKING)])
+        layout = Layout([position for position in told if start is None or position > start])
     messages = MessageBlocks(transcript, layout, speaker_name(library, session), colors)
-    messages.excerpt, messages.painter.prompt_lines = not matches.positions, _PREVIEW_PROMPT_LINES
-    _prepare(messages, results, matches.current or 0)
-    return Opening(messages, matches)
+    messages.painter.prompt_lines = _PREVIEW_PROMPT_LINES
+    _prepare(messages, results, len(transcript) if matches.current is None else matches.current)
+    return Opening(messages, matches, first_prompt="" if start is None else transcript[start].text)
 
 
 def _prepare(messages: MessageBlocks, results: Results | None, position: int) -> None:
@@ -69,14 +76,11 @@ def _prepare(messages: MessageBlocks, results: Results | None, position: int) ->
         messages.prepare(messages.layout.block_of(Row(position)), _SCREENFUL)
 
 
-def _excerpt(transcript: Transcript) -> list[int]:
-    starts = {turn.start for turn in transcript.turns}
-    asked = transcript.positions((Kind.PROMPT, Kind.TASK))
-    asked = sorted({*asked, *starts.intersection(transcript.positions((Kind.COMMAND,)))})
-    asked = asked or transcript.positions(OPENERS)
-    answers = transcript.positions((Kind.REPLY, Kind.ERROR))[-1:]
-    answered = [position for position in asked if answers and position < answers[0]][-1:]
-    return sorted({*asked[:1], *answered, *answers, *asked[-1:]}) or transcript.positions()[:_SCREENFUL]
+def _start(transcript: Transcript) -> int | None:
+    """The first thing that was asked. A bare command, such as `/model`, counts only if nothing else was."""
+    asked = [turn for turn in transcript.turns if not re.fullmatch(r"/\S+", turn.opening)] or transcript.turns
+    openers = transcript.positions((Kind.PROMPT, Kind.TASK)) or transcript.positions((Kind.COMMAND,))
+    return next((position for position in openers if position >= asked[0].start), None)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -47,6 +48,12 @@ def markdown(text: str, style: Style, look: Look, width: int) -> list[Paragraph]
     if not tokens or any(token.level > _DEEPEST for token in tokens):
         return plain(text, style)
     return list(_Renderer(text, style, look).blocks(SyntaxTreeNode(_flat(tokens)).children, width))
+
+
+def code_blocks(text: str) -> list[tuple[str, str]]:
+    """The language and the code of each, as it was written."""
+    blocks = (token for token in _parser().parse(text) if token.type in ("fence", "code_block"))
+    return [(block.info.strip().partition(" ")[0], block.content.removesuffix("\n")) for block in blocks]
 
 
 def _flat(tokens: list[Token]) -> list[Token]:
@@ -97,7 +104,9 @@ class _Renderer:
                 yield Paragraph()
             tight = any(child.hidden for child in item.children)
             first, *others = list(self.blocks(item.children, width - indent, tight)) or [Paragraph()]
-            yield first.behind(Segment(label.rjust(indent), self.look.muted), hang)
+            yield replace(first, is_list_item=True).behind(
+                Segment(label.rjust(indent), self.look.muted), hang
+            )
             yield from (paragraph.behind(hang) for paragraph in others)
 
     def _table(self, node: SyntaxTreeNode, width: int) -> list[Paragraph]:

@@ -11,9 +11,10 @@ from rich.segment import Segment
 from rich.style import Style
 
 from sessionbrowser.base import dates
-from sessionbrowser.base.text import one_line, plural
+from sessionbrowser.base.text import clean, one_line, plural
 from sessionbrowser.model import Kind, Message, Session, ToolCall
 from sessionbrowser.model.describe import CallSummary, describe_call
+from sessionbrowser.model.failures import error_line
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.tui.conversation.calls import call_body
 from sessionbrowser.tui.conversation.look import Look
@@ -77,6 +78,20 @@ class Painter:
             "│ ", look.colors.style("error" if tool and tool.failed else "border", on="background")
         )
         return [line], [paragraph.behind(rail) for paragraph in body]
+
+    def paint_in_list(
+        self, message: Message, unfolded: bool, width: int
+    ) -> tuple[list[Paragraph], list[Paragraph]]:
+        """Where no prompt shows the turn: after its turn, and if it failed, over its error line."""
+        turn = Segment(f"turn {message.turn}".ljust(len(f"turn {self.session.turns} ")), self.look.muted)
+        room = width - turn.cell_length
+        heading, body = self.paint(message, unfolded, room)
+        tool = message.tool
+        if tool and tool.failed and not unfolded and (cause := error_line(clean(tool.output or ""))):
+            heading.append(Paragraph([Segment(shortened(f"  {one_line(cause)}", room), self.look.text)]))
+        gap = Segment(" " * turn.cell_length, Style())
+        first, *others = heading
+        return [first.behind(turn, gap), *(p.behind(gap) for p in others)], [p.behind(gap) for p in body]
 
     def speaker_line(self, model: str | None, width: int) -> Paragraph:
         colors = self.look.colors

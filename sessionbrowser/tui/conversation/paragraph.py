@@ -15,7 +15,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from sessionbrowser.base.text import clean
-from sessionbrowser.tui.widgets.blocks import JoinedLines
+from sessionbrowser.tui.widgets.blocks import JoinedLines, RowText
 
 Spans = Callable[[str], Sequence[tuple[int, int]]]
 
@@ -40,6 +40,7 @@ class Paragraph:
     fill: Style | None = None  # A background, out to the full width.
     sign: Segment | None = None  # Before each line, but not before the rows that a long one wraps into.
     widest: int | None = None
+    is_list_item: bool = False  # Its number or bullet, in `first`, is copied with it.
 
     @cached_property
     def text(self) -> str:
@@ -101,6 +102,13 @@ class Rows:
         if paragraph.fill is None:
             return strip
         return strip.adjust_cell_length(self._width, Style()).apply_style(paragraph.fill)
+
+    def row_text(self, row: int, cell: int) -> RowText:
+        start, end = self._starts[row], self._starts[row + 1]
+        text = self._text[start:end] + "\n" * (row == len(self) - 1)
+        if not row and self._paragraph.is_list_item:
+            return RowText(0, "".join(run.text for run in self._paragraph.first) + text)
+        return RowText(Segment.get_line_length(self._gutter(row, start)), text)
 
     def _gutter(self, row: int, start: int) -> list[Segment]:
         paragraph = self._paragraph

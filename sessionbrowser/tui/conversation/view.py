@@ -9,7 +9,7 @@ from functools import partial
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Transcript
 from sessionbrowser.tui.conversation.blocks import MessageBlocks
-from sessionbrowser.tui.conversation.layout import EVERYTHING, Layout, Row
+from sessionbrowser.tui.conversation.layout import CALL_FILTERS, EVERYTHING, Layout, Row
 from sessionbrowser.tui.conversation.paragraph import Page, Spans
 from sessionbrowser.tui.widgets.block_view import BlockView, Place
 from sessionbrowser.tui.widgets.blocks import Lines
@@ -31,6 +31,7 @@ class TranscriptView(BlockView):
 
     messages: MessageBlocks
     shown = EVERYTHING
+    selectable = True
     _unfolded_for_match: int | None = None
 
     def begin(self, messages: MessageBlocks) -> None:
@@ -144,6 +145,7 @@ class TranscriptView(BlockView):
     def filter(self, shown: str) -> None:
         def change() -> None:
             self.shown, self.messages.layout = shown, Layout.of(self.messages.transcript, shown)
+            self.messages.as_list = shown in CALL_FILTERS
 
         height = self._cursor_row()
         self._rearrange(change)

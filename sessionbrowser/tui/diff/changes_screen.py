@@ -65,6 +65,7 @@ class ChangesScreen(LibraryScreen):
         self._lexing: Iterator[None] = iter(())
         self.file_list = BlockView(id="files", classes="pane")
         self.hunks = BlockView(id="hunks", classes="pane")
+        self.hunks.selectable = True
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="heading"):

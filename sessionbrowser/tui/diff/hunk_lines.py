@@ -15,6 +15,7 @@ from sessionbrowser.model.diffs.changes import Hunk
 from sessionbrowser.model.diffs.display import Pair, Span, changed_words, pair_lines, visible_texts
 from sessionbrowser.tui.diff.hunk_syntax import Run, Syntax
 from sessionbrowser.tui.shell.theme import Colors
+from sessionbrowser.tui.widgets.blocks import RowText
 from sessionbrowser.tui.widgets.cache import Recent
 
 OLD, NEW = 0, 1
@@ -101,6 +102,17 @@ class HunkLines:
             plain = all(index is None or self._text.shown[index].isascii() for index in (old, new))
             strip = self._drawn.keep(line, Strip(segments, self._width if plain else None))
         return strip
+
+    def row_text(self, line: int, cell: int) -> RowText:
+        row = bisect_right(self._starts, line) - 1
+        side = OLD if self._split and cell <= self._column else NEW
+        index, part = self._rows[row][side], line - self._starts[row]
+        start = self._column - self._room + (self._column + 2 if self._split and side == NEW else 0)
+        if index is None:
+            return RowText(start, "")
+        text = self._text.texts[index] + "\n"
+        cuts = [*self._breaks.get(index, [0, 0])[:-1], len(text)]
+        return RowText(start, text[cuts[part] : cuts[part + 1]] if part + 1 < len(cuts) else "")
 
     def _cell(self, index: int | None, part: int, side: int) -> list[Segment]:
         style = self._colors.style

@@ -19,8 +19,8 @@ class ListPanes(Container):
     ListPanes > SearchResults { height: 3fr; }
     ListPanes > Preview { height: 2fr; }
     ListPanes.-beside { layout: horizontal; }
-    ListPanes.-beside > SearchResults { width: 3fr; height: 1fr; }
-    ListPanes.-beside > Preview { width: 2fr; height: 1fr; }
+    ListPanes.-beside > SearchResults { width: 13fr; height: 1fr; }
+    ListPanes.-beside > Preview { width: 7fr; height: 1fr; }
     """
 
     def __init__(self, results: SearchResults, preview: Preview) -> None:

@@ -15,22 +15,32 @@ from sessionbrowser.library.results import Results
 from sessionbrowser.model import Session
 from sessionbrowser.tui.conversation.facts import Facts
 from sessionbrowser.tui.conversation.loader import Opening, open_preview
+from sessionbrowser.tui.conversation.paragraph import shortened
 from sessionbrowser.tui.conversation.view import TranscriptView
-from sessionbrowser.tui.sessions.state_digest import StateDigest
+from sessionbrowser.tui.sessions.outcome import Outcome
 from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.widgets.frame import Pane
 
 _ROOM_FOR_ONE_LINE = 90
+_LOST_IN_WRAPPING = 8
 
 
 class Preview(Vertical, Pane):
-    """It keeps what it shows until the next session is ready, so it never goes blank in between."""
+    """A session's start, outcome and end, or the place where a search found it.
+
+    It keeps what it shows until the next session is ready, so it never goes blank in between.
+    """
 
     DEFAULT_CSS = """
     Preview {
         padding-left: 1;
-        & > Facts { height: 2; margin: 0 1 1 0; }
+        & > Facts { height: 2; margin-right: 1; }
+        & > .part { border-top: solid $border; border-title-color: $muted; border-title-style: none; }
+        & > Static.part { display: none; margin-right: 1; }
+        & > #start { color: $bright; }
+        & > TranscriptView { margin-top: 1; }
+        & > TranscriptView.part { margin-top: 0; }
         & > #preview-problem { display: none; padding-right: 1; color: $error; }
     }
     """
@@ -39,17 +49,21 @@ class Preview(Vertical, Pane):
         super().__init__(id=id, classes=f"pane {classes}")
         self._library = library
         self._facts, self._problem = Facts(library), Static(id="preview-problem")
-        self._view, self._digest = TranscriptView(show_cursor=False), StateDigest(library)
+        self._view, self._outcome = TranscriptView(show_cursor=False), Outcome(library)
+        self._start = Static(id="start", classes="part")
+        self._start.border_title, self._view.border_title = Content(" Start "), Content(" End ")
         self._view.can_focus = False
         self._wanted: tuple[Session | None, Results | None] = (None, None)
         self._showing: tuple[str, int | None] | None = None  # The session's key, and the match opened at.
+        self._first_prompt = ""
         self._one_at_a_time = threading.Lock()
 
     def compose(self) -> ComposeResult:
-        yield from (self._facts, self._problem, self._digest, self._view)
+        yield from (self._facts, self._problem, self._start, self._outcome, self._view)
 
     def on_resize(self) -> None:
         self._facts.styles.height = 1 if self.size.width >= _ROOM_FOR_ONE_LINE else 2
+        self._show_start()
 
     def show(self, session: Session | None, results: Results | None = None) -> None:
         results = results if results is not None and results.has_terms else None
@@ -87,18 +101,34 @@ class Preview(Vertical, Pane):
         self.border_subtitle = Content(
             (session and opening and (str(opening.matches) or plural(session.turns, "turn"))) or ""
         )
-        self._digest.show(session if opening and self._wanted[1] is None else None)
+        summed_up = opening if opening and not opening.matches.positions else None
+        self._first_prompt = summed_up.first_prompt if summed_up else ""
+        self._show_start()
+        self._outcome.show(summed_up.messages.transcript if summed_up else None)
+        self._view.set_class(bool(summed_up and summed_up.messages), "part")
         if session and opening:
             self._show_text(session, opening)
         else:
             self._view.show(None)
             self._showing = None
 
+    def _show_start(self) -> None:
+        width, height = self.size
+        lines = max(1, height // 8)
+        self._start.display = bool(self._first_prompt)
+        self._start.styles.max_height = lines + 1
+        # Wrapping loses the end of each line but the last.
+        room = lines * (width - 1) - (lines - 1) * _LOST_IN_WRAPPING
+        self._start.update(Content(shortened(one_line(self._first_prompt, 2_000), room)))
+
     def _show_text(self, session: Session, opening: Opening) -> None:
         view, place, match = self._view, self._view.place, opening.matches.current
+        is_reading = self._showing == (session.key, None) and view.was_scrolled
         view.begin(opening.messages)
         if match is not None:
             view.go_to_match(match, best=True)
-        elif self._showing == (session.key, None):  # It only grew.
+        elif is_reading:  # It only grew.
             view.show(opening.messages, place)
+        elif view.count:
+            view.jump(view.count - 1, top=True)
         self._showing = (session.key, match)

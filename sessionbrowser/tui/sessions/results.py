@@ -98,11 +98,16 @@ class SearchResults(Pane):
         return self.app.indexer.refreshed and not self.busy
 
     def ask(self, question: Question) -> None:
-        """Ask, unless it was asked last. The cursor goes to the best row unless only folds changed."""
+        """Ask, unless it was asked last. The cursor goes to the best row unless only folds changed.
+
+        Marks belong to one query: under another, they would be out of sight and still be acted on.
+        """
         before = self._searcher.question
         if question != before:
             if before is None or before._replace(unfolded=question.unfolded) != question:
                 self._settled, self._wanted_key, self._waiting = False, None, []
+            if before and (before.text.strip(), before.filters) != (question.text.strip(), question.filters):
+                self.set_marks([])
             self._searcher.ask(question)
             self._asked_at = time.monotonic()
         if before is None:
@@ -205,8 +210,8 @@ class SearchResults(Pane):
         # While the first index fills the list, an untouched cursor stays with the newest session.
         self._settled |= answer.complete and bool(listing.rows) and "sessions" not in self.app.progress
         if self.marked:
-            fresh = {row.session.key: row.session for row in listing.rows}
-            self.marked.update({key: fresh[key] for key in self.marked.keys() & fresh.keys()})
+            listed = {row.session.key: row.session for row in listing.rows}
+            self.set_marks([listed[key] for key in self.marked if key in listed])
         self._show_frame()
 
     def _act(self) -> None:

@@ -24,7 +24,8 @@ Spans = Sequence[tuple[int, int]]
 CURSOR, MARKED, RUNNING, PINNED, FOLDED, UNFOLDED = "❯", "✓", "●", "★", "▸", "▾"
 GUTTER = 3
 DEEPEST = 5
-NARROWEST_TITLE = 34
+# Columns give way, in this order, while the title has less room than this.
+TITLE_ROOM = {"Msgs": 58, "Tokens": 58, "Branch": 58, "Cost": 34, "Project": 34}
 PLACE_NAMES = {"prompt": "you", "assistant": "reply", "tool_input": "tool", "tool_output": "output"}
 RELATION_NAMES = {"fork": "fork", "continuation": "continued"}
 FOR_CONTEXT = "no match; listed for its subagent"
@@ -117,16 +118,16 @@ class RowPainter:
     """Draws lines for one width, theme and sort. The last two cells are a gap and the scroll bar."""
 
     def __init__(self, width: int, colors: Colors, sort: str, client_names: Mapping[str, str]) -> None:
-        self.look = (width, colors, sort)
+        self.look = (width, colors, sort, client_names)
         self.width, self._colors, self._client_names, self._sort = width - 2, colors, client_names, sort
         self._drawn: Recent[tuple[int, type, bool], tuple[Line, Strip]] = Recent(600)
         self._client_width = max(map(cell_len, ["Client", *client_names.values()]))
         self._title_start = GUTTER + self._client_width + 2
-        self._columns = [PROJECT._replace(width=max(12, min(22, width // 8))), AGE, MESSAGES, TOKENS, COST]
-        if width >= 135:
+        self._columns = [PROJECT._replace(width=max(12, min(22, width // 7))), AGE, MESSAGES, TOKENS, COST]
+        if width >= 145:
             self._columns.insert(1, BRANCH)
-        for heading in ("Msgs", "Tokens", "Cost", "Project"):
-            if self._title_width < NARROWEST_TITLE:
+        for heading, wanted in TITLE_ROOM.items():
+            if self._title_width < wanted:
                 self._columns = [c for c in self._columns if c.heading != heading or sort in c.sorts]
 
     @property

@@ -20,7 +20,9 @@ from sessionbrowser.tui.sessions.results import SearchResults
 from sessionbrowser.tui.sessions.search_bar import SearchBar
 from sessionbrowser.tui.sessions.searcher import Question
 from sessionbrowser.tui.sessions.table import SessionList
+from sessionbrowser.tui.shell.background import tell
 from sessionbrowser.tui.shell.host import DEMO, OpenTranscript
+from sessionbrowser.tui.shell.keys import is_bound
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
@@ -50,7 +52,6 @@ class SessionsScreen(LibraryScreen):
         self._picker, self._only, self._label = picker, only, label
         self._sort = "best"
         self._unfolded: dict[str, bool] = {}
-        self._comparing: Session | None = None
         self._search_before_comparing = ""
         self._footer_labels: list[str] = []
         self._bar = SearchBar(text)
@@ -88,17 +89,23 @@ class SessionsScreen(LibraryScreen):
         return list(self.results.marked.values())
 
     @property
-    def _comparing_came_last(self) -> bool:
-        return self._comparing is not None and self.search_text in ("", self._search_before_comparing)
+    def _partner_came_last(self) -> bool:
+        return self.partner is not None and self.search_text in ("", self._search_before_comparing)
+
+    @property
+    def _way_back(self) -> str:
+        """What Escape would do, in a word. Empty if there is nothing left to undo."""
+        if self._partner_came_last:
+            return "Cancel"
+        return "Clear" if self.search_text else "Unmark" if self.results.marked else "Back" * bool(self._only)
 
     def footer_label(self, action: str, label: str) -> str:
-        if action == "back":
-            cleared = "Cancel" if self._comparing_came_last else "Clear" if self.search_text else "Unmark"
-            return cleared if self.search_text or self.results.marked else "Back" if self._only else "Quit"
+        if action in ("back", "leave"):
+            return self._way_back
         if self.results.history_is_empty:
-            return {"open": "Demo", "shared('help')": label}.get(action, "")
+            return {"open": "Demo", "shared('help')": label, "quit": label}.get(action, "")
         if action == "open":
-            return "Compare" if self._comparing else "Resume" if self._picker else label
+            return "Compare" if self.partner else "Resume" if self._picker else label
         return label
 
     def extra_commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
@@ -110,13 +117,13 @@ class SessionsScreen(LibraryScreen):
         _show_line(self._offer, text)
 
     def choose_partner(self, session: Session) -> None:
-        """Mark `session`, and have Enter compare it with the one under the cursor."""
-        self._comparing, self._search_before_comparing = session, self.search_text
-        self.results.set_marks([session])
+        """Have Enter compare `session` with the one under the cursor, whatever is searched for next."""
+        self.partner, self._search_before_comparing = session, self.search_text
+        self.results.set_marks([])
         self._show_note()
 
     def clear_marks(self) -> None:
-        self._comparing = None
+        self.partner = None
         self.results.set_marks([])
         self._show_note()
 
@@ -149,8 +156,8 @@ class SessionsScreen(LibraryScreen):
     def _show_note(self) -> None:
         answer = self.results.answer
         notes = list(answer.results.notes) if answer and answer.results else []
-        if self._comparing:
-            notes.append(f"Choose the session to compare with “{one_line(self._comparing.title, 30)}”")
+        if self.partner:
+            notes.append(f"Choose the session to compare with “{one_line(self.partner.title, 30)}”")
         _show_line(self._note, Content(one_line("  ".join(notes))) if notes else None)
 
     @property
@@ -190,10 +197,10 @@ class SessionsScreen(LibraryScreen):
             self.app.exit(DEMO)
         elif session is None or answer is None:
             return
-        elif self._comparing and self._comparing.key == session.key:
+        elif self.partner and self.partner.key == session.key:
             self.refuse("Move to another session first.", "Compare")
-        elif self._comparing or self._picker:
-            super().action_shared("compare" if self._comparing else "resume")
+        elif self.partner or self._picker:
+            super().action_shared("compare" if self.partner else "resume")
         else:
             found = answer.results if answer.results and answer.results.has_terms else None
             self.post_message(OpenTranscript(session, results=found))
@@ -251,7 +258,7 @@ class SessionsScreen(LibraryScreen):
     def _toggle_mark(self, step: int = 0) -> None:
         if session := self.current_session:
             others = [other for other in self.marked_sessions if other.key != session.key]
-            self._comparing = None
+            self.partner = None
             self.results.set_marks(others if session.key in self.results.marked else [*others, session])
             self.results.move(step)
 
@@ -260,7 +267,7 @@ class SessionsScreen(LibraryScreen):
 
     def _toggle_all_marks(self) -> None:
         listed = [row.session for row in self.results.list.rows if row.found]
-        self._comparing = None
+        self.partner = None
         self.results.set_marks(
             [] if all(session.key in self.results.marked for session in listed) else listed
         )
@@ -272,15 +279,23 @@ class SessionsScreen(LibraryScreen):
         self._panes.preview.scroll_text(pages)
 
     def action_back(self) -> None:
-        if self.search_text and not self._comparing_came_last:
+        if self.search_text and not self._partner_came_last:
             self._bar.box.value = ""
             self.action_search()
-        elif self.results.marked:
+        elif self.results.marked or self.partner:
             self.clear_marks()
-        elif self._only is None:
-            self.app.exit()
+        elif self._only is None:  # Escape is pressed a few times to get here, and once too often.
+            self.app.clear_notifications()
+            quits = (key for key, active in self.active_bindings.items() if active.binding.action == "quit")
+            tell(self, f"Press {' or '.join(filter(is_bound, quits))} to quit.")
         else:
             super().action_back()
+
+    def action_leave(self) -> None:
+        if self._way_back:
+            self.action_back()
+        else:
+            self.app.exit()
 
 
 def _show_line(line: Static, text: Content | None) -> None:

@@ -59,7 +59,8 @@ class SessionList(Framed, can_focus=True):
         self.marked: Collection[str] = ()
         self.running: Collection[str] = ()
         self.snippets: dict[str, Match | None] = {}
-        self._client_names = client_names
+        self._every_client_name = client_names
+        self._client_names: dict[str, str] = {}  # Of those seen so far, so that the column is no wider.
         self._sort = "best"
         self._spans: Callable[[str], Spans] | None = None
         self._has_every_word: Callable[[str], bool] | None = None
@@ -95,7 +96,10 @@ class SessionList(Framed, can_focus=True):
         With `steady`, the cursor keeps its line, unless the list is at its top and can stay there.
         """
         self._top = max(0, cursor - (self.cursor - self._top)) if steady and self._top else 0
-        if sort != self._sort:
+        if new := {row.session.client for row in rows} - self._client_names.keys():
+            names = {client: self._every_client_name.get(client, client) for client in new}
+            self._client_names = self._client_names | names
+        if new or sort != self._sort:
             self.refresh()
         self.rows, self._sort, self._spans = rows, sort, cache(found.spans) if found else None
         self._has_every_word = cache(found.has_every_word) if found else None
@@ -179,9 +183,9 @@ class SessionList(Framed, can_focus=True):
             self.move_to(self.cursor)
 
     def _choose_painter(self) -> RowPainter:
-        look = (self.size.width or self.app.size.width, theme_colors(self), self._sort)
+        look = (self.size.width or self.app.size.width, theme_colors(self), self._sort, self._client_names)
         if self._painter is None or self._painter.look != look:
-            self._painter = RowPainter(*look, self._client_names)
+            self._painter = RowPainter(*look)
         return self._painter
 
     def draw_rows(self, frame: Frame) -> list[Strip]:

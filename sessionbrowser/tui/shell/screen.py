@@ -16,6 +16,7 @@ from sessionbrowser.tui.shell.background import tell
 from sessionbrowser.tui.shell.host import Host
 
 NO_SESSION = "Select a session first."
+_BACK = "Go back one step. From the list, only the letter quits"
 
 
 class LibraryScreen(Screen[None]):
@@ -32,10 +33,12 @@ class LibraryScreen(Screen[None]):
     """
 
     app: Host
+    partner: Session | None = None  # What the current session is about to be compared with.
 
     BINDINGS = [
         *(binding for action in ACTIONS for binding in action.bindings()),
-        Binding("escape,q", "back", "Back", tooltip="Go back one step", id="app.back", show=False),
+        Binding("escape", "back", "Back", tooltip=_BACK, id="app.back:key", show=False),
+        Binding("q", "leave", "Back", tooltip=_BACK, id="app.back:letter", show=False),
     ]
 
     @property
@@ -108,3 +111,6 @@ class LibraryScreen(Screen[None]):
     def action_back(self) -> None:
         if self.is_active:
             self.app.pop_screen()
+
+    def action_leave(self) -> None:
+        self.action_back()

@@ -18,6 +18,8 @@ TRANSCRIPT_BINDINGS = [
     _key("filter", "v", "filter", "Filter", "Show only prompts, edits, failures or another type", True),
     _key("fold_all", "z", "fold_all", "Fold all", "Fold every message, or unfold them all"),
     _key("copy", "Y", "copy", "Copy message", "Copy the message under the cursor"),
+    _key("copy_part", "x", "copy_part", "Copy", "Copy only its command, its output or one code block", True),
+    _key("view", "p", "view", "View", "Open it in your pager, or its image in the system's viewer"),
     _key("subagent", "a", "subagent", "Subagent", "Open the subagent under the cursor, or choose one"),
     _key("parent", "u", "parent", "Parent", "Open the session that this one came from"),
     _key("outline", "o", "outline", "Outline", "Show or hide the side panel"),

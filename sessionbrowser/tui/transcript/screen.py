@@ -9,21 +9,19 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.content import Content
 
-from sessionbrowser.base.text import clean, one_line
+from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import StoreError
 from sessionbrowser.library.results import Results
-from sessionbrowser.model import Session
-from sessionbrowser.tui.conversation.calls import call_as_text
+from sessionbrowser.model import Message, Session
 from sessionbrowser.tui.conversation.facts import Facts
 from sessionbrowser.tui.conversation.layout import EVERYTHING, FILTERS
 from sessionbrowser.tui.conversation.loader import Opening, Update, all_matches, catch_up, open_transcript
 from sessionbrowser.tui.conversation.matches import Matches
 from sessionbrowser.tui.conversation.view import TranscriptView
 from sessionbrowser.tui.shell.background import in_background
-from sessionbrowser.tui.shell.clipboard import copy
 from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.shell.screen import LibraryScreen
-from sessionbrowser.tui.transcript import relatives
+from sessionbrowser.tui.transcript import parts, relatives
 from sessionbrowser.tui.transcript.find_bar import FindBar
 from sessionbrowser.tui.transcript.keys import TRANSCRIPT_BINDINGS
 from sessionbrowser.tui.transcript.side_panel import SidePanel, earns_its_room
@@ -274,7 +272,7 @@ class TranscriptScreen(LibraryScreen):
         def ask(counts: dict[str, int]) -> None:
             choices = [Choice(name, f"{name} ({count:,})") for name, count in counts.items() if count]
             if choices:
-                self.app.push_screen(ChoiceDialog("Show", "", choices), self._filter)
+                self.app.push_screen(ChoiceDialog("Show", "", choices, self.view.shown), self._filter)
 
         in_background(
             self,
@@ -290,15 +288,26 @@ class TranscriptScreen(LibraryScreen):
             self._find_bar.look_again()
 
     def action_copy(self) -> None:
+        if message := self._message("Copy"):
+            parts.copy_part(self, parts.whole(message))
+
+    def action_copy_part(self) -> None:
+        if message := self._message("Copy"):
+            parts.choose_and_copy(self, message)
+
+    def action_view(self) -> None:
+        if message := self._message("View"):
+            parts.show_in_pager(self, message)
+
+    def _message(self, action: str) -> Message | None:
+        """The one under the cursor. If there is none, it says why."""
         try:
-            message = self.view.message
+            if message := self.view.message:
+                return message
+            self.refuse("Put the cursor on a message first.", action)
         except StoreError as error:
-            self.refuse(str(error), "Copy")
-            return
-        if message is None:
-            self.refuse("Put the cursor on a message first.", "Copy")
-        else:
-            copy(self, clean(call_as_text(message.tool) if message.tool else message.text), "the message")
+            self.refuse(str(error), action)
+        return None
 
     def action_subagent(self) -> None:
         position = self.view.position

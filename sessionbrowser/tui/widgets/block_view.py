@@ -14,15 +14,18 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Offset, Size
 from textual.message import Message
 from textual.strip import Strip
 
+from sessionbrowser.base.text import plural
+from sessionbrowser.tui.shell.clipboard import copy
 from sessionbrowser.tui.shell.keys import Keymap
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 from sessionbrowser.tui.widgets.cache import Recent
 from sessionbrowser.tui.widgets.frame import Frame, Framed
+from sessionbrowser.tui.widgets.selection import Point, Selection
 
 MARKER = "▌"
 _CACHED_BLOCKS = 300
@@ -71,6 +74,7 @@ class BlockView(Framed, can_focus=True):
     }
     """
     BINDINGS = [*_MOVES]
+    selectable = False  # Whether dragging over its text copies it.
 
     @dataclass
     class Moved(Message):
@@ -110,7 +114,9 @@ class BlockView(Framed, can_focus=True):
         self._laid_out = Size()
         self._look: _Look | None = None
         self._framed: dict[tuple[int, bool, bool], tuple[Strip, Strip]] = {}  # The rows last drawn.
-        self._dragging = False
+        self._dragging = False  # The scrollbar.
+        self._anchor: Point | None = None  # Where the button went down on the text, while it is held.
+        self._selection: Selection | None = None
 
     # What is shown
 
@@ -123,6 +129,7 @@ class BlockView(Framed, can_focus=True):
 
     def redraw(self, block: int | None = None) -> None:
         """Draw one block, or all, afresh."""
+        self._selection = None
         if block is None:
             self._drawn.clear()
             self._heights.clear()
@@ -142,6 +149,11 @@ class BlockView(Framed, can_focus=True):
     @property
     def place(self) -> Place:
         return Place(*self._top, self._cursor)
+
+    @property
+    def was_scrolled(self) -> bool:
+        """Whether the reader has moved since the last jump."""
+        return self._arrive is None
 
     @property
     def text_width(self) -> int:
@@ -312,7 +324,12 @@ class BlockView(Framed, can_focus=True):
         before, self._framed, drawn = self._framed, {}, []
         on_base: dict[int, Style] = {}  # By id, as hashing a style is slow.
         for y, (block, line) in enumerate(rows):
-            text, marked = lines[block][line], block == self._cursor and line >= margin
+            text = (
+                self._selection.highlight(block, lines[block], line)
+                if self._selection
+                else lines[block][line]
+            )
+            marked = block == self._cursor and line >= margin
             key = (id(text), marked, y in thumb)  # The text is stored too, so that its id stays its own.
             if key in before:
                 _, row = before[key]
@@ -356,6 +373,7 @@ class BlockView(Framed, can_focus=True):
         self.redraw()
 
     def on_resize(self) -> None:
+        self._selection = None
         self._pull_cursor()
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
@@ -368,28 +386,53 @@ class BlockView(Framed, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         spot, rows = event.get_content_offset(self), self.visible_lines()
-        if spot is not None and spot.y < len(rows) and spot.x < self.size.width - 2:
+        if spot is not None and not self._selection and spot.y < len(rows) and spot.x < self.size.width - 2:
             (self._cursor, line), self._arrive = rows[spot.y], None
             self._changed()
             self.post_message(self.Clicked(self, self._cursor, line, event.chain == 2))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        spot = event.get_content_offset(self)
-        if spot is not None and spot.x >= self.size.width - 2:
+        if self._selection:
+            self._selection = None
+            self.refresh_rows()
+        if (spot := event.get_content_offset(self)) is None or not self._ready():
+            return
+        if spot.x >= self.size.width - 2:
             self._dragging = True
             self.capture_mouse()
             self.on_mouse_move(event)
+        elif self.selectable and event.button == 1:
+            self._anchor = self._point_at(spot)
+            self.capture_mouse()
 
     def on_mouse_move(self, event: events.MouseEvent) -> None:
-        if not (self._dragging and self._ready()):
-            return
-        share = event.get_content_offset_capture(self).y / max(self.size.height - 1, 1)
+        if self._dragging and self._ready():
+            self._drag_thumb(event.get_content_offset_capture(self).y)
+        elif self._anchor and self._ready():
+            self._select_to(self._anchor, event.get_content_offset_capture(self))
+
+    def on_mouse_up(self) -> None:
+        if self._anchor and self._selection and (text := self._selection.text(self.lines)).strip():
+            copy(self, text, plural(text.count("\n") + 1, "line") if "\n" in text else "the selection")
+        self._dragging, self._anchor = False, None
+        self.release_mouse()
+
+    def _drag_thumb(self, y: int) -> None:
+        share = y / max(self.size.height - 1, 1)
         extent = Extent(self.count, self._heights)
         offset = max(share * (extent.total - self.size.height), 0)
         self._top, self._arrive = self._last_line() if share >= 1 else extent.locate(offset), None
         self._pull_cursor()
 
-    def on_mouse_up(self) -> None:
-        if self._dragging:
-            self._dragging = False
-            self.release_mouse()
+    def _select_to(self, anchor: Point, spot: Offset) -> None:
+        if past_the_edge := min(spot.y, 0) or max(spot.y - self.size.height + 1, 0):
+            self.scroll_lines(past_the_edge)
+        head = self._point_at(spot)
+        self._selection = Selection(anchor, head) if head != anchor and anchor.block < self.count else None
+        self.refresh_rows()
+
+    def _point_at(self, spot: Offset) -> Point:
+        rows = self.visible_lines()
+        if spot.y >= len(rows):
+            return Point(*rows[-1], self.text_width)
+        return Point(*rows[max(spot.y, 0)], spot.x - 2 * self.show_cursor)

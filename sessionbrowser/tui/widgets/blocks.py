@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from textual.strip import Strip
 
@@ -17,6 +17,25 @@ class Lines(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, line: int, /) -> Strip: ...
+
+
+class RowText(NamedTuple):
+    """What a line on screen gives when it is copied: no rail, sign or number, and no break where it wraps."""
+
+    start: int  # The cell where the text begins.
+    text: str
+
+
+@runtime_checkable
+class Copyable(Protocol):
+    def row_text(self, line: int, cell: int) -> RowText:
+        """Of texts side by side, the one at this cell."""
+
+
+def row_text(lines: Lines, line: int, cell: int) -> RowText:
+    if isinstance(lines, Copyable):
+        return lines.row_text(line, cell)
+    return RowText(0, lines[line].text.rstrip() + "\n")
 
 
 class Blocks(ABC):
@@ -48,3 +67,7 @@ class JoinedLines:
     def __getitem__(self, line: int, /) -> Strip:
         part = bisect_right(self.starts, line) - 1
         return self.parts[part][line - self.starts[part]]
+
+    def row_text(self, line: int, cell: int) -> RowText:
+        part = bisect_right(self.starts, line) - 1
+        return row_text(self.parts[part], line - self.starts[part], cell)

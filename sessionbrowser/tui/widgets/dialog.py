@@ -98,7 +98,7 @@ class Choice(NamedTuple, Generic[T]):
 class ChoiceDialog(Dialog[T]):
     """`app.push_screen(ChoiceDialog("Replace it?", message, [Choice(True, "Replace")]), callback)`.
 
-    The callback gets the chosen value, or None. All text is shown as it is, never as markup.
+    It opens on `current`. The callback gets the chosen value, or None. No text is read as markup.
     """
 
     HINT = [("↑↓", "Move"), ("enter", "Choose")]
@@ -106,14 +106,19 @@ class ChoiceDialog(Dialog[T]):
     ChoiceDialog #message { margin-bottom: 1; }
     """
 
-    def __init__(self, title: str, message: str, choices: Sequence[Choice[T]]) -> None:
+    def __init__(
+        self, title: str, message: str, choices: Sequence[Choice[T]], current: T | None = None
+    ) -> None:
         super().__init__(title)
         self._message, self._choices = message, choices
+        self._first = next((index for index, choice in enumerate(choices) if choice.value == current), 0)
 
     def compose_body(self) -> ComposeResult:
         if self._message:
             yield Static(Content(clean(self._message)), id="message")
-        yield OptionList(*(self._prompt(index, index == 0) for index in range(len(self._choices))))
+        options = OptionList(*(self._prompt(n, n == self._first) for n in range(len(self._choices))))
+        options.highlighted = self._first
+        yield options
 
     def _prompt(self, index: int, current: bool) -> Content:
         choice = self._choices[index]

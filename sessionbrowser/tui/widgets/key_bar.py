@@ -19,7 +19,7 @@ from sessionbrowser.tui.shell.screen import LibraryScreen
 
 GAP = 2
 SHARED = tuple(f"app.{action.name}" for action in ACTIONS)
-ON_THE_RIGHT = ("app.palette", "app.help", "app.back")
+ON_THE_RIGHT = ("app.palette", "app.help", "app.back", "app.quit")
 ROOM_FOR_LONG_LABELS = 100
 SHORT_LABELS = {"app.analytics": "Stats", "app.palette": "More"}
 MAIN = SHARED[: SHARED.index("app.analytics") + 1]
@@ -65,6 +65,8 @@ class KeyBar(Widget):
 
     def _place_items(self) -> list[tuple[int, _Item]]:
         items = self._items()
+        if "app.back" in items:
+            items.pop("app.quit", None)
         if self.size.width < ROOM_FOR_LONG_LABELS:
             for name in SHORT_LABELS.keys() & items.keys():
                 items[name] = items[name]._replace(label=SHORT_LABELS[name])

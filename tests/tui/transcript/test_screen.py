@@ -176,8 +176,12 @@ async def test_a_filter_shows_one_type_until_escape(home):
         await enter(pilot, "v")
         await see(pilot, "Failures (1)")
         await pilot.press("end", "up", "enter")
-        await see(pilot, "failures only", "Run pytest -q", without="Edit auth")
-        await pilot.press("escape")
+        await see(
+            pilot, "failures only", "turn 1 ▸ Run pytest -q", "FAILED test_login.py", without="Edit auth"
+        )
+        await pilot.press("v")
+        await see(pilot, "❯ Failures (1)")
+        await pilot.press("escape", "escape")
         await see(pilot, "▌ ▸ Run pytest -q", "Edit auth", without="failures only")
 
 
@@ -189,15 +193,6 @@ async def test_a_subagent_is_one_key_away_and_so_is_its_parent(home):
         await see(pilot, "Only two, in views.")
         await pilot.press("u")
         await see(pilot, "▌ ▾ Subagent Find callers")
-
-
-@pytest.mark.anyio
-async def test_a_message_is_copied_as_it_was_written(home):
-    home.add_session("Why?", "Because of **this**.")
-    async with browse(home) as pilot:
-        await enter(pilot, "down", "Y")
-        await see(pilot, "Copied the message")
-        assert pilot.app.clipboard == "Because of **this**."
 
 
 @pytest.mark.anyio
@@ -271,11 +266,14 @@ async def test_the_diff_opens_at_an_edit_and_leads_back(home):
 
 
 @pytest.mark.anyio
-async def test_the_preview_shows_the_opening_and_the_latest_exchange(home):
+async def test_the_preview_shows_the_start_and_is_filled_with_the_end(home):
     home.add_session("An older one", "Its reply.")
     long_session(home)
     async with browse(home, size=(160, 45)) as pilot:
-        await see(pilot, "~/code/shop", "⋯ 57 messages", "Question 30.", "Answer 30.", without="Answer 1.")
+        await see(pilot, "~/code/shop", "Start", "Outcome", "Answer 28.", "Answer 30.", without="Answer 1.")
+        assert (
+            "Question 1." in screen_text(pilot.app).partition("Start")[2].splitlines()[1].partition("││")[2]
+        )
         await pilot.press("down")
         await see(pilot, "Its reply.", without="Answer 30.")
 
