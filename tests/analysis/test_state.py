@@ -31,6 +31,45 @@ def talk(home, *exchanges):
     return state_of(home, scribe)
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_decision"),
+    [
+        ("The parser should return an error that the caller can show.", True),
+        ("No debug prints!", True),
+        ("Make it dimmer, don't modify the theme.", True),
+        ("I'd rather have one table for both.", True),
+        ("That should work now.", False),
+        ("We should look at the logs.", False),
+        ("Tell me where each file should go.", False),
+    ],
+)
+def test_a_rule_for_the_work_is_a_decision_and_a_guess_is_none(home, prompt, is_decision):
+    state = talk(home, ("Port the theme loader to the new format", "Done."), (prompt, "Done."))
+    assert texts(state.decisions) == [prompt] * is_decision
+
+
+def test_the_answer_to_a_choice_is_a_decision(home):
+    state = talk(home, ("Prepare the release", "Should this be a minor or a patch?"), ("minor", "Bumped."))
+    assert texts(state.decisions) == ["Should this be a minor or a patch? → minor"]
+
+
+def test_praise_and_a_pasted_error_start_no_episode(home):
+    scribe = home.scribe()
+    prompts = [
+        f"Move the {name} loader into the core package" for name in ("theme", "font", "icon", "key", "mode")
+    ]
+    for prompt in (
+        *prompts,
+        "$ npm start\nTypeError: cannot open missing manifest.json",
+        "Wow, everything runs, splendid monster",
+    ):
+        scribe.prompt(prompt)
+        if "Wow" not in prompt:
+            scribe.edit("paths.ts" if "Error" in prompt else "core.ts", None, prompt)
+        scribe.reply("Done.")
+    assert [(each.turn, each.last_turn) for each in state_of(home, scribe).episodes] == [(1, 7)]
+
+
 @pytest.mark.parametrize("client", ["claude-code", "codex", "opencode", "gemini", "pi"])
 def test_every_part_is_found_and_linked_to_its_turn(home, client):
     state = state_of(home, worked_session(home, client))

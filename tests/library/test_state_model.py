@@ -61,7 +61,7 @@ def test_without_auto_summary_it_is_asked_only_outright(home, server, scribe):
 
 @pytest.mark.parametrize("provider", ["opencode-zen", "openrouter", "openai", "nvidia"])
 def test_a_preset_sends_its_own_key(home, server, scribe, provider):
-    library_for(home, server, f'refine = true\nprovider = "{provider}"').refine_state(scribe.id)
+    library_for(home, server, f'refine = true\nprovider = "{provider}"').states.refine_state(scribe.id)
     [request] = server.requests
     assert (request["path"], request["key"]) == ("/v1/chat/completions", f"Bearer dummy-{provider}")
     body = json.loads(request["body"])

@@ -10,7 +10,7 @@ from sessionbrowser.analysis.forks.retelling import clip, prompt_positions
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.state.working_state import WorkingState
+from sessionbrowser.model.state.working_state import WorkingState, standing
 from sessionbrowser.repository.writer import Said
 
 LAST_MESSAGES = 3
@@ -75,6 +75,7 @@ def _state(transcript: Transcript, working: WorkingState, hide: Callable[[str], 
         _LATEST: "" if is_latest_unanswered else latest,
         "episodes": _bullets([each.outline + f"\n  {each.summary}".rstrip() for each in episodes]),
         "decisions": _bullets([item.text for item in working.decisions]),
+        "already_done": _bullets([str(outcome) for outcome in standing(working.outcomes)][-_MOST_ITEMS:]),
         _TODOS: todos,
         "also_pending": _bullets(
             [item.text for item in working.pending if item.text.rstrip("…") not in todos]

@@ -16,7 +16,7 @@ from sessionbrowser.base.checkpoint import recall, remember
 from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
 
-_VERSION = 3  # Raise it when the rules change, or a class that is saved.
+_VERSION = 4  # Raise it when the rules change, or a class that is saved.
 _UNSETTLED = 32  # Among the last messages, calls may yet be answered.
 _UNDONE_TURNS = 3  # So many can be taken back before the session has to be read from its start.
 
@@ -43,7 +43,6 @@ def derive(
     if memory.state and memory.stamp == stamp:
         return memory.state
 
-    # Only now: loading the rules takes longer than all of the above.
     valid = {
         each.position: each
         for each in memory.checkpoints

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from sessionbrowser.model.state.working_state import Episode, Item
 
@@ -12,6 +12,7 @@ _BREAK_SECONDS = 2 * 3_600
 _MOST_KEPT = 40
 _RECENT_WORDS, _RECENT_FILES = 60, 12
 _LONG_TURNS = 5
+_SAME_WORK = 0.3
 
 
 @dataclass(slots=True)
@@ -29,6 +30,8 @@ class Stretch:
     answer_words: Sequence[str] = ()  # Of the latest reply, which a prompt may pick up.
     summary_has_edits: bool = False
     stands_alone: bool = False  # Its prompt makes sense without the one before.
+    asks: bool = False  # Its prompt is a question or a request, and not only a remark.
+    reports_error: bool = False  # Most likely one in the work so far.
     announced: bool = False  # Its prompt says that the topic changes.
 
 
@@ -47,14 +50,18 @@ def _opens_topic(current: Stretch, turn: Stretch) -> bool:
         return turn.announced
     shared = len(set(turn.words) & {*current.words, *current.answer_words}) / max(1, len(turn.words))
     same_files = bool(set(turn.files) & set(current.files))
-    if turn.started and current.ended and turn.started - current.ended > _BREAK_SECONDS:
+    if _is_set_apart(current, turn):
         return shared < 0.5
+    if current.announced and current.last_turn == current.turn and not current.files:
+        return False  # The answer to the plan that was just asked for.
+    if turn.reports_error and current.last_turn - current.turn + 1 >= _LONG_TURNS:
+        return False
     if turn.files and current.last_turn - current.turn + 1 >= _LONG_TURNS:
         # A long stretch has met every word and file of the project, so only its latest work counts.
         return turn.files[-1] not in current.files[:2] and shared < 0.7
     if turn.files:
         return not same_files and shared < (0.4 if current.files else 0.15)
-    return shared == 0 and len(turn.words) >= (3 if current.last_turn > current.turn else 5)
+    return turn.asks and shared == 0 and len(turn.words) >= (3 if current.last_turn > current.turn else 5)
 
 
 def _joined(first: Stretch, second: Stretch) -> Stretch:
@@ -75,27 +82,51 @@ def _joined(first: Stretch, second: Stretch) -> Stretch:
     )
 
 
+def _without_noise(stretches: list[Stretch]) -> list[Stretch]:
+    """With hindsight, a cut was noise if the work went on with the same files, or after an idle remark."""
+    settled: list[Stretch] = []
+    for stretch in stretches:
+        before = settled[-1] if settled else None
+        is_remark = (
+            not stretch.files and stretch.last_turn - stretch.turn < 2 and stretch is not stretches[-1]
+        )
+        if (
+            before
+            and not _is_set_apart(before, stretch)
+            and (is_remark or _alike(before, stretch) >= _SAME_WORK)
+        ):
+            settled[-1] = _joined(before, stretch)
+        else:
+            settled.append(stretch)
+    return settled
+
+
+def _is_set_apart(first: Stretch, second: Stretch) -> bool:
+    return second.announced or (second.started or 0) - (first.ended or math.inf) > _BREAK_SECONDS
+
+
+def _alike(first: Stretch, second: Stretch) -> float:
+    """From 0 to 1: how much of their words and files they share."""
+    pairs = ((set(first.words), set(second.words)), (set(first.files), set(second.files)))
+    return sum(len(a & b) / math.sqrt(len(a) * len(b) or 1) for a, b in pairs) / 2
+
+
 def _merge(stretches: list[Stretch], most: int) -> None:
     """Join neighbours that are short, old and alike. The active one is merged last."""
-    if len(stretches) <= most:
-        return
-    topics = [{*each.words, *each.files} for each in stretches]
-    alike = [len(first & second) for first, second in pairwise(topics)]
 
     def cost(at: int) -> float:
         first, second = stretches[at], stretches[at + 1]
-        weight = (second.last_turn - first.turn + 1) * (1 + at / len(stretches))
-        return weight * (2 if second.announced else 1) / (1 + min(alike[at], 10) / 10)
+        one, other = (each.last_turn - each.turn + 1 for each in (first, second))
+        weight = one * other / (one + other) * (1 + at / len(stretches))  # Small if either is short.
+        return weight * (3 if _is_set_apart(first, second) else 1) * (1.05 - _alike(first, second)) ** 2
 
     while len(stretches) > most:
         at = min(range(max(1, len(stretches) - 2)), key=cost)
-        joined = _joined(stretches[at], stretches.pop(at + 1))
-        stretches[at], topics[at : at + 2] = joined, [{*joined.words, *joined.files}]
-        around = topics[max(at - 1, 0) : at + 2]
-        alike[max(at - 1, 0) : at + 2] = [len(first & second) for first, second in pairwise(around)]
+        stretches[at] = _joined(stretches[at], stretches.pop(at + 1))
 
 
 def episodes(stretches: list[Stretch], most: int) -> tuple[Episode, ...]:
+    stretches = _without_noise(stretches)
     merged = list(stretches)
     _merge(merged, most)
     return tuple(

@@ -65,6 +65,25 @@ class Command:
     def checks(self) -> bool:
         return any(program == "test" or _CHECKS.search(program) for program in self.programs)
 
+    @property
+    def subject(self) -> str:
+        return shorten(re.sub(r"^cd \S+ && | 2>&1", "", hide_secrets(self.text)), 100)
+
+
+def _output(message: Message) -> str:
+    return (message.tool and message.tool.output) or ""
+
+
+def went_wrong(message: Message) -> bool:
+    return bool(message.tool and message.tool.failed) or bool(
+        _FAILED_ANYWAY.search(_output(message)[-4_000:])
+    )
+
+
+def was_refused(message: Message) -> bool:
+    output = _output(message)
+    return went_wrong(message) and bool(_NO_FAULT.search(output[:400] + output[-200:]))
+
 
 def read_command(text: str) -> Command:
     programs, targets = list[str](), list[str]()
@@ -87,18 +106,18 @@ def read_command(text: str) -> Command:
 
 def after_command(open_: list[Failure], command: Command, message: Message) -> list[Failure]:
     """`message` needs its output only if the call failed, or if a pipe may hide that a check did."""
-    output = (message.tool and message.tool.output) or ""
-    failed = bool(message.tool and message.tool.failed) or bool(_FAILED_ANYWAY.search(output[-4_000:]))
-    if not command.programs or (failed and _NO_FAULT.search(output[:400] + output[-200:])):
-        return open_
     others = [failure for failure in open_ if not _runs_again(command, failure)]
-    if not failed:
+    if not went_wrong(message):
         return others
-    subject = shorten(re.sub(r"^cd \S+ && | 2>&1", "", hide_secrets(command.text)), 100)
     known = read_command(hide_secrets(command.text))
     kind = "check" if command.checks else "command"
     failure = Failure(
-        kind, cause_in(output) or "Failed", message.turn, subject, known.programs, known.targets
+        kind,
+        cause_in(_output(message)) or "Failed",
+        message.turn,
+        command.subject,
+        known.programs,
+        known.targets,
     )
     return [*(other for other in others if other.text != failure.text), failure][-_MOST_OPEN:]
 
@@ -111,7 +130,7 @@ def _runs_again(command: Command, failure: Failure) -> bool:
 
 
 def after_failed_edit(open_: list[Failure], path: str, message: Message) -> list[Failure]:
-    output = (message.tool and message.tool.output) or ""
+    output = _output(message)
     if _NO_FAULT.search(output[:400]):
         return open_
     failure = Failure("edit", cause_in(output) or "The edit failed", message.turn, hide_secrets(path))

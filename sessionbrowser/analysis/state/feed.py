@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from sessionbrowser.analysis.state import failures
+from sessionbrowser.analysis.state import failures, outcomes
+from sessionbrowser.analysis.state.failures import Command
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.model.describe import command_of, describe_call
@@ -84,7 +85,10 @@ class Reading:
             texts = [subject] if isinstance(subject, str) else [todo.text for todo in call.todos or ()]
             ledger.note_todos(texts, message.turn)
             return
-        if not transcript.entries.flags[transcript.entries.order[position]] & ANSWERED:
+        if (
+            call.output is None
+            and not transcript.entries.flags[transcript.entries.order[position]] & ANSWERED
+        ):
             return
         text = command_of(call.input)
         if not text or call.edits:
@@ -95,6 +99,20 @@ class Reading:
                 )
             text = summary.target if summary.verb == "Run" else ""
         if (command := failures.read_command(text)).programs:
-            masked = command.checks and bool(re.search(r"[|;]", text))
-            whole = transcript[position] if failed or masked else message
-            ledger.errors = failures.after_command(ledger.errors, command, whole)
+            self._note_command(position, message, command, failed)
+
+    def _note_command(self, position: int, message: Message, command: Command, failed: bool) -> None:
+        ledger, tests = self.ledger, "test" in command.programs
+        acts = bool(outcomes.MAY_HAVE_OUTCOME.search(command.text))
+        masked = command.checks and bool(re.search(r"[|;]", command.text))
+        if failed or masked or acts or tests:
+            message = self.transcript[position]
+        if failures.was_refused(message):
+            return
+        ledger.errors = failures.after_command(ledger.errors, command, message)
+        done = list(outcomes.of_command(command.text, message)) if acts else []
+        if tests:
+            # In `pytest && git commit && git push`, a refused push is no failure of the tests.
+            went_wrong = failures.went_wrong(message) and not (done and "&&" in command.text)
+            ledger.note_test_run(outcomes.of_tests(command.subject, message, went_wrong))
+        ledger.outcomes += done

@@ -11,9 +11,9 @@ from sessionbrowser.analysis.state.failures import Failure
 from sessionbrowser.analysis.state.prose import Sentence
 from sessionbrowser.base.text import fold, plural
 from sessionbrowser.model import Kind, Message, Todo
-from sessionbrowser.model.state.working_state import Item, WorkingState
+from sessionbrowser.model.state.working_state import Item, Outcome, WorkingState
 
-_MOST_ITEMS = 12
+_MOST_ITEMS = 20
 _ITEM_LENGTH = 240
 _PENDING_TURNS = 20  # A passing remark that nobody took up for this long is no longer a plan.
 
@@ -26,11 +26,13 @@ class Ledger:
         self.decisions: list[Item] = []
         self.pending: list[Item] = []
         self.errors: list[Failure] = []
+        self.outcomes: list[Outcome] = []
         self.stretches: list[Stretch] = []
         self.files: dict[str, tuple[str, int, int]] = {}  # How it is shown, its last turn, and its edits.
         self.todo_turns: dict[str, int] = {}
 
         self.asked = False  # The last turn ended on a question, so a short prompt is only its answer.
+        self.choice = ""  # That question, if it offered alternatives.
         self.unfinished = False  # The last turn was cut short, so a short prompt only steers its request.
 
         # The turn that is being read.
@@ -60,8 +62,12 @@ class Ledger:
         title, words = prose.title(said) or prose.shorten(request, 80), prose.keywords(request)
         follows = bool(phrases.FOLLOW_UP.search(next((each.folded for each in said if each.folded), "")))
         current.title, current.words = title, words[:20]
+        if self.choice and not handed and 0 < len(words) <= 8 and not any(each.asks for each in said):
+            _add(self.decisions, f"{prose.shorten(self.choice, 150)} → {request}", turn)
         current.announced = any(phrases.NEW_TOPIC.search(each.folded[:60]) for each in said[:2])
         current.stands_alone = len(words) >= 3 and not follows
+        current.asks = any(each.asks or phrases.REQUEST.search(fold(each.text)) for each in said)
+        current.reports_error = bool(phrases.PASTED_ERROR.search(message.text[:6_000]))
         stated = next((each for each in said if phrases.GOAL.match(each.folded)), None)
         if stated and self.goal and not stated.leads_in:
             self.goal = Item(prose.shorten(stated.text, 400), turn)
@@ -88,6 +94,9 @@ class Ledger:
         self.decisions += (Item(text, turn) for text in listed("decisions"))
         self.pending += (Item(text, turn) for text in listed("open_todos") + listed("also_pending"))
         self.errors += (Failure("command", text, turn) for text in listed("open_errors"))
+        self.outcomes += (
+            Outcome(text, turn, kind="tests" * text.startswith("Tests ")) for text in listed("already_done")
+        )
         self.files |= {path: (_path_text(path), turn, 0) for path in listed("changed_files")}
 
     def note_reply(self, text: str, turn: int) -> None:
@@ -102,6 +111,9 @@ class Ledger:
             self.files[path] = shown, turn, edits + 1
         self.current.files = list(dict.fromkeys([*paths, *self.current.files]))[:20]
         self.errors = failures.after_edit(self.errors, list(paths))
+
+    def note_test_run(self, run: Outcome) -> None:
+        self.outcomes = [*(o for o in self.outcomes if (o.kind, o.turn) != (run.kind, run.turn)), run]
 
     def note_todos(self, texts: Sequence[str], turn: int) -> None:
         for text in texts:
@@ -121,6 +133,7 @@ class Ledger:
         outcome = said if self.answered else []
         self.unfinished = not (outcome and gist)
         self.asked = any(each.asks for each in said[-4:])
+        self.choice = next((e.text for e in said[-2:] if e.asks and phrases.CHOICE.search(e.folded)), "")
         if outcome:
             current.answer_words = prose.keywords(gist)
             current.summary, current.summary_has_edits = gist, bool(current.files)
@@ -170,6 +183,7 @@ class Ledger:
                 for shown, turn, edits in reversed(self.files.values())
             ),
             errors=tuple(Item(failure.text, failure.turn, failure.subject) for failure in self.errors),
+            outcomes=tuple(self.outcomes),
         )
 
 

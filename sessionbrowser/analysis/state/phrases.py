@@ -30,15 +30,21 @@ NOD = re.compile(
 )
 FOLLOW_UP = _any(
     r"^(?:no|nope|not|still|again|actually|but|also|and|same|that|thats|this|it|its|why|try|undo|revert)\b",
+    r"^\S+(?:'s| is| was) (?:not|wrong)\b|^(?:continue|like,|same for|so+,? (?:why|basically))",
     r"^(?:needs|should be)\b|\b(?:too|instead|as well)\W*$",
     r"\bstill\b(?! (?:need|have|want))|\b(?:this|that) (?:approach|idea|plan|option|solution)\b",
     r"^(?:todavia|aun|sigue|pero|tambien|y|eso|por que)\b",
     r"^(?:不对|不是|还是|但是|还有|也|这个|那个|为什么|再)",
 )
+# Matched against a prompt as it was written.
+PASTED_ERROR = re.compile(
+    r"(?m)^\s*(?:[\w.]*(?:Error|Exception)\b.*: |Traceback |error(?:\[\w+\])?: |panic: )"
+)
 NEW_TOPIC = _any(
     r"\b(?:new|next|different|another|separate|unrelated) "
     r"(?:task|topic|subject|thing|issue|question|problem)\b",
     r"^(?:unrelated|separately|next up|next[,:])|\bmov(?:e|ing) on\b|\bsomething (?:else|different)[:.,]",
+    r"\b(?:let'?s|we (?:need|have) to|time to) (?:tackle|turn to)\b",
     r"\b(?:switch(?:ing)?|chang(?:e|ing)(?: of)?) (?:the )?(?:topics?|subjects?|gears)\b",
     r"\bcambi\w+ de tema|\b(?:otro|nuevo|siguiente) tema\b|\b(?:nueva|otra|siguiente) tarea|\botra cosa\b",
     r"\bpasemos a|\bpasando a",
@@ -71,7 +77,8 @@ REPLY_DECISION = _any(
 )
 # A conclusion counts only in a turn's last reply: earlier ones narrate.
 OUTCOME_DECISION = _any(
-    r"\b(?:now (?:uses?|stores?|keeps?)|used|switched to|kept)\b.*\b(?:instead of|rather than|because)\b",
+    r"\b(?:now \w+s|now (?:use|store|keep)|used|switched to|kept|chose)\b"
+    r".*\b(?:instead of|rather than|because)\b",
     r"\bahora (?:usa|guarda)\b.*\b(?:en (?:vez|lugar) de|porque)\b",
     r"现在改(?:成|用|为)",
 )
@@ -80,13 +87,26 @@ PROMPT_DECISION = _any(
     r"\blet'?s (?:use|keep|go with|stick (?:with|to)|switch to)\b|^(?:go|stick) with\b|\bfrom now on\b",
     r"^(?:use|keep|store|raise|return)\b.*(?:\binstead\b|\brather than\b|, (?:not|no) )",
     r"^(?:always|never)\b|\b(?:must|should) (?:always|never)\b(?! happen)",
-    r"^(?:do not|don'?t) (?:ever|use|touch|add)\b",
+    r"(?:^|[,;] )(?:do not|don'?t) "
+    r"(?:ever|use|touch|add|modify|change|remove|delete|commit|push|edit|create)\b",
+    # How a thing is to be. "That should work" and "we should look" only guess or plan.
+    r"(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bthat)(?<!\bthis)(?<!\bit) (?:must(?! (?:have been|be (?:a|some)))"
+    r"|should(?:n't| not)?(?! (?:be (?:good|fine|ok|enough|easy|done)"
+    r"|work|pass|fix|do it|have (?:been|\w+ed))))\b \w",
+    r"\bno need (?:for|to)\b|^no \w+(?: \w+)?!$",
+    r"\bi (?:would )?(?:only want|prefer)\b|\bi'?d (?:rather|prefer)\b",
+    r"^(?:no|actually),? (?:we|i) want\b|^(?:no|actually),? (?:use|keep|leave)\b|\bi actually want to\b",
     r"\b(?:usemos|vamos a usar|a partir de ahora)\b|^(?:siempre|nunca|no uses)\b",
     r"^(?:usa|utiliza|guarda)\b.*\ben (?:vez|lugar) de\b",
     r"^(?:我们)?就用|改用|统一(?:使用|用)|从现在起|以后都|不要(?:使用|用)|用.{1,30}而不是",
 )
+CHOICE = _any(
+    r"^(?:should|shall|which|do you (?:want|prefer)|would you (?:like|prefer|rather))\b"
+    r".*\bor\b(?! not| any| some)"
+)
 HEDGE = _any(
-    r"^(?:if|once|when|whether|maybe|si|quizas?)\b|^(?:如果|也许)|n't (?:yet )?decided|\bno (?:he|hemos) "
+    r"^(?:if|once|when|whether|maybe|si|quizas?)\b|^(?:如果|也许)|n't (?:yet )?decided|\bno (?:he|hemos) ",
+    r"\b(?:where|what|which|how|why|whether)\b.{0,60}\bshould\b",  # A question without its mark.
 )
 _LATER = (
     r"^(?:todo|to do|pending|remaining|still to do|next steps?|follow[- ]up) ?: ?\S",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import UsageError
-from sessionbrowser.model.state.working_state import VIEWS, Episode, Item, WorkingState
+from sessionbrowser.model.state.working_state import VIEWS, Episode, Item, WorkingState, standing
 
 NOTHING = "Nothing to sum up yet."
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
@@ -128,6 +128,7 @@ def _elements(state: WorkingState) -> list[_Element]:
             found.append(_Element(rank + (len(items) - 1 - index if newest_last else index) / 2, group, xml))
 
     add("decisions", "decision", state.decisions, 3.5, newest_last=True)
+    add("outcomes", "outcome", standing(state.outcomes), 2.2, newest_last=True)
     add("pending_tasks", "task", state.pending, 2)
     add("important_files", "file", state.files, 6)
     add("known_errors", "error", state.errors, 3, newest_last=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,23 @@ class Item:
 
     def __str__(self) -> str:
         return f"{self.text} ({self.detail})" if self.detail else self.text
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome(Item):
+    """Something that was done beyond the files, and must not be done twice, or a run of the tests."""
+
+    kind: str = ""  # commit, push, tag, pull_request, release or tests. Empty if it was handed over.
+    time: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return Item.to_json(self) | {"kind": self.kind, "time": iso(self.time)}
+
+
+def standing(outcomes: Sequence[Outcome]) -> tuple[Outcome, ...]:
+    """Without the test runs that a later one has replaced, and with each push only once."""
+    latest = {"tests" if each.kind == "tests" else each.text: each for each in outcomes}
+    return tuple(each for each in outcomes if any(each is last for last in latest.values()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +93,7 @@ class WorkingState:
     pending: tuple[Item, ...] = ()
     files: tuple[Item, ...] = ()
     errors: tuple[Item, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()  # With earlier test runs, for a report of an earlier day.
     risks: tuple[Item, ...] = ()  # These two come only from a state file.
     conclusions: tuple[Item, ...] = ()
     refined_turns: int = 0  # How many turns a model has read.
@@ -89,6 +108,7 @@ class WorkingState:
         named = (
             ("Pending", self.pending),
             ("Open errors", self.errors),
+            ("Outcomes", standing(self.outcomes)),
             ("Decisions", self.decisions),
             ("Risks", self.risks),
             ("Conclusions", self.conclusions),
@@ -115,6 +135,7 @@ class WorkingState:
             "pending": [item.to_json() for item in self.pending],
             "files": [{"path": item.text} | item.to_json() for item in self.files],
             "errors": [item.to_json() for item in self.errors],
+            "outcomes": [outcome.to_json() for outcome in standing(self.outcomes)],
             "risks": [item.to_json() for item in self.risks],
             "conclusions": [item.to_json() for item in self.conclusions],
             "refined_turns": self.refined_turns,
