@@ -82,10 +82,12 @@ def short_size(size: float) -> str:
 
 
 def short_age(seconds: float) -> str:
-    """now, 12m, 3h, 2d, 5w, 7mo, 2y."""
+    """now, 12m, 3h, 2d, 5w, 19mo, 2.4y."""
     day = 86_400
+    if 2 * 365 * day <= seconds < 10 * 365 * day:
+        return f"{seconds * 10 // (365 * day) / 10}y"
     for least, unit, suffix in (
-        (365 * day, 365 * day, "y"),
+        (10 * 365 * day, 365 * day, "y"),
         (63 * day, 30.4 * day, "mo"),
         (14 * day, 7 * day, "w"),
         (day, day, "d"),

@@ -20,7 +20,9 @@ from sessionbrowser.charts.figures import (
 )
 from sessionbrowser.charts.table import BarTable, Column, Row
 from sessionbrowser.model import Session
-from sessionbrowser.model.stats import Group, Stats, ToolUse, duration
+from sessionbrowser.model.stats import Group, Stats, ToolUse, by_kind, duration
+
+_NAMES_WIDTH = 40
 
 _LENGTHS = {
     "Under 1 min": 60,
@@ -68,17 +70,17 @@ def _project_names(groups: Sequence[Group]) -> list[str]:
 
 
 def tool_table(tools: Sequence[ToolUse], palette: Palette, *, sessions: bool = True) -> BarTable:
-    columns = [Column("Calls"), Column("Failed", 2), Column("Fail rate", 1), Column("Sessions", 3)]
-    rows = [
-        Row(
-            Mark(one_line(tool.name) or "(unnamed)", tool.sessions),
-            tool.calls,
-            [f"{tool.calls:,}", f"{tool.failed:,}", percent(tool.failure_rate), f"{len(tool.sessions):,}"],
-            bad=tool.failed,
-        )
-        for tool in tools
-    ]
-    return BarTable("Tool use", "Tool", columns if sessions else columns[:-1], rows, palette)
+    """A row for each kind of tool, beside the names that the clients give it."""
+    columns = [Column("Calls"), Column("Failed", 2), Column("Fail rate", 1)]
+    columns += [Column("Sessions", 3)] * sessions + [Column("Names", 4, left=True)]
+    rows = []
+    for kind in by_kind(tools):
+        names = one_line(", ".join(kind.names)) if kind.names != [kind.name] else ""
+        cells = [f"{kind.calls:,}", f"{kind.failed:,}", percent(kind.failure_rate)]
+        cells += [f"{len(kind.sessions):,}"] * sessions + [one_line(names, _NAMES_WIDTH)]
+        mark = Mark(one_line(kind.name) or "(unnamed)", kind.sessions, caption=one_line(names, 60))
+        rows.append(Row(mark, kind.calls, cells, bad=kind.failed))
+    return BarTable("Tool use", "Tool", columns, rows, palette)
 
 
 def session_table(

@@ -13,7 +13,7 @@ from sessionbrowser.library.tally import Tally, transcript_tools
 from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters, Selection
-from sessionbrowser.model.stats import BREAKDOWNS, Group, SessionInfo, Stats
+from sessionbrowser.model.stats import BREAKDOWNS, Group, SessionInfo, Stats, ToolUse
 
 
 class Usage:
@@ -42,7 +42,13 @@ class Usage:
         total = ledger.total()
         breakdowns = {name: ledger.grouped(name) for name in wanted}
         return Stats(
-            total, by, breakdowns, tally.tools(), durations(total.sessions), tally.since, tally.until
+            total,
+            by,
+            breakdowns,
+            self._with_kinds(tally.tools()),
+            durations(total.sessions),
+            tally.since,
+            tally.until,
         )
 
     @from_one_build
@@ -65,7 +71,7 @@ class Usage:
             own.total(),
             team.total(),
             own.grouped("model"),
-            transcript_tools(transcript),
+            self._with_kinds(transcript_tools(transcript)),
             self._ancestors(session),
             children,
             transcript.todos,
@@ -75,6 +81,12 @@ class Usage:
 
     def _tally(self, selection: Selection) -> Tally:
         return Tally(self.workspace.index, selection)
+
+    def _with_kinds(self, tools: Sequence[ToolUse]) -> list[ToolUse]:
+        stores = self.workspace.store_types
+        return [
+            tool._replace(kind=stores[tool.sessions[0].client].tool_kinds.get(tool.name)) for tool in tools
+        ]
 
     def _only(self, session: str | Session | None, chosen: Selection) -> Selection:
         if session is None:

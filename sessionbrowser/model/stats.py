@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sessionbrowser.base.dates import iso
 from sessionbrowser.model.link import Link
-from sessionbrowser.model.message import Todo
+from sessionbrowser.model.message import Todo, ToolKind
 from sessionbrowser.model.session import Session
+from sessionbrowser.model.tool_kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
 GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project")
@@ -62,10 +64,30 @@ class ToolUse(NamedTuple):
     calls: int
     failed: int
     sessions: Sequence[Session] = ()
+    kind: ToolKind | None = None  # Where its client names one.
+    names: Sequence[str] = ()  # Of the tools that `by_kind` added up in it.
 
     @property
     def failure_rate(self) -> float:
         return self.failed / self.calls if self.calls else 0.0
+
+
+def by_kind(tools: Iterable[ToolUse]) -> list[ToolUse]:
+    """One for each kind, named as `tool_label` does. The most used first."""
+    kinds = defaultdict(list)
+    for tool in tools:
+        kinds[tool_label(tool.name, tool.kind)].append(tool)
+    totals = (
+        ToolUse(
+            label,
+            sum(tool.calls for tool in alike),
+            sum(tool.failed for tool in alike),
+            list({session.key: session for tool in alike for session in tool.sessions}.values()),
+            names=[tool.name for tool in alike],
+        )
+        for label, alike in kinds.items()
+    )
+    return sorted(totals, key=lambda total: (-total.calls, total.name))
 
 
 class Durations(NamedTuple):

@@ -17,7 +17,7 @@ async def test_it_shows_where_they_part_and_how_the_results_differ(home):
         await open_comparison(pilot, *attempts)
         assert "Use decimals for prices" in line_with(pilot, "│ Round the prices")
         assert "results differ" in line_with(pilot, "shop/cart.py")
-        assert line_with(pilot, "Bash").split()[2:4] == ["0", "1"]
+        assert line_with(pilot, "Shell").split()[2:4] == ["0", "1"]
         await pilot.press("enter")
         await see(pilot, "Changed only by A", "购物车")
         await pilot.press("escape", "down", "enter")

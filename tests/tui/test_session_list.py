@@ -6,6 +6,7 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
+from sessionbrowser.base.text import short_age
 from sessionbrowser.model.search import Progress
 from sessionbrowser.tui.shell.host import DEMO, OpenList
 from tests.support.screen import browse, browser, line_with, screen_text, see, settle, type_at_once, until
@@ -117,6 +118,11 @@ async def test_a_session_that_leaves_the_list_loses_its_mark(home):
         await see(pilot, "2 marked")
         await pilot.press("left")
         await see(pilot, "1 marked", without="└─")
+
+
+@pytest.mark.parametrize(("days", "age"), [(400, "13mo"), (729, "23mo"), (900, "2.4y"), (4_000, "10y")])
+def test_an_old_session_s_age_is_finer_than_years(days, age):
+    assert short_age(days * 86_400) == age
 
 
 async def test_beside_the_preview_a_long_title_is_whole(home):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 from sessionbrowser.base.text import plural, short_cost, short_count, short_duration
 from sessionbrowser.model.diffs.changes import FileChange
 from sessionbrowser.model.session import Session
+from sessionbrowser.model.tool_kinds import tool_label
 from sessionbrowser.model.transcript import Turn
 from sessionbrowser.model.usage import TOKEN_KINDS
 
@@ -27,6 +29,10 @@ class Side:
     session: Session
     parting: Turn | None  # Its first turn that the other does not share.
     tools: Mapping[str, int]
+
+    @property
+    def tool_kinds(self) -> Counter[str]:
+        return Counter(map(tool_label, Counter(self.tools).elements()))
 
     @property
     def duration(self) -> float:
@@ -96,9 +102,9 @@ class Comparison:
         """Rows of a label, A's figure and B's, ready to show. An indented one is part of the one above."""
         a, b = _figures(self.a), _figures(self.b)
         rows = [(label, a[label], b[label]) for label in a]
-        tools = self.a.tools, self.b.tools
-        for name in sorted({*tools[0], *tools[1]}, key=lambda n: (-sum(t.get(n, 0) for t in tools), n)):
-            rows.append((f"  {name}", f"{tools[0].get(name, 0):,}", f"{tools[1].get(name, 0):,}"))
+        ours, theirs = self.a.tool_kinds, self.b.tool_kinds
+        for name, _ in sorted((ours + theirs).items(), key=lambda item: (-item[1], item[0])):
+            rows.append((f"  {name}", f"{ours[name]:,}", f"{theirs[name]:,}"))
         return rows
 
     def to_json(self) -> dict[str, Any]:
