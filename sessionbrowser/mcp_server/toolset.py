@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.library import Library
 from sessionbrowser.model import Session
@@ -64,14 +65,13 @@ class Toolset:
     def caller_id(self, context: Context[Any, Any]) -> str | None:
         """The id of the session that makes this call, where its client says so."""
         meta: dict[str, Any] = dict(context.request_context.meta or {})
-        codex = meta.get("x-codex-turn-metadata")
-        codex = codex if isinstance(codex, dict) else {}
-        named = (
-            meta.get("ai.opencode/sessionID"),
-            meta.get("threadId") or codex.get("thread_id") or codex.get("session_id"),
-            self.library.environment.variables.get("CLAUDE_CODE_SESSION_ID"),
-        )
-        return next((id for id in named if id and isinstance(id, str)), None)
+        workspace = self.library.workspace
+        # A name in the request comes before one in the environment, which another client may have set.
+        for environment in (Environment({"HOME": str(workspace.environment.home)}), workspace.environment):
+            for store in workspace.store_types.values():
+                if isinstance(id := store.calling_session(meta, environment), str) and id:
+                    return id
+        return None
 
     def turn_of(self, session: Session, turn: int | None, message_id: str) -> int | None:
         if not message_id:

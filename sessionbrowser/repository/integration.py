@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
+from sessionbrowser.base.config import Environment
+from sessionbrowser.model import Problem
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.files import look_at
-from sessionbrowser.repository.store import Source, Store
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.settings.edits import Edit
-
-NAME = "sessionbrowser"  # Of the MCP server, and of our files among a client's.
-TIMEOUT_SECONDS = 10  # What a client is told to allow a hook. The hook gives up sooner by itself.
+from sessionbrowser.repository.settings.edits import Edit
+from sessionbrowser.repository.source import Source, file_source
 
 # start: a session was resumed, or has just been compacted. request: the model is about to be asked.
 Moment = Literal["start", "request", "turn_end"]
@@ -30,6 +28,16 @@ class Event(NamedTuple):
     path: str  # The session's file, where the client names it.
 
 
+class Host(Protocol):
+    """As much of its store as an integration needs."""
+
+    client: ClassVar[str]
+    root: Path
+    environment: Environment
+
+    def scan(self, problems: list[Problem]) -> list[Source]: ...
+
+
 class Integration(ABC):
     """By default it speaks the hook protocol that Claude Code began and others took up."""
 
@@ -39,7 +47,7 @@ class Integration(ABC):
     most_tokens: ClassVar[int | None] = None
     advice: ClassVar[str] = ""  # What the person has to do after `setup`.
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Host) -> None:
         self.store, self.environment = store, store.environment
 
     @abstractmethod
@@ -66,4 +74,4 @@ class Integration(ABC):
 def source_at(path: str) -> list[Source]:
     """For a client that keeps a session in one file and names it, which spares a scan."""
     file = look_at(path)
-    return [Source(file.name, file.path, file.stamp, file.size, file.modified)] if file else []
+    return [file_source(file.name, file)] if file else []

@@ -51,6 +51,7 @@ class Outline:
         self.parent_id: str | None = None
         self.relation: str | None = None
         self.created: float | None = None  # If not the first message's time: a fork's, say.
+        self.updated: float | None = None  # For a format whose messages have no times.
         self.archived = False
         self.tags: list[str] = []
         self.share_url: str | None = None
@@ -88,22 +89,11 @@ class Outline:
                 return call
             kind = Kind.SHELL
         name = (tool.name or "result") if tool else message.model
-        entry = self.add_entry(kind, message.id, message.time, name, locator, part)
-        self._note(entry, kind, message)
-        return entry
-
-    def add_entry(
-        self, kind: Kind, id: str, time: float | None, name: str | None, locator: Locator, part: int = 0
-    ) -> int:
-        """The first half of `add`, for a reader that skims a record without building its Message.
-
-        That reader then notes the text or the tool itself, and enters a call in `calls`.
-        """
         entries = self.entries
         entry = len(entries.ids)
-        entries.ids.append(id)
+        entries.ids.append(message.id)
         entries.kinds.append(kind)
-        entries.times.append(time or 0.0)
+        entries.times.append(message.time or 0.0)
         entries.flags.append(0)
         entries.names.append(name and intern(name))
         entries.first_piece.append(len(entries.locators))
@@ -111,16 +101,17 @@ class Outline:
         entries.locators.append(locator)
         entries.parts.append(part)
         entries.owners.append(entry)
+        self._note(entry, kind, message)
         return entry
 
     def attach(self, entry: int, result: Message, locator: Locator, part: int = 0) -> None:
         """Join a RESULT to a given call."""
         self.add_result(entry, 0, locator, part)
         if result.tool:
-            self.note_result(entry, result.tool)
+            self._note_result(entry, result.tool)
 
     def add_result(self, entry: int, flags: int, locator: Locator, part: int = 0) -> None:
-        """The whole of `attach` for a result that tells nothing but these flags."""
+        """Join a result that tells nothing but these flags."""
         entries = self.entries
         if entries.second_piece[entry] == NO_PIECE:
             entries.second_piece[entry] = len(entries.locators)
@@ -131,7 +122,7 @@ class Outline:
         entries.owners.append(entry)
         entries.flags[entry] |= flags
 
-    def note_result(self, entry: int, result: ToolCall) -> None:
+    def _note_result(self, entry: int, result: ToolCall) -> None:
         """Edits in a result were made, whatever became of the call."""
         entries = self.entries
         if result.edits and not entries.flags[entry] & CONFIRMED:
@@ -171,9 +162,9 @@ class Outline:
             self.calls[tool.id] = entry
             self.note_tool(entry, tool)
         elif message.text:
-            self.note_text(entry, kind, message.text)
+            self._note_text(entry, kind, message.text)
 
-    def note_text(self, entry: int, kind: Kind, text: str) -> None:
+    def _note_text(self, entry: int, kind: Kind, text: str) -> None:
         self.fresh_text.append((self.entries.first_piece[entry], kind, text))
         if kind <= _TASK:
             self.entries.openings[entry] = safe_line(text, TITLE_LENGTH)
@@ -218,7 +209,7 @@ class Outline:
             parent_id=self.parent_id or None,
             relation=self.relation if self.parent_id else None,
             created=created,
-            updated=max(created, *moments),
+            updated=max(created, self.updated or 0.0, *moments),
             turns=len(entries.turn_starts) or 1,
             user_prompts=live_kinds.count(Kind.PROMPT),
             messages=len(live),

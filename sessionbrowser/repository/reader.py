@@ -8,7 +8,7 @@ from typing import Protocol
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten, Skim
+from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.source import Source
 
@@ -90,18 +90,12 @@ class LineReader(Reader):
 
     def read(self, store: Rooted, source: Source) -> None:
         self.path = source.path
-        for offset, length, record in self.cursor.records(
-            source.path, self.problems, self.skimmer, self.is_last_read
-        ):
+        for offset, length, record in self.cursor.records(source.path, self.problems, self.is_last_read):
             try:
                 self.take(record, (offset, length))
             except RECORD_FAULTS as error:
                 self.note_fault(source.path, self.cursor.line, error)
         self.finish(source)
-
-    def skimmer(self) -> Skim | None:
-        """A quicker way to the same outlines for the commonest lines. It is asked for only in a long read."""
-        return None
 
     def skip(self, cause: str) -> None:
         """Report that the record being taken is of no use."""

@@ -68,7 +68,13 @@ def in_folders(folders: Iterable[str | Path], names: Sequence[str]) -> Iterator[
 
 
 def in_projects_below(root: Path, names: Sequence[str], problems: list[Problem]) -> Iterator[File]:
-    def enter(folder: str, depth: int) -> bool:
-        return depth <= _PROJECT_DEPTH and not folder.startswith(".") and folder not in _NO_PROJECTS
+    """A name may begin with a folder, as `.crush/crush.db` does."""
+    endings = tuple(os.sep + os.path.normpath(name) for name in names)
+    named = {name.partition("/")[0] for name in names}
 
-    return (file for file in walk(str(root), tuple(names), problems, enter) if file.name in names)
+    def enter(folder: str, depth: int) -> bool:
+        is_plain = not folder.startswith(".") and folder not in _NO_PROJECTS
+        return folder in named or (is_plain and depth <= _PROJECT_DEPTH)
+
+    found = walk(str(root), tuple(map(os.path.basename, names)), problems, enter)
+    return (file for file in found if file.path.endswith(endings))

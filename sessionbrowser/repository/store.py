@@ -10,14 +10,15 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session, ToolKind
 from sessionbrowser.repository.entries import Locator
-from sessionbrowser.repository.files import look_at, open_bytes
+from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.located import record_at
+from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.source import (
     Source,
@@ -27,11 +28,7 @@ from sessionbrowser.repository.source import (
     in_projects_below,
     matching,
 )
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.integration import Integration
-    from sessionbrowser.repository.writer import Writer
-
+from sessionbrowser.repository.writer import Writer
 
 __all__ = ["LineStore", "Source", "Store"]
 
@@ -84,11 +81,16 @@ class Store(ABC):
             for pattern in self.session_files
             for file in matching(self.root, pattern, problems)
         }
-        if self.project_files and self.root in self.default_roots(self.environment):
-            found |= {file.path: file for file in in_folders(self._project_folders(), self.project_files)}
-        elif self.project_files:
-            found |= {file.path: file for file in in_projects_below(self.root, self.project_files, problems)}
+        found |= {file.path: file for file in self.files_in_projects(problems)}
         return [file_source(key, file, self.side_files(file.path)) for key, file in found.items()]
+
+    def files_in_projects(self, problems: list[Problem]) -> Iterable[File]:
+        """The `project_files` of the known projects, or all those below a root that the settings name."""
+        if not self.project_files:
+            return ()
+        if self.root in self.default_roots(self.environment):
+            return in_folders(self._project_folders(), self.project_files)
+        return in_projects_below(self.root, self.project_files, problems)
 
     def _project_folders(self) -> set[Path]:
         """A session may have run in a subfolder of its repository, so the folders above it count too."""

@@ -4,22 +4,36 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, islice
+from typing import ClassVar, Protocol
 
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, Transcript, Turn
+from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.repository.entries import CONFIRMED, FAILED, REWOUND, Entries, edits_stand
-from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.entries import CONFIRMED, FAILED, REWOUND, Entries, Locator, edits_stand
+from sessionbrowser.repository.reader import Reader, Rooted
+from sessionbrowser.repository.source import Source
 
 _BATCH = 64  # Messages fetched with one opening of the store.
 _KINDS = tuple(Kind)
 
 
+class Origin(Rooted, Protocol):
+    """As much of its store as a transcript needs."""
+
+    client: ClassVar[str]
+    tool_kinds: ClassVar[Mapping[str, ToolKind]]
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None: ...
+    def reader(self, source: Source) -> Reader: ...
+    def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]: ...
+    def fetch_text(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]: ...
+
+
 class StoredTranscript(Transcript):
-    def __init__(self, session: Session, entries: Entries, store: Store, source: Source) -> None:
+    def __init__(self, session: Session, entries: Entries, store: Origin, source: Source) -> None:
         self.session, self.entries, self.store, self.source = session, entries, store, source
 
     def __len__(self) -> int:
@@ -134,7 +148,7 @@ class StoredTranscript(Transcript):
         return message
 
 
-def read_transcripts(store: Store, source: Source) -> list[StoredTranscript]:
+def read_transcripts(store: Origin, source: Source) -> list[StoredTranscript]:
     """Read a source from its start, with no index. Tokens and cost are left unset."""
     reader = store.reader(source)
     reader.read(store, source)

@@ -38,6 +38,7 @@ class ParsedSession:
     parent_id: str | None = None
     relation: str | None = None
     created: float | None = None
+    updated: float | None = None
     archived: bool = False
     tags: list[str] = field(default_factory=list)
     share_url: str | None = None

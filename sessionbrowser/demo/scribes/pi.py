@@ -12,7 +12,8 @@ from typing import Self
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
-from sessionbrowser.repository.clients.pi.store import PiStore, project_folder_name
+from sessionbrowser.repository.clients.pi.layout import project_folder_name
+from sessionbrowser.repository.clients.pi.store import PiStore
 from sessionbrowser.repository.clients.pi.writer import file_name
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.formats.jsonl import read_records

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO, cast
 
 import orjson
@@ -21,11 +21,6 @@ from sessionbrowser.repository.formats.lenient_json import salvage
 _WINDOW = 4096
 _WINDOWS = 16
 _READ_AHEAD = 1 << 18  # A line that runs past the end of the buffer is read several times as slowly.
-
-# Takes in a line at this offset and length without building its record. False leaves it undone.
-Skim = Callable[[bytes, tuple[int, int]], bool]
-
-_bytes_before_skimming = 3 << 20  # Fewer are decoded sooner than msgspec is imported.
 
 
 class Rewritten(Exception):
@@ -48,10 +43,9 @@ class Cursor:
         self,
         path: str,
         problems: list[Problem],
-        skimmer: Callable[[], Skim | None] = lambda: None,
         last: bool = False,
     ) -> Iterator[tuple[int, int, Json]]:
-        """The records not yet read or skimmed, each with its offset and length. Raises Rewritten.
+        """The records not yet read, each with its offset and length. Raises Rewritten.
 
         A last line that does not parse is left for the next read, as it may be half written.
         With `last`, there will be no next read.
@@ -60,14 +54,9 @@ class Cursor:
             self._check_only_grown(file)
             file.seek(self.offset)
             lines = io.BufferedReader(cast(io.RawIOBase, file), _READ_AHEAD)
-            skim = skimmer() if _is_worth_skimming(self._size - self.offset) else None
             bad_lines, end_of_bad_line = 0, -1
             while line := lines.readline(limits.LINE_BYTES):
                 offset, length, ended = self.offset, len(line), line[-1] == 10
-                if skim and ended and skim(line, (offset, length)):
-                    self.offset += length
-                    self._newlines += 1
-                    continue
                 self.line = self._newlines + 1
                 if not ended and length == limits.LINE_BYTES:
                     del line
@@ -123,12 +112,6 @@ class Cursor:
             pass
         self.offset = file.tell()
         self._newlines += bool(rest)
-
-
-def _is_worth_skimming(size: int) -> bool:
-    global _bytes_before_skimming
-    _bytes_before_skimming -= size
-    return _bytes_before_skimming < 0
 
 
 def _checksum(file: BinaryIO, end: int) -> int:

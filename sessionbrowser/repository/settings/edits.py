@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from sessionbrowser.repository.fields import Json, as_object, as_text
-from sessionbrowser.repository.integration import NAME, TIMEOUT_SECONDS
 from sessionbrowser.repository.settings.jsonc import Document, Keys
 
+NAME = "sessionbrowser"  # Of the MCP server, and of our files among a client's.
+TIMEOUT_SECONDS = 10  # What a client is told to allow a hook. The hook gives up sooner by itself.
 MARK = "Written by `sessionbrowser setup`"
 
 

@@ -11,8 +11,7 @@ from pathlib import Path
 import tomlkit
 
 from sessionbrowser.repository.fields import Json, as_object
-from sessionbrowser.repository.integration import NAME
-from sessionbrowser.repository.settings.edits import Edit
+from sessionbrowser.repository.settings.edits import NAME, Edit
 
 
 @dataclass

@@ -10,7 +10,7 @@ from sessionbrowser.repository.fields import Json, as_text, as_time
 from sessionbrowser.repository.formats.blocks import unknown_block_type
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import LineReader
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 
 class AgentCliReader(LineReader):

@@ -17,8 +17,8 @@ from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError, cause
 from sessionbrowser.model import Session
 from sessionbrowser.model.encoding import mend
-from sessionbrowser.repository.clients.agent_cli import AgentCliStore
 from sessionbrowser.repository.clients.agent_cli.records import message_line, metadata_line
+from sessionbrowser.repository.clients.agent_cli.store import AgentCliStore
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.formats.jsonl import read_records
 from sessionbrowser.repository.transcript import read_transcripts

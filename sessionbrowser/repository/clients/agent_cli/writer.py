@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from uuid import uuid4
 
 from sessionbrowser.base import dates
-from sessionbrowser.repository.clients.agent_cli import AgentCliStore
 from sessionbrowser.repository.clients.agent_cli.records import FORK_KEY, message_line, metadata_line
 from sessionbrowser.repository.fields import Json, as_objects, as_text
 from sessionbrowser.repository.formats.kept_records import kept_records
@@ -17,8 +17,8 @@ _NO_RESULT = "This call was interrupted, and has no result."
 
 
 class AgentCliWriter(Writer):
-    def __init__(self, store: AgentCliStore) -> None:
-        self.store = store
+    def __init__(self, folder_for: Callable[[str], Path]) -> None:
+        self.folder_for = folder_for
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         session_id, start = str(uuid4()), dates.now() - len(conversation) / 1000
@@ -52,7 +52,7 @@ class AgentCliWriter(Writer):
             parent = line["uuid"]
         metadata = metadata | {"title": new.title}
         lines += [metadata_line(*item, session_id=session_id, time=dates.now()) for item in metadata.items()]
-        write_session_file(self.store.project_folder(new.folder) / f"{session_id}.jsonl", lines)
+        write_session_file(self.folder_for(new.folder) / f"{session_id}.jsonl", lines)
         return session_id
 
 

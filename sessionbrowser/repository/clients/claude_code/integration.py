@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sessionbrowser.repository.clients.claude_code import ROOT_VARIABLE
-from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration, source_at
-from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile, Server
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.clients.claude_code.layout import ROOT_VARIABLE
+from sessionbrowser.repository.integration import Event, Integration, source_at
+from sessionbrowser.repository.settings.edits import TIMEOUT_SECONDS, Edit, Hooks, JsonFile, Server
+from sessionbrowser.repository.source import Source
 
 
 class ClaudeCodeIntegration(Integration):

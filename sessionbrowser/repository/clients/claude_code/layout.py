@@ -1,10 +1,15 @@
-"""Where Claude Code expects a project's sessions."""
+"""Where Claude Code keeps a session's files."""
 
 from __future__ import annotations
 
 import re
 import struct
+from pathlib import Path
 
+from sessionbrowser.repository.source import Source
+
+ROOT_VARIABLE = "CLAUDE_CONFIG_DIR"
+META_SUFFIX = ".meta.json"
 _LONGEST = 200
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -24,3 +29,21 @@ def project_folder_name(project: str) -> str:
         hashed, digit = divmod(hashed, 36)
         suffix = _DIGITS[digit] + suffix
     return f"{name[:_LONGEST]}-{suffix or '0'}"
+
+
+def stem(source: Source) -> str:
+    return source.key.rpartition("/")[2].removesuffix(".jsonl")
+
+
+def is_subagent(source: Source) -> bool:
+    return stem(source).startswith("agent-")
+
+
+def meta_path(path: str) -> str:
+    return path.removesuffix(".jsonl") + META_SUFFIX
+
+
+def side_folder(source: Source) -> Path:
+    """The folder named after the session, or after the session that started this subagent."""
+    path, depth = Path(source.path), source.key.count("/")
+    return path.parents[depth - 2] if depth > 1 else path.with_suffix("")

@@ -7,18 +7,17 @@ import zlib
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Message, Problem
-from sessionbrowser.repository.clients.claude_code import is_subagent, meta_path, side_folder, stem
+from sessionbrowser.repository.clients.claude_code.layout import is_subagent, meta_path, side_folder, stem
 from sessionbrowser.repository.clients.claude_code.records import decode
 from sessionbrowser.repository.clients.claude_code.thread import Thread
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.formats.blocks import unknown_block_type
-from sessionbrowser.repository.formats.jsonl import Skim
 from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import LineReader
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 _TREE_TYPES = frozenset(("user", "assistant", "system", "attachment", "progress"))
 _BOOKKEEPING = frozenset(
@@ -66,12 +65,6 @@ class ClaudeCodeReader(LineReader):
         self._copied_from: str | None = None
         self._inherited_until: float | None = None
         self._own_since: float | None = None
-        self.setting: tuple[object, ...] | None = None  # A record with this one changes none of the facts.
-
-    def skimmer(self) -> Skim:
-        from sessionbrowser.repository.clients.claude_code.skimming import Skimmer
-
-        return Skimmer(self).take
 
     def take(self, record: Json, locator: tuple[int, int]) -> None:
         record_type = as_text(record.get("type"))
@@ -90,8 +83,6 @@ class ClaudeCodeReader(LineReader):
         if self._first_version is None:
             self._first_version = thread.outline.version
         inherited = self._note_lineage(record, messages, inline)
-        setting = (*map(record.get, ("sessionId", "version", "gitBranch")), record.get("isSidechain") is True)
-        self.setting = setting if self._is_settled(record) else None
         if record_type == "assistant":
             thread.add_request(uuid, record, inherited)
         if not messages and record_type in ("user", "assistant"):
@@ -102,16 +93,9 @@ class ClaudeCodeReader(LineReader):
             elif (tool := message.tool) and tool.name == "Task" and not inline:
                 self._note_launch(self.main.outline.calls[tool.id], as_object(tool.input))
 
-    def _is_settled(self, record: Json) -> bool:
-        """Whether this record is the session's own, and more like it would tell nothing new of it."""
-        outline, stated = self.main.outline, record.get("sessionId")
-        if "forkedFrom" in record or record.get("requestSessionId", stated) != stated or self.sidechains:
-            return False
-        return bool(outline.project and (outline.parent_id if self.is_subagent else stated == outline.id))
-
     def _take_note(self, record_type: str, record: Json) -> None:
         outline = self.main.outline
-        if is_bookkeeping(record_type):
+        if record_type in _BOOKKEEPING or record_type.startswith("api-request"):
             return
         if record_type == "custom-title":
             self._custom_title = as_text(record.get("customTitle"))
@@ -222,10 +206,6 @@ class ClaudeCodeReader(LineReader):
             self.problems.append(Problem(path, None, "cannot be read as JSON"))
         outline = self.main.outline
         outline.title, outline.agent = as_text(meta.get("description")), as_text(meta.get("agentType"))
-
-
-def is_bookkeeping(record_type: str) -> bool:
-    return record_type in _BOOKKEEPING or record_type.startswith("api-request")
 
 
 def _checksum(task: str) -> int:

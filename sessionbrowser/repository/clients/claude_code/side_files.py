@@ -9,13 +9,13 @@ from pathlib import Path
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, ToolCall
-from sessionbrowser.repository.clients.claude_code import side_folder
+from sessionbrowser.repository.clients.claude_code.layout import side_folder
 from sessionbrowser.repository.clients.claude_code.records import decode
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.files import KEPT_SUFFIX, open_bytes, read_bytes
 from sessionbrowser.repository.formats.located import record_at
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 SPILL_FOLDER = "tool-results"
 _SPILLED = re.compile(r"<persisted-output>\n[^\n]*?saved to: ([^\n]+)")

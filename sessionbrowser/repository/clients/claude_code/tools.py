@@ -8,7 +8,6 @@ from sessionbrowser.model import FileEdit, Replacement, Todo, ToolCall
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text
 
 _EDITORS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
-DESCRIBED_TOOLS = _EDITORS | {"TodoWrite"}  # `add_proposed_changes` adds nothing to any other.
 
 
 def add_proposed_changes(call: ToolCall, whole: bool) -> None:

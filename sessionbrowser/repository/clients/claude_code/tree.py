@@ -46,14 +46,9 @@ class Tree:
             is_base = answers or kind is not _RESULT or "toolUseResult" in record
         else:  # Some versions hang a late `!command` off the first record. That is no rewind.
             is_base = base == _ROOT and kind in (_COMMAND, Kind.SHELL)
-        self.follow(uuid, parent, first_entry, is_base, answers)
-
-    def follow(self, uuid: str, parent: int, first_entry: int, is_base: bool, answers: bool) -> None:
-        """The whole of `add` for a record that is neither a prompt nor a command."""
-        base = self._bases[parent] if parent != _ROOT else _ROOT
         if answers and self._unanswered and base in self._openers:
             self._unanswered.discard(self._openers[base][-1])
-        node = self.nodes[uuid] = len(self._parents)
+        self.nodes[uuid] = node
         self._parents.append(parent)
         self._bases.append(node if is_base else base)
         self.first_entries.append(first_entry)

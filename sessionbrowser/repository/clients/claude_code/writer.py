@@ -11,10 +11,10 @@ from uuid import uuid4
 import orjson
 
 from sessionbrowser.base import dates
+from sessionbrowser.base.config import Environment
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.repository.clients.claude_code import ROOT_VARIABLE, ClaudeCodeStore
-from sessionbrowser.repository.clients.claude_code.layout import project_folder_name
+from sessionbrowser.repository.clients.claude_code.layout import ROOT_VARIABLE, project_folder_name
 from sessionbrowser.repository.clients.claude_code.reader import ClaudeCodeReader
 from sessionbrowser.repository.clients.claude_code.records import decode
 from sessionbrowser.repository.clients.claude_code.side_files import SPILL_FOLDER, SideFiles, spilled_path
@@ -37,8 +37,8 @@ _ABOUT_THE_FOLDER = ("environment", "prompt_snapshot", "session_context")
 
 
 class ClaudeCodeWriter(Writer):
-    def __init__(self, store: ClaudeCodeStore) -> None:
-        self.store = store
+    def __init__(self, root: Path, environment: Environment) -> None:
+        self.root, self.environment = root, environment
 
     def agent_arguments(self, agent: str) -> list[str]:
         return ["--agent", agent]
@@ -81,12 +81,12 @@ class ClaudeCodeWriter(Writer):
         return _write(path, new, records, made)
 
     def _new_path(self, new: NewSession) -> Path:
-        variables = self.store.environment.variables
+        variables = self.environment.variables
         chosen = variables.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if variables.get(ROOT_VARIABLE) else ""
         name = (
             chosen if re.fullmatch(r"[\w-]+", chosen) else project_folder_name(os.path.realpath(new.folder))
         )
-        return self.store.root / "projects" / name / f"{uuid4()}.jsonl"
+        return self.root / "projects" / name / f"{uuid4()}.jsonl"
 
     def _write_tasks(self, records: list[Json], session_id: str) -> None:
         """The client keeps a session's tasks in files, and would not find those that the kept turns made."""
@@ -98,7 +98,7 @@ class ClaudeCodeWriter(Writer):
         for task_id, fields in tasks.current().items():
             if task_id.isalnum():
                 task = {"id": task_id, "description": "", "blocks": [], "blockedBy": []} | fields
-                add_file(self.store.root / "tasks" / session_id / f"{task_id}.json", orjson.dumps(task))
+                add_file(self.root / "tasks" / session_id / f"{task_id}.json", orjson.dumps(task))
 
 
 def _live_records(transcript: StoredTranscript, turns: int) -> list[Json]:

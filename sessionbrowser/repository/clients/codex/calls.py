@@ -40,14 +40,14 @@ class Calls:
         entry = outline.calls.get(result.id)
         if entry is None:
             entry = outline.add(first, place)
-        elif not self.answer(entry, result, place):
+        elif not self._answer(entry, result, place):
             return
         for part in range(1, len(results)):
             printed = without_exit_code(_tool(results[part]).output or "")
             if _tool(results[part]).output and fingerprint(printed) not in self._shown_in_script:
                 outline.attach(entry, results[part], place, part)
 
-    def answer(self, entry: int, result: ToolCall, place: Place) -> bool:
+    def _answer(self, entry: int, result: ToolCall, place: Place) -> bool:
         """Join a result to its call. False if that has one already."""
         outline, output = self.outline, result.output or ""
         flags = outline.entries.flags[entry]
@@ -70,10 +70,7 @@ class Calls:
         if entry is None:
             self._shown_in_script.add(fingerprint(without_exit_code(run.output or "")))
             self._join_script(forms[_UNDER_ITS_COMMAND], place, _UNDER_ITS_COMMAND)
-        else:
-            self.ran_for(entry, run, place)
-
-    def ran_for(self, entry: int, run: ToolCall, place: Place) -> None:
+            return
         if run.failed:
             self.outline.add_result(entry, FAILED, place, _FAILURE_ONLY)
         if not self.outline.entries.flags[entry] & ANSWERED:

@@ -9,8 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from sessionbrowser.model import Kind, Message, ToolCall
-from sessionbrowser.repository.clients.codex import tools
-from sessionbrowser.repository.clients.codex.tools import text_of
+from sessionbrowser.repository.clients.codex.tools import (
+    built_in_call,
+    call_id,
+    command_run,
+    custom_call,
+    file_change,
+    function_call,
+    mcp_run,
+    results,
+    text_of,
+    user_shell,
+)
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text
 
 Decoder = Callable[[Json], Sequence[Message]]
@@ -66,7 +76,7 @@ def _message(item: Json) -> list[Message]:
         return [Message(Kind.NOTICE, text, id)] if text else []
     opening = text.lstrip()
     if opening.startswith("<user_shell_command>"):
-        return [Message(Kind.SHELL, id=id, tool=tools.user_shell(text))]
+        return [Message(Kind.SHELL, id=id, tool=user_shell(text))]
     if opening.startswith(_INJECTED):
         return [Message(Kind.NOTICE, text, id)]
     return [Message(Kind.PROMPT, _typed(text), id)] if text else []
@@ -87,7 +97,7 @@ def _typed(text: str) -> str:
     return request.strip() if found and context.lstrip().startswith("# ") else text
 
 
-def reasoning_text(item: Json) -> str:
+def _reasoning_text(item: Json) -> str:
     texts = []
     for blocks in (item.get("summary"), item.get("content")):
         for block in blocks if type(blocks) is list else ():
@@ -97,7 +107,7 @@ def reasoning_text(item: Json) -> str:
 
 
 def _reasoning(item: Json) -> list[Message]:
-    text = reasoning_text(item)
+    text = _reasoning_text(item)
     return [Message(Kind.THINKING, text, as_text(item.get("id")))] if text else []
 
 
@@ -133,7 +143,7 @@ def _subagent_started(event: Json) -> list[ToolCall]:
     receivers = event.get("receiver_thread_ids") if event.get("tool") == "spawn_agent" else None
     child = event.get("agent_thread_id") if event.get("kind") == "started" else event.get("new_thread_id")
     child = as_text(receivers[0] if receivers else child)
-    return [ToolCall(as_text(event.get("event_id")) or tools.call_id(event), child_id=child)] if child else []
+    return [ToolCall(as_text(event.get("event_id")) or call_id(event), child_id=child)] if child else []
 
 
 def unknown_item(item: Json) -> list[Message]:
@@ -158,11 +168,11 @@ PROMPT_EVENTS = ("event:user_message", "event:UserMessage")
 TASK_STARTS = ("event:task_started", "event:turn_started")
 TASK_ENDS = ("event:task_complete", "event:turn_complete", "event:turn_aborted")
 CALLS = {
-    "function_call": _call(tools.function_call),
-    "custom_tool_call": _call(tools.custom_call),
+    "function_call": _call(function_call),
+    "custom_tool_call": _call(custom_call),
     **dict.fromkeys(
         ("local_shell_call", "web_search_call", "tool_search_call", "image_generation_call"),
-        _call(tools.built_in_call),
+        _call(built_in_call),
     ),
 }
 OUTPUTS = ("function_call_output", "custom_tool_call_output", "tool_search_output")
@@ -185,10 +195,10 @@ DECODERS: dict[str, Decoder] = {
     **dict.fromkeys(PROMPT_EVENTS, _prompt),
     **dict.fromkeys(("event:error", *TASK_ENDS), _error),
     **dict.fromkeys(("event:entered_review_mode", "event:EnteredReviewMode"), _review),
-    **dict.fromkeys(OUTPUTS, _results(tools.results)),
-    **dict.fromkeys(COMMAND_RUNS, _results(tools.command_run)),
-    **dict.fromkeys(MCP_RUNS, _results(tools.mcp_run)),
-    **dict.fromkeys(FILE_CHANGES, _results(tools.file_change)),
+    **dict.fromkeys(OUTPUTS, _results(results)),
+    **dict.fromkeys(COMMAND_RUNS, _results(command_run)),
+    **dict.fromkeys(MCP_RUNS, _results(mcp_run)),
+    **dict.fromkeys(FILE_CHANGES, _results(file_change)),
     **dict.fromkeys(SUBAGENT_EVENTS, _results(_subagent_started)),
 }
 

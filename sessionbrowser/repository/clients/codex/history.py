@@ -6,15 +6,19 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.clients.codex.rollouts import ids_in
-from sessionbrowser.repository.clients.codex.store import CodexStore
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
 from sessionbrowser.repository.formats.jsonl import Cursor, checksum_of_start, read_records
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.reader import Rooted
+from sessionbrowser.repository.source import Source
+
+
+class RolloutFinder(Rooted, Protocol):
+    def find_rollout(self, rollout: str) -> str | None: ...
 
 
 class Part(NamedTuple):
@@ -44,7 +48,7 @@ class History:
     missing: str | None = None  # A rollout that is pointed to, but is not there.
 
     @classmethod
-    def of(cls, store: CodexStore, source: Source, first: Json | None = None) -> History:
+    def of(cls, store: RolloutFinder, source: Source, first: Json | None = None) -> History:
         """`first` is the newest file's first record, if the caller has it. Raises OSError or StoreError."""
         first = _first_record(source.path) if first is None else first
         history = cls(header_of(first), bare=bool(first) and "payload" not in first, earlier=[])

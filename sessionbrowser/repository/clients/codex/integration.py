@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration, source_at
-from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.integration import Event, Integration, source_at
+from sessionbrowser.repository.settings.edits import TIMEOUT_SECONDS, Edit, Hooks, JsonFile
+from sessionbrowser.repository.source import Source
 
 # Codex hands a server few variables unasked. Without these it would miss sessions, and `exclude_projects`.
 _VARIABLES = [

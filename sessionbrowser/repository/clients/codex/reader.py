@@ -9,19 +9,31 @@ from typing import Any, cast
 
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Problem
-from sessionbrowser.repository.clients.codex import decode
 from sessionbrowser.repository.clients.codex.calls import Calls, fingerprint
-from sessionbrowser.repository.clients.codex.decode import DECODERS, IGNORED, unwrap
-from sessionbrowser.repository.clients.codex.history import History, Part, Place, seal
+from sessionbrowser.repository.clients.codex.decode import (
+    CALLS,
+    COMMAND_RUNS,
+    DECODERS,
+    FILE_CHANGES,
+    IGNORED,
+    MCP_RUNS,
+    OUTPUTS,
+    PROMPT_EVENTS,
+    SUBAGENT_EVENTS,
+    TASK_ENDS,
+    TASK_STARTS,
+    unknown_item,
+    unwrap,
+)
+from sessionbrowser.repository.clients.codex.history import History, Part, Place, RolloutFinder, seal
 from sessionbrowser.repository.clients.codex.rollouts import is_archived
-from sessionbrowser.repository.clients.codex.store import CodexStore
 from sessionbrowser.repository.clients.codex.usage import Meter
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
-from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten, Skim
+from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten
 from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.outline import Outline
-from sessionbrowser.repository.reader import RECORD_FAULTS, Reader
-from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.reader import RECORD_FAULTS, Reader, Rooted
+from sessionbrowser.repository.source import Source
 
 _FROM_THE_MODEL = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
 _COPYING_SECONDS = 5  # A fork's copy of its parent is written at once, with new times.
@@ -60,15 +72,15 @@ class CodexReader(Reader):
         self._guessed_prompt: int | None = None
         self._last_reply = (-1, 0)  # Its entry and fingerprint.
 
-    def read(self, store: Store, source: Source) -> None:
-        store = cast(CodexStore, store)
+    def read(self, store: Rooted, source: Source) -> None:
+        store = cast(RolloutFinder, store)
         if self.earlier is not None and (
             self.earlier != source.details["earlier"]
             or any(seal(store.find_rollout(base), old[0]) != old for base, old in self._bases.items())
         ):
             raise Rewritten
         cursor, path = self.cursor, source.path
-        for offset, length, record in cursor.records(path, self.problems, self._skimmer, self.is_last_read):
+        for offset, length, record in cursor.records(path, self.problems, self.is_last_read):
             if self.earlier is None:
                 self._begin(store, source, record)
             self._take(record, (offset, length), path, cursor)
@@ -78,14 +90,9 @@ class CodexReader(Reader):
         outline.todos = self.calls.todos(self.rewound)
         outline.arrange(None, self.rewound)
 
-    def _skimmer(self) -> Skim:
-        from sessionbrowser.repository.clients.codex.skimming import Skimmer
-
-        return Skimmer(self).take
-
     # Files
 
-    def _begin(self, store: CodexStore, source: Source, first: Json) -> None:
+    def _begin(self, store: RolloutFinder, source: Source, first: Json) -> None:
         self.earlier = source.details["earlier"]
         history = History.of(store, source, first)
         outline, header = self.outline, history.header
@@ -128,7 +135,7 @@ class CodexReader(Reader):
             if kind in IGNORED:
                 return
             time = as_time(record.get("timestamp"))
-            if not self.arrive(record.get("ordinal"), place[1], time):
+            if not self._arrive(record.get("ordinal"), place[1], time):
                 return
             if note := _NOTES.get(kind):
                 note(self, body)
@@ -142,7 +149,7 @@ class CodexReader(Reader):
                 self.note_unknown(kind, self.outline.version)
                 if body is not record and record.get("type") != "response_item":
                     return
-                messages = decode.unknown_item(body)
+                messages = unknown_item(body)
             for message in messages:
                 message.time = time
             if messages:
@@ -150,7 +157,7 @@ class CodexReader(Reader):
         except RECORD_FAULTS as error:
             self.note_fault(path, cursor.line, error)
 
-    def arrive(self, ordinal: object, length: int, time: float | None) -> bool:
+    def _arrive(self, ordinal: object, length: int, time: float | None) -> bool:
         """Move on to a record. False if it is to be left out."""
         if ordinal is not None:
             if self._own_from and 0 < as_count(ordinal) < self._own_from:
@@ -237,13 +244,6 @@ class CodexReader(Reader):
             self.meter.carried_over = False
         return self.outline.add(message, place, part)
 
-    def add_from_model(self, kind: Kind, id: str, time: float | None, name: str | None, place: Place) -> int:
-        """`_add` for a record that was skimmed."""
-        if self._awaiting_event:
-            self._stop_awaiting_event()
-        self._guessed_prompt, self.meter.carried_over = None, False
-        return self.outline.add_entry(kind, id, time, name, place)
-
     def _add_all(self, messages: Sequence[Message], place: Place) -> None:
         for part, message in enumerate(messages):
             self._add(message, place, part)
@@ -328,17 +328,17 @@ _NOTES: dict[str, Callable[[CodexReader, Json], None]] = {
     "event:token_count": CodexReader._note_count,
     "event:thread_rolled_back": CodexReader._note_rollback,
     "event:thread_name_updated": CodexReader._note_name,
-    **dict.fromkeys(decode.TASK_STARTS, CodexReader._note_task_start),
-    **dict.fromkeys(decode.TASK_ENDS, CodexReader._note_task_end),
+    **dict.fromkeys(TASK_STARTS, CodexReader._note_task_start),
+    **dict.fromkeys(TASK_ENDS, CodexReader._note_task_end),
 }
 _TAKERS: dict[str, Callable[[CodexReader, Sequence[Message], Any], None]] = {
     "message": CodexReader._take_message,
     "agent_message": CodexReader._take_agent_message,
     "compacted": CodexReader._take_compaction,
-    **dict.fromkeys(decode.PROMPT_EVENTS, CodexReader._take_prompt_event),
-    **dict.fromkeys(decode.CALLS, CodexReader._take_call),
-    **dict.fromkeys(decode.OUTPUTS, _for_calls(Calls.answered)),
-    **dict.fromkeys((*decode.COMMAND_RUNS, *decode.MCP_RUNS), _for_calls(Calls.ran)),
-    **dict.fromkeys(decode.FILE_CHANGES, _for_calls(Calls.changed_files)),
-    **dict.fromkeys(decode.SUBAGENT_EVENTS, _for_calls(Calls.started_subagent)),
+    **dict.fromkeys(PROMPT_EVENTS, CodexReader._take_prompt_event),
+    **dict.fromkeys(CALLS, CodexReader._take_call),
+    **dict.fromkeys(OUTPUTS, _for_calls(Calls.answered)),
+    **dict.fromkeys((*COMMAND_RUNS, *MCP_RUNS), _for_calls(Calls.ran)),
+    **dict.fromkeys(FILE_CHANGES, _for_calls(Calls.changed_files)),
+    **dict.fromkeys(SUBAGENT_EVENTS, _for_calls(Calls.started_subagent)),
 }

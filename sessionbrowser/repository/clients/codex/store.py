@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
-from sessionbrowser.repository.clients.codex import rollouts, running
 from sessionbrowser.repository.clients.codex.decode import decode
+from sessionbrowser.repository.clients.codex.history import History
+from sessionbrowser.repository.clients.codex.rollouts import (
+    ARCHIVED,
+    LIVE,
+    NAMES_FILE,
+    SUFFIXES,
+    glance_at,
+    list_rollouts,
+    name_lines,
+    oldest_first,
+)
+from sessionbrowser.repository.clients.codex.running import busy_sessions, locked_sessions
 from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.fields import as_object
 from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.located import record_at
 from sessionbrowser.repository.integration import Integration
@@ -33,6 +46,7 @@ class CodexStore(Store):
     client = "codex"
     label = "Codex"
     short_label = "codex"
+    colour = "#7fd8b8"
     program = "codex"
     home_folder = ".codex"
     context_tokens = 258_000
@@ -51,10 +65,10 @@ class CodexStore(Store):
 
     def scan(self, problems: list[Problem]) -> list[Source]:
         listed = self._list(problems)
-        names = rollouts.name_lines(str(self.root), problems)
+        names = name_lines(str(self.root), problems)
         sources = []
         for session, files in listed.items():
-            *earlier, newest = files.values() if len(files) == 1 else rollouts.oldest_first(session, files)
+            *earlier, newest = files.values() if len(files) == 1 else oldest_first(session, files)
             name = names.get(session, "")
             stamp, size = f"{newest.stamp} {newest.path} {name}", newest.size
             for file in earlier:
@@ -66,10 +80,10 @@ class CodexStore(Store):
 
     def glance(self) -> str | None:
         self._listed = None  # No scan may follow to bring it up to date.
-        return rollouts.glance_at(str(self.root))
+        return glance_at(str(self.root))
 
     def _list(self, problems: list[Problem]) -> dict[str, dict[str, File]]:
-        self._listed = listed = rollouts.list_rollouts(str(self.root), problems)
+        self._listed = listed = list_rollouts(str(self.root), problems)
         return listed
 
     def find_rollout(self, rollout: str) -> str | None:
@@ -96,20 +110,20 @@ class CodexStore(Store):
                     yield decode(record_at(file, locator[0], locator[1]))
 
     def watched_folders(self) -> list[Path]:
-        return [self.root / name for name in (rollouts.LIVE, rollouts.ARCHIVED, _LOCKS)]
+        return [self.root / name for name in (LIVE, ARCHIVED, _LOCKS)]
 
     def watched_files(self) -> list[Path]:
-        return [self.root / rollouts.NAMES_FILE]
+        return [self.root / NAMES_FILE]
 
     def concerns(self, path: str) -> bool:
         name = os.path.basename(path)
-        return "." not in name or (name.endswith((*rollouts.SUFFIXES, ".lock")) and not name.startswith("."))
+        return "." not in name or (name.endswith((*SUFFIXES, ".lock")) and not name.startswith("."))
 
     def running(self) -> set[str]:
-        locked = running.locked_sessions(self.root / _LOCKS)
+        locked = locked_sessions(self.root / _LOCKS)
         if locked is not None:
             return locked
-        return running.busy_sessions(self._list([]) if self._listed is None else self._listed)
+        return busy_sessions(self._list([]) if self._listed is None else self._listed)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["resume", *_as_argument(session.id)]
@@ -121,8 +135,6 @@ class CodexStore(Store):
         return {} if self._is_usual_root() else {"CODEX_HOME": str(self.root)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        from sessionbrowser.repository.clients.codex.history import History
-
         try:
             history = History.of(self, source)
         except (OSError, StoreError):
@@ -132,6 +144,11 @@ class CodexStore(Store):
         if history.missing:
             return "Codex needs the file with this session's first turns, which is gone. Fork it to carry on."
         return None
+
+    @classmethod
+    def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
+        turn = as_object(meta.get("x-codex-turn-metadata"))
+        return meta.get("threadId") or turn.get("thread_id") or turn.get("session_id")
 
     def integration(self) -> Integration:
         from sessionbrowser.repository.clients.codex.integration import CodexIntegration
@@ -144,8 +161,6 @@ class CodexStore(Store):
         return CodexWriter(self.root)
 
     def files_to_keep(self, source: Source) -> list[str]:
-        from sessionbrowser.repository.clients.codex.history import History
-
         return [*(part.path for part in History.of(self, source).earlier), source.path]
 
 

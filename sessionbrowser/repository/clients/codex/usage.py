@@ -27,12 +27,8 @@ class Meter:
     def take_record(self, body: Json, time: float, copied: bool) -> None:
         """A `token_usage_record`."""
         so_far = as_count(as_object(body.get("thread_token_usage")).get("total_tokens"))
-        names = (as_text(body.get(name)) for name in ("thread_id", "response_id", "model"))
-        self.record(_counts(body["usage"]), so_far, time, copied, *names)
-
-    def record(
-        self, counts: Counts, so_far: int, time: float, copied: bool, thread: str, response: str, model: str
-    ) -> None:
+        thread, response, model = (as_text(body.get(name)) for name in ("thread_id", "response_id", "model"))
+        counts = _counts(body["usage"])
         # Some providers give every response the same id, but the running total still tells them apart.
         key = f"{self.scope}:{response}:{so_far}"
         model, counted, self._counted = intern(model) or self.model, self._counted, None
@@ -42,14 +38,11 @@ class Meter:
         self._add(key, time, model, counts, thread != self.session if thread else copied)
 
     def take_count(self, event: Json, time: float, copied: bool) -> None:
-        """A `token_count` event."""
-        if info := event.get("info"):
-            last = info.get("last_token_usage")
-            total = _counts(info.get("total_token_usage") or last or {})
-            self.count(total, _counts(last) if last else None, time, copied)
-
-    def count(self, total: Counts, counts: Counts | None, time: float, copied: bool) -> None:
-        """One that leaves the total as it was is a repeat or an estimate."""
+        """A `token_count` event. One that leaves the total as it was is a repeat or an estimate."""
+        if not (info := event.get("info")):
+            return
+        last = info.get("last_token_usage")
+        total, counts = _counts(info.get("total_token_usage") or last or {}), _counts(last) if last else None
         before, self._total = self._total, total
         if total == before:
             return

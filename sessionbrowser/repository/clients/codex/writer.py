@@ -14,14 +14,13 @@ from sessionbrowser.base.config import Settings
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.errors import ConfigError, StoreError, cause
 from sessionbrowser.repository.clients.codex.decode import PROMPT_EVENTS, TASK_ENDS, TASK_STARTS, unwrap
-from sessionbrowser.repository.clients.codex.history import History, Place
+from sessionbrowser.repository.clients.codex.history import History, Place, RolloutFinder
 from sessionbrowser.repository.clients.codex.records import (
     envelope,
     message_item,
     rollout_path,
     time_ordered_id,
 )
-from sessionbrowser.repository.clients.codex.store import CodexStore
 from sessionbrowser.repository.fields import Json, as_count, as_object
 from sessionbrowser.repository.formats.jsonl import Cursor
 from sessionbrowser.repository.reader import RECORD_FAULTS
@@ -41,7 +40,7 @@ class CodexWriter(Writer):
     def why_not_copy(self, transcript: StoredTranscript) -> str | None:
         try:
             with suppress(OSError):  # `fork` reports it.
-                _check_can_be_copied(History.of(cast(CodexStore, transcript.store), transcript.source))
+                _check_can_be_copied(History.of(cast(RolloutFinder, transcript.store), transcript.source))
         except CannotFork as error:
             return str(error)
         return None
@@ -68,7 +67,7 @@ class CodexWriter(Writer):
     def fork(self, new: NewSession, transcript: StoredTranscript, turns: int) -> str:
         session, path = transcript.session, transcript.source.path
         try:
-            history = History.of(cast(CodexStore, transcript.store), transcript.source)
+            history = History.of(cast(RolloutFinder, transcript.store), transcript.source)
             _check_can_be_copied(history)
             records = _kept(_live_records(history, path), _opening_of_turn(transcript, turns + 1))
         except OSError as error:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 
-from sessionbrowser.repository.clients.gemini.store import GeminiStore
-from sessionbrowser.repository.integration import TIMEOUT_SECONDS, Event, Integration
-from sessionbrowser.repository.settings.edits import Edit, Hooks, JsonFile, Server
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.integration import Event, Integration
+from sessionbrowser.repository.settings.edits import TIMEOUT_SECONDS, Edit, Hooks, JsonFile, Server
+from sessionbrowser.repository.source import Source
 
 
 class GeminiIntegration(Integration):
-    store: GeminiStore
     # What `SessionStart` adds goes in front of the prompt, and Gemini then drops that prompt on resume.
     injection = "after_start"
     moments = {"SessionStart": "start", "BeforeAgent": "request", "AfterAgent": "turn_end"}
@@ -27,5 +24,4 @@ class GeminiIntegration(Integration):
     def sources(self, event: Event) -> list[Source]:
         """One session can be in several files, each named after the start of its id."""
         named = f"-{event.session_id[:8]}.json"
-        found = self.store.scan([], (named, named + "l", os.path.basename(event.path) or named))
-        return [source for source in found if source.path == event.path or named in source.key]
+        return [source for source in self.store.scan([]) if source.path == event.path or named in source.key]

@@ -30,8 +30,8 @@ from sessionbrowser.repository.formats.blocks import unknown_block_type
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.formats.lenient_json import parse, salvage
 from sessionbrowser.repository.outline import Outline
-from sessionbrowser.repository.reader import RECORD_FAULTS, LineReader
-from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.reader import RECORD_FAULTS, LineReader, Rooted
+from sessionbrowser.repository.source import Source
 
 _IMPORTED = "Imported session from "
 FORKED_FROM = "forkedFrom"  # In the header of our own forks only.
@@ -57,7 +57,7 @@ class GeminiReader(LineReader):
         self._imported_from = ""
         self._parent_size = 0  # Of the file in which a subagent's name was found.
 
-    def read(self, store: Store, source: Source) -> None:
+    def read(self, store: Rooted, source: Source) -> None:
         steps = source.key.split("/")
         if len(steps) > 4:
             self.outline.parent_id, self.outline.relation = steps[-2], "subagent"
@@ -216,7 +216,7 @@ class GeminiReader(LineReader):
         newer_form = 2 * source.path.endswith(".jsonl") + (not is_hash(folder_name))
         outline.precedence = round(self._updated * 1000) * 4 + newer_form
 
-    def _find_agent(self, store: Store, source: Source) -> None:
+    def _find_agent(self, store: Rooted, source: Source) -> None:
         parent = source.details.get("parent") and files.look_at(str(store.root / source.details["parent"]))
         if parent and self.outline.agent and parent.size >= self._parent_size:
             return
@@ -232,7 +232,7 @@ class GeminiReader(LineReader):
                         named = as_object(call.get("args")).get("agent_name")
                         self.outline.agent = as_text(named or call.get("name"))
 
-    def _find_origin(self, store: Store, source: Source) -> None:
+    def _find_origin(self, store: Rooted, source: Source) -> None:
         """An import names only a file. It is opened only if it is in this store."""
         steps, own = self._imported_from.strip().replace("\\", "/").split("/"), source.key.split("/")[1]
         folder_name = steps[-3] if steps[-2:-1] == ["chats"] and len(steps) > 2 else own

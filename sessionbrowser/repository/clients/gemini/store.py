@@ -30,6 +30,7 @@ class GeminiStore(Store):
     client = "gemini"
     label = "Gemini CLI"
     short_label = "gemini"
+    colour = "#8ab8ff"
     program = "gemini"
     home_folder = ".gemini"
     context_tokens = 1_000_000
@@ -42,10 +43,10 @@ class GeminiStore(Store):
     def projects(self) -> Projects:
         return Projects(self.root, self.environment.cwd)
 
-    def scan(self, problems: list[Problem], endings: tuple[str, ...] = _SUFFIXES) -> list[Source]:
+    def scan(self, problems: list[Problem]) -> list[Source]:
         skip, project_of = len(os.path.join(self.root, "")), cache(self.projects().of)
         found = files.walk(
-            str(self.root / "tmp"), endings, problems, lambda name, depth: depth != 2 or name == "chats"
+            str(self.root / "tmp"), _SUFFIXES, problems, lambda name, depth: depth != 2 or name == "chats"
         )
         sessions: dict[tuple[str, str], Source] = {}
         sources, subagents = [], []
@@ -109,7 +110,7 @@ class GeminiStore(Store):
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.clients.gemini.writer import GeminiWriter
 
-        return GeminiWriter(self)
+        return GeminiWriter(self.root, self.environment.cwd)
 
     def files_to_keep(self, source: Source) -> list[str]:
         folder = self.root / "tmp" / source.key.split("/")[1]

@@ -18,18 +18,17 @@ from sessionbrowser.model import Kind
 from sessionbrowser.repository.clients.gemini.history import Node
 from sessionbrowser.repository.clients.gemini.parts import parts_of
 from sessionbrowser.repository.clients.gemini.places import messages_at
-from sessionbrowser.repository.clients.gemini.projects import MARKER, is_hash, project_hash
+from sessionbrowser.repository.clients.gemini.projects import MARKER, Projects, is_hash, project_hash
 from sessionbrowser.repository.clients.gemini.reader import FORKED_FROM, GeminiReader
 from sessionbrowser.repository.clients.gemini.records import GUARD, decode, is_left_out_on_resume
-from sessionbrowser.repository.clients.gemini.store import GeminiStore
 from sessionbrowser.repository.fields import Json, as_objects
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.repository.writer import NewSession, Said, Writer, write_session_file
 
 
 class GeminiWriter(Writer):
-    def __init__(self, store: GeminiStore) -> None:
-        self.store = store
+    def __init__(self, root: Path, working_folder: Path) -> None:
+        self.root, self.working_folder = root, working_folder
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         now, messages = utc_stamp(dates.now()), []
@@ -62,7 +61,7 @@ class GeminiWriter(Writer):
         try:
             folder = self._folder_for(project)
         except OSError as error:
-            raise StoreError(f"Cannot write in {self.store.root}: {cause(error)}.") from error
+            raise StoreError(f"Cannot write in {self.root}: {cause(error)}.") from error
         path = folder / "chats" / file_name(now, id)
         if is_hash(folder.name):  # An old version is in use, or a new one has yet to move this folder.
             document = {**header, "directories": [project], "messages": _replayed(records)}
@@ -72,7 +71,7 @@ class GeminiWriter(Writer):
         return id
 
     def _folder_for(self, project: str) -> Path:
-        projects, base = self.store.projects(), self.store.root / "tmp"
+        projects, base = Projects(self.root, self.working_folder), self.root / "tmp"
         owners = projects.registered | projects.markers
         names = [
             name for name, owner in owners.items() if os.path.normcase(owner) == os.path.normcase(project)
@@ -84,7 +83,7 @@ class GeminiWriter(Writer):
                 return old
             stem = slug(project)
             choices = (f"{stem}-{n}" if n else stem for n in count())
-            taken = (base, self.store.root / "history")
+            taken = (base, self.root / "history")
             name = next(n for n in choices if n not in owners and not any((t / n).exists() for t in taken))
         make_private_folder(base / name)
         with suppress(FileExistsError):
@@ -129,7 +128,7 @@ def _first_turns(transcript: StoredTranscript, turns: int) -> list[Json]:
 
 
 def _nodes_before(reader: GeminiReader, turns: int) -> list[Node]:
-    reader.outline.summarise(GeminiStore.client, reader.path, 0.0)
+    reader.outline.summarise("", reader.path, 0.0)
     layout, history = reader.outline.entries, reader.history
     cut = next((layout.order[position] for position in layout.turn_starts[turns:]), None)
     summaries = {node.replaced_by for node in history.order if node.replaced_by}

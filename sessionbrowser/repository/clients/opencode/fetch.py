@@ -9,7 +9,7 @@ from sessionbrowser.model import Message
 from sessionbrowser.repository.clients.opencode.decode import decode
 from sessionbrowser.repository.clients.opencode.table_records import open_records
 from sessionbrowser.repository.clients.opencode.turn_texts import TurnTexts
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 _BATCH = 128  # The database is closed between batches, so a slow caller keeps no snapshot open.
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser.model.encoding import mend
-from sessionbrowser.repository.clients.opencode.store import OpenCodeStore
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.integration import NAME, Event, Integration
-from sessionbrowser.repository.settings.edits import MARK, Edit, JsonFile, OwnFile, Server, plugin
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.integration import Event, Host, Integration
+from sessionbrowser.repository.settings.edits import MARK, NAME, Edit, JsonFile, OwnFile, Server, plugin
+from sessionbrowser.repository.source import Source
 
 _COMMAND = """\
 ---
@@ -24,9 +23,12 @@ Its action is view, unless I name another here (summary, episodes or clean): $AR
 
 
 class OpenCodeIntegration(Integration):
-    store: OpenCodeStore
     injection = "always"
     moments = {"request": "request", "turn_end": "turn_end"}
+
+    def __init__(self, store: Host, find: Callable[[str], list[Source]]) -> None:
+        super().__init__(store)
+        self._find = find
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
         environment, template = self.environment, Path(__file__).with_name("plugin.js")
@@ -40,7 +42,7 @@ class OpenCodeIntegration(Integration):
         ]
 
     def sources(self, event: Event) -> list[Source]:
-        return self.store.scan([], only=mend(event.session_id))
+        return self._find(mend(event.session_id))
 
     def reply(self, block: str, given: Json) -> str:
         return block

@@ -12,7 +12,7 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.clients.opencode.generation import FILES, V1, V2, release
 from sessionbrowser.repository.formats.sqlite import columns, reading
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 _TIMEOUT_SECONDS = 180
 _FIRST_WITH_A_DATABASE = (1, 2)

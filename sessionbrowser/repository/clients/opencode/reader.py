@@ -23,7 +23,7 @@ from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import RECORD_FAULTS, Reader, Rooted
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 FORKED_FROM = "sessionbrowser_forked_from"  # In the metadata of a fork that we made.
 

@@ -9,7 +9,7 @@ from zlib import crc32
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.clients.opencode.generation import FILES
 from sessionbrowser.repository.files import File, look_at, walk
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 # A session has hundreds of files. In a bigger store, a scan looks only at those that the client still
 # writes to: the session's own, which it touches at every step, and its last messages' with their parts.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError, cause
@@ -32,6 +33,7 @@ class OpenCodeStore(Store):
     client = "opencode"
     label = "OpenCode"
     short_label = "opencode"
+    colour = "#e6d27f"
     program = "opencode"
     home_folder = ".local/share/opencode"
     no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
@@ -121,10 +123,14 @@ class OpenCodeStore(Store):
             return f"OpenCode cannot be pointed at {self.root}, which is not named opencode. Fork it instead."
         return None
 
+    @classmethod
+    def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
+        return meta.get("ai.opencode/sessionID")
+
     def integration(self) -> Integration:
         from sessionbrowser.repository.clients.opencode.integration import OpenCodeIntegration
 
-        return OpenCodeIntegration(self)
+        return OpenCodeIntegration(self, lambda id: self.scan([], only=id))
 
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.clients.opencode.writer import OpenCodeWriter

@@ -22,7 +22,7 @@ from sessionbrowser.repository.clients.opencode.records import Row, SessionRecor
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.formats.sqlite import columns
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 _DATA = "coalesce(CAST(data AS BLOB), x'')"
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from sessionbrowser.repository.clients.pi.store import agent_folder
+from sessionbrowser.repository.clients.pi.layout import agent_folder
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.integration import NAME, Event, Integration, source_at
-from sessionbrowser.repository.settings.edits import Edit, JsonFile, Server, plugin
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.integration import Event, Integration, source_at
+from sessionbrowser.repository.settings.edits import NAME, Edit, JsonFile, Server, plugin
+from sessionbrowser.repository.source import Source
 
 
 class PiIntegration(Integration):

@@ -9,7 +9,7 @@ from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object,
 from sessionbrowser.repository.formats.blocks import unknown_block_type
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import LineReader
-from sessionbrowser.repository.store import Source
+from sessionbrowser.repository.source import Source
 
 _NO_PARENT = -1
 

@@ -12,16 +12,18 @@ from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.repository import files
 from sessionbrowser.repository.activity import first_record, in_mid_turn
+from sessionbrowser.repository.clients.pi.layout import (
+    AGENT_VARIABLE,
+    SESSIONS_VARIABLE,
+    agent_folder,
+    chosen_folder,
+    project_folder_name,
+)
 from sessionbrowser.repository.clients.pi.records import decode, leaves_turn_open
-from sessionbrowser.repository.fields import as_object, as_text
-from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import LineStore, Source
 from sessionbrowser.repository.writer import Writer
-
-AGENT_VARIABLE = "PI_CODING_AGENT_DIR"
-SESSIONS_VARIABLE = "PI_CODING_AGENT_SESSION_DIR"
 
 
 class PiStore(LineStore):
@@ -30,6 +32,7 @@ class PiStore(LineStore):
     client = "pi"
     label = "Pi"
     short_label = "pi"
+    colour = "#f09fd0"
     program = "pi"
     home_folder = ".pi/agent/sessions"
     copyable = True
@@ -37,13 +40,13 @@ class PiStore(LineStore):
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
         # Sessions from before the folder was changed stay where they were.
-        chosen = _chosen_folder(environment)
+        chosen = chosen_folder(environment)
         return [*([chosen] if chosen else []), agent_folder(environment) / "sessions"]
 
     @property
     def folder(self) -> Path:
         inner = self.root / "sessions"
-        return inner if os.path.isdir(inner) and self.root != _chosen_folder(self.environment) else self.root
+        return inner if os.path.isdir(inner) and self.root != chosen_folder(self.environment) else self.root
 
     def folder_for(self, project: str) -> Path:
         """Where Pi, once pointed at this root, looks for a project's sessions."""
@@ -51,7 +54,7 @@ class PiStore(LineStore):
 
     def _is_flat(self) -> bool:
         """A session folder of the person's choosing has no subfolder for each project."""
-        return self.folder.name != "sessions" or self.folder == _chosen_folder(self.environment)
+        return self.folder.name != "sessions" or self.folder == chosen_folder(self.environment)
 
     def scan(self, problems: list[Problem]) -> list[Source]:
         skip = len(os.path.join(self.root, ""))
@@ -81,7 +84,7 @@ class PiStore(LineStore):
         # Given the id of a session that is filed elsewhere, Pi offers a fork instead of opening it.
         found_by_id = (
             Path(source.path).parent == self.folder_for(session.project or "")
-            and (self._is_flat() or not _chosen_folder(self.environment))
+            and (self._is_flat() or not chosen_folder(self.environment))
             and session.id[:1].isalnum()
             and session.id.replace("-", "").isalnum()
         )
@@ -111,32 +114,4 @@ class PiStore(LineStore):
     def writer(self, program: Sequence[str] = ()) -> Writer:
         from sessionbrowser.repository.clients.pi.writer import PiWriter
 
-        return PiWriter(self)
-
-
-def project_folder_name(project: str) -> str:
-    bare = project[1:] if project.startswith(("/", "\\")) else project
-    return "--" + bare.translate(str.maketrans("/\\:", "---")) + "--"
-
-
-def agent_folder(environment: Environment) -> Path:
-    return environment.folder(AGENT_VARIABLE) or environment.home / ".pi" / "agent"
-
-
-def _chosen_folder(environment: Environment) -> Path | None:
-    """The folder that replaces the usual one. A project's settings come before the person's."""
-    if chosen := environment.folder(SESSIONS_VARIABLE):
-        return chosen
-    for folder in (environment.cwd / ".pi", agent_folder(environment)):
-        if setting := _session_setting(folder / "settings.json"):
-            return environment.path(setting)
-    return None
-
-
-def _session_setting(file: Path) -> str:
-    try:
-        if b"sessionDir" not in (data := files.read_bytes(str(file)) if file.is_file() else b""):
-            return ""
-        return as_text(as_object(parse(data)).get("sessionDir")).replace("\0", "")
-    except (OSError, StoreError, ValueError):
-        return ""
+        return PiWriter(self.folder_for)

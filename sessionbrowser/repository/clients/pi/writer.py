@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.clients.pi.reader import PiReader
 from sessionbrowser.repository.clients.pi.records import IMPORTED
-from sessionbrowser.repository.clients.pi.store import PiStore
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.files import open_bytes
 from sessionbrowser.repository.formats.located import record_at
@@ -23,8 +23,8 @@ _NO_USAGE = _COUNTS | {"totalTokens": 0, "cost": _COUNTS | {"total": 0}}  # Pi c
 
 
 class PiWriter(Writer):
-    def __init__(self, store: PiStore) -> None:
-        self.store = store
+    def __init__(self, folder_for: Callable[[str], Path]) -> None:
+        self.folder_for = folder_for
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
         now, entries = dates.now(), []
@@ -53,7 +53,7 @@ class PiWriter(Writer):
         for entry in (*entries, {"type": "session_info", "timestamp": now, "name": new.title}):
             records.append(entry | {"id": as_text(entry.get("id")) or _entry_id(), "parentId": parent})
             parent = records[-1]["id"]
-        write_session_file(self.store.folder_for(project) / file_name(now, id), records)
+        write_session_file(self.folder_for(project) / file_name(now, id), records)
         return id
 
 
@@ -69,7 +69,7 @@ def _first_turns(transcript: StoredTranscript, turns: int) -> list[Json]:
     """The live entries before the prompt of the next turn, in the current format and without usage."""
     source, reader = transcript.source, PiReader()
     reader.read(transcript.store, source)
-    reader.outline.summarise(PiStore.client, source.path, source.modified)
+    reader.outline.summarise(transcript.session.client, source.path, source.modified)
     layout = reader.outline.entries
     later = layout.turn_starts[turns:]
     end = layout.locators[layout.first_piece[layout.order[later[0]]]][0] if later else reader.cursor.offset

@@ -1,0 +1,133 @@
+"""Finding, opening and keeping Claude Code's sessions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sessionbrowser.base.config import Environment
+from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.clients.claude_code.layout import (
+    META_SUFFIX,
+    ROOT_VARIABLE,
+    is_subagent,
+    meta_path,
+    side_folder,
+)
+from sessionbrowser.repository.clients.claude_code.processes import running_sessions
+from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.files import glance, look_at, walk
+from sessionbrowser.repository.integration import Integration
+from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.repository.writer import Writer
+
+
+class ClaudeCodeStore(Store):
+    client = "claude-code"
+    label = "Claude Code"
+    short_label = "claude"
+    colour = "#f0a07c"
+    program = "claude"
+    home_folder = ".claude"
+    expires = True
+
+    @classmethod
+    def default_roots(cls, environment: Environment) -> list[Path]:
+        return [environment.folder(ROOT_VARIABLE) or environment.home / cls.home_folder]
+
+    def scan(self, problems: list[Problem]) -> list[Source]:
+        projects = os.path.join(self.root, "projects")
+        files = {
+            file.path: file for file in walk(projects, (".jsonl", META_SUFFIX), problems, _may_hold_sessions)
+        }
+        sources, start = [], len(projects) + 1
+        for path, file in files.items():
+            key, stamp = path[start:].replace(os.sep, "/"), file.stamp
+            if file.name.startswith("agent-"):
+                if path.endswith(META_SUFFIX):
+                    continue
+                if meta := files.get(meta_path(path)):
+                    stamp += f"+{meta.stamp}"
+            elif key.count("/") > 1 or path.endswith(META_SUFFIX):
+                continue
+            sources.append(Source(key, path, stamp, file.size, file.modified))
+        return sources
+
+    def glance(self) -> str | None:
+        return glance(os.path.join(self.root, "projects"), (".jsonl", META_SUFFIX), _may_hold_sessions)
+
+    def reader(self, source: Source) -> Reader:
+        from sessionbrowser.repository.clients.claude_code.reader import ClaudeCodeReader
+
+        return ClaudeCodeReader(source)
+
+    def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        from sessionbrowser.repository.clients.claude_code.side_files import SideFiles
+
+        return SideFiles(self.root, source).fetch(locators, whole=True)
+
+    def fetch_text(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        from sessionbrowser.repository.clients.claude_code.side_files import SideFiles
+
+        return SideFiles(self.root, source).fetch(locators, whole=False)
+
+    def watched_folders(self) -> list[Path]:
+        return [self.root / "projects"]
+
+    def concerns(self, path: str) -> bool:
+        parts = os.path.relpath(path, self.root / "projects").split(os.sep)
+        if not all(_may_hold_sessions(name, depth) for depth, name in enumerate(parts[:-1], 1)):
+            return False
+        # A folder that was moved in or out is reported without the files in it.
+        return path.endswith((".jsonl", META_SUFFIX)) or len(parts) == 1 or "." not in parts[-1]
+
+    def running(self) -> set[str]:
+        return running_sessions(self.root / "sessions")
+
+    def root_variables(self, source: Source | None = None) -> dict[str, str]:
+        # Naming the usual root is not harmless: it also moves where the client looks for its login.
+        return {} if self._is_usual_root() else {ROOT_VARIABLE: str(self.root)}
+
+    def resume_arguments(self, session: Session, source: Source) -> list[str]:
+        return [f"--resume={session.id}"] if session.id.startswith("-") else ["--resume", session.id]
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None:
+        if session.relation == "subagent" or is_subagent(source):
+            return (
+                "Claude Code cannot resume a subagent. Resume the session that started it, or fork this one."
+            )
+        return None
+
+    @classmethod
+    def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
+        return environment.variables.get("CLAUDE_CODE_SESSION_ID")
+
+    def integration(self) -> Integration:
+        from sessionbrowser.repository.clients.claude_code.integration import ClaudeCodeIntegration
+
+        return ClaudeCodeIntegration(self)
+
+    def writer(self, program: Sequence[str] = ()) -> Writer:
+        from sessionbrowser.repository.clients.claude_code.writer import ClaudeCodeWriter
+
+        return ClaudeCodeWriter(self.root, self.environment)
+
+    def files_to_keep(self, source: Source) -> list[str]:
+        side = side_folder(source)
+        if is_subagent(source):
+            folders = [side / "tool-results"]
+            paths = [source.path, *(file.path for file in [look_at(meta_path(source.path))] if file)]
+        else:
+            folders = [side, self.root / "file-history" / side.name, self.root / "tasks" / side.name]
+            paths = [source.path]
+        return paths + sorted(file.path for folder in folders for file in walk(str(folder), ("",), []))
+
+
+def _may_hold_sessions(name: str, depth: int) -> bool:
+    """Below `projects` come a project, a session's side folder, `subagents`, and groups of those."""
+    if depth == 2:
+        return name != "memory"
+    return depth == 1 or name == "subagents" or (depth > 3 and name != "model-calls")

@@ -1,0 +1,42 @@
+"""Where Pi keeps its settings and sessions."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from sessionbrowser.base.config import Environment
+from sessionbrowser.errors import StoreError
+from sessionbrowser.repository import files
+from sessionbrowser.repository.fields import as_object, as_text
+from sessionbrowser.repository.formats.lenient_json import parse
+
+AGENT_VARIABLE = "PI_CODING_AGENT_DIR"
+SESSIONS_VARIABLE = "PI_CODING_AGENT_SESSION_DIR"
+
+
+def project_folder_name(project: str) -> str:
+    bare = project[1:] if project.startswith(("/", "\\")) else project
+    return "--" + bare.translate(str.maketrans("/\\:", "---")) + "--"
+
+
+def agent_folder(environment: Environment) -> Path:
+    return environment.folder(AGENT_VARIABLE) or environment.home / ".pi" / "agent"
+
+
+def chosen_folder(environment: Environment) -> Path | None:
+    """The folder that replaces the usual one. A project's settings come before the person's."""
+    if chosen := environment.folder(SESSIONS_VARIABLE):
+        return chosen
+    for folder in (environment.cwd / ".pi", agent_folder(environment)):
+        if setting := _session_setting(folder / "settings.json"):
+            return environment.path(setting)
+    return None
+
+
+def _session_setting(file: Path) -> str:
+    try:
+        if b"sessionDir" not in (data := files.read_bytes(str(file))):
+            return ""
+        return as_text(as_object(parse(data)).get("sessionDir")).replace("\0", "")
+    except (OSError, StoreError, ValueError):
+        return ""
