@@ -6,10 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-from markdown_it.tree import SyntaxTreeNode
 from rich.segment import Segment
 from rich.style import Style
 
@@ -18,24 +16,30 @@ from sessionbrowser.tui.conversation.look import Look
 from sessionbrowser.tui.conversation.paragraph import Paragraph
 from sessionbrowser.tui.conversation.table import table
 
+if TYPE_CHECKING:  # The parser is slow to load, and the list's first rows must not wait for it.
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+    from markdown_it.tree import SyntaxTreeNode
+
 PROSE_WIDTH = 110  # Longer rows are hard to read, however wide the terminal.
 _LONGEST = 40_000  # Parsing more would be felt, so it is shown as it was written.
 _DEEPEST = 24
 _EMPHASIS = {"strong": Style(bold=True), "em": Style(italic=True), "s": Style(strike=True)}
 
 
-class _Parser(MarkdownIt):
-    def normalizeLink(self, url: str) -> str:
-        return url
-
-    def normalizeLinkText(self, link: str) -> str:
-        return link
-
-
 @cache
 def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    class Parser(MarkdownIt):
+        def normalizeLink(self, url: str) -> str:
+            return url
+
+        def normalizeLinkText(self, link: str) -> str:
+            return link
+
     # A reference would swallow a line such as `[error]: timeout`, and an entity would turn into a control.
-    return _Parser("js-default").disable(["reference", "entity", "autolink"])
+    return Parser("js-default").disable(["reference", "entity", "autolink"])
 
 
 def plain(text: str, style: Style) -> list[Paragraph]:
@@ -44,6 +48,8 @@ def plain(text: str, style: Style) -> list[Paragraph]:
 
 def markdown(text: str, style: Style, look: Look, width: int) -> list[Paragraph]:
     """`text` must be printable."""
+    from markdown_it.tree import SyntaxTreeNode
+
     tokens = _parser().parse(text) if len(text) <= _LONGEST else []
     if not tokens or any(token.level > _DEEPEST for token in tokens):
         return plain(text, style)

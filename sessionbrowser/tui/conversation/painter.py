@@ -87,7 +87,8 @@ class Painter:
         room = width - turn.cell_length
         heading, body = self.paint(message, unfolded, room)
         tool = message.tool
-        if tool and tool.failed and not unfolded and (cause := error_line(clean(tool.output or ""))):
+        if tool and tool.failed and not unfolded and (output := clean(tool.output or "").strip()):
+            cause = error_line(output) or output  # Which then holds only the exit code.
             heading.append(Paragraph([Segment(shortened(f"  {one_line(cause)}", room), self.look.text)]))
         gap = Segment(" " * turn.cell_length, Style())
         first, *others = heading
