@@ -1,5 +1,6 @@
 """The programs that a shell command ran. It is only read, never run."""
 
+import posixpath
 import re
 import shlex
 from contextlib import suppress
@@ -17,6 +18,8 @@ _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree")
 class Step(NamedTuple):
     program: str  # With its subcommand, for git and gh: `git commit`, `gh pr create`.
     words: list[str]
+    folder: str  # After any `cd` or `git -C`.
+    outputs: list[str]  # The files that its output is sent to.
 
     def has(self, *options: str) -> bool:
         return any(word.partition("=")[0] in options for word in self.words)
@@ -39,7 +42,7 @@ class Step(NamedTuple):
         return [word for before, word in pairs if word[:1] != "-" and not takes_value.fullmatch(before)]
 
 
-def steps(command: str) -> list[Step]:
+def steps(command: str, folder: str = "") -> list[Step]:
     """In order. Text in quotes or in a here-document is no step."""
     text = _SUBSTITUTED_HEREDOC.sub(lambda found: shlex.quote(found[4]), command[:_MOST_READ])
     text = re.sub(_HEREDOC, r"\3", text, flags=re.DOTALL).replace("\\\n", " ")
@@ -49,21 +52,41 @@ def steps(command: str) -> list[Step]:
         punctuation_chars=_SEPARATORS + "<>",
     )
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    parts: list[list[str]] = [[]]
+    parts: list[tuple[list[str], list[str]]] = [([], [])]
     with suppress(ValueError):  # An open quote: what came before it still counts.
         for word in lexer:
+            words, outputs = parts[-1]
             if word and not word.strip(_SEPARATORS):
-                parts.append([])
+                parts.append(([], []))
             elif word in (">", ">>", "<", "&>"):
-                lexer.get_token()
-            elif parts[-1] or not _PREFIX.fullmatch(word):
-                parts[-1].append(word)
-    return [_step(words) for words in parts if words]
+                if (target := lexer.get_token()) and word != "<":
+                    outputs.append(target)
+            elif words or not _PREFIX.fullmatch(word):
+                words.append(word)
+    found = []
+    for words, outputs in parts:
+        if words:
+            found.append(_step(words, folder, outputs))
+            if words[0] in ("cd", "pushd"):
+                folder = within(folder, words[-1] if words[1:] else "~")
+    return found
 
 
-def _step(words: list[str]) -> Step:
+def here_documents(command: str) -> list[str]:
+    return [found[4] for found in re.finditer(_HEREDOC, command[:_MOST_READ], re.DOTALL)]
+
+
+def within(folder: str, path: str) -> str:
+    """Where `path` leads from `folder`. A `~` or a variable in it stays as it was typed."""
+    if path.startswith(("~", "$")) or path[1:2] == ":":
+        return path
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def _step(words: list[str], folder: str, outputs: list[str]) -> Step:
     program, words = re.split(r"[/\\]", words[0])[-1].removesuffix(".exe"), words[1:]
     while program == "git" and words and words[0].startswith("-"):
+        folder = within(folder, words[1]) if words[0] == "-C" and words[1:] else folder
         words = words[2 if words[0] in _GIT_OPTIONS_WITH_VALUE else 1 :]
     depth = {"git": 1, "gh": 2, "glab": 2}.get(program, 0)
-    return Step(" ".join([program, *words[:depth]]), words[depth:])
+    return Step(" ".join([program, *words[:depth]]), words[depth:], folder, outputs)

@@ -22,6 +22,8 @@ GROUPS = {
     "Review": {
         "diff": "diffs:diff",
         "compare": "diffs:compare",
+        "blame": "blame:blame",
+        "commits": "blame:commits",
         "stats": "stats:stats",
         "timeline": "stats:timeline",
     },

@@ -7,11 +7,12 @@ filters, and they ask for no patches, which would go through text converters and
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -77,6 +78,20 @@ class Git:
     def text(self, *arguments: str, input: bytes = b"") -> str:
         """The same, decoded as file names are."""
         return os.fsdecode(self.run(*arguments, input=input))
+
+    def blobs(self, hashes: Iterable[str]) -> dict[str, bytes]:
+        """Their contents as stored, with no filter applied."""
+        wanted = list(dict.fromkeys(hashes))
+        output = io.BytesIO(self.run("cat-file", "--batch", input="\n".join(wanted).encode()))
+        contents = {}
+        for hash in wanted:
+            size = output.readline().split()[-1]
+            if not size.isdigit():
+                raise GitError(
+                    f"{self.folder} lacks the object {hash}. If it is a partial clone, fetch the rest."
+                )
+            contents[hash] = output.read(int(size) + 1)[:-1]
+        return contents
 
     def switch_off_drivers(self) -> list[str]:
         """Call it before a command that writes. Returns the names of the filters that will not run."""

@@ -53,7 +53,9 @@ class Diffs:
 
     def subagents_edited(self, session: str | Session) -> bool:
         """Whether `subagents=True` has any edits to add."""
-        return any(self._live_subagents(self.catalog.transcript(session)))
+        return any(
+            own.session.files_changed for own, _ in self.live_subagents(self.catalog.transcript(session))
+        )
 
     def compare(self, a: str | Session, b: str | Session) -> Comparison:
         """Where two sessions part, and their files, tokens and tools."""
@@ -68,7 +70,7 @@ class Diffs:
                 f"There is no turn {turn}: the session has {plural(len(transcript.turns), 'turn')}."
             )
         project = transcript.session.project
-        calls = edit_calls(transcript, list(self._live_subagents(transcript)) if subagents else ())
+        calls = edit_calls(transcript, list(self.live_subagents(transcript)) if subagents else ())
         wanted = self._path_test(file, project, {p for call in calls for p in call.paths}) if file else None
         return related_edits(calls, project, wanted), wanted
 
@@ -83,10 +85,10 @@ class Diffs:
             return in_project
         return below(project_path(str(self.workspace.environment.path(typed)), project))
 
-    def _live_subagents(
+    def live_subagents(
         self, transcript: Transcript, turn: int | None = None, seen: frozenset[str] = frozenset()
     ) -> Iterator[tuple[Transcript, int | None]]:
-        """Those that changed files, at any depth, each with the turn that started it. Not rewound ones."""
+        """Its subagents at any depth, each with the turn that started it. Not rewound ones."""
         seen |= {transcript.session.key}
         children = [each for each in self.catalog.children(transcript.session) if each.relation == "subagent"]
         calls = map(transcript.peek, transcript.positions([Kind.TOOL], rewound=True)) if children else ()
@@ -101,6 +103,5 @@ class Diffs:
                 self.catalog.transcript(child),
                 turn or (start.turn if start and len(seen) == 1 else None),
             )
-            if child.files_changed:
-                yield own, started
-            yield from self._live_subagents(own, started, seen)
+            yield own, started
+            yield from self.live_subagents(own, started, seen)

@@ -17,6 +17,7 @@ from sessionbrowser.library.forks import Forks
 from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.links import Links
 from sessionbrowser.library.notes import Notes
+from sessionbrowser.library.provenance.part import Provenance
 from sessionbrowser.library.resume import Launcher
 from sessionbrowser.library.search import Finder
 from sessionbrowser.library.sessions import Catalog
@@ -65,6 +66,7 @@ class Library:
         self.task_links = Links(workspace, catalog)
         self.usage = Usage(workspace, catalog, self.finder, self.task_links)
         self.diffs = Diffs(workspace, catalog)
+        self.provenance = Provenance(workspace, catalog, self.diffs)
         self.exports = Exports(workspace, catalog)
         self.copies = Copies(workspace, catalog)
         self.launcher = Launcher(workspace, catalog, self.copies)
@@ -113,6 +115,9 @@ class Library:
     diff = _forward("diffs", Diffs.diff)
     edits = _forward("diffs", Diffs.edits)
     compare = _forward("diffs", Diffs.compare)
+
+    blame = _forward("provenance", Provenance.blame)
+    commits = _forward("provenance", Provenance.commits)
 
     plan_resume = _forward("launcher", Launcher.plan_resume)
     resume_obstacles = _forward("launcher", Launcher.resume_obstacles)

@@ -157,7 +157,7 @@ def _guess(tool: ToolCall, project: str | None) -> tuple[str, str]:
         return "Search web", query
     if path and (verb := _path_verb(fields, [command, *(word.lower() for word in words)])):
         return verb, _relative(path, project)
-    if script and (commands := _scripted_commands(script)):
+    if script and (commands := scripted_commands(script)):
         return "Run", "; ".join(commands)
     return tool.name, _gist(tool.input, project)
 
@@ -184,7 +184,7 @@ def _patched_paths(text: str) -> list[str]:
     return re.findall(r"\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|\r?\n|$)", text)
 
 
-def _scripted_commands(script: str) -> list[str]:
+def scripted_commands(script: str) -> list[str]:
     """The commands in a script that calls tools, such as `tools.exec_command({cmd: "ls"})`."""
     literals = re.findall(
         r"""\b(?:cmd|command)["']?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\])*)\1""", script[:20_000]

@@ -1,0 +1,129 @@
+"""The lines that each edit wrote, with the lines that stood around them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sessionbrowser.analysis.blame.matching import Text, correspond, essence, lines_of
+from sessionbrowser.analysis.changes.patches import apply_edit, parse_patch, undo_edit
+from sessionbrowser.model import FileEdit
+from sessionbrowser.model.blame import Author
+
+_CONTEXT = 6
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Edit:
+    author: Author
+    checkout: str  # The root of the working tree in which it was made.
+    change: FileEdit  # With paths in the repository.
+    stray: bool = False  # Its folder is gone, and may not have been a worktree of this repository.
+    seen: Callable[[], str] = str  # What the agent had read of the file.
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether it wrote the whole file, and the store does not say what that replaced."""
+        change = self.change
+        has_parts = change.patch or change.replacements
+        return change.action != "create" and change.before is None and not has_parts
+
+
+@dataclass(slots=True, eq=False)
+class Written:
+    """One line, as an edit left it."""
+
+    edit: Edit
+    essence: str
+    removed_by: Edit | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Passage:
+    edit: Edit
+    text: Text
+    written: dict[int, Written]  # By their index in `text`.
+
+
+def find_passages(edits: Iterable[Edit], committed: Sequence[tuple[float, str]]) -> list[Passage]:
+    """For one file's edits. `committed` has its texts in git, each with when it was authored, in order."""
+    copies: dict[tuple[str, str], _WorkingCopy] = {}
+    passages: list[Passage] = []
+    for edit in sorted(edits, key=lambda edit: edit.author.time):
+        copy = copies.pop((edit.checkout, edit.change.path), None) or _WorkingCopy(committed)
+        copies[edit.checkout, edit.change.moved_to or edit.change.path] = copy
+        passages += copy.follow(edit)
+    return passages
+
+
+class _WorkingCopy:
+    """What is known of the file in one checkout, from one edit to the next."""
+
+    def __init__(self, committed: Sequence[tuple[float, str]]) -> None:
+        self._committed = committed
+        self._last: list[tuple[float, str]] = []  # The latest whole text that an edit left, if there is one.
+        self._standing: dict[str, list[Written]] = defaultdict(list)
+
+    def follow(self, edit: Edit) -> Iterator[Passage]:
+        change = edit.change
+        if change.action == "delete":
+            self._remove(list(self._standing), edit)
+            self._last = [(edit.author.time, "")]
+            return
+        before, after = self._whole_texts(edit)
+        if after is None:
+            for old, new in _fragments(change):
+                yield self._passage(edit, lines_of(old), lines_of(new))
+            return
+        if before is None:
+            # The commit that it went into may be older than the edit, if it was amended.
+            before = next((text for text in self._likely_texts(edit.author.time) if text != after), "")
+        yield self._passage(edit, lines_of(before), lines_of(after))
+        self._last = [(edit.author.time, after)]
+
+    def _whole_texts(self, edit: Edit) -> tuple[str | None, str | None]:
+        change = edit.change
+        if change.after is not None:
+            return undo_edit(change, change.after) if change.before is None else change.before, change.after
+        candidates = self._likely_texts(edit.author.time, or_later=True)
+        for text in candidates if change.before is None else [change.before]:
+            if (after := apply_edit(change, text)) is not None:
+                return text, after
+        return None, None
+
+    def _likely_texts(self, time: float, or_later: bool = False) -> list[str]:
+        """What the file may have held, the most likely first."""
+        count = bisect_right(self._committed, time, key=lambda each: each[0])
+        earlier = sorted([*self._committed[max(0, count - 2) : count], *self._last], key=lambda each: each[0])
+        return [text for _, text in [*reversed(earlier), *self._committed[count : count + or_later]]]
+
+    def _passage(self, edit: Edit, old: list[str], new: list[str]) -> Passage:
+        found = correspond(old, new)
+        added = found.added
+        if edit.overwrites:
+            seen = edit.seen()
+            added = [number for number in added if new[number].strip() not in seen]
+        if found.removed:
+            self._remove(
+                {essence(old[number]) for number in found.removed}.difference(map(essence, new)), edit
+            )
+        text, own = Text.around(new, added, _CONTEXT), set(added)
+        written = {
+            i: Written(edit, text.essences[i]) for i, number in enumerate(text.numbers) if number in own
+        }
+        for line in written.values():
+            self._standing[line.essence].append(line)
+        return Passage(edit, text, written)
+
+    def _remove(self, essences: Iterable[str], edit: Edit) -> None:
+        for each in essences:
+            for line in self._standing.pop(each, ()):
+                line.removed_by = edit
+
+
+def _fragments(change: FileEdit) -> list[tuple[str, str]]:
+    """Each old and new piece. A patch is better than a replacement, which may start in mid-line."""
+    chunks = [("".join(chunk.old), "".join(chunk.new)) for chunk in parse_patch(change.patch)]
+    return chunks or [(each.old, each.new) for each in change.replacements]

@@ -1,0 +1,63 @@
+"""The calls of shell tools in a transcript, with where and when each ran."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sessionbrowser.analysis.shell import Step, steps, within
+from sessionbrowser.model import Kind, Message, Transcript
+from sessionbrowser.model.describe import command_of, scripted_commands
+
+LONGEST_RUN = 1_800  # Seconds, with the wait for approval.
+_OTHER_TOOLS = re.compile(r"(?i)read|grep|glob|search|fetch|todo|view|list")
+
+
+@dataclass(frozen=True)
+class ShellRun:
+    """One call of a shell tool, or a person's `!command`."""
+
+    message: Message
+    position: int
+    script: str
+    folder: str
+    started: float
+    ended: float  # At the latest.
+
+    @property
+    def output(self) -> str:
+        return (self.message.tool and self.message.tool.output) or ""
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.message.tool and self.message.tool.failed)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps(self.script, self.folder)
+
+
+def shell_runs(transcript: Transcript) -> Iterator[ShellRun]:
+    """The live ones, in order."""
+    edits, session = transcript.edited_paths(), transcript.session
+    positions = [
+        position
+        for position in transcript.positions([Kind.TOOL, Kind.SHELL])
+        if position not in edits
+        and (tool := transcript.peek(position).tool)
+        and not _OTHER_TOOLS.search(tool.name)
+    ]
+    for position, message in zip(positions, transcript.load(positions), strict=True):
+        given = message.tool.input if message.tool else None
+        script = "\n".join(scripted_commands(given)) if isinstance(given, str) else command_of(given)
+        if script:
+            fields = given if isinstance(given, dict) else {}
+            folder = next((fields[key] for key in ("workdir", "cwd", "dir_path") if fields.get(key)), "")
+            started = message.time or session.created
+            later = (transcript.peek(each).time or 0 for each in range(position + 1, len(transcript))[:20])
+            ended = min(next((time for time in later if time > started), started + 60), started + LONGEST_RUN)
+            yield ShellRun(
+                message, position, script, within(session.project or "", str(folder)), started, ended
+            )

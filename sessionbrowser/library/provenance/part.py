@@ -1,0 +1,87 @@
+"""The part that the library holds. Its methods import what they need, as most commands need none of it."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from sessionbrowser.analysis.changes.edits import edit_calls
+from sessionbrowser.base.text import one_line
+from sessionbrowser.errors import UsageError
+from sessionbrowser.library.diffs import Diffs
+from sessionbrowser.library.provenance.family import Family
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace
+from sessionbrowser.model import Session
+from sessionbrowser.model.blame import Author, FileBlame, Reasons
+from sessionbrowser.model.commits import GitWork
+from sessionbrowser.model.snapshot import ShellChange
+
+
+class Provenance:
+    def __init__(self, workspace: Workspace, catalog: Catalog, diffs: Diffs) -> None:
+        self.workspace, self.catalog, self._diffs = workspace, catalog, diffs
+        self._environment = workspace.environment
+
+    def family(self) -> Family:
+        return Family(self.catalog, self._diffs)
+
+    def blame(self, file: str | os.PathLike[str], lines: str | None = None) -> FileBlame:
+        """Each line of a working file, with its commit and the turn that wrote it. `lines`: `10,20`."""
+        from sessionbrowser.library.provenance.blame import blame
+
+        self.workspace.catch_up()
+        return blame(self.family(), self._environment, self._environment.path(file), lines)
+
+    def reasons(self, author: Author) -> Reasons:
+        """The prompt behind a line, and what the agent said as it wrote it."""
+        from sessionbrowser.library.provenance.blame import reasons
+
+        return reasons(self.family(), author)
+
+    def files_to_blame(self, session: Session, position: int | None = None) -> list[str]:
+        """Those that the edit at `position` changed, or else all that the session and its subagents did."""
+        (transcript, _), *subagents = self.family().with_subagents(session)
+        calls = edit_calls(transcript, subagents)
+        here = [call for call in calls if call.origin.position == position and not call.origin.subagent]
+        return sorted({path for call in here or calls for path in call.paths})
+
+    def file_today(self, session: Session, path: str) -> Path:
+        """Where a file of the session's is now. It may have been renamed, or its worktree removed."""
+        from sessionbrowser.library.provenance.blame import file_today
+
+        return file_today(self.family(), self._environment, session, path)
+
+    def commits(self, session: str | Session, *, strict: bool = True) -> GitWork:
+        """The commits that a session made or whose lines it wrote, and how much of its work is in HEAD.
+
+        Without `strict`, a missing git or repository is only a note.
+        """
+        from sessionbrowser.git.program import GitError
+        from sessionbrowser.library.provenance.commits import SessionWork
+
+        work = SessionWork(self.family(), self.catalog.as_listed(session), self._environment)
+        try:
+            found = work.in_git() if strict or work.may_have_commits else GitWork()
+        except GitError as error:
+            if strict:
+                raise
+            found = GitWork(note=str(error))
+        return replace(found, pull_requests=work.pull_requests())
+
+    def sessions_of(self, commit: str) -> list[Session]:
+        """Those that made a commit or wrote its lines, and those that started such a subagent."""
+        from sessionbrowser.library.provenance.commits import sessions_of
+
+        prefix = commit.strip().lower()
+        if not re.fullmatch("[0-9a-f]{1,64}", prefix):
+            raise UsageError(f"“{one_line(commit, 70)}” is not a commit's hash, or the start of one.")
+        return sessions_of(self.family(), prefix, self._environment)
+
+    def unrecorded_changes(self, session: Session) -> list[ShellChange]:
+        """The shell commands, its subagents' too, that changed files. No diff shows what they did."""
+        from sessionbrowser.library.provenance.rewind import unrecorded_changes
+
+        return unrecorded_changes(self.family(), session)

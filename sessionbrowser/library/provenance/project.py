@@ -1,0 +1,177 @@
+"""One repository, and the edits that sessions made to its files in any of its worktrees."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from sessionbrowser.analysis.blame.attribution import CLOCK_SLACK, Attribution, Version
+from sessionbrowser.analysis.blame.passages import Edit
+from sessionbrowser.base.config import comparable
+from sessionbrowser.git.checkout import find_checkout
+from sessionbrowser.git.history import History, Revision
+from sessionbrowser.library.provenance.family import Calls, Family
+from sessionbrowser.model import Kind, Session, Transcript
+from sessionbrowser.model.blame import Author
+from sessionbrowser.model.transcript import project_path
+
+SHALLOW = (
+    "This is a shallow clone, so older commits are missing and its oldest one stands in for them. "
+    "`git fetch --unshallow` gets the rest."
+)
+_NESTED_WORKTREE = re.compile(r"(?:\.\w+/worktrees|\.worktrees)/[^/]+/")
+_READS_BEFORE_A_WRITE = 40  # Tool calls.
+
+
+class Place(NamedTuple):
+    checkout: str
+    path: str  # In the repository.
+    stray: bool = False
+
+
+class Traced(NamedTuple):
+    attribution: Attribution
+    versions: Sequence[Version]  # Each after those that it follows.
+
+
+class Project:
+    def __init__(self, history: History, family: Family) -> None:
+        self.history, self.family = history, family
+        self.root = history.checkout.root.as_posix()
+        self._repository = history.checkout.repository
+        self._roots = [root.as_posix() for root in history.checkout.all_roots()]
+        self._real = cache(_real_path)
+
+    def place(self, session: Session, path: str) -> Place | None:
+        """Where a path of the session's lies in this repository, if it does."""
+        folder = (session.project or "").replace("\\", "/")
+        whole = posixpath.normpath(path if os.path.isabs(path) else posixpath.join(folder, path))
+        if not os.path.isabs(whole) or "\0" in whole:
+            return None
+        whole, roots = self._real(whole), self._roots
+        checkout = getattr(session, "checkout", None)
+        if checkout and getattr(session, "repository", None) == str(self._repository):
+            roots = [*roots, self._real(checkout)]
+        for root in sorted(roots, key=len, reverse=True):
+            if comparable(whole).startswith(comparable(root.rstrip("/") + "/")):
+                inside = whole[len(root.rstrip("/")) + 1 :]
+                nested = _NESTED_WORKTREE.match(inside)  # Removed, or it would be among the roots.
+                return (
+                    Place(f"{root}/{nested[0][:-1]}", inside[nested.end() :])
+                    if nested
+                    else Place(root, inside)
+                )
+        if folder and not (checkout or os.path.isabs(path) or os.path.isdir(folder)):
+            # A worktree that was removed before we first looked has only its name to show.
+            name = re.escape(self._repository.name)
+            is_named = re.search(
+                rf"/{name}[-_.][^/]+$|worktrees?/(.*/)?{name}(/|$)|/{name}[-.]worktrees/", folder
+            )
+            return Place(folder, path, stray=not is_named)
+        return None
+
+    def holds_folder(self, folder: str) -> bool:
+        checkout = find_checkout(folder)
+        return checkout is not None and checkout.repository == self._repository
+
+    def edited_paths(self, sessions: Iterable[Session]) -> Iterator[str]:
+        places = (self.place(session, path) for session in sessions for path in session.files_changed)
+        return (place.path for place in places if place and not place.stray)
+
+    def edits(self, paths: Collection[str], since: float = 0) -> list[Edit]:
+        """Those made to these paths, or to a file before an edit moved it there."""
+        wanted = set(map(comparable, paths))
+        sessions = {
+            session.key: session
+            for name in {posixpath.basename(path) for path in paths}
+            for session in self.family.editors_of(name)
+            if session.updated >= since
+        }
+        # A fork's ancestors show which of its edits it only inherited.
+        sessions |= {each.key: each for own in list(sessions.values()) for each in self.family.ancestors(own)}
+        calls, found = Calls(), []
+        for session in self.family.originals_first(sessions.values()):
+            found += self._edits_by(session, wanted, calls)
+        sources = {edit.change.path for edit in found if comparable(edit.change.path) not in wanted}
+        return self.edits({*paths, *sources}, since) if sources else found
+
+    def trace(
+        self, revisions: Sequence[Revision], edits: Sequence[Edit], working_text: str | None = None
+    ) -> Traced:
+        """The last version is the working text, if there is one, or else the last revision's."""
+        start = min((edit.author.time for edit in edits), default=float("inf")) - CLOCK_SLACK
+        # No edit can have written a line that is older than the first of them.
+        recent = {each.commit.hash for each in revisions if each.commit.committed >= start}
+        needed = recent.union(*(each.earlier for each in revisions if each.commit.hash in recent))
+        revisions = [each for each in revisions if each.commit.hash in needed or each is revisions[-1]]
+        contents = self.history.git.blobs(each.blob for each in revisions if each.blob)
+        versions: dict[str, Version] = {}
+        for each in revisions:
+            earlier = [versions[hash] for hash in each.earlier if hash in versions]
+            versions[each.commit.hash] = Version(
+                decode(contents.get(each.blob or "", b"")), earlier, each.commit
+            )
+        ordered = list(versions.values())
+        if working_text is not None:
+            ordered.append(Version(working_text, ordered[-1:], checkout=self.root))
+        if self.history.is_shallow and ordered:  # What such an edit replaced is in a missing commit.
+            edits = [edit for edit in edits if not edit.overwrites or edit.author.time > ordered[0].committed]
+        return Traced(Attribution(ordered, edits), ordered)
+
+    def _edits_by(self, session: Session, wanted: set[str], calls: Calls) -> Iterator[Edit]:
+        names = {posixpath.basename(path.replace("\\", "/")) for path in wanted}
+
+        def is_wanted(path: str) -> bool:
+            place = comparable(posixpath.basename(path)) in names and self.place(session, path)
+            return bool(place and comparable(place.path) in wanted)
+
+        own = set(filter(is_wanted, session.files_changed))
+        if not own:
+            return
+        transcript = self.family.transcript(session)
+        positions = [at for at, paths in transcript.edited_paths().items() if own.intersection(paths)]
+        for position, message in zip(positions, transcript.load(positions), strict=True):
+            if message.tool is None or not calls.is_own(session, message):
+                continue
+            time = message.time or transcript.turns[message.turn - 1].time or session.created
+            author = Author(session, session.key, message.turn, position, time)
+            for change in message.tool.edits:
+                old, new = (
+                    project_path(p, session.project) for p in (change.path, change.moved_to or change.path)
+                )
+                source, target = self.place(session, old), self.place(session, new)
+                if source and target and (old in own or new in own):
+                    moved_to = target.path if target.path != source.path else None
+                    seen: Callable[[], str] = partial(
+                        _read_before, transcript, position, posixpath.basename(old)
+                    )
+                    yield Edit(
+                        author,
+                        target.checkout,
+                        replace(change, path=source.path, moved_to=moved_to),
+                        target.stray,
+                        seen,
+                    )
+
+
+def decode(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def _real_path(path: str) -> str:
+    return os.path.realpath(path).replace(os.sep, "/")
+
+
+def _read_before(transcript: Transcript, position: int, name: str) -> str:
+    """The output of the calls shortly before `position` that looked at a file of this name."""
+    edits = transcript.edited_paths()
+    earlier = [at for at in transcript.positions([Kind.TOOL]) if at < position and at not in edits]
+    tools = (message.tool for message in transcript.load(earlier[-_READS_BEFORE_A_WRITE:]))
+    return "\n".join(
+        tool.output or "" for tool in tools if tool and not tool.failed and name in tool.input_text()
+    )

@@ -1,0 +1,1 @@
+"""A file, with the session behind each line."""
