@@ -17,7 +17,24 @@ Command = Callable[..., None]
 complete_session, complete_tag, complete_client = completion.sessions, completion.tags, completion.clients
 
 session_argument = click.argument("id", shell_complete=complete_session)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+def _one_form(context: click.Context, option: click.Parameter, is_given: bool) -> bool:
+    if is_given and True in (context.params.get("as_json"), context.params.get("as_csv")):
+        raise click.UsageError("Choose either --json or --csv.")
+    return is_given
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_one_form, help="Print one JSON value."
+)
+csv_option = click.option(
+    "--csv", "as_csv", is_flag=True, callback=_one_form, help="Print CSV, for a spreadsheet."
+)
+output_option = click.option(
+    "-o", "--output", type=click.Path(readable=False), metavar="PATH", help="Write to this file."
+)
+force_option = click.option("--force", is_flag=True, help="Replace PATH if it exists.")
 limit_option = click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Show at most N.")
 
 _FILTER_OPTIONS = (

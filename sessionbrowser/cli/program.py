@@ -26,6 +26,7 @@ GROUPS = {
         "commits": "blame:commits",
         "stats": "stats:stats",
         "timeline": "stats:timeline",
+        "report": "report:report",
     },
     "Carry on": {
         "resume": "resume:resume",
@@ -62,7 +63,7 @@ EXAMPLES = {
     "sessionbrowser search webhook retries": "Find a session from a few words.",
     "sessionbrowser resume last": "Go back into the latest session.",
     "sessionbrowser fork 3f2a --to codex": "Carry a session on in another client.",
-    "sessionbrowser stats --from 4w": "See what the last four weeks cost.",
+    "sessionbrowser report last-week": "See what was done, and what it cost.",
 }
 
 

@@ -21,7 +21,7 @@ _TODO_MARKS = {"completed": "✓", "in_progress": "▸", "cancelled": "✕", "pe
 
 def write(document: Document) -> Iterator[str]:
     typesetter, contents = Typesetter(), list[str]()
-    yield _head(document.session.title)
+    yield page_head(document.session.title)
     yield from _header(document)
     for turn, messages in groupby(document.messages(), lambda message: message.turn):
         yield f'<section class="turn" id="turn-{turn}"><h2><a href="#turn-{turn}">Turn {turn}</a></h2>\n'
@@ -41,7 +41,7 @@ def write(document: Document) -> Iterator[str]:
     yield "</body>\n</html>\n"
 
 
-def _head(title: str) -> str:
+def page_head(title: str) -> str:
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"

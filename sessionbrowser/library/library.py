@@ -18,6 +18,7 @@ from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.links import Links
 from sessionbrowser.library.notes import Notes
 from sessionbrowser.library.provenance.part import Provenance
+from sessionbrowser.library.reports import Reports
 from sessionbrowser.library.resume import Launcher
 from sessionbrowser.library.search import Finder
 from sessionbrowser.library.sessions import Catalog
@@ -71,6 +72,7 @@ class Library:
         self.copies = Copies(workspace, catalog)
         self.launcher = Launcher(workspace, catalog, self.copies)
         self.states = States(workspace, catalog)
+        self.reports = Reports(workspace, catalog, self.usage, self.states)
         self.forks = Forks(Parts(workspace, catalog, self.launcher, self.notes, self.states))
         self.hooks = Hooks(workspace, self.states)
         self.registrar = Registrar(workspace)
@@ -111,6 +113,9 @@ class Library:
     stats = _forward("usage", Usage.stats)
     timeline = _forward("usage", Usage.timeline)
     info = _forward("usage", Usage.info)
+
+    report = _forward("reports", Reports.report)
+    export_report = _forward("reports", Reports.export_report)
 
     diff = _forward("diffs", Diffs.diff)
     edits = _forward("diffs", Diffs.edits)

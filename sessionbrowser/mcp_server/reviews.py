@@ -119,6 +119,20 @@ class Reviewing(Toolset):
             _groups("model", stats.breakdowns["model"]) * (group_by != "model"),
         )
 
+    @tool("Report of work")
+    def session_report(
+        self,
+        period: Annotated[str, Field(description="today, this-week (default), last-week, 2026-12")] = "",
+        from_date: str = "",
+        to_date: str = "",
+        project_path: ProjectPath = "",
+        text_offset: TextOffset = 0,
+    ) -> str:
+        """What was done in a period: work, outcomes, open items, time and cost."""
+        filters = self.filters(project_path, from_date=from_date, to_date=to_date)
+        text = self.library.export_report(self.library.report(period, filters)).text()
+        return answers.paged(f"{text}\nIn {self.scope(project_path)}.", text_offset)
+
     @tool("Show activity over time")
     def session_timeline(
         self,

@@ -23,6 +23,19 @@ async def test_enter_saves_redacted_markdown(home):
 
 
 @pytest.mark.anyio
+async def test_in_the_analytics_it_saves_their_report(home):
+    login_session(home)
+    async with browse(home) as pilot:
+        await pilot.press("ctrl+s")
+        await see(pilot, "Overview", "Report", without="Counting")
+        await pilot.press("ctrl+e")
+        await see(pilot, "Report · ", "~/report.md")
+        await pilot.press("enter")
+        await see(pilot, "Exported")
+    assert "- **Fix the login loop**" in (home.path / "report.md").read_text()
+
+
+@pytest.mark.anyio
 async def test_each_field_shapes_the_file(home):
     login_session(home)
     async with browse(home) as pilot:

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import sys
-
 import click
 
 from sessionbrowser.base.clipboard import copy_with_command
-from sessionbrowser.base.text import one_line
-from sessionbrowser.cli.options import session_argument
-from sessionbrowser.cli.output import can_ask, open_library, print_bytes, warn
+from sessionbrowser.cli.options import force_option, output_option, session_argument
+from sessionbrowser.cli.output import open_library, warn
+from sessionbrowser.cli.views.documents import deliver
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
-from sessionbrowser.model.export import FORMATS, Export, FileInTheWayError, format_of
+from sessionbrowser.model.export import FORMATS, Export, format_of
 
 
 @click.command()
 @session_argument
 @click.option("--format", type=click.Choice(FORMATS), help="The default is what PATH ends in, else markdown.")
-@click.option("-o", "--output", type=click.Path(readable=False), metavar="PATH", help="Write to this file.")
+@output_option
 @click.option("--clipboard", is_flag=True, help="Copy it instead of printing it.")
-@click.option("--force", is_flag=True, help="Replace PATH if it exists.")
+@force_option
 @click.option("--turns", metavar="RANGE", help="Only these turns: 3, 2-5, 4- or -2.")
 @click.option("--no-redact", is_flag=True, help="Keep keys, tokens and passwords as they are.")
 @click.option("--no-todos", is_flag=True, help="Leave out the todo list.")
@@ -53,24 +51,8 @@ def export(
     )
     if clipboard:
         _copy(library, document)
-    elif output not in (None, "-"):
-        _save(library, document, str(output), force)
     else:
-        for part in document:
-            print_bytes(part.encode(errors="replace"))
-        if document.redacted:
-            sys.stdout.flush()
-            warn(document.redaction_note)
-
-
-def _save(library: Library, document: Export, output: str, force: bool) -> None:
-    try:
-        path = library.save_export(document, output, force=force)
-    except FileInTheWayError as error:
-        if not (can_ask() and click.confirm(f"{one_line(str(error))} Replace it?", err=True)):
-            raise SessionBrowserError(f"{error} --force replaces it.") from None
-        path = library.save_export(document, output, force=True)
-    warn(f"Wrote {library.environment.tilde(path)}. {document.redaction_note}")
+        deliver(library, document, output, force)
 
 
 def _copy(library: Library, document: Export) -> None:

@@ -6,12 +6,14 @@ import click
 
 from sessionbrowser.cli.options import (
     complete_session,
+    csv_option,
     filter_options,
     json_option,
     limit_option,
     session_argument,
 )
 from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json
+from sessionbrowser.cli.views.csv_rows import print_csv, session_rows
 from sessionbrowser.cli.views.sessions import print_hits, print_sessions
 from sessionbrowser.cli.views.transcript import print_transcript
 from sessionbrowser.library.sessions import MESSAGE_TYPES
@@ -24,12 +26,15 @@ from sessionbrowser.model.search import Filters
 @click.option("--all", "everything", is_flag=True, help="Add subagents and archived sessions.")
 @limit_option
 @json_option
-def list_sessions(filters: Filters, everything: bool, limit: int | None, as_json: bool) -> None:
+@csv_option
+def list_sessions(filters: Filters, everything: bool, limit: int | None, as_json: bool, as_csv: bool) -> None:
     """List sessions, the most recent first."""
     library = open_library()
     sessions = library.sessions(filters, all=everything, limit=limit)
     if as_json:
         print_json([session.to_json() for session in sessions])
+    elif as_csv:
+        print_csv(*session_rows(sessions))
     else:
         print_sessions(library, sessions)
 

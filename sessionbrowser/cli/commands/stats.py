@@ -9,8 +9,15 @@ from sessionbrowser.charts.chart import Palette
 from sessionbrowser.charts.figures import MEASURES, best_measure
 from sessionbrowser.charts.reports import stats_report, timeline_report
 from sessionbrowser.charts.session_info import session_info
-from sessionbrowser.cli.options import complete_session, filter_options, json_option, session_argument
+from sessionbrowser.cli.options import (
+    complete_session,
+    csv_option,
+    filter_options,
+    json_option,
+    session_argument,
+)
 from sessionbrowser.cli.output import console, library_for, open_library, print_json, warn
+from sessionbrowser.cli.views.csv_rows import group_rows, print_csv
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
 
@@ -31,14 +38,23 @@ measure_option = click.option(
 @click.option("--by", type=click.Choice(GROUPINGS), default="day", show_default=True, help="How to group.")
 @measure_option
 @json_option
+@csv_option
 def stats(
-    filters: Filters, query: str, session: str | None, by: str, measure: str | None, as_json: bool
+    filters: Filters,
+    query: str,
+    session: str | None,
+    by: str,
+    measure: str | None,
+    as_json: bool,
+    as_csv: bool,
 ) -> None:
     """Add up tokens, cost and tool use, subagents and archived sessions included."""
-    also = () if as_json else BREAKDOWNS
+    also = () if as_json or as_csv else BREAKDOWNS
     found = library_for(query).stats(filters, query=query, session=session, by=by, also=also)
     if as_json:
         print_json(found.to_json())
+    elif as_csv:
+        print_csv(*group_rows(found.groups, by))
     else:
         print_report(found, measure, timeline=False)
 
@@ -51,11 +67,14 @@ def stats(
 )
 @measure_option
 @json_option
-def timeline(filters: Filters, query: str, by: str, measure: str | None, as_json: bool) -> None:
+@csv_option
+def timeline(filters: Filters, query: str, by: str, measure: str | None, as_json: bool, as_csv: bool) -> None:
     """Show activity over time, in local time, with a calendar."""
     library = library_for(query)
     if as_json:
         print_json([group.to_json() for group in library.timeline(filters, query=query, by=by)])
+    elif as_csv:
+        print_csv(*group_rows(library.timeline(filters, query=query, by=by), by))
     else:
         print_report(library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True)
 

@@ -147,7 +147,16 @@ class AnalyticsScreen(LibraryScreen):
         mark = self.focused.mark if isinstance(self.focused, ChartView) else None
         return mark.sessions[0] if mark and mark.is_session else None
 
+    @property
+    def scope(self) -> tuple[str, str, Filters]:
+        """The period's name, and the query and filters that are counted."""
+        stats = self._stats
+        when = self._period.name or (range_text(stats.since, stats.until) if stats else "all time")
+        return when, self._query, self._period.narrow(self._filters)
+
     def footer_label(self, action: str, label: str) -> str:
+        if action == "shared('export')":
+            return "Report"
         # Only a chart of sessions has one under its cursor for the shared keys to act on.
         applies = action == "shared('help')" or (self.current_session and action != "shared('analytics')")
         return label if applies or not action.startswith("shared") else ""
@@ -256,10 +265,8 @@ class AnalyticsScreen(LibraryScreen):
         )
 
     def _show_heading(self) -> None:
-        stats = self._stats
-        when = self._period.name or (range_text(stats.since, stats.until) if stats else "all time")
         tabs = [(self._key(view.name.lower()), view.name) for view in VIEWS]
-        self.query_one(Heading).show(tabs, VIEWS.index(self._view), when)
+        self.query_one(Heading).show(tabs, VIEWS.index(self._view), self.scope[0])
         self._show_scope()
         self._show_progress()
 

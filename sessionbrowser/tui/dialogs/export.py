@@ -1,57 +1,42 @@
-"""Exporting a session to a file or the clipboard."""
+"""Exporting a session or, from the analytics, the report of their period."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.content import Content
 from textual.widgets import Input, Static
 
-from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Session
-from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, FileInTheWayError, format_of
-from sessionbrowser.tui.shell import clipboard
-from sessionbrowser.tui.shell.background import in_background, tell
+from sessionbrowser.model.export import Export
+from sessionbrowser.model.search import Filters
+from sessionbrowser.tui.analytics.screen import AnalyticsScreen
+from sessionbrowser.tui.dialogs.save import SaveDialog
 from sessionbrowser.tui.shell.screen import LibraryScreen
-from sessionbrowser.tui.widgets.choosers import OneOf
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
-from sessionbrowser.tui.widgets.form import FormDialog, field, heading
+from sessionbrowser.tui.widgets.form import field, heading
 from sessionbrowser.tui.widgets.tick import Tick
 
 
 def export(screen: LibraryScreen) -> None:
-    screen.app.push_screen(ExportDialog(screen.session, screen.current_turn))
+    if isinstance(screen, AnalyticsScreen):
+        screen.app.push_screen(ReportDialog(*screen.scope))
+    else:
+        screen.app.push_screen(ExportDialog(screen.session, screen.current_turn))
 
 
-class ExportDialog(FormDialog):
-    BINDINGS = [
-        Binding("enter", "save", "Save", tooltip="Write the file", id="export.save", priority=True),
-        Binding(
-            "ctrl+y", "copy", "Copy", tooltip="Copy it to the clipboard", id="export.copy", priority=True
-        ),
-    ]
-    DEFAULT_CSS = """
-    ExportDialog #dialog #turns { width: 14; margin-right: 2; }
-    ExportDialog .muted { width: 1fr; }
-    ExportDialog #status { margin-top: 1; }
-    """
+class ExportDialog(SaveDialog):
+    DEFAULT_CSS = "ExportDialog #dialog #turns { width: 14; margin-right: 2; }"
 
     def __init__(self, session: Session, turn: int | None = None) -> None:
         super().__init__(heading("Export", session))
-        self._session, self._turn, self._working = session, turn, False
+        self._session, self._turn = session, turn
 
     def compose_body(self) -> ComposeResult:
-        environment, count = self.library.environment, max(self._session.turns, 1)
-        path = environment.tilde(environment.cwd / self.library.exports.export_name(self._session))
+        count = max(self._session.turns, 1)
         turns = f"of {count:,}" + f", such as 2 or 1-{count}" * (count > 1)
         turns += f". You are at {self._turn}." * bool(self._turn and count > 1)
-        yield field("Format", OneOf(("Markdown", "JSON", "HTML"), 0, "format"))
-        yield field("File", Input(one_line(path), id="path", select_on_focus=False))
+        yield from self.compose_destination(self.library.exports.export_name(self._session))
         yield field("Turns", Input(placeholder="all", id="turns"), Static(turns, classes="muted"))
         yield field("Include", Tick("Transcript", id="transcript"))
         yield field("", Tick("Tool output", id="tool_output"))
@@ -59,90 +44,27 @@ class ExportDialog(FormDialog):
         yield field("Secrets", Tick("Redact keys, tokens and passwords", id="redact"))
         yield Static(id="status")
 
-    def on_chooser_changed(self) -> None:
-        box, wanted = self.query_one("#path", Input), FORMATS[self.query_one(OneOf).index]
-        if format_of(box.value) not in (None, wanted):
-            box.value = os.path.splitext(box.value)[0] + SUFFIXES[wanted]
-            box.cursor_position = len(box.value)
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if not self._working:
-            self._say("")
-        if event.input.id == "path" and (named := format_of(event.value)):
-            self.query_one(OneOf).choose(FORMATS.index(named))
-
-    def action_save(self, force: bool = False) -> None:
-        prepare, path, app = self._export(), self.query_one("#path", Input).value.strip(), self.app
-
-        def cancelled() -> bool:
-            return app.stopping.is_set() or not self.is_attached
-
-        def save() -> tuple[Export, Path] | FileInTheWayError:
-            document = prepare()
-            try:
-                return document, app.library.save_export(document, path, force=force, cancelled=cancelled)
-            except FileInTheWayError as error:
-                return error
-
-        if self._begin():
-            in_background(self, save, self._saved, failed=self._failed)
-
-    def _saved(self, outcome: tuple[Export, Path] | FileInTheWayError) -> None:
-        if isinstance(outcome, FileInTheWayError):
-            self._failed("")
-            choices = [
-                Choice(False, "Keep it", "Go back and choose another name"),
-                Choice(True, "Replace it"),
-            ]
-            question = ChoiceDialog("Replace the file?", str(outcome), choices)
-            self.app.push_screen(question, self._answered)
-            return
-        document, path = outcome
-        lines = [self.library.environment.tilde(path), document.redaction_note]
-        lines += ["That folder is the demo's, and goes when you quit."] * self._is_fleeting(path)
-        tell(self.app, "\n".join(lines), title="Exported")
-        self.action_cancel()
-
-    def _is_fleeting(self, path: Path) -> bool:
-        return self.library.workspace.is_demo and path.is_relative_to(self.library.environment.home)
-
-    def _answered(self, replace: bool | None) -> None:
-        if replace:
-            self.call_later(self.action_save, force=True)
-
-    def action_copy(self) -> None:
-        prepare = self._export()
-
-        def read() -> tuple[Export, str]:
-            document = prepare()
-            return document, document.clipboard_text()
-
-        def copy(outcome: tuple[Export, str]) -> None:
-            document, text = outcome
-            clipboard.copy(self.app, text, f"the export. {document.redaction_note}")
-            self.action_cancel()
-
-        if self._begin():
-            in_background(self, read, copy, failed=self._failed)
-
-    def _export(self) -> Callable[[], Export]:
-        """Reads the form now, for a thread to use later."""
+    def prepare(self, format: str) -> Callable[[], Export]:
         return partial(
             self.library.export,
             self._session,
-            FORMATS[self.query_one(OneOf).index],
+            format,
             turns=self.query_one("#turns", Input).value,
             **{str(tick.id): tick.value for tick in self.query(Tick)},
         )
 
-    def _begin(self) -> bool:
-        was_idle, self._working = not self._working, True
-        self._say("Exporting…", "$muted")
-        return was_idle
 
-    def _failed(self, message: str) -> None:
-        self._working = False
-        self._say(message)
+class ReportDialog(SaveDialog):
+    def __init__(self, when: str, query: str, filters: Filters) -> None:
+        super().__init__(f"Report · {when}")
+        self._query, self._filters = query, filters
 
-    def _say(self, message: str, style: str = "$error") -> None:
-        self.query_one("#status", Static).update(Content.styled(message, style))
+    def compose_body(self) -> ComposeResult:
+        ends = dict.fromkeys(filter(None, (self._filters.from_date, self._filters.to_date)))
+        yield from self.compose_destination("_".join(["report", *ends]) + ".md")
+        yield Static("Work, outcomes, time and cost by project. Secrets are hidden.", classes="remark")
+        yield Static(id="status")
+
+    def prepare(self, format: str) -> Callable[[], Export]:
+        library, period = self.library, "" if self._filters.from_date else "all"
+        return lambda: library.export_report(library.report(period, self._filters, query=self._query), format)

@@ -1,0 +1,57 @@
+"""What was done in a period."""
+
+from typing import Any
+
+from sessionbrowser.analysis.report import assemble, work_in
+from sessionbrowser.base import dates
+from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.errors import NotFoundError, StoreError, UsageError
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.state import States
+from sessionbrowser.library.stats import Usage
+from sessionbrowser.library.workspace import Workspace, from_one_build
+from sessionbrowser.model import Session
+from sessionbrowser.model.export import FORMATS, Export
+from sessionbrowser.model.report import Report, Work
+from sessionbrowser.model.search import Filters
+
+
+class Reports:
+    def __init__(self, workspace: Workspace, catalog: Catalog, usage: Usage, states: States) -> None:
+        self.workspace, self.catalog, self.usage, self.states = workspace, catalog, usage, states
+
+    @from_one_build
+    def report(self, period: str = "", filters: Filters | None = None, *, query: str = "") -> Report:
+        """`period` is any date, such as `last-week` or `2026-12`. With no dates at all, it is this week."""
+        stats = self.usage.stats(_in_period(period, filters or Filters()), query=query, by="session")
+
+        def work_of(session: Session) -> Work:
+            try:
+                transcript, state = self.catalog.transcript(session), self.states.state(session)
+            except (NotFoundError, StoreError):  # It changed just now. Its usage still counts.
+                return Work(session, ())
+            return work_in(transcript, state, stats.since, stats.until)
+
+        return assemble(stats, work_of)
+
+    def shareable(self, report: Report) -> dict[str, Any]:
+        """Its JSON shape, with secrets hidden and the home folder as `~`."""
+        return dict(Redactor([str(self.workspace.environment.home)]).value(report.to_json()))
+
+    def export_report(self, report: Report, format: str = "markdown") -> Export:
+        """The shareable report. Take its `text()`, or hand it to `save_export`."""
+        from sessionbrowser.export.report import ReportDocument
+
+        if format not in FORMATS:
+            raise UsageError(f"{format!r} is not a format. Choose from {', '.join(FORMATS)}.")
+        return ReportDocument(self.shareable(report), format, self.workspace.clients)
+
+
+def _in_period(period: str, filters: Filters) -> Filters:
+    has_dates = filters.from_date or filters.to_date
+    if period and has_dates:
+        raise UsageError("Give either a period, or --from and --to.")
+    if has_dates or period == "all":
+        return filters
+    since, until = dates.date_range(period or "this-week")
+    return filters._replace(from_date=dates.iso(since), to_date=dates.iso(until))

@@ -1,0 +1,99 @@
+import csv
+import io
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from sessionbrowser import Filters
+from sessionbrowser.base import dates
+from sessionbrowser.cli.program import program
+from tests.support.home import START
+from tests.support.worked import KEY
+
+DAY = 86_400
+
+
+def run(*arguments):
+    done = CliRunner().invoke(program, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+@pytest.fixture
+def week(home, monkeypatch):
+    """A session on Monday and Tuesday with its fork, and a second project. It is Wednesday."""
+    monkeypatch.setattr(dates, "now", lambda: START + 2 * DAY)
+    session = home.scribe(start=START, branch="retries")
+    session.prompt(f"=Add <b>backoff</b> to the webhooks, with {KEY}")
+    session.edit("hooks.py", None, "wait = 2\n")
+    session.shell("pytest", "1 failed", failed=True)
+    session.reply("The delay doubles now.")
+    session.wait(DAY)
+    session.prompt("Commit it")
+    session.shell("pytest && git commit -am Backoff", "4 passed\n[retries 45ffe0a] Backoff")
+    session.reply("Committed. We still need to document the limit.")
+    session.fork().prompt("Try a jitter")
+    home.add_session("Tidy the docs", project="site", client="codex", start=START)
+    return session
+
+
+def branch_of(report, name="retries"):
+    return next(b for project in report["projects"] for b in project["branches"] if b["branch"] == name)
+
+
+def test_it_says_what_was_done_and_what_is_open(week):
+    text = run("report")
+    assert text.startswith("# Work report: Mon 2 Mar 2026 to Sun 8 Mar 2026\n\n3 sessions")
+    assert "## shop\n\n`~/code/shop`" in text and "### retries" in text and "## site" in text
+    assert "**Outcomes**\n\n- Tests passed: 4 passed" in text and text.count("Committed 45ffe0a") == 1
+    assert "**Still open**\n\n- We still need to document the limit." in text
+
+
+def test_a_day_has_only_its_own_outcomes_and_files(week):
+    monday, tuesday = (branch_of(json.loads(run("report", day, "--json"))) for day in ("monday", "yesterday"))
+    assert [each["text"] for each in monday["outcomes"]] == ["Tests failed: 1 failed"]
+    assert [each["kind"] for each in tuesday["outcomes"]] == ["tests", "commit"]
+    assert (monday["work"][0]["files_changed"], tuesday["work"][0]["files_changed"]) == (["hooks.py"], [])
+    assert "No session was active" in run("report", "last", "week")
+
+
+@pytest.mark.parametrize("period", ["monday", "yesterday", "2026-03"])
+def test_its_totals_and_the_sums_of_its_parts_are_those_of_stats(week, period):
+    report = json.loads(run("report", period, "--json"))
+    stats = json.loads(run("stats", "--from", period, "--to", period, "--json"))
+    assert (report["tokens"], report["cost_usd"]) == (stats["tokens"], stats["cost_usd"])
+    branches = [branch for project in report["projects"] for branch in project["branches"]]
+    assert sum(branch["cost_usd"] or 0 for branch in branches) == pytest.approx(stats["cost_usd"])
+
+
+def test_active_time_has_no_pauses_and_counts_parallel_sessions_once(home):
+    for _ in range(2):
+        session = home.scribe(start=START)
+        for pause in (600, 3_600, 0):
+            session.prompt("Go on")
+            session.wait(pause)
+            session.reply("Done.")
+    assert 600 < home.library().report("", Filters(from_date="2026-03")).active_s < 750
+
+
+@pytest.mark.parametrize("form", [("--format", "markdown"), ("--format", "html"), ("--json",), ("--csv",)])
+def test_no_form_holds_a_secret_or_the_home_folder(home, week, form):
+    text = run("report", *form)
+    assert "backoff" in text and KEY not in text and str(home.path) not in text
+    assert "<b>" not in text or "--format" not in form
+
+
+@pytest.mark.parametrize("command", ["list", "stats", "timeline", "report"])
+def test_csv_adds_up_and_holds_no_formula(week, command):
+    rows = list(csv.DictReader(io.StringIO(run(command, "--csv"))))
+    total = json.loads(run("stats", "--json"))["cost_usd"]
+    assert sum(float(row["cost_usd"] or 0) for row in rows) == pytest.approx(total)
+    cells = [cell for row in rows for cell in row.values()]
+    assert not any(cell.startswith("=") for cell in cells)
+    assert command in ("stats", "timeline") or any(cell.startswith("'=Add") for cell in cells)
+
+
+@pytest.mark.parametrize("arguments", [("today", "--from", "3d"), ("someday",), ("--csv", "--json")])
+def test_wrong_usage_is_refused(home, arguments):
+    assert home.run("report", *arguments).returncode == 2
