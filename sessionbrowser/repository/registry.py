@@ -19,6 +19,12 @@ BUILT_IN = (
     "sessionbrowser.repository.clients.opencode:OpenCodeStore",
     "sessionbrowser.repository.clients.gemini:GeminiStore",
     "sessionbrowser.repository.clients.pi:PiStore",
+    "sessionbrowser.repository.clients.droid:DroidStore",
+    "sessionbrowser.repository.clients.goose:GooseStore",
+    "sessionbrowser.repository.clients.crush:CrushStore",
+    "sessionbrowser.repository.clients.kimi:KimiStore",
+    "sessionbrowser.repository.clients.vibe:VibeStore",
+    "sessionbrowser.repository.clients.aider:AiderStore",
     "sessionbrowser.repository.clients.agent_cli:AgentCliStore",
 )
 

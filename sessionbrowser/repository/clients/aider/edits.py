@@ -1,0 +1,59 @@
+"""The edits in a model's reply, in each of the formats that Aider asks for."""
+
+from __future__ import annotations
+
+import re
+
+from sessionbrowser.model import FileEdit
+from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
+from sessionbrowser.repository.formats.tool_input import insertion, search_replace_blocks
+
+_FENCE = re.compile(r"`{3,}\S*|</?(source|code|pre|codeblock|sourcecode)>")
+_DIFF = re.compile(r"^--- (.*)\n\+\+\+ (?:b/)?(.+)\n((?:(?!--- .*\n\+\+\+ )[ @+-].*\n|\n)+)", re.MULTILINE)
+
+
+def edits_in(reply: str, applied: str = "") -> list[FileEdit]:
+    """`applied` is a file that Aider says it changed. A reply may name it by less than its whole path."""
+    lines = reply.split("\n")
+    return (
+        _search_replace(lines, applied)
+        or list(parse_apply_patch(reply))
+        or _unified(reply + "\n", applied)
+        or _whole_file(lines, applied)
+    )
+
+
+def _path(line: str, applied: str) -> str:
+    name = line.strip().strip("#*`: ")
+    return applied if f"/{applied}".replace("\\", "/").endswith(f"/{name}") else name
+
+
+def _search_replace(lines: list[str], applied: str) -> list[FileEdit]:
+    edits, path = [], applied
+    for start, block in search_replace_blocks(lines):
+        # The name stands before or inside the fence. Without one, the block is for the same file as the last.
+        above = [line for line in lines[max(0, start - 2) : start] if not _FENCE.fullmatch(line.strip())]
+        if above and (name := _path(above[-1], applied)) and (name == applied or " " not in name):
+            path = name
+        if block.old.strip():
+            edits.append(FileEdit(path, "update", replacements=(block,)))
+        else:  # It creates the file, or adds to its end.
+            edits.append(insertion(path, block.new))
+    return edits
+
+
+def _unified(reply: str, applied: str) -> list[FileEdit]:
+    return [
+        FileEdit(_path(name, applied), "update", patch=re.sub(r"(?m)^@@.*", "@@", hunks), exact=False)
+        for _, name, hunks in _DIFF.findall(reply)
+    ]
+
+
+def _whole_file(lines: list[str], applied: str) -> list[FileEdit]:
+    fences = [number for number, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    for place, start in enumerate(fences):
+        if applied and start and _path(lines[start - 1], applied) == applied:
+            closing = re.sub(r"[^`]+$", "", lines[start]) or lines[start].replace("<", "</")
+            if end := next((number for number in fences[place + 1 :] if lines[number] == closing), None):
+                return [FileEdit(applied, "write", after="\n".join([*lines[start + 1 : end], ""]))]
+    return []

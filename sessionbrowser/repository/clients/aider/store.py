@@ -1,0 +1,60 @@
+"""Where Aider's history is: one Markdown file in each project, with every chat that began there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from sessionbrowser.errors import StoreError
+from sessionbrowser.model import Problem, Session
+from sessionbrowser.repository.clients.aider.history import parse_history
+from sessionbrowser.repository.files import look_at, read_bytes
+from sessionbrowser.repository.source import Source, file_source
+from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
+
+HISTORY, INPUTS = ".aider.chat.history.md", ".aider.input.history"
+
+
+class AiderStore(WholeStore):
+    client = "aider"
+    label = "Aider"
+    short_label = "aider"
+    colour = "#3fce6b"
+    program = "aider"
+    home_folder = ".aider"
+    project_files = (HISTORY,)
+
+    def scan(self, problems: list[Problem]) -> list[Source]:
+        sources = {source.path: source for source in super().scan(problems)}
+        chosen = self.environment.folder("AIDER_CHAT_HISTORY_FILE")
+        if chosen and self._is_usual_root() and (file := look_at(str(chosen))):
+            sources[file.path] = file_source(file.path, file, self.side_files(file.path))
+        return list(sources.values())
+
+    def side_files(self, path: str) -> Iterable[str]:
+        return [str(Path(path).with_name(INPUTS))]
+
+    def parse(self, source: Source, log: ReadLog) -> Iterable[ParsedSession]:
+        path = Path(source.path)
+        try:
+            inputs = _read(path.with_name(INPUTS))
+        except (OSError, StoreError):
+            inputs = ""
+        return parse_history(_read(path), inputs, os.path.dirname(source.path))
+
+    def resume_arguments(self, session: Session, source: Source) -> list[str]:
+        return ["--restore-chat-history", "--chat-history-file", source.path]
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None:
+        try:
+            later = [each.id for each in self.parse(source, ReadLog(source.path))][-1:] != [session.id]
+        except (OSError, StoreError):
+            return None
+        return (
+            "Aider can only carry on from a project's latest chat. Fork this one instead." if later else None
+        )
+
+
+def _read(path: Path) -> str:
+    return read_bytes(str(path)).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\0", "")

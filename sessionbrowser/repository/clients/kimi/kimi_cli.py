@@ -1,0 +1,157 @@
+"""Kimi CLI's `sessions/HASH/SESSION/wire.jsonl`, the events that it showed.
+
+Early releases left only what they sent to the model: `SESSION/context.jsonl`, or `SESSION.jsonl`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from sessionbrowser.model import Kind, Message, Request
+from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.repository.clients.kimi.tools import note_effects, result, result_in_context, subagent_id
+from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text, as_time
+from sessionbrowser.repository.formats.blocks import stamp
+from sessionbrowser.repository.formats.chat import decode_answer, decode_call, decode_parts, text_of
+from sessionbrowser.repository.formats.tool_input import parse_arguments
+from sessionbrowser.repository.source import Source
+from sessionbrowser.repository.whole import ParsedSession, ReadLog
+
+_SESSION = re.compile(r"sessions/[^/]+/([^/_]+|[^/]+/(subagents/[^/]+/)?wire|[^/]+/context)\.jsonl")
+_BOOKKEEPING = re.compile(
+    r"(Approval|Btw|Compaction|Hook|MCP|Notification|Plan|Question|Step|ToolCallRequest|TurnEnd)"
+)
+_COMMAND = re.compile(r"/[\w:-]+(\s|$)")
+_SUMMARY = "<system>Previous context has been compacted"
+
+
+def is_session(key: str, keys: Collection[str]) -> bool:
+    has_wire = key.endswith("/context.jsonl") and key.removesuffix("context.jsonl") + "wire.jsonl" in keys
+    return bool(_SESSION.fullmatch(key)) and not has_wire
+
+
+def state_file(path: str) -> Path:
+    return Path(path).with_name("meta.json" if Path(path).parents[1].name == "subagents" else "state.json")
+
+
+def parse(root: Path, source: Source, log: ReadLog) -> list[ParsedSession]:
+    _, project_hash, name, *below = source.key.split("/")
+    id, state = name.removesuffix(".jsonl"), log.side_document(str(state_file(source.path)))
+    session = ParsedSession(id, title=as_text(state.get("custom_title")), records_usage=False)
+    session.archived = state.get("archived") is True
+    if len(below) > 1:
+        session.id, session.parent_id, session.relation = subagent_id(below[1], id), id, "subagent"
+        session.title, session.agent = as_text(state.get("description")), as_text(state.get("subagent_type"))
+    sessions = {"": session}
+    for record in log.records(source.path):
+        with log.record():
+            if "role" in record:
+                session.messages += _from_context(record)
+            elif record.get("type") != "metadata":
+                _take(sessions, "", as_object(record.get("message")), as_time(record.get("timestamp")), log)
+    project = _project(root, project_hash, log)
+    for each in sessions.values():
+        each.project = project
+        note_effects(each.messages, lambda _: id)
+    return list(sessions.values())
+
+
+def _project(root: Path, project_hash: str, log: ReadLog) -> str | None:
+    for folder in as_objects(log.side_document(str(root / "kimi.json")).get("work_dirs")):
+        path = as_text(folder.get("path"))
+        if project_hash.endswith(
+            hashlib.md5(path.encode(errors="replace"), usedforsecurity=False).hexdigest()
+        ):
+            return path
+    return None
+
+
+def _take(
+    sessions: dict[str, ParsedSession], key: str, event: Json, time: float | None, log: ReadLog
+) -> None:
+    """Add an event to the session under `key`: "" for the main one, else the call that started it."""
+    session, payload = sessions[key], as_object(event.get("payload"))
+    last = session.messages[-1] if session.messages else Message(Kind.NOTICE)
+    messages: list[Message] = []
+    match event_type := as_text(event.get("type")):
+        case "TurnBegin" | "SteerInput":
+            text = text_of(payload.get("user_input"))
+            asker = Kind.TASK if session.parent_id else Kind.COMMAND if _COMMAND.match(text) else Kind.PROMPT
+            messages = decode_parts(text, asker)
+        case "StepBegin" if last.kind is Kind.COMMAND:
+            messages = [Message(Kind.NOTICE, "The command was sent to the model.")]
+        case "ContentPart" | "TextPart" | "ThinkPart":
+            is_command_output = [m.kind for m in session.messages[-2:]] == [Kind.COMMAND, Kind.COMPACTION]
+            messages = decode_parts(
+                [payload], Kind.NOTICE if is_command_output or last.kind is Kind.COMMAND else Kind.REPLY
+            )
+        case "ToolCall":
+            messages = [decode_call(payload)]
+        case "ToolCallPart":  # The rest of the latest call's arguments.
+            calls = (each.tool for each in reversed(session.messages) if each.kind is Kind.TOOL)
+            if (call := next(calls, None)) and type(call.input) is not dict:
+                call.input = parse_arguments(as_text(call.input) + as_text(payload.get("arguments_part")))
+        case "ToolResult":
+            value = as_object(payload.get("return_value") or payload.get("result"))
+            said, failed = (
+                (text_of(value.get("output")), as_text(value.get("message"))),
+                value.get("is_error"),
+            )
+            output = "\n".join(filter(None, said)) if failed else said[0] or said[1]
+            messages = [result(payload.get("tool_call_id"), output, failed)]
+        case "CompactionEnd":
+            messages = [Message(Kind.COMPACTION, "The context was compacted.")]
+        case "StatusUpdate":
+            _count(session, as_object(payload.get("token_usage")), time or 0.0)
+        case "SubagentEvent":
+            # One with an `agent_id` has a file of its own.
+            if not payload.get("agent_id") and (call_id := as_text(payload.get("task_tool_call_id"))):
+                if call_id not in sessions:
+                    sessions[call_id] = _subagent(session, call_id)
+                _take(sessions, call_id, as_object(payload.get("event")), time, log)
+        case _ if not _BOOKKEEPING.match(event_type):
+            log.unknown(event_type)
+    stamp(messages, "", time)
+    session.messages += messages
+
+
+def _subagent(parent: ParsedSession, call_id: str) -> ParsedSession:
+    child = ParsedSession(subagent_id(call_id, parent.id), parent_id=parent.id, relation="subagent")
+    for message in parent.messages:
+        if message.kind is Kind.TOOL and message.tool and message.tool.id == call_id:
+            message.tool.child_id = child.id
+            child.title = as_text(as_object(message.tool.input).get("description"))
+    return child
+
+
+def _count(session: ParsedSession, usage: Json, time: float) -> None:
+    if not usage:
+        return
+    request = Request(
+        time,
+        UNATTRIBUTED,
+        input=as_count(usage.get("input_other")),
+        output=as_count(usage.get("output")),
+        cache_read=as_count(usage.get("input_cache_read")),
+        cache_write=as_count(usage.get("input_cache_creation")),
+    )
+    session.requests[f"kimi:{time}:{request.input}:{request.output}"] = request
+    session.records_usage = True
+
+
+def _from_context(message: Json) -> list[Message]:
+    role, text = message.get("role"), text_of(message.get("content"))
+    if text.startswith(_SUMMARY):
+        return [Message(Kind.COMPACTION, text.partition("</system>")[2].strip())]
+    if role == "user":
+        return decode_parts(text, Kind.NOTICE if text.startswith("<system") else Kind.PROMPT)
+    return (
+        decode_answer(message)
+        if role == "assistant"
+        else [result_in_context(message)]
+        if role == "tool"
+        else []
+    )

@@ -1,0 +1,70 @@
+"""Where Kimi's sessions are, and how to open one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from sessionbrowser.base.config import Environment
+from sessionbrowser.model import Problem, Session
+from sessionbrowser.repository.clients.kimi import kimi_cli, kimi_code
+from sessionbrowser.repository.source import Source
+from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
+
+CODE_VARIABLE, CLI_VARIABLE = "KIMI_CODE_HOME", "KIMI_SHARE_DIR"
+
+
+class KimiStore(WholeStore):
+    client = "kimi"
+    label = "Kimi"
+    short_label = "kimi"
+    colour = "#4f9dff"
+    program = "kimi"
+    home_folder = ".kimi-code"
+    session_files = ("sessions/**/*.jsonl",)
+
+    @classmethod
+    def default_roots(cls, environment: Environment) -> list[Path]:
+        return [
+            environment.folder(CODE_VARIABLE) or environment.home / cls.home_folder,
+            environment.folder(CLI_VARIABLE) or environment.home / ".kimi",
+        ]
+
+    def scan(self, problems: list[Problem]) -> list[Source]:
+        sources = super().scan(problems)
+        keys = {source.key for source in sources}
+        return [each for each in sources if _is_kimi_code(each.key) or kimi_cli.is_session(each.key, keys)]
+
+    def side_files(self, path: str) -> Iterable[str]:
+        return [str(kimi_code.state_file(path) if _is_kimi_code(path) else kimi_cli.state_file(path))]
+
+    def parse(self, source: Source, log: ReadLog) -> Iterable[ParsedSession]:
+        if _is_kimi_code(source.key):
+            return [kimi_code.parse(source.path, log)]
+        return kimi_cli.parse(self.root, source, log)
+
+    def resume_arguments(self, session: Session, source: Source) -> list[str]:
+        if _is_kimi_code(source.key):
+            return ["--session", Path(source.path).parents[2].name]
+        # Kimi Code gives a session that it imported a new id.
+        projects = self.default_roots(self.environment)[0].glob("sessions/*")
+        imported = f"ses_{session.id}"
+        return [
+            "--session",
+            imported if any(os.path.isdir(each / imported) for each in projects) else session.id,
+        ]
+
+    def root_variables(self, source: Source | None = None) -> dict[str, str]:
+        if self.root in self.default_roots(self.environment):
+            return {}
+        return {CLI_VARIABLE if source and not _is_kimi_code(source.key) else CODE_VARIABLE: str(self.root)}
+
+    def why_not_resume(self, session: Session, source: Source) -> str | None:
+        if session.relation == "subagent":
+            return "Kimi cannot open a subagent's session. Resume its parent, or fork it."
+        return None
+
+
+def _is_kimi_code(path: str) -> bool:
+    return path.replace(os.sep, "/").split("/")[-3::2] == ["agents", "wire.jsonl"]
