@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+DRAFT_SUFFIX = ".tmp"
+
 
 def make_private_folder(folder: Path) -> None:
     """Create `folder` and any missing parent, each for the owner alone."""
@@ -25,7 +27,7 @@ def atomic_file(
 
     With `replace=False` an existing file raises FileExistsError and stays as it is.
     """
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    draft = path.with_name(draft_prefix() + os.urandom(4).hex() + DRAFT_SUFFIX)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
         with open(os.open(draft, flags, mode), "wb") as file:
@@ -47,9 +49,14 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, mode: int
         file.write(data)
 
 
+def draft_prefix(pid: int | None = None) -> str:
+    """It names the process that writes the draft, by default this one."""
+    return f".{pid or os.getpid():08x}"
+
+
 def is_draft(name: str) -> bool:
     """Whether this is the name of a file that `atomic_file` is writing, or was when it was killed."""
-    return len(name) == 21 and name.startswith(".") and name.endswith(".tmp")
+    return len(name) == 21 and name.startswith(".") and name.endswith(DRAFT_SUFFIX)
 
 
 def _publish_new(draft: Path, path: Path) -> None:

@@ -6,6 +6,7 @@ import sys
 
 from rich.console import Console
 
+from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.base.text import one_line
 from sessionbrowser.cli.errors import after_success
 from sessionbrowser.cli.views.progress import show_progress
@@ -16,6 +17,8 @@ from sessionbrowser.model.encoding import encode_json
 def open_library() -> Library:
     """On a terminal, it shows the progress of any indexing that a command has to wait for."""
     library = Library()
+    for problem in unknown_settings(library.workspace.settings):
+        warn(f"sessionbrowser: {problem}")
     if sys.stderr.isatty():
         library.workspace.on_progress = show_progress
     after_success.append(lambda: _warn_of_user_data(library))

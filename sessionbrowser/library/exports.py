@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from sessionbrowser.base.config import is_inside
+from sessionbrowser.base.drafts import writing_in
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
 from sessionbrowser.export.document import Document
@@ -69,13 +70,14 @@ class Exports:
     ) -> Path:
         """Write it atomically. An existing file raises `FileInTheWayError`, unless `force` is set."""
         named, real = self._export_target(path)
-        save(
-            export,
-            real,
-            self.workspace.environment.tilde(named),
-            replace=force,
-            cancelled=cancelled or (lambda: False),
-        )
+        with writing_in(self.workspace.environment.cache_dir, real.parent):
+            save(
+                export,
+                real,
+                self.workspace.environment.tilde(named),
+                replace=force,
+                cancelled=cancelled or (lambda: False),
+            )
         return named
 
     def save_export_in_project(self, export: Export, path: str | os.PathLike[str]) -> Path:

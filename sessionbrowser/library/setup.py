@@ -36,7 +36,8 @@ class Registrar:
                 if change.after != change.before:
                     files.check_writable(edit.path)
                     changes.append(change)
-        return SetupPlan(client, remove, tuple(changes), "" if remove else integration.advice)
+        advice = "" if remove else f"{integration.why_no_hooks()} {integration.advice}".strip()
+        return SetupPlan(client, remove, tuple(changes), advice)
 
     def apply_setup(self, plan: SetupPlan) -> list[Path]:
         """Make exactly the planned changes. Returns the backups."""

@@ -134,14 +134,15 @@ class States:
             ask = partial(complete, settings, self.workspace.environment.variables, cancelled=cancelled)
             self.log_state("debug", f"{key}: asking {settings.model}")
             try:
-                known = refine(state, transcript, known, ask)
+                known = refine(state, transcript, known, ask, settings.context_tokens)
                 self.log_state("info", f"{key}: {settings.model} read up to turn {state.turns}")
                 state_files.write_own(path, {"refinement": known})
             except (ModelError, OSError) as error:
                 self._model_rests_until = 0 if cancelled() else dates.now() + _REST_SECONDS
-                note = f"The model's refinement is not up to date: {cause(error)}."
-                self.log_state("warning", f"{key}: {note}")
-                state = replace(state, notes=(note,))
+                note = f"The model's refinement is not up to date: {cause(error)}"
+                self.log_state("warning", f"{key}: {note}.")
+                reason = error.reason if isinstance(error, ModelError) else ""
+                state = replace(state, notes=(f"{note} ({reason})." if reason else f"{note}.",))
         return known.apply(state, transcript) if known else state
 
     def _with_state_file(self, state: WorkingState, transcript: Transcript) -> WorkingState:

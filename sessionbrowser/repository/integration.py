@@ -13,6 +13,7 @@ from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.files import look_at
 from sessionbrowser.repository.settings.edits import Edit
+from sessionbrowser.repository.settings.values import setting
 from sessionbrowser.repository.source import Source, file_source
 
 # start: a session was resumed, or has just been compacted. request: the model is about to be asked.
@@ -47,12 +48,24 @@ class Integration(ABC):
     most_tokens: ClassVar[int | None] = None
     advice: ClassVar[str] = ""  # What the person has to do after `setup`.
 
+    # A setting in the root's `settings.json`, and the value with which the client runs no hook.
+    hooks_switch: ClassVar[tuple[str, bool] | None] = None
+
     def __init__(self, store: Host) -> None:
         self.store, self.environment = store, store.environment
 
     @abstractmethod
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
         """One for each file, to register the MCP server and the hook. `program` starts sessionbrowser."""
+
+    def why_no_hooks(self) -> str:
+        """Why the client will not run the hook, if its settings say so."""
+        name, off = self.hooks_switch or ("", None)
+        file = self.store.root / "settings.json"
+        if not name or setting(file, *name.split(".")) is not off:
+            return ""
+        shown = self.environment.tilde(file)
+        return f"The hook will not run while {name} is {str(off).lower()} in {shown}. The MCP server works."
 
     def event(self, given: Json) -> Event | None:
         """None for one that does not concern us."""

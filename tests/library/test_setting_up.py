@@ -229,3 +229,13 @@ def test_without_a_terminal_the_command_needs_yes(home):
 def test_a_client_that_cannot_be_set_up_is_told_why(home, client, status, why):
     run = home.run("setup", client, "--yes")
     assert run.returncode == status and why in run.stderr
+
+
+def test_it_says_when_the_client_runs_no_hooks(home):
+    assert "will not run" not in home.library().plan_setup("claude-code", program=PROGRAM).advice
+    (home.path / ".claude").mkdir()
+    (home.path / MAIN_FILES["claude-code"]).write_text('{"disableAllHooks": true}')
+    for _ in ("first", "again"):
+        assert (
+            "The hook will not run while disableAllHooks" in home.run("setup", "claude-code", "--yes").stdout
+        )

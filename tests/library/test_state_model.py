@@ -65,7 +65,34 @@ def test_a_preset_sends_its_own_key(home, server, scribe, provider):
     [request] = server.requests
     assert (request["path"], request["key"]) == ("/v1/chat/completions", f"Bearer dummy-{provider}")
     body = json.loads(request["body"])
-    assert (body["model"], body["temperature"]) == ("tiny", 0.1)
+    assert body["model"] == "tiny" and "temperature" not in body
+
+
+def test_a_refusal_gives_the_servers_reason_but_not_the_key(home, server, scribe):
+    server.status = 400
+    server.raw = json.dumps({"error": {"message": "No 'temperature' with dummy-openai."}}).encode()
+    library = library_for(home, server, 'refine = true\nprovider = "openai"\ntemperature = 0')
+    [note] = library.states.refine_state(scribe.id).notes
+    assert note.endswith("status 400 (No 'temperature' with [REDACTED]).")
+    assert json.loads(server.requests[0]["body"])["temperature"] == 0
+
+
+def test_a_small_window_gets_less(home, server):
+    scribe = home.scribe()
+    for number in range(30):
+        scribe.prompt(f"第{number}步：" + "请修复登录页面的跳转。" * 100)
+        scribe.reply("We decided to sign the cookie. " * 100)
+
+    def sizes():
+        sent = [json.loads(request["body"])["messages"] for request in server.requests]
+        return [sum(len(message["content"].encode()) for message in messages) for messages in sent]
+
+    server.status, server.raw = 400, b'{"error": "the request exceeds the context size"}'
+    library_for(home, server, "refine = true\ncontext_tokens = 32000").states.refine_state(scribe.id)
+    server.status, server.raw = 200, b""
+    assert library_for(home, server).states.refine_state(scribe.id).refined_turns == 30
+    large, again, local = sizes()
+    assert large > 20_000 and 4_000 < again == local <= 8_200
 
 
 def test_it_gets_only_new_redacted_text_and_its_answer_is_checked(home, server, scribe):

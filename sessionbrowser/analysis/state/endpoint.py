@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 import http.client
+import re
 import threading
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import orjson
 
+from sessionbrowser.base.redaction import MARK, safe_line
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.model.encoding import encode_json
-from sessionbrowser.model.state.settings import StateSettings
+from sessionbrowser.model.state.settings import StateSettings, is_local
 from sessionbrowser.version import VERSION
 
 _MOST_BYTES = 2 << 20
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_REASON_KEYS = ("error", "message", "detail")
 
 
 class ModelError(SessionBrowserError):
     """Its message never quotes the key, the request or the answer."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason  # In the server's words, which may quote the request. It is never logged.
+
+    @property
+    def is_too_long(self) -> bool:
+        return bool(re.search(r"(?i)context|too (?:long|large|many tokens)|maximum.*tokens", self.reason))
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -40,16 +51,16 @@ def complete(
 ) -> str:
     """The model's answer. The timeout is for the whole exchange, however slowly the server trickles."""
     request, answer = _request(settings, variables, instructions, text), Future[bytes]()
-    is_local = urlsplit(request.full_url).hostname in _LOOPBACK
-    opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({} if is_local else None))
+    proxies = urllib.request.ProxyHandler({} if is_local(settings.base_url) else None)
+    opener = urllib.request.build_opener(_NoRedirects, proxies)
 
     def exchange() -> None:
         try:
             with opener.open(request, timeout=settings.timeout + 1) as response:
                 answer.set_result(response.read(_MOST_BYTES))
         except urllib.error.HTTPError as error:
-            error.close()
-            answer.set_exception(ModelError(f"the server answered with status {error.code}"))
+            reason = _reason(error, variables.get(settings.api_key_variable, "").strip())
+            answer.set_exception(ModelError(f"the server answered with status {error.code}", reason))
         except OSError as error:
             reason = getattr(error, "reason", None)
             answer.set_exception(ModelError(cause(reason if isinstance(reason, OSError) else error)))
@@ -70,6 +81,21 @@ def complete(
     return content
 
 
+def _reason(error: urllib.error.HTTPError, key: str) -> str:
+    try:
+        with error:
+            said: object = error.read(_MOST_BYTES).decode(errors="replace")
+    except (OSError, http.client.HTTPException):
+        return ""
+    with suppress(ValueError):
+        said = orjson.loads(str(said))
+    while isinstance(said, dict | list) and said:
+        said = said[0] if isinstance(said, list) else next(filter(None, map(said.get, _REASON_KEYS)), None)
+    if not isinstance(said, str) or said.lstrip().startswith("<"):  # A proxy's page.
+        return ""
+    return safe_line(said.replace(key, MARK) if key else said, 300).rstrip(".")
+
+
 def _request(
     settings: StateSettings, variables: Mapping[str, str], instructions: str, text: str
 ) -> urllib.request.Request:
@@ -87,6 +113,8 @@ def _request(
             raise ModelError("the variable that api_key_variable or the provider names is not set")
         headers["Authorization"] = f"Bearer {key}"
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-    body = {"model": settings.model, "temperature": settings.temperature, "messages": messages}
+    body: dict[str, object] = {"model": settings.model, "messages": messages}
+    if settings.temperature is not None:
+        body["temperature"] = settings.temperature
     path = address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     return urllib.request.Request(address._replace(path=path).geturl(), encode_json(body), headers)

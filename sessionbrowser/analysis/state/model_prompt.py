@@ -13,6 +13,7 @@ from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.analysis.state.refinement import LISTS, Refinement, mark
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.model.state.settings import SMALL_CONTEXT
 from sessionbrowser.model.state.working_state import WorkingState
 
 _INSTRUCTIONS = """\
@@ -25,33 +26,29 @@ Answer with one JSON object and nothing else, in the language of the person's pr
  "errors": [{"text": "", "turn": 1}], "episodes": [{"turn": 1, "title": "", "summary": ""}]}
 Each list replaces the earlier one: keep what still holds, and drop tasks that are done and errors that \
 are fixed. Invent nothing. An empty list is better than a doubtful entry."""
-_MOST_SENT, _MOST_PER_MESSAGE, _MOST_ITEMS = 24_000, 1_500, 20
+_MOST_SENT, _MOST_PER_MESSAGE, _MOST_MESSAGES, _MOST_ITEMS = 24_000, 1_500, 120, 20
+_BYTES_PER_TOKEN = 3
 # Small models fall back on the names in the state file's format.
 _OTHER_NAMES = {"currentObjective": "goal", "pendingTasks": "pending", "knownErrors": "errors"}
 
 
 def refine(
-    state: WorkingState, transcript: Transcript, earlier: Refinement | None, ask: Callable[[str, str], str]
+    state: WorkingState,
+    transcript: Transcript,
+    earlier: Refinement | None,
+    ask: Callable[[str, str], str],
+    context_tokens: int,
 ) -> Refinement:
     """`state` is the derived one. `ask` takes the instructions and the question."""
-    start = earlier.position if earlier else 0
-    first_turn = transcript.peek(start).turn
-    question = {
-        "notes": earlier.notes if earlier else {"goal": state.goal and state.goal.text},
-        "hints": {
-            name.lower(): [
-                {"text": str(item), "turn": item.turn} for item in items if item.turn >= first_turn
-            ][:30]
-            for name, items in state.sections()
-        },
-        "episodes": [
-            {"turn": each.turn, "last_turn": each.last_turn}
-            for each in state.episodes
-            if each.last_turn >= first_turn
-        ],
-        "messages": _new_messages(transcript, start),
-    }
-    said = _believe(ask(_INSTRUCTIONS, encode_json(question).decode()), state)
+    question = _question(state, transcript, earlier, context_tokens)
+    try:
+        answer = ask(_INSTRUCTIONS, question)
+    except ModelError as error:
+        smaller = _question(state, transcript, earlier, min(context_tokens // 2, SMALL_CONTEXT))
+        if not error.is_too_long or smaller == question:
+            raise
+        answer = ask(_INSTRUCTIONS, smaller)
+    said = _believe(answer, state)
     notes = (earlier.notes if earlier else {}) | said
     named = [*(earlier.notes.get("episodes", ()) if earlier else ()), *said.get("episodes", ())]
     starts = {episode.turn for episode in state.episodes}
@@ -59,17 +56,44 @@ def refine(
     return Refinement(len(transcript), state.turns, mark(transcript, len(transcript)), notes)
 
 
+def _question(state: WorkingState, transcript: Transcript, earlier: Refinement | None, tokens: int) -> str:
+    """As much as leaves a third of the model's context for its answer."""
+    room = tokens * 2 // 3 * _BYTES_PER_TOKEN - len(_INSTRUCTIONS)
+    start = earlier.position if earlier else 0
+    first_turn = transcript.peek(start).turn
+    notes = earlier.notes if earlier else {"goal": state.goal and state.goal.text}
+    hints = {
+        name.lower(): [{"text": str(item), "turn": item.turn} for item in items if item.turn >= first_turn]
+        for name, items in state.sections()
+    }
+    episodes = [
+        {"turn": e.turn, "last_turn": e.last_turn} for e in state.episodes if e.last_turn >= first_turn
+    ]
+    messages, share = _new_messages(transcript, start), 1.0
+    while True:
+        latest = messages[-max(int(_MOST_MESSAGES * share), 2) :]
+        length = max(min(_MOST_PER_MESSAGE, int(_MOST_SENT * share) // max(len(latest), 1)), 40)
+        question = {
+            "notes": notes if len(encode_json(notes)) < room // 2 else {"goal": notes.get("goal")},
+            "hints": {name: items[: int(30 * share)] for name, items in hints.items()},
+            "episodes": episodes,
+            "messages": [each | {"text": shorten(each["text"], length)} for each in latest],
+        }
+        if len(data := encode_json(question)) <= room or share < 0.01:
+            return data.decode()
+        share *= 0.8
+
+
 def _new_messages(transcript: Transcript, start: int) -> list[dict[str, Any]]:
-    """Each new turn's prompt and last reply. The more there are, the shorter; past that, the latest."""
+    """Each new turn's prompt and last reply."""
     positions = (at for at in transcript.positions((Kind.PROMPT, Kind.TASK, Kind.REPLY)) if at >= start)
     peeked = ((at, transcript.peek(at)) for at in positions)
-    chosen = sorted({(message.turn, message.kind): at for at, message in peeked}.values())[-120:]
-    length = min(_MOST_PER_MESSAGE, _MOST_SENT // max(1, len(chosen)))
+    chosen = sorted({(message.turn, message.kind): at for at, message in peeked}.values())[-_MOST_MESSAGES:]
     return [
         {
             "turn": message.turn,
             "role": "assistant" if message.kind is Kind.REPLY else "user",
-            "text": shorten(hide_secrets(message.text), length),
+            "text": shorten(hide_secrets(message.text), _MOST_PER_MESSAGE),
         }
         for message in transcript.load(chosen)
     ]

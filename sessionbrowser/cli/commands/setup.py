@@ -24,7 +24,7 @@ def setup(client: str, remove: bool, yes: bool) -> None:
     plan = library.plan_setup(client, remove=remove)
     label = library.clients[plan.client].label
     if not plan.changes:
-        say(f"{label} is {'not' if remove else 'already'} set up. Nothing to do.")
+        say(f"{label} is {'not' if remove else 'already'} set up. Nothing to do. {plan.advice}")
         return
     for line in [*plan.diff().split("\n"), ""]:
         heading = line.startswith(("--- ", "+++ "))

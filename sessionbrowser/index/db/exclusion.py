@@ -3,18 +3,70 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
-from fnmatch import fnmatch
+from fnmatch import fnmatchcase
+from string import Template
 
-from sessionbrowser.base.config import comparable
+from sessionbrowser.base.config import Environment, Settings, comparable
+from sessionbrowser.errors import ConfigError
+
+_NOT_UNDERSTOOD = {
+    r"\s*$": "it is empty",
+    r"(?:.*/)?\.\.?(?:/|$)": "it would depend on the current folder, or leads out of one",
+    r"~[^/]": "only ~/ stands for the home folder",
+    r"!": "a rule cannot take another back",
+    r".*\{.*,.*\}": "braces are not expanded, so give each folder its own rule",
+    r"\^|\.\*|.*\$$": "it looks like a regular expression",
+    r"[a-z]+://": "it is an address",
+    r".*\0": "it holds a null character",
+}
+
+
+def read_rules(settings: Settings, environment: Environment) -> dict[str, list[str]]:
+    """Each rule as it was typed, and the patterns that it stands for."""
+    settings.refuse_strays("exclude_projects", like="exclud")  # A slip would show what is to be hidden.
+    rules = {}
+    for typed in settings.strings("exclude_projects"):
+        try:
+            rules[typed] = _patterns(typed, environment)
+        except ValueError as why:
+            raise ConfigError(
+                f"{settings.file}: the rule {typed!r} in exclude_projects cannot be used: {why}."
+                ' Write a folder, like "~/clients/acme", or a pattern, like "*/acme".'
+            ) from None
+    return rules
+
+
+def _patterns(typed: str, environment: Environment) -> list[str]:
+    rule = Template(typed.strip().replace("\\", "/")).safe_substitute(environment.variables)
+    if unset := re.match(r"\$\{?\w+\}?|%\w+%", rule):
+        raise ValueError(f"{unset[0]} has no value here")
+    if rule.startswith(("/", "~/")) or rule == "~":
+        rule = environment.path(rule).as_posix()
+    for shape, why in _NOT_UNDERSTOOD.items():
+        if re.match(shape, rule):
+            raise ValueError(why)
+    # A folder is hidden with all that is below it, so `acme/`, `acme/*` and `acme/**` say the same.
+    rule = re.sub(r"(?<=[^/*])(?:/\**)+$", "", rule)
+    if not re.match(r"[/*]|[A-Za-z]:", rule):
+        rule = f"*/{rule}"  # Wherever it is.
+    # Clients record a project's real path, and a person may name it through a symlink.
+    spellings = [rule, os.path.realpath(rule)] if os.path.isabs(rule) else [rule]
+    return list(dict.fromkeys([*spellings, *(each.replace("/**/", "/") for each in spellings)]))
 
 
 def is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
+    """`excluded` are patterns from `read_rules`."""
     if not project or not excluded:
         return False
-    folders = {comparable(folder) + os.sep for folder in (project, os.path.realpath(project))}
+    folders = {_plain(project), _plain(os.path.realpath(project) if os.path.isabs(project) else project)}
     return any(
-        folder.startswith(rule + os.sep) or fnmatch(folder, f"{rule}{os.sep}*")
-        for rule in map(comparable, excluded)
+        folder.startswith(pattern) or fnmatchcase(folder, f"{pattern}*")
+        for pattern in map(_plain, excluded)
         for folder in folders
     )
+
+
+def _plain(path: str) -> str:
+    return comparable(path).replace("\\", "/").rstrip("/") + "/"

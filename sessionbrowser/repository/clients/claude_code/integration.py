@@ -13,6 +13,7 @@ from sessionbrowser.repository.source import Source
 class ClaudeCodeIntegration(Integration):
     injection = "at_start"
     moments = {"SessionStart": "start", "Stop": "turn_end"}
+    hooks_switch = ("disableAllHooks", True)
     most_characters = 9_900  # From 10,000 on, the model gets only a preview.
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:

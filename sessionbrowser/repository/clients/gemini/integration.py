@@ -13,6 +13,7 @@ class GeminiIntegration(Integration):
     # What `SessionStart` adds goes in front of the prompt, and Gemini then drops that prompt on resume.
     injection = "after_start"
     moments = {"SessionStart": "start", "BeforeAgent": "request", "AfterAgent": "turn_end"}
+    hooks_switch = ("hooksConfig.enabled", False)
     advice = "Gemini CLI starts MCP servers only in folders that you trust."
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from sessionbrowser.base.atomic import DRAFT_SUFFIX, draft_prefix
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.clients.opencode.decode import OUR_PROVIDER
@@ -109,7 +110,7 @@ class OpenCodeWriter(Writer):
         # Without --standalone, version 2 leaves a service running.
         words = ["session", "import", "--standalone"] if generation == V2 else ["import"]
         try:
-            with tempfile.TemporaryDirectory(prefix="sessionbrowser-") as private:
+            with tempfile.TemporaryDirectory(DRAFT_SUFFIX, draft_prefix()) as private:
                 file = Path(private, "session.json")
                 file.write_bytes(dump(export.to_json()))
                 done = program.run([*words, str(file)], folder)
