@@ -18,6 +18,7 @@ ASIDES = {
     Kind.COMPACTION: "Summary of the conversation so far",
     Kind.NOTICE: "Injected by the client",
     Kind.ERROR: "Error",
+    Kind.SKIPPED: "Skipped",
     Kind.UNKNOWN: "Unknown block",
 }
 

@@ -49,6 +49,8 @@ def _message(message: Message, document: Document) -> Iterator[str]:
         yield from _call(call, message.tool.name)
     elif message.kind in SPEAKERS:
         yield typed(message.text)
+    elif message.kind == Kind.SKIPPED:
+        yield f"*{message.text}*"
     elif message.kind == Kind.REPLY:
         yield prose(message.text)
     elif message.text.strip():

@@ -77,7 +77,8 @@ def describe_call(tool: ToolCall, project: str | None = None) -> CallSummary:
         added, removed = signs.count("+"), signs.count("-")
     else:
         verb, target = _action(tool, project)
-    outcome = "failed" if tool.failed else "" if tool.edits else _outcome(tool, verb)
+    failure = "failed" if tool.ran else "declined"
+    outcome = failure if tool.failed else "" if tool.edits else _outcome(tool, verb)
     return CallSummary(
         one_line(verb, 60) or "Tool", one_line(target, TARGET_LENGTH), outcome, tool.failed, added, removed
     )

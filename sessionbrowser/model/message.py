@@ -27,6 +27,7 @@ class Kind(IntEnum):
     ERROR = 9  # The client's report of a failed request.
     UNKNOWN = 10  # A block of a type that we do not know, which `text` names and shows.
     RESULT = 11  # A tool's result on its way to its call. Never part of a transcript.
+    SKIPPED = 12  # Stands where a record could not be read.
 
     @property
     def role(self) -> str:
@@ -34,7 +35,7 @@ class Kind(IntEnum):
 
 
 OPENERS = (Kind.PROMPT, Kind.COMMAND, Kind.TASK)  # The kinds that can start a turn.
-ASIDES = (Kind.NOTICE, Kind.UNKNOWN)  # In a transcript, but no part of the conversation.
+ASIDES = (Kind.NOTICE, Kind.UNKNOWN, Kind.SKIPPED)  # In a transcript, but not in the conversation.
 _ROLES = {Kind.PROMPT: "user", Kind.REPLY: "assistant", Kind.THINKING: "assistant", Kind.TOOL: "tool"}
 
 
@@ -103,6 +104,7 @@ class ToolCall:
     todos: tuple[Todo, ...] | None = None  # The whole list, if this call replaced it.
     child_id: str | None = None  # The subagent that this call started.
     kind: ToolKind | None = None  # Only if the client says so.
+    ran: bool = True  # False if it was declined, or is an edit that never got a result.
 
     def input_text(self) -> str:
         """The values in the input, one after another: what a search looks at."""

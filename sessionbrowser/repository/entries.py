@@ -16,7 +16,10 @@ Locator = Any
 FAILED = 1
 ANSWERED = 2  # The call's result has arrived.
 CONFIRMED = 4  # A result reported the edits that were made, so those that the call proposed are moot.
-REWOUND = 8  # The highest flag.
+DECLINED = 8
+REWOUND = 16  # The highest flag.
+
+SKIPPED = (-1, 0)  # The locator of a record that could not be read.
 
 NO_ENTRY = -1
 NO_PIECE = -1
@@ -69,6 +72,12 @@ class Entries:
 
     def has_rewound(self) -> bool:
         return any(flags in self.flags for flags in range(REWOUND, 2 * REWOUND))
+
+    def ran(self, entry: int) -> bool:
+        flags = self.flags[entry]
+        return not flags & DECLINED and (
+            entry not in self.paths or bool(flags & (ANSWERED | CONFIRMED | FAILED))
+        )
 
     def changed_paths(self, entry: int) -> tuple[str, ...]:
         """The files that a tool call really changed."""

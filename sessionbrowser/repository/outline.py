@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from sys import intern
@@ -10,15 +11,18 @@ from typing import Any
 from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
 from sessionbrowser.model.encoding import mend
+from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.transcript import project_path, usual_path
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.entries import (
     ANSWERED,
     CONFIRMED,
+    DECLINED,
     FAILED,
     NO_ENTRY,
     NO_PIECE,
     REWOUND,
+    SKIPPED,
     Entries,
     Locator,
 )
@@ -29,7 +33,9 @@ UNTITLED = "(untitled)"
 # Looking up an enum member is slow.
 _RESULT, _TOOL, _TASK, _COMMAND = Kind.RESULT, Kind.TOOL, Kind.TASK, Kind.COMMAND
 _ANSWERS = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
-_ASIDES = frozenset((Kind.NOTICE, Kind.UNKNOWN))
+_ASIDES = frozenset(ASIDES)
+_IMAGES = re.compile(r"\[[Ii]mage(?: #\d+)?\]")
+_BARE_COMMAND = re.compile(r"/[\w:-]+")
 
 # From all its fields, in half the time that `Request` takes.
 as_request: Callable[[tuple[Any, ...]], Request] = partial(tuple.__new__, Request)
@@ -72,6 +78,7 @@ class Outline:
         self.fresh_text: list[tuple[int, int, str]] = []  # Piece, kind and text, until the index takes them.
         self.indexed = False  # Whether the index lists it yet.
         self._todo_lists: dict[int, tuple[Todo, ...]] = {}
+        self._skipped: list[int] = []
         self._order: list[int] | None = None
         self._rewound: Collection[int] = ()
 
@@ -103,6 +110,11 @@ class Outline:
         entries.owners.append(entry)
         self._note(entry, kind, message)
         return entry
+
+    def mark_skipped(self) -> None:
+        """Show that a record is missing here, or what follows would seem to answer what went before."""
+        if not self.entries.kinds or self.entries.kinds[-1] != Kind.SKIPPED:
+            self._skipped.append(self.add(Message(Kind.SKIPPED), SKIPPED))
 
     def attach(self, entry: int, result: Message, locator: Locator, part: int = 0) -> None:
         """Join a RESULT to a given call."""
@@ -156,6 +168,10 @@ class Outline:
     def arrange(self, order: Iterable[int] | None = None, rewound: Collection[int] = ()) -> None:
         """Say which entries are shown in what order (None: all, as added), and which were rewound."""
         self._order, self._rewound = None if order is None else list(order), rewound
+        if self._order is not None:
+            for mark in self._skipped:
+                later = (position for position, entry in enumerate(self._order) if entry > mark)
+                self._order.insert(next(later, len(self._order)), mark)
 
     def _note(self, entry: int, kind: Kind, message: Message) -> None:
         if tool := message.tool:
@@ -167,11 +183,12 @@ class Outline:
     def _note_text(self, entry: int, kind: Kind, text: str) -> None:
         self.fresh_text.append((self.entries.first_piece[entry], kind, text))
         if kind <= _TASK:
-            self.entries.openings[entry] = safe_line(text, TITLE_LENGTH)
+            self.entries.openings[entry] = safe_line(_IMAGES.sub("", text).strip() or text, TITLE_LENGTH)
 
     def note_tool(self, entry: int, tool: ToolCall) -> None:
         entries = self.entries
         entries.flags[entry] |= (ANSWERED if tool.output is not None else 0) | (FAILED if tool.failed else 0)
+        entries.flags[entry] |= 0 if tool.ran else DECLINED
         for edit in tool.edits:
             paths = filter(None, (edit.path, edit.moved_to))
             entries.paths[entry] = (*entries.paths.get(entry, ()), *paths)
@@ -256,12 +273,18 @@ class Outline:
         entries = self.entries
         said = [entry for entry in live if entries.openings.get(entry)]
         answered = {entries.order[position] for position in entries.turn_starts}
-        # A prompt before a command, and a command that was answered before one like /clear.
-        best = min(said, key=lambda e: (entries.kinds[e] == _COMMAND, e not in answered), default=None)
+
+        def rank(entry: int) -> tuple[bool, bool, bool]:
+            """Words, then a bare image, then a command that was answered, then one like /clear."""
+            opening = entries.openings[entry]
+            is_command = entries.kinds[entry] == _COMMAND or bool(_BARE_COMMAND.fullmatch(opening))
+            return is_command, bool(_IMAGES.match(opening)), entry not in answered
+
+        best = min(said, key=rank, default=None)
         return UNTITLED if best is None else entries.openings[best]
 
     def live_calls(self) -> list[tuple[str, str, bool, float]]:
-        """The id, name, failure and time of each tool call in the transcript. Call `summarise` first."""
+        """The id, name, failure and time of each tool call that ran. Call `summarise` first."""
         entries = self.entries
         ids = {entry: id for id, entry in self.calls.items()}
         flags, names, times = entries.flags, entries.names, entries.times
@@ -273,7 +296,7 @@ class Outline:
                 times[entry],
             )
             for entry, kind in enumerate(entries.kinds)
-            if kind == _TOOL and not flags[entry] & REWOUND
+            if kind == _TOOL and not flags[entry] & REWOUND and entries.ran(entry)
         ]
 
 

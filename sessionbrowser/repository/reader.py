@@ -59,6 +59,10 @@ class Reader(ABC):
         key = record_type_name(record_type, version)
         self.unknown[key] = self.unknown.get(key, 0) + 1
 
+    def mark_damage(self, cursor: Cursor) -> None:
+        if cursor.passed_damage() and self.outlines:
+            self.outlines[0].mark_skipped()
+
     def note_fault(self, path: str, line: int | None, error: Exception) -> None:
         self.problems.append(Problem(path, line, f"a field has an unexpected type ({type(error).__name__})"))
 
@@ -91,10 +95,12 @@ class LineReader(Reader):
     def read(self, store: Rooted, source: Source) -> None:
         self.path = source.path
         for offset, length, record in self.cursor.records(source.path, self.problems, self.is_last_read):
+            self.mark_damage(self.cursor)
             try:
                 self.take(record, (offset, length))
             except RECORD_FAULTS as error:
                 self.note_fault(source.path, self.cursor.line, error)
+        self.mark_damage(self.cursor)
         self.finish(source)
 
     def skip(self, cause: str) -> None:

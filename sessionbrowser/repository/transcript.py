@@ -12,11 +12,20 @@ from typing import ClassVar, Protocol
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.repository.entries import CONFIRMED, FAILED, REWOUND, Entries, Locator, edits_stand
+from sessionbrowser.repository.entries import (
+    CONFIRMED,
+    FAILED,
+    REWOUND,
+    SKIPPED,
+    Entries,
+    Locator,
+    edits_stand,
+)
 from sessionbrowser.repository.reader import Reader, Rooted
 from sessionbrowser.repository.source import Source
 
 _BATCH = 64  # Messages fetched with one opening of the store.
+_SKIPPED_TEXT = "A record that cannot be read was skipped here. `sessionbrowser doctor` says why."
 _KINDS = tuple(Kind)
 
 
@@ -75,7 +84,7 @@ class StoredTranscript(Transcript):
         tool = None
         if kind in (Kind.TOOL, Kind.SHELL):
             tool = ToolCall("", name or "", failed=bool(flags & FAILED), child_id=entries.children.get(entry))
-            tool.kind = self.store.tool_kinds.get(tool.name)
+            tool.kind, tool.ran = self.store.tool_kinds.get(tool.name), entries.ran(entry)
         return Message(
             kind,
             id=entries.ids[entry] or f"message-{entry + 1}",
@@ -121,13 +130,14 @@ class StoredTranscript(Transcript):
         runs = [(locator, list(run)) for locator, run in groupby(numbers, locators.__getitem__)]
         try:
             fetch = self.store.fetch if edits else self.store.fetch_text
-            records = fetch(self.source, [locator for locator, _ in runs])
-            for (_, run), messages in zip(runs, records, strict=True):
+            records = iter(fetch(self.source, [locator for locator, _ in runs if locator != SKIPPED]))
+            for locator, run in runs:
+                messages = [Message(Kind.SKIPPED, _SKIPPED_TEXT)] if locator == SKIPPED else next(records)
                 for number in run:
                     yield messages[parts[number]]
         except OSError as error:
             raise StoreError(f"Cannot read {self.source.path}: {cause(error)}.") from error
-        except (LookupError, ValueError, TypeError, AttributeError) as error:
+        except (StopIteration, LookupError, ValueError, TypeError, AttributeError) as error:
             raise StoreError(f"{self.source.path} changed while it was being read. Open it again.") from error
 
     def _assemble(self, position: int, pieces: list[Message]) -> Message:

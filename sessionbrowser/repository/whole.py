@@ -150,10 +150,11 @@ class WholeReader(Reader):
                 self.outlines.append(Outline(session.id))
                 self._checksums.append([])
                 self._entries.append([])
-            self._take(slot, session)
+            # Where a line was lost is not known, so the mark goes after the messages.
+            self._take(slot, session, len(sessions) == 1 and _lost(log.problems) > _lost(self.problems))
         self.problems, self.unknown = log.problems, log.unknown_types
 
-    def _take(self, slot: int, session: ParsedSession) -> None:
+    def _take(self, slot: int, session: ParsedSession, has_lost_more: bool) -> None:
         outline, entries, messages = self.outlines[slot], self._entries[slot], session.messages
         checksums = [_checksum(message) for message in messages]
         if checksums[: len(entries)] != self._checksums[slot]:
@@ -161,9 +162,15 @@ class WholeReader(Reader):
         self._checksums[slot] = checksums
         for number in range(len(entries), len(messages)):
             entries.append(outline.add(messages[number], (slot, number, int(messages[number].kind))))
+        if has_lost_more:
+            outline.mark_skipped()
         for name in _FACTS:
             setattr(outline, name, getattr(session, name))
         outline.arrange(None, {entry for entry, each in zip(entries, messages, strict=True) if each.rewound})
+
+
+def _lost(problems: list[Problem]) -> int:
+    return sum(problem.line is not None for problem in problems)
 
 
 def _checksum(message: Message) -> int:

@@ -255,7 +255,7 @@ def test_only_text_with_an_event_was_typed(home):
     rollout.prompt("<b>Bold</b>").item(**message_item("user", "Warning: injected")).prompt("<b>Bold</b>")
     rollout.prompt("# Context from my IDE setup:\n\n## My request for Codex:\nFix it\n", images=["data:AAAA"])
     transcript = open_session(home, rollout.id)
-    assert prompts(transcript) == ["<b>Bold</b>", "<b>Bold</b>", "Fix it\n[image]"]
+    assert prompts(transcript) == ["<b>Bold</b>", "<b>Bold</b>", "Fix it\n\n[image]"]
     assert texts(transcript, Kind.NOTICE) == ["<new_context>x</new_context>", "Warning: injected"]
 
 

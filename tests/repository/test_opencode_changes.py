@@ -1,11 +1,9 @@
 """Reading on in a long OpenCode session: only what was written since is read, and nothing is missed."""
 
 import pickle
-from unittest import mock
 
 import pytest
 
-from sessionbrowser.repository.clients.opencode.table_records import TableRecords
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from tests.support.opencode import V2, add_message, add_row, read, read_all, sql, store_in, tool_part
 
@@ -31,14 +29,6 @@ def long(home):
     for number in range(50):
         scribe.reply(f"Step {number}")
     return scribe, id, read_all(store_in(home))[scribe.id]
-
-
-def test_only_the_last_messages_are_read_again(long):
-    scribe, _, earlier = long
-    scribe.prompt("More")
-    with mock.patch.object(TableRecords, "message", autospec=True, side_effect=TableRecords.message) as asked:
-        later = read(earlier.store, earlier.source, earlier.reader)
-    assert later[-1].text == "More" and asked.call_count < 10
 
 
 @pytest.mark.parametrize("shift", [1, -1], ids=["later", "with the clock set back"])

@@ -118,7 +118,7 @@ def test_damaged_files_cost_only_themselves(home):
     assert changed.stamp != whole.source.stamp
     next((store.root / "storage" / "session").glob(f"*/{whole.session.id}.json")).write_text("")
     damaged = read_all(store)[whole.session.id]
-    assert (len(damaged), damaged.session.project) == (len(whole) - 1, whole.session.project)
+    assert (len(damaged), damaged.session.project) == (len(whole), whole.session.project)
     assert {problem.path for problem in damaged.reader.problems} == {str(part), whole.source.path}
 
 

@@ -26,7 +26,7 @@ SHORT_CHARACTERS = 1_000
 NO_PROMPT = "[The prompt was not recorded.]"
 NO_REPLY = "[There was no reply.]"
 
-_ANSWERS = (Kind.REPLY, Kind.TOOL, Kind.SHELL, Kind.COMPACTION)
+_ANSWERS = (Kind.REPLY, Kind.TOOL, Kind.SHELL, Kind.COMPACTION, Kind.SKIPPED)
 
 
 class _Detail(Enum):
@@ -203,7 +203,7 @@ class _Teller:
     def _words(self, message: Message, detail: _Detail) -> str:
         tool = message.tool
         if tool is None:
-            return message.text
+            return f"[{message.text}]" if message.kind == Kind.SKIPPED else message.text
         project = self.transcript.session.project
         summary = describe_call(tool, project)
         if message.kind == Kind.TOOL:

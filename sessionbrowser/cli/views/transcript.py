@@ -59,6 +59,9 @@ def print_transcript(
             )
             for text in filter(None, (tool.input_text(), tool.output) if full else ()):
                 write(text, "dim", "    │ ")
+        elif kind == Kind.SKIPPED:
+            write(f"\n{message.text}", "yellow")
+            answering = False
         elif kind in _FOLDED:
             write(f"▸ {_FOLDED[kind]}: {message.text if full else one_line(message.text, 64)}", "dim", "  ")
         elif kind in _MARKED:

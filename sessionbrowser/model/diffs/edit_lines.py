@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sessionbrowser.model.diffs.line_differences import differences, hunk_lines, neighbourhoods
+from sessionbrowser.model.diffs.line_differences import Line, differences, hunk_lines, neighbourhoods
 from sessionbrowser.model.message import FileEdit
 
 
@@ -31,5 +31,12 @@ def _compare(before: str, after: str, numbered: bool) -> Iterator[str]:
     old, new = _split(before), _split(after)
     for group in neighbourhoods(differences(old, new)):
         lines, old_start, new_start = hunk_lines(group, old, new)
-        yield f"@@ -{old_start} +{new_start} @@" if numbered else "@@"
+        old_side, new_side = _side(old_start or 1, lines, "+"), _side(new_start or 1, lines, "-")
+        yield f"@@ -{old_side} +{new_side} @@" if numbered else "@@"
         yield from (line.mark + line.text for line in lines)
+
+
+def _side(start: int, lines: list[Line], other_mark: str) -> str:
+    """A side with no lines is named by the line before it."""
+    length = sum(line.mark != other_mark for line in lines)
+    return f"{start - (not length)},{length}"

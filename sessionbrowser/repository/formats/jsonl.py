@@ -33,6 +33,7 @@ class Cursor:
     def __init__(self) -> None:
         self.offset = 0
         self.line = 0  # The line of the record last yielded.
+        self._skipped = False
         self._newlines = 0
         self._checksum = 0
         self._inode = 0
@@ -73,6 +74,7 @@ class Cursor:
                     if fault and not ended:
                         break
                     if fault:
+                        self._skipped = True
                         problems.append(Problem(path, self.line, fault))
                     yield from ((offset + start, size, whole) for start, size, whole in found)
                     if not ended and not found:  # Padding, which a BOM or a record may yet complete.
@@ -88,6 +90,11 @@ class Cursor:
                 self._newlines += ended
             if not last:
                 self._checksum = _checksum(file, self.offset)
+
+    def passed_damage(self) -> bool:
+        """Whether a line was skipped since this was last asked."""
+        skipped, self._skipped = self._skipped, False
+        return skipped
 
     def _check_only_grown(self, file: BinaryIO) -> None:
         size = file.seek(0, os.SEEK_END)
@@ -106,7 +113,7 @@ class Cursor:
         self._size, self._inode, self._changed = size, inode, changed
 
     def _skip_long_line(self, file: BinaryIO, path: str, problems: list[Problem]) -> None:
-        limit = short_size(limits.LINE_BYTES)
+        self._skipped, limit = True, short_size(limits.LINE_BYTES)
         problems.append(Problem(path, self.line, f"longer than the limit of {limit} for one line"))
         while (rest := file.readline(1 << 20)) and rest[-1] != 10:
             pass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.repository.entries import REWOUND
+from sessionbrowser.repository.entries import REWOUND, SKIPPED
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.formats.jsonl import Cursor
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -22,7 +22,7 @@ def kept_records(transcript: StoredTranscript, turns: int) -> list[Json]:
     else:  # The client may have written more since the transcript was read.
         end, cut = len(entries.order), max(offsets, default=-1) + 1
     live = (entry for entry in entries.order[:end] if not entries.flags[entry] & REWOUND)
-    shown = {offsets[piece] for entry in live for piece in entries.pieces(entry)}
+    shown = {offsets[piece] for entry in live for piece in entries.pieces(entry)} - {SKIPPED[0]}
     last = max([cut, *shown])
     records: list[Json] = []
     seen: set[str] = set()

@@ -26,6 +26,7 @@ _ASIDES = {
     Kind.COMPACTION: ("Context compacted", "warning"),
     Kind.NOTICE: ("System", "muted"),
     Kind.ERROR: ("Request failed", "error"),
+    Kind.SKIPPED: ("Skipped", "warning"),
     Kind.UNKNOWN: ("Unknown block", "warning"),
 }
 _ROOM_FOR_HINTS = 60

@@ -27,9 +27,11 @@ _BOOKKEEPING = frozenset(
         "agent-setting",
         "atis-latch",
         "attribution-snapshot",
+        "bridge-session",
         "call-started",
         "content-replacement",
         "cost-state",
+        "declined-call",
         "file-history-snapshot",
         "last-prompt",
         "mode",
@@ -84,7 +86,7 @@ class ClaudeCodeReader(LineReader):
             self._first_version = thread.outline.version
         inherited = self._note_lineage(record, messages, inline)
         if record_type == "assistant":
-            thread.add_request(uuid, record, inherited)
+            thread.meter.take(uuid, record, thread.last_time, inherited)
         if not messages and record_type in ("user", "assistant"):
             self._check_content(record)
         for message in messages:
@@ -101,6 +103,8 @@ class ClaudeCodeReader(LineReader):
             self._custom_title = as_text(record.get("customTitle"))
             if "forkedFrom" in record:  # Ours says when the fork was made.
                 self._own_since = as_time(record.get("timestamp"))
+        elif record_type == "relocated":  # By `/cd`.
+            outline.project = as_text(record.get("relocatedCwd")) or outline.project
         elif record_type == "ai-title":
             self._ai_title = as_text(record.get("aiTitle"))
         elif record_type == "summary":

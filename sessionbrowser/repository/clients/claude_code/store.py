@@ -11,6 +11,7 @@ from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.repository.clients.claude_code.layout import (
     META_SUFFIX,
+    ORPHANED,
     ROOT_VARIABLE,
     is_subagent,
     meta_path,
@@ -44,6 +45,11 @@ class ClaudeCodeStore(Store):
             file.path: file for file in walk(projects, (".jsonl", META_SUFFIX), problems, _may_hold_sessions)
         }
         sources, start = [], len(projects) + 1
+        set_aside: dict[str, list[str]] = {}  # By the path of their session.
+        for file in [file for file in files.values() if ORPHANED in file.name]:
+            own = file.path.rpartition(ORPHANED)[0] + ".jsonl"
+            if own in files:
+                set_aside.setdefault(own, []).append(files.pop(file.path).name)
         for path, file in files.items():
             key, stamp = path[start:].replace(os.sep, "/"), file.stamp
             if file.name.startswith("agent-"):
@@ -53,7 +59,8 @@ class ClaudeCodeStore(Store):
                     stamp += f"+{meta.stamp}"
             elif key.count("/") > 1 or path.endswith(META_SUFFIX):
                 continue
-            sources.append(Source(key, path, stamp, file.size, file.modified))
+            names = sorted(set_aside.get(path, ()))
+            sources.append(Source(key, path, " ".join([stamp, *names]), file.size, file.modified, names))
         return sources
 
     def glance(self) -> str | None:
@@ -99,6 +106,8 @@ class ClaudeCodeStore(Store):
             return (
                 "Claude Code cannot resume a subagent. Resume the session that started it, or fork this one."
             )
+        if ORPHANED in os.path.basename(source.path):
+            return "Claude Code has set this session's file aside, and no longer opens it. Fork it instead."
         return None
 
     @classmethod
@@ -123,6 +132,7 @@ class ClaudeCodeStore(Store):
         else:
             folders = [side, self.root / "file-history" / side.name, self.root / "tasks" / side.name]
             paths = [source.path]
+        paths += [os.path.join(os.path.dirname(source.path), name) for name in source.details or ()]
         return paths + sorted(file.path for folder in folders for file in walk(str(folder), ("",), []))
 
 

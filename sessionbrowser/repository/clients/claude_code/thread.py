@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from sys import intern
-
 from sessionbrowser.model import Message
-from sessionbrowser.repository.clients.claude_code.records import SYNTHETIC
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.clients.claude_code.tasks import Tasks
 from sessionbrowser.repository.clients.claude_code.tree import Tree
+from sessionbrowser.repository.clients.claude_code.usage import Meter
 from sessionbrowser.repository.entries import Locator
-from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
-from sessionbrowser.repository.outline import Outline, as_request
+from sessionbrowser.repository.fields import Json, as_text
+from sessionbrowser.repository.outline import Outline
 
 
 class Thread:
@@ -18,6 +17,7 @@ class Thread:
         self.outline = outline
         self.tree = Tree()
         self.tasks = Tasks()
+        self.meter = Meter(outline.requests)
         self.last_time = 0.0
 
     def add(self, uuid: str, record: Json, messages: list[Message], locator: Locator) -> None:
@@ -28,60 +28,13 @@ class Thread:
         outline.version = as_text(record.get("version")) or outline.version
         if branch := as_text(record.get("gitBranch")):
             outline.branch = None if branch == "HEAD" else branch
+        if record.get("type") == "user":
+            self.meter.note_input(is_prompt=any(message.kind in OPENERS for message in messages))
         for part, message in enumerate(messages):
             entry = outline.add(message, locator, part)
             self.last_time = message.time or self.last_time
             if message.tool:
                 self.tasks.note(entry, message.kind, message.tool, record)
-
-    def add_request(self, uuid: str, record: Json, inherited: bool) -> None:
-        body = as_object(record.get("message"))
-        usage = body.get("usage")
-        if type(usage) is not dict or body.get("model") == SYNTHETIC:
-            return
-        lifetimes = as_object(usage.get("cache_creation"))
-        self.count(
-            as_text(body.get("id")) or uuid,
-            as_time(record.get("timestamp")),
-            as_text(body.get("model")),
-            as_count(usage.get("input_tokens")),
-            as_count(usage.get("output_tokens")),
-            as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens", 0)),
-            as_count(usage.get("cache_read_input_tokens")),
-            as_count(usage.get("cache_creation_input_tokens")),
-            as_count(lifetimes.get("ephemeral_5m_input_tokens")),
-            as_count(lifetimes.get("ephemeral_1h_input_tokens")),
-            as_cost(record.get("costUSD")),
-            inherited,
-        )
-
-    def count(
-        self,
-        key: str,
-        time: float | None,
-        model: str,
-        given: int,
-        output: int,
-        thinking: int,
-        read: int,
-        written: int,
-        for_minutes: int,
-        for_an_hour: int,
-        cost: float | None,
-        inherited: bool,
-    ) -> None:
-        """Every line of a response repeats its usage, and early lines may hold only part of it."""
-        written = written or for_an_hour + for_minutes
-        reasoning = thinking if thinking < output else output
-        for_an_hour = for_an_hour if for_an_hour < written else written
-        counts = (given, output - reasoning, reasoning, read, written, for_an_hour)
-        if earlier := self.outline.requests.get(key):
-            if counts == earlier[2:8] or sum(counts[:5]) < sum(earlier[2:7]):
-                return
-            time = earlier.time
-        elif not time:
-            time = self.last_time
-        self.outline.requests[key] = as_request((time, intern(model), *counts, cost, None, inherited))
 
     def finish(self) -> None:
         rewound = self.tree.rewound_entries(len(self.outline.entries.ids))

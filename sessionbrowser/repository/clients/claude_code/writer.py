@@ -16,10 +16,11 @@ from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.clients.claude_code.layout import ROOT_VARIABLE, project_folder_name
 from sessionbrowser.repository.clients.claude_code.reader import ClaudeCodeReader
-from sessionbrowser.repository.clients.claude_code.records import decode
+from sessionbrowser.repository.clients.claude_code.records import WORDS_ON_DECLINING, decode
 from sessionbrowser.repository.clients.claude_code.side_files import SPILL_FOLDER, SideFiles, spilled_path
 from sessionbrowser.repository.clients.claude_code.tasks import ALL_FIELDS, Tasks
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
+from sessionbrowser.repository.formats.blocks import output_text
 from sessionbrowser.repository.formats.kept_records import kept_records
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.repository.writer import (
@@ -74,6 +75,8 @@ class ClaudeCodeWriter(Writer):
             raise CannotFork
         for record in records:
             _mark_as_copy(record, session.id)
+        if turns < len(transcript.turns):
+            _drop_opening(records, transcript.peek(transcript.turns[turns].start).id)
         _forget_cut_messages(records)
         _copy_side_files(transcript, records, path.with_suffix("") / SPILL_FOLDER)
         self._write_tasks(records, path.stem)
@@ -122,8 +125,19 @@ def _mark_as_copy(record: Json, parent_id: str) -> None:
     record["forkedFrom"] = {"sessionId": parent_id, "messageUuid": record["uuid"]}
     as_object(record.get("message")).pop("usage", None)
     record.pop("costUSD", None)
+    record.pop("slug", None)  # It names the plan's file, which the two sessions must not share.
     if "requestSessionId" in record:  # The client's own fork of this one keeps it, and it names the parent.
         record["requestSessionId"] = parent_id
+
+
+def _drop_opening(records: list[Json], prompt_id: str) -> None:
+    """Words typed on declining a call open the next turn, but are stored in that call's result."""
+    for record in records:
+        if prompt_id.startswith(f"{record['uuid']}."):
+            record.pop("toolUseResult", None)
+            for block in as_objects(as_object(record.get("message")).get("content")):
+                if block.get("is_error"):
+                    block["content"] = WORDS_ON_DECLINING.split(output_text(block.get("content")))[0].rstrip()
 
 
 def _forget_cut_messages(records: list[Json]) -> None:

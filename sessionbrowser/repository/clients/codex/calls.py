@@ -8,7 +8,7 @@ from zlib import crc32
 from sessionbrowser.model import Kind, Message, Todo, ToolCall
 from sessionbrowser.repository.clients.codex.history import Place
 from sessionbrowser.repository.clients.codex.tools import PATCH_APPLIED, SCRIPT, without_exit_code
-from sessionbrowser.repository.entries import ANSWERED, CONFIRMED, FAILED
+from sessionbrowser.repository.entries import ANSWERED, CONFIRMED, DECLINED, FAILED
 from sessionbrowser.repository.outline import Outline
 
 _FAILURE_ONLY, _OUTPUT, _UNDER_ITS_COMMAND = range(3)  # The parts that the report of a run decodes to.
@@ -72,7 +72,7 @@ class Calls:
             self._join_script(forms[_UNDER_ITS_COMMAND], place, _UNDER_ITS_COMMAND)
             return
         if run.failed:
-            self.outline.add_result(entry, FAILED, place, _FAILURE_ONLY)
+            self.outline.add_result(entry, FAILED | (0 if run.ran else DECLINED), place, _FAILURE_ONLY)
         if not self.outline.entries.flags[entry] & ANSWERED:
             self._runs[entry] = place, len(run.output or "")
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from sessionbrowser.model import Kind, Message, ToolCall
+from sessionbrowser.repository.clients.codex.attachments import as_typed
 from sessionbrowser.repository.clients.codex.tools import (
     built_in_call,
     call_id,
@@ -33,10 +34,11 @@ _INJECTED = (
     "<turn_aborted>",
     "<recommended_plugins>",
     "<skill>",
+    "<codex_internal_context",
+    "<goal_context>",
     "<user_action>",
     "<subagent_notification>",
 )
-_AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _TEXT_BLOCKS = frozenset(("input_text", "output_text", "text", "input_image"))
 
 
@@ -57,9 +59,12 @@ def unwrap(record: Json) -> tuple[str, Json]:
     return f"event:{kind}", body
 
 
-def decode(record: Json) -> Sequence[Message]:
-    kind, body = unwrap(record)
-    return DECODERS.get(kind, unknown_item)(body)
+def decode(kind: str, body: Json, root: str) -> Sequence[Message]:
+    messages = DECODERS.get(kind, unknown_item)(body)
+    for message in messages:
+        if message.kind is Kind.PROMPT:
+            message.text = as_typed(message.text, root)
+    return messages
 
 
 def _message(item: Json) -> list[Message]:
@@ -79,22 +84,24 @@ def _message(item: Json) -> list[Message]:
         return [Message(Kind.SHELL, id=id, tool=user_shell(text))]
     if opening.startswith(_INJECTED):
         return [Message(Kind.NOTICE, text, id)]
-    return [Message(Kind.PROMPT, _typed(text), id)] if text else []
+    return [Message(Kind.PROMPT, text, id)] if text else []
 
 
 def _prompt(event: Json) -> list[Message]:
     if event.get("kind") in ("environment_context", "user_instructions"):
         return []
-    parts = [_typed(text_of(event.get("message") or event.get("content")))]
+    parts = [text_of(event.get("message") or event.get("content"))]
     for images in (event.get("images"), event.get("local_images")):
         parts += [IMAGE] * len(images) if type(images) is list else []
     text = "\n".join(filter(None, parts))
     return [Message(Kind.PROMPT, text, as_text(event.get("id")))] if text else []
 
 
-def _typed(text: str) -> str:
-    context, found, request = text.partition(_AFTER_EDITOR_CONTEXT)
-    return request.strip() if found and context.lstrip().startswith("# ") else text
+def _goal(event: Json) -> list[Message]:
+    """The model sets a goal of its own from within a turn."""
+    objective = as_text(as_object(event.get("goal")).get("objective"))
+    by_model = event.get("turnId") or event.get("turn_id")
+    return [Message(Kind.PROMPT, objective)] if objective.strip() and not by_model else []
 
 
 def _reasoning_text(item: Json) -> str:
@@ -164,6 +171,7 @@ def _results(read: Callable[[Json], list[ToolCall]]) -> Decoder:
     return lambda body: [Message(_RESULT, "", "", None, result) for result in read(body)]
 
 
+GOAL = "event:thread_goal_updated"
 PROMPT_EVENTS = ("event:user_message", "event:UserMessage")
 TASK_STARTS = ("event:task_started", "event:turn_started")
 TASK_ENDS = ("event:task_complete", "event:turn_complete", "event:turn_aborted")
@@ -191,6 +199,7 @@ DECODERS: dict[str, Decoder] = {
     "reasoning": _reasoning,
     "agent_message": _between_agents,
     "compacted": _compacted,
+    GOAL: _goal,
     **CALLS,
     **dict.fromkeys(PROMPT_EVENTS, _prompt),
     **dict.fromkeys(("event:error", *TASK_ENDS), _error),
@@ -206,7 +215,7 @@ _REPEATING_EVENTS = """
     AgentMessage Reasoning Plan ContextCompaction WebSearch ImageView ImageGeneration HookPrompt
     DynamicToolCall ExitedReviewMode agent_message agent_reasoning agent_reasoning_raw_content
     context_compacted exited_review_mode web_search_end image_generation_end view_image_tool_call
-    thread_settings_applied thread_goal_updated undo_completed item_started collab_waiting_end
+    undo_completed item_started collab_waiting_end
     collab_close_end collab_agent_interaction_end collab_resume_end guardian_assessment
     dynamic_tool_call_request dynamic_tool_call_response
 """

@@ -15,6 +15,7 @@ from sessionbrowser.repository.clients.codex.decode import (
     COMMAND_RUNS,
     DECODERS,
     FILE_CHANGES,
+    GOAL,
     IGNORED,
     MCP_RUNS,
     OUTPUTS,
@@ -22,6 +23,7 @@ from sessionbrowser.repository.clients.codex.decode import (
     SUBAGENT_EVENTS,
     TASK_ENDS,
     TASK_STARTS,
+    decode,
     unknown_item,
     unwrap,
 )
@@ -53,7 +55,7 @@ class CodexReader(Reader):
 
         self.earlier: list[list[str]] | None = None  # As in the source. None until a record is read.
         self._bases: dict[str, tuple[int, int | None]] = {}  # The seals of other sessions' rollouts.
-        self._name = ""
+        self._root = self._name = ""
         self._is_subagent = False
         self._own_from = 0  # The ordinal at which a subagent's copy of its parent ends.
         self.inherited = False  # The records are another session's.
@@ -68,12 +70,13 @@ class CodexReader(Reader):
         self._turn_starts: list[int] = []
         self._prompts = 0
         self._last_prompt = 0
+        self._goal = (-1, 0)  # Its entry and fingerprint.
         self._awaiting_event: tuple[Place, str, float | None] | None = None
         self._guessed_prompt: int | None = None
         self._last_reply = (-1, 0)  # Its entry and fingerprint.
 
     def read(self, store: Rooted, source: Source) -> None:
-        store = cast(RolloutFinder, store)
+        store, self._root = cast(RolloutFinder, store), str(store.root)
         if self.earlier is not None and (
             self.earlier != source.details["earlier"]
             or any(seal(store.find_rollout(base), old[0]) != old for base, old in self._bases.items())
@@ -84,6 +87,7 @@ class CodexReader(Reader):
             if self.earlier is None:
                 self._begin(store, source, record)
             self._take(record, (offset, length), path, cursor)
+        self.mark_damage(cursor)
         outline = self.outline
         outline.title = _name_in(source.details["name"]) or self._name or None
         outline.archived = is_archived(str(store.root), path)
@@ -130,6 +134,7 @@ class CodexReader(Reader):
             self._bases[part.rollout] = seal(part.path, cursor.offset)
 
     def _take(self, record: Json, place: Place, path: str, cursor: Cursor) -> None:
+        self.mark_damage(cursor)
         try:
             kind, body = unwrap(record)
             if kind in IGNORED:
@@ -141,8 +146,8 @@ class CodexReader(Reader):
                 note(self, body)
             if self._is_subagent and self._copied_at is not None:  # The parent's turns are not shown.
                 return
-            if decoder := DECODERS.get(kind):
-                messages = decoder(body)
+            if kind in DECODERS:
+                messages = decode(kind, body, self._root)
             elif note:
                 return
             else:
@@ -199,6 +204,9 @@ class CodexReader(Reader):
     def _note_context(self, context: Json) -> None:
         self.meter.model = intern(as_text(context.get("model"))) or self.meter.model
         self.outline.project = self.outline.project or as_text(context.get("cwd"))
+
+    def _note_settings(self, event: Json) -> None:
+        pass
 
     def _note_task_start(self, event: Json) -> None:
         self._has_events, self._task_start = True, len(self.outline.entries.kinds)
@@ -261,11 +269,23 @@ class CodexReader(Reader):
     def _take_prompt_event(self, messages: Sequence[Message], place: Place) -> None:
         prompt, guessed = messages[0], self._guessed_prompt
         self._has_events, self._awaiting_event, self._guessed_prompt = True, None, None
+        if self._goal == (
+            len(self.outline.entries.kinds) - 1,
+            fingerprint(prompt.text.removeprefix("/goal ")),
+        ):
+            return
         if guessed is None:
             self._add_prompt(prompt, place)
         elif fingerprint(prompt.text) != self._last_prompt:
             prompt.kind = Kind.TASK if self._is_subagent else Kind.PROMPT
             self.outline.replace(guessed, prompt, place)
+
+    def _take_goal(self, messages: Sequence[Message], place: Place) -> None:
+        """The event comes again with each change of status, and may follow the prompt that set the goal."""
+        goal, names = messages[0], self.outline.entries.names
+        said = fingerprint(goal.text)
+        is_known = said == self._goal[1] or self._last_prompt in (said, fingerprint(f"/goal {goal.text}"))
+        self._goal = -1 if is_known or names[-1:] == ["create_goal"] else self._add_prompt(goal, place), said
 
     def _take_message(self, messages: Sequence[Message], place: Place) -> None:
         message, outline = messages[0], self.outline
@@ -324,6 +344,7 @@ def _for_calls(take: Callable[[Calls, Sequence[Message], Place], None]) -> Calla
 _NOTES: dict[str, Callable[[CodexReader, Json], None]] = {
     "session_meta": CodexReader._note_header,
     "turn_context": CodexReader._note_context,
+    "event:thread_settings_applied": CodexReader._note_settings,
     "token_usage_record": CodexReader._note_usage,
     "event:token_count": CodexReader._note_count,
     "event:thread_rolled_back": CodexReader._note_rollback,
@@ -335,6 +356,7 @@ _TAKERS: dict[str, Callable[[CodexReader, Sequence[Message], Any], None]] = {
     "message": CodexReader._take_message,
     "agent_message": CodexReader._take_agent_message,
     "compacted": CodexReader._take_compaction,
+    GOAL: CodexReader._take_goal,
     **dict.fromkeys(PROMPT_EVENTS, CodexReader._take_prompt_event),
     **dict.fromkeys(CALLS, CodexReader._take_call),
     **dict.fromkeys(OUTPUTS, _for_calls(Calls.answered)),

@@ -11,7 +11,7 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
-from sessionbrowser.repository.clients.codex.decode import decode
+from sessionbrowser.repository.clients.codex.decode import decode, unwrap
 from sessionbrowser.repository.clients.codex.history import History
 from sessionbrowser.repository.clients.codex.rollouts import (
     ARCHIVED,
@@ -107,7 +107,7 @@ class CodexStore(Store):
                 raise StoreError(f"The earlier turns of {source.path} were in a file that is gone.")
             with open_bytes(path) as file:
                 for locator in run:
-                    yield decode(record_at(file, locator[0], locator[1]))
+                    yield decode(*unwrap(record_at(file, locator[0], locator[1])), str(self.root))
 
     def watched_folders(self) -> list[Path]:
         return [self.root / name for name in (LIVE, ARCHIVED, _LOCKS)]

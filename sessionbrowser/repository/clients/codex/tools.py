@@ -135,6 +135,7 @@ def command_result(event: Json) -> ToolCall | None:
         return None
     ran = _exited(call_id(event), as_text(event.get("aggregated_output")), event.get("exit_code"))
     ran.failed |= event.get("status") in ("failed", "declined")
+    ran.ran = event.get("status") != "declined"
     return ran
 
 
@@ -145,7 +146,7 @@ def command_run(event: Json) -> list[ToolCall]:
         return []
     id = ran.id
     whole = f"$ {command_line(event.get('command'))}\n{ran.output}".rstrip("\n")
-    return [ToolCall(id, failed=ran.failed), ran, ToolCall(id, output=whole, failed=ran.failed)]
+    return [ToolCall(id, failed=ran.failed, ran=ran.ran), ran, ToolCall(id, output=whole, failed=ran.failed)]
 
 
 def mcp_run(event: Json) -> list[ToolCall]:
@@ -168,7 +169,7 @@ def files_changed(event: Json) -> ToolCall:
     failed = event.get("success") is False or event.get("status") in ("failed", "declined")
     changes = {} if failed else as_object(event.get("changes"))
     edits = tuple([_edit(path, as_object(change)) for path, change in changes.items()])
-    return ToolCall(call_id(event), failed=failed, edits=edits)
+    return ToolCall(call_id(event), failed=failed, edits=edits, ran=event.get("status") != "declined")
 
 
 def file_change(event: Json) -> list[ToolCall]:

@@ -138,10 +138,8 @@ def _text_checksum(text: str) -> int:
 def _slot_name(node: Node, message: Message) -> str:
     if message.tool and message.kind is Kind.TOOL:
         return f"call:{message.tool.id}"
-    aside = message.kind in (Kind.THINKING, Kind.UNKNOWN) or (message.kind, node.type) == (
-        Kind.NOTICE,
-        "user",
-    )
+    is_in_anothers_name = (message.kind, node.type) in ((Kind.NOTICE, "user"), (Kind.PROMPT, "gemini"))
+    aside = is_in_anothers_name or message.kind in (Kind.THINKING, Kind.UNKNOWN)
     return message.kind.name if aside else TEXT
 
 

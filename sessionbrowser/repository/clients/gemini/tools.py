@@ -11,6 +11,10 @@ from sessionbrowser.repository.clients.gemini.parts import parts_of
 from sessionbrowser.repository.fields import IMAGE, Json, as_count, as_object, as_objects, as_text
 
 _FAILED_EXIT = re.compile(r"^Exit Code: -?[1-9]\d*$", re.MULTILINE)
+_ON_REJECTING_A_PLAN = re.compile(
+    r"Plan rejected\. User feedback: (.+?)(?:\n\nThe plan is stored at|$)", re.DOTALL
+)
+_DECLINED = re.compile("Reason: User (?:denied|did not allow)")
 _TODO_STATUSES = ("in_progress", "completed", "cancelled")
 
 
@@ -19,6 +23,7 @@ def call_of(call: Json) -> list[Message]:
     name, arguments = as_text(call.get("name")), as_object(call.get("args"))
     id, status, display = as_text(call.get("id")), call.get("status"), call.get("resultDisplay")
     tool = ToolCall(id, name, call.get("args"), failed=status in ("error", "cancelled"))
+    tool.ran = status != "cancelled" or not _DECLINED.search(dump(call.get("result")).decode())
     tool.child_id = as_text(call.get("agentId")) or None
     if name in ("write_file", "replace"):
         tool.edits = _edits(name, arguments, as_object(display))
@@ -32,6 +37,8 @@ def call_of(call: Json) -> list[Message]:
         beside = _beside_results(parts) if len(results) < 2 else []
         result.id, result.output = id, "\n".join(filter(None, [result.output, *beside]))
         messages.append(Message(Kind.RESULT, tool=result))
+        if name == "exit_plan_mode" and (feedback := _ON_REJECTING_A_PLAN.match(result.output)):
+            messages.append(Message(Kind.PROMPT, feedback[1]))
     elif status in ("success", "error", "cancelled"):
         messages.append(Message(Kind.RESULT, tool=ToolCall(id, name, output=as_text(display))))
     return messages

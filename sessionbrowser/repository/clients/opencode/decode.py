@@ -14,6 +14,8 @@ SHELL_TOOLS = ("bash", "shell")
 OUR_PROVIDER = "sessionbrowser"  # Stands for the model of a reply that was carried over as text.
 
 _SUBAGENT_PREAMBLE = "You are a subagent spawned by another session.\n"
+_DECLINED = "The user rejected permission to use this specific tool call"
+_FEEDBACK = " with the following feedback: "
 _SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "compaction")
 _INTERRUPTIONS = ("MessageAbortedError", "aborted", "interrupted")
 
@@ -71,12 +73,16 @@ def _prompt(record: Record) -> Iterator[Message]:
 
 def _answer(record: Record) -> Iterator[Message]:
     model, summarises = model_name(record), record.info.get("summary") is True
+    refusals = []
     for part in record.parts:
         if message := _part(part, summarises):
             times = as_object(part.get("time") or as_object(part.get("state")).get("time"))
             message.time = as_time(times.get("start") or times.get("created"))
             message.id, message.model = "" if record.is_v2 else part["id"], model
             yield message
+            if message.tool and not message.tool.ran:
+                refusals.append((message.tool.output or "").partition(_FEEDBACK)[2].strip())
+    yield from (Message(Kind.PROMPT, words) for words in refusals if words)
     yield from _failure(record.info)
 
 
@@ -111,6 +117,7 @@ def _tool(part: Json) -> ToolCall:
         )
         call.output = _lines([as_text(state.get("output")), *shown, _error_text(state.get("error"))])
         call.failed = status == "error" or (name in SHELL_TOOLS and _exit_failed(metadata))
+        call.ran = status != "error" or _DECLINED not in call.output[:100]
     if status == "completed":
         call.edits = file_edits(call, metadata)
     if name == "todowrite" and status == "completed":

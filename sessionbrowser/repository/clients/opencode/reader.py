@@ -1,6 +1,6 @@
 """Folding one session's messages into its outline.
 
-OpenCode changes messages in place while it works, so each read looks at when each was written, and
+OpenCode changes messages in place while it works, so each read compares their checksums, and
 decodes only those that are new or have changed.
 """
 
@@ -43,6 +43,7 @@ class OpenCodeReader(Reader):
         self.agents: dict[str, str] = {}
         self.usage: dict[str, tuple[str, tuple[Any, ...], Counts]] = {}  # The tuple is a `Request`.
         self.faults: dict[str, tuple[list[Problem], list[str]]] = {}  # And the unknown types. Few have any.
+        self.damaged: set[str] = set()  # Those that have lost something to show.
         self.fingerprints: list[int] = []  # One for each entry.
 
     def read(self, store: Rooted, source: Source) -> None:
@@ -69,7 +70,7 @@ class OpenCodeReader(Reader):
     def _take_messages(self, records: SessionRecords, info: Json) -> None:
         marks, previous = records.marks(), ""
         last = list(self.marks)[-_LAST_MESSAGES:]
-        known = self.marks | dict.fromkeys(last)
+        known = {} if self.for_index else self.marks | dict.fromkeys(last)  # An edit by hand moves no mark.
         for id, mark in list(marks.items()):
             if mark is None or mark != known.get(id):
                 try:
@@ -104,6 +105,12 @@ class OpenCodeReader(Reader):
         if self.for_index and (found := request_of(record, info, generation)):
             self.usage[id] = found[0], tuple(found[1]), stored_counts(record.info)
         unknown = [message.text.partition("\n")[0] for message in messages if message.kind == Kind.UNKNOWN]
+        if problems and (len(record.parts) < len(stored.parts) or not messages):
+            if id not in self.damaged:
+                self.damaged.add(id)
+                self.outlines[0].mark_skipped()
+        elif id in self.damaged:
+            raise Rewritten  # It was mended, so its mark must go.
         self.faults.pop(id, None)
         if problems or unknown:
             self.faults[id] = problems, unknown

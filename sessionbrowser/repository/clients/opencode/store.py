@@ -11,6 +11,7 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
 from sessionbrowser.repository.clients.opencode.fetch import fetch_messages
 from sessionbrowser.repository.clients.opencode.generation import FILES
@@ -67,7 +68,10 @@ class OpenCodeStore(Store):
         found: dict[str, Source] = {}
         for path in self._databases(problems):
             try:
+                stamp = database_stamp(path)
                 sources = scan_database(path, path.removeprefix(f"{self.root}{os.sep}"), only)
+                if not only:
+                    add_checksums(sources, path, stamp, self.environment.cache_dir)
             except DatabaseError as error:
                 problems.append(error.problem)
                 continue

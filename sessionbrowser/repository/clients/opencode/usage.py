@@ -11,6 +11,7 @@ from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
 
 _LAST_TO_NEST_REASONING = (1, 3)
+_OWN_GATEWAY = "opencode"  # Whose free models do cost nothing.
 _ROUNDING_USD = 1e-9
 
 Counts = tuple[int, ...]  # As stored, in the order of `Request`.
@@ -34,6 +35,10 @@ def request_of(record: Record, session: Json, generation: int) -> tuple[str, Req
     counts, cost = stored_counts(record.info), as_cost(record.info.get("cost"))
     if not any(counts) and not cost:  # It failed, is under way, or is a copy that we made.
         return None
+    if (
+        not cost and record.model[0] != _OWN_GATEWAY
+    ):  # It writes 0 under a subscription, or for lack of a price.
+        cost = None
     input, output, reasoning, cache_read, cache_write = counts
     if reasoning and _output_holds_reasoning(
         record, input + output + cache_read + cache_write, session, generation
@@ -86,4 +91,5 @@ def unattributed(session: Json, requests: Collection[tuple[Request, Counts]]) ->
     if not any(left) and not cost:
         return None
     created = as_time(as_object(session.get("time")).get("created")) or 0.0
-    return Request(created, UNATTRIBUTED, input, output, reasoning, cache_read, cache_write, cost=cost)
+    known = cost or (None if any(request.cost is None for request, _ in summed) else 0.0)
+    return Request(created, UNATTRIBUTED, input, output, reasoning, cache_read, cache_write, cost=known)
