@@ -8,26 +8,24 @@ import tempfile
 import threading
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
-from sessionbrowser.index.db.catalog import Catalog
-from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
+from sessionbrowser.index.db import sessions
+from sessionbrowser.index.db.blobs import unpack
+from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted, set_meta
 from sessionbrowser.index.db.location import Location
-from sessionbrowser.index.db.lookup import load_session, newest, sessions_where, stored_transcript
-from sessionbrowser.index.db.requests import sessions_with_requests
-from sessionbrowser.index.refresh import scan
+from sessionbrowser.index.db.sessions import EVERYTHING, Where
+from sessionbrowser.index.db.transcripts import stored_transcript
 from sessionbrowser.index.refresh.backlog import is_complete
-from sessionbrowser.index.refresh.ownership import Pricing
-from sessionbrowser.index.refresh.pipeline import apply
-from sessionbrowser.index.refresh.survey import Survey
+from sessionbrowser.index.refresh.pipeline import Inputs, annotate, refresh
+from sessionbrowser.index.refresh.scan import store_name
 from sessionbrowser.index.refresh.tool_text import catch_up, drop_dead_rows
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
-from sessionbrowser.model.session import Heading
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
 
@@ -41,38 +39,30 @@ _REMEMBERED_TRANSCRIPTS = 8
 
 
 class Index:
-    def __init__(
-        self,
-        cache_dir: Path,
-        stores: Sequence[Store],
-        kept_stores: Callable[[], Sequence[Store]],
-        excluded: Sequence[str],
-        pricing: Pricing,
-    ) -> None:
-        self.stores, self.pricing = stores, pricing
+    def __init__(self, cache_dir: Path, inputs: Inputs) -> None:
+        self.inputs = inputs
         self.scan_problems: dict[str, list[Problem]] = {}
         self.fallback_cause: str | None = None  # Why the index is in a temporary folder, if it is.
-        self._kept_stores, self.excluded = kept_stores, excluded
-        self._clients_stores = {scan.store_name(store): store for store in stores}
+        self.was_damaged = False  # And so was built anew, by this program.
+        self._clients_stores = {store_name(store): store for store in inputs.stores}
         self._location = self._locate(cache_dir)
-        self._catalog: Catalog | None = None
+        self._database: Database | None = None
+        self._refreshed: Database | None = None
         self._transcripts: OrderedDict[tuple[object, ...], StoredTranscript] = OrderedDict()
         self._lock = threading.RLock()
-        self._refreshed: Database | None = None
-        self.was_damaged = False  # And so was built anew, by this program.
 
     def _locate(self, cache_dir: Path) -> Location:
-        return Location(cache_dir, map(scan.store_name, self.stores), self.excluded)
+        return Location(cache_dir, self._clients_stores, self.inputs.excluded)
 
     def named_stores(self) -> dict[str, Store]:
-        return self._clients_stores | {scan.store_name(store): store for store in self._kept_stores()}
+        return self._clients_stores | {store_name(store): store for store in self.inputs.kept_stores()}
 
     def use(self, action: Callable[[Database], T]) -> T:
         """Run `action`. If the index is damaged or has no room, build another and run it again."""
         database, repairing = None, False
         for attempts_left in (3, 2, 1, 0):
             try:
-                database = self._current().database
+                database = self._current()
                 if self._refreshed not in (None, database) and repairing:
                     self._refresh(database, lambda _: None, lambda: False)
                 return action(database)
@@ -99,7 +89,7 @@ class Index:
                 self.was_damaged |= not (removed or no_room)
             if no_room and not self.fallback_cause:
                 self._fall_back(f"{self._location.folder.parent.parent}: {cause(error)}")
-            self._catalog = None
+            self._database = None
 
     def _fall_back(self, why: str) -> None:
         try:
@@ -109,72 +99,57 @@ class Index:
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self._location, self.fallback_cause = self._locate(Path(folder)), why
 
-    def _current(self) -> Catalog:
+    def _current(self) -> Database:
         """Another program may have rebuilt or deleted the index since we last looked."""
         with self._lock:
-            known = self._catalog
-            database = self._location.open(known.database if known else None)
-            if known is None or database is not known.database:
-                known = self._catalog = Catalog(database)
-            return known
+            self._database = self._location.open(self._database)
+            return self._database
 
     def build(self) -> Path:
         """The folder of the build in use, which no later build will have."""
         return self.use(lambda database: database.folder)
 
     def version(self) -> str:
-        """It changes whenever the answer of `sessions` does."""
-        sql = "SELECT value FROM meta WHERE name = 'revision'"
-        return self.use(lambda database: f"{database.folder} {database.rows(sql)}")
-
-    def count(self) -> int:
-        return int(
-            self.use(lambda database: database.rows("SELECT count(*) FROM sessions WHERE shown")[0][0])
-        )
+        """It changes whenever a row of the list does."""
+        return self.use(lambda database: f"{database.folder} {database.meta('revision')}")
 
     @property
     def pointer(self) -> Path:
         """A file that changes when the build does."""
         return self._location.pointer
 
-    def sessions(self) -> list[Session]:
-        return self.use(lambda _: self._current().sessions())
+    def select(
+        self, where: Where = EVERYTHING, order: str | None = "recent", limit: int | None = None
+    ) -> list[Session]:
+        return self.use(lambda database: sessions.select(database, where, order, limit))
 
-    def newest(self, count: int) -> list[Session]:
-        return self.use(lambda database: newest(database, count))
+    def values(
+        self, columns: str, where: Where = EVERYTHING, order: str | None = None, limit: int | None = None
+    ) -> list[Any]:
+        return self.use(lambda database: sessions.values(database, columns, where, order, limit))
 
-    def with_keys(self, keys: Collection[str]) -> list[Session]:
-        return self.use(lambda database: sessions_where(database, "key", keys))
+    def count(self, where: Where = EVERYTHING) -> int:
+        return self.use(lambda database: sessions.count(database, where))
 
-    def forks_of(self, keys: Collection[str]) -> list[Session]:
-        return self.use(lambda database: sessions_where(database, "parent_key", keys))
+    def as_read(self, session: Session) -> Session:
+        """As its client has it, without a person's notes."""
+        sql = "SELECT facts FROM outlines JOIN sessions USING (number) WHERE sessions.key = ?"
+        return self.use(
+            lambda db: next((unpack(row[0]).session for row in db.rows(sql, session.key)), session)
+        )
 
-    def whole(self, heading: Heading | Session) -> Session | None:
-        """None if it has gone since."""
-        if isinstance(heading, Session):
-            return heading
-        return self.use(lambda database: load_session(database, heading))
-
-    def refresh(self, progress: Report, cancelled: Cancelled, searchable: bool = True) -> None:
-        """Without `searchable`, a large read leaves its conversation text for the first search to index."""
+    def refresh(self, progress: Report, cancelled: Cancelled) -> None:
         with suppress(Interrupted):
             self._refreshed = None
-            self.use(lambda database: self._refresh(database, progress, cancelled, searchable))
+            self.use(lambda database: self._refresh(database, progress, cancelled))
 
-    def _refresh(
-        self, database: Database, progress: Report, cancelled: Cancelled, searchable: bool = True
-    ) -> None:
-        def wait() -> None:
-            if cancelled():
-                raise Interrupted
-
-        survey = Survey(database, self.stores, self._kept_stores())
-        self.scan_problems = survey.scan.problems
-        if survey.finds_work(self.pricing.fingerprint):
-            with database.lock(SESSIONS, wait), survey.taken_in() as scan:
-                self.scan_problems = scan.problems
-                apply(database, scan, self.excluded, self.pricing, progress, cancelled, searchable)
+    def _refresh(self, database: Database, progress: Report, cancelled: Cancelled) -> None:
+        self.scan_problems = refresh(database, self.inputs, progress, cancelled)
         self._refreshed = database
+
+    def annotate(self) -> None:
+        """The part of a refresh that takes in the user data."""
+        self.use(lambda database: annotate(database, self.inputs))
 
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:
         if self.use(is_complete):
@@ -188,7 +163,7 @@ class Index:
 
         def find(database: Database) -> StoredTranscript | None:
             with database.transaction(write=False) as connection:
-                sql = "SELECT number, revision FROM sessions WHERE key = ? AND shown"
+                sql = "SELECT number, revision FROM sessions s JOIN outlines USING (number) WHERE s.key = ?"
                 row = connection.execute(sql, (session.key,)).fetchone()
                 if row is None:
                     return None
@@ -213,35 +188,35 @@ class Index:
         transcript.session = session
         return transcript
 
-    def sessions_with_requests(self, since: float | None, until: float | None) -> set[int]:
-        """The numbers of the sessions that made a request in this period."""
-        period = (since or 0, 1e12 if until is None else until)
-        return self.use(lambda database: sessions_with_requests(database, *period))
-
     def discard(self) -> None:
         """The next refresh builds it anew."""
         self.use(self._location.discard)
 
     def purge(self) -> None:
-        """Leave no trace, in any file, of the text of sessions that are gone."""
+        """Leave no trace, in any file, of text that the stores no longer have. Call it after a refresh."""
+        self.use(self._purge)
 
-        def scrub(database: Database) -> None:
-            with database.lock("tools", lambda: None):
+    def _purge(self, database: Database) -> None:
+        self._location.discard_other_formats()
+        if database.meta("purged") and not database.meta("stale_text"):
+            return
+        self._location.discard_others()  # They may hold what went before this build began.
+        with database.lock(SESSIONS, lambda: None), database.lock("tools", lambda: None):
+            if database.meta("stale_text"):
                 drop_dead_rows(database, self.named_stores(), any_amount=True)
-            for name in (SESSIONS, *database.shards):
-                with database.connection(name) as connection:
-                    connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
-            for cache in ("state", "hooks"):  # They hold excerpts.
-                shutil.rmtree(database.folder / cache, ignore_errors=True)
-
-        self.use(scrub)
-        self._location.discard_others()
+                for cache in ("state", "hooks"):  # They hold excerpts.
+                    shutil.rmtree(database.folder / cache, ignore_errors=True)
+                for name in (SESSIONS, *database.shards):
+                    database.scrub(name)
+            with database.transaction() as connection:
+                set_meta(connection, "stale_text", 0)
+                set_meta(connection, "purged", 1)
 
     def close(self) -> None:
         with self._lock:
-            if self._catalog:
-                self._catalog.database.close()
-            self._catalog = None
+            if self._database:
+                self._database.close()
+            self._database = None
 
 
 def _can_be_repaired(error: Exception, code: int) -> bool:

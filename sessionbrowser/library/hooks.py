@@ -78,7 +78,11 @@ class Hooks:
             copies = [
                 transcript
                 for source in integration.sources(event)
-                if (transcript := follow(integration.store, source, folder, self.workspace.index.excluded))
+                if (
+                    transcript := follow(
+                        integration.store, source, folder, self.workspace.index.inputs.excluded
+                    )
+                )
                 and (transcript.session.id == event.session_id or source.path == event.path)
             ]
             if copies:

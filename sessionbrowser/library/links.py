@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
-from sessionbrowser.library.projects import repository_root
+from sessionbrowser.git.checkout import find_checkout
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
@@ -81,7 +81,8 @@ class Links:
                 raise SessionBrowserError(f"{folder} is not a folder.")
             return [folder]
         here = self.workspace.environment.cwd
-        here = here if os.path.isdir(here / _STATE_FOLDER) else repository_root(here) or here
+        if not os.path.isdir(here / _STATE_FOLDER) and (checkout := find_checkout(here)):
+            here = checkout.root
         projects = dict.fromkeys(session.project or "" for session in sessions)
         folders = [Path(path) for path in projects if os.path.isabs(path) and os.path.isdir(path)]
         return list({os.path.realpath(folder): folder for folder in (*folders, here)}.values())

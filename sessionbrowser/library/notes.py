@@ -40,10 +40,8 @@ class Notes:
         title = None if title is None else checked_title(title)
         named = [sessions] if isinstance(sessions, str | Session) else sessions
         chosen = {session.key: session for session in map(self.catalog.as_listed, named)}
-        clients_tags = {
-            session.key: session.tags for session in self.workspace.index.sessions() if session.tags
-        }
-        with self.workspace.user_database.writing() as connection:
+        clients_tags = {key: self.workspace.index.as_read(s).tags for key, s in chosen.items() if removed}
+        with self.workspace.editing() as connection:
             for key, session in chosen.items():
                 unwanted = [tag for typed in removed for tag in _meant_by(typed, session.tags)]
                 notes.remove_tags(connection, key, unwanted, clients_tags.get(key, ()))
@@ -52,7 +50,7 @@ class Notes:
                     notes.set_pinned(connection, key, pinned)
                 if title is not None:
                     notes.set_title(connection, key, title)
-        listed = {session.key: session for session in self.catalog.every_session()}
+        listed = {session.key: session for session in self.catalog.with_keys(chosen)}
         return [listed.get(key, session) for key, session in chosen.items()]
 
     def sessions_and_tags(self, id: str, words: Iterable[str]) -> tuple[list[Session], list[str]]:
@@ -82,9 +80,7 @@ class Notes:
         """A session's tags in the order they were added, or all that are in use in alphabetical order."""
         if session is None:
             self.workspace.catch_up()
-            found = sorted(
-                {tag for s in self.catalog.every_session() for tag in s.tags}, key=lambda t: (fold(t), t)
-            )
+            found = sorted(self.catalog.in_use("tags"), key=lambda tag: (fold(tag), tag))
         else:
             found = list(self.catalog.as_listed(session).tags)
         if problem := self.workspace.user_data_problem():
@@ -104,7 +100,7 @@ class Notes:
     def record_lineage(self, child_key: str, parent: Session, relation: str, title: str | None) -> None:
         """Remember where a fork or continuation came from. The child need not be indexed yet."""
         shown = one_line(title or "", limits.TITLE_CHARACTERS) or None
-        with self.workspace.user_database.writing() as connection:
+        with self.workspace.editing() as connection:
             notes.set_lineage(connection, child_key, parent, relation, shown)
 
 

@@ -6,15 +6,16 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sessionbrowser.errors import UsageError
-from sessionbrowser.index.db.catalog import newest_first
+from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.database import Interrupted
+from sessionbrowser.index.db.sessions import EVERYTHING
 from sessionbrowser.index.search.matches import best_hits
 from sessionbrowser.index.search.pipeline import Search
-from sessionbrowser.index.search.pool import Pool, WholeHistory
+from sessionbrowser.index.search.pool import Pool
 from sessionbrowser.index.search.query import Query, Word, parse_query
 from sessionbrowser.index.search.snippets import merged_spans
 from sessionbrowser.index.search.terms import Term
-from sessionbrowser.library.filters import Chooser
+from sessionbrowser.library.filters import scope
 from sessionbrowser.library.results import Results
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, from_one_build
@@ -24,12 +25,11 @@ from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
 MATCHES_SHOWN = 3
 _MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
 _NEWEST_TITLES = 500
-_GLIMPSED = 200  # Most of them may be subagents, which are folded away.
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
     "recent": lambda session: -session.updated,
     "oldest": lambda session: session.updated,
-    "cost": lambda session: -(session.cost_usd if session.cost_usd is not None else -1),
+    "cost": lambda session: -(-1 if (usd := session.cost_with_subagents_usd) is None else usd),
     "tokens": lambda session: -(session.tokens.total if session.tokens else -1),
     "messages": lambda session: -session.messages,
 }
@@ -38,7 +38,6 @@ _ORDERS: dict[str, Callable[[Session], float]] = {
 class Finder:
     def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
         self.workspace, self.catalog = workspace, catalog
-        self._pooled: tuple[Sequence[Session], Pool] | None = None
 
     @from_one_build
     def search(
@@ -59,16 +58,13 @@ class Finder:
             return best_hits(search, limit, shown, context)
 
         if session is not None:
-            return hits_among(self._choose(parsed, filters, [self.catalog.session(session)]))
-        self.workspace.catch_up(searchable=True)
-        if not parsed.conditions and filters in (None, Filters()):
-            version = self.workspace.index.version()
-            hits = hits_among(WholeHistory(self.workspace.index, self.catalog.annotated_sessions()))
-            if (
-                self.workspace.index.version() == version
-            ):  # Or a session may have got a new number between two steps.
-                return hits
-        return hits_among(self._choose(parsed, filters, self.catalog.every_session()))
+            only = conditions.one_of([self.catalog.session(session).key])
+        else:
+            only = EVERYTHING
+            self.workspace.catch_up()
+        return hits_among(
+            self.workspace.index.select(scope(self.workspace, filters, parsed.conditions).where & only)
+        )
 
     def query_notes(self, query: str) -> list[str]:
         """How a query is read, where that may surprise: a date that is none, say."""
@@ -81,25 +77,12 @@ class Finder:
         `so_far` goes by the index alone, and does not read the text that it still lacks.
         """
         self.workspace.catch_up()
-        if not query and filters in (None, Filters()):
-            return Selection(self.catalog.every_session())
         parsed = parse_query(query)
-        chooser = Chooser(self.workspace, filters, parsed.conditions)
-        chosen = chooser.choose(self.catalog.every_session())
-        if chooser.since is not None or chooser.until is not None:
-            # A request can fall in the range when no message does: a rewound one, or one past midnight.
-            numbers = {s.number for s in chosen} | self.workspace.index.sessions_with_requests(
-                chooser.since, chooser.until
-            )
-            chosen = chooser.choose(
-                (s for s in self.catalog.every_session() if s.number in numbers), by_date=False
-            )
+        chooser = scope(self.workspace, filters, parsed.conditions)
+        chosen = self.workspace.index.select(chooser.counted)
         if parsed.words or parsed.unwanted:
             chosen = list(self._full_search(parsed, chosen, so_far=so_far).ranked())
         return Selection(chosen, chooser.since, chooser.until, chooser.models)
-
-    def _choose(self, query: Query, filters: Filters | None, among: Iterable[Session]) -> list[Session]:
-        return Chooser(self.workspace, filters, query.conditions).choose(among)
 
     def _full_search(
         self,
@@ -122,30 +105,8 @@ class Finder:
                 search.look_in_the_rest()
         return search
 
-    def _pool_of(self, sessions: Sequence[Session]) -> Pool:
-        pooled = self._pooled
-        if pooled is None or pooled[0] is not sessions:
-            pooled = self._pooled = (sessions, Pool(sessions))
-        return pooled[1]
-
     def prepare_browsing(self) -> None:
         """Do now what `browse` would do for the first word that is typed."""
-        self._pool_of(self.catalog.every_session()).prepare()
-
-    def glimpse(self) -> Results:
-        """Enough of what `browse("")` finds to fill a screen, without waiting for every session to load."""
-        found: dict[str, Session] = {}
-        # With pins and kin, or the rows would shift when the rest comes.
-        added = [
-            *self.catalog.annotate(self.workspace.index.newest(_GLIMPSED)),
-            *self.catalog.annotated_sessions(),
-        ]
-        while added := [session for session in added if session.key not in found]:
-            found |= {session.key: session for session in added}
-            parents = {f"{s.parent_client or s.client}:{s.parent_id}" for s in added if s.parent_id}
-            forks = self.workspace.index.forks_of([session.key for session in added])
-            added = self.catalog.annotate(self.workspace.index.with_keys(parents - found.keys()) + forks)
-        return Results("", newest_first(found.values()), (), None, complete=False)
 
     def browse(
         self,
@@ -161,12 +122,8 @@ class Finder:
         """
         if sort not in SORTS:
             raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
-        parsed = None
-        chosen = every = self.catalog.every_session()
-        if query.strip() or filters not in (None, Filters()):
-            parsed = parse_query(query)
-            if parsed.conditions or filters not in (None, Filters()):
-                chosen = self._choose(parsed, filters, every)
+        parsed = parse_query(query)
+        chosen = self.workspace.index.select(scope(self.workspace, filters, parsed.conditions).where)
 
         def results(found: Iterable[Session], search: Search | None, complete: bool = False) -> Results:
             ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else list(found)
@@ -183,8 +140,7 @@ class Finder:
                 newest.look_in_titles()
                 if shown := list(newest.ranked()):
                     yield results(shown, newest)
-            pool = self._pool_of(every) if chosen is every else chosen
-            search = Search(self.workspace.index, pool, parsed, cancelled=cancelled)
+            search = Search(self.workspace.index, chosen, parsed, cancelled=cancelled)
             for last in _stages(search):
                 found, due = [], time.monotonic() + _UPDATE_SECONDS / 5
                 for session in search.ranked():

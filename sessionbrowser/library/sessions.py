@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from sessionbrowser.errors import NotFoundError, UsageError
-from sessionbrowser.library.filters import Chooser
+from sessionbrowser.index.db import conditions
+from sessionbrowser.index.db.sessions import NOTHING, neighbouring_ids, where
+from sessionbrowser.library.filters import scope
 from sessionbrowser.library.workspace import Workspace, from_one_build, never
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.search import Filters, Progress
 from sessionbrowser.repository.store import Source, Store
-from sessionbrowser.userdata import notes
 
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 
@@ -19,43 +19,36 @@ MESSAGE_TYPES = ("user", "assistant", "tool", "all")
 class Catalog:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._lock = threading.RLock()
-        self._listed: Sequence[Session] | None = None
-        self._last_refreshed: Sequence[Session] | tuple[str, list[Session]] | None = None
-        self._by_key: dict[str, Session] = {}
-        self._last_annotated: tuple[list[Session], Mapping[str, notes.Note], Sequence[Session]] | None = None
+        self._version: str | None = None
 
     def refresh(
         self, progress: Callable[[Progress], None] | None = None, cancelled: Callable[[], bool] | None = None
     ) -> bool:
         """Take in what changed in the stores, except tool text. Returns whether the list changed."""
-        self.workspace.refresh(progress or self.workspace.on_progress, cancelled or never, searchable=True)
-        before, self._last_refreshed = self._last_refreshed, self.every_session()
-        if isinstance(before, tuple):
-            return before != (self.workspace.index.version(), self.annotated_sessions())
-        return self._last_refreshed is not before
+        self.workspace.refresh(progress or self.workspace.on_progress, cancelled or never)
+        before, self._version = self._version, self.workspace.index.version()
+        return self._version != before
 
-    def refresh_unlisted(self) -> None:
-        """As `refresh`, but without the memory that the list of every session takes."""
-        self.workspace.refresh(self.workspace.on_progress, never, searchable=True)
-        self._last_refreshed = self.workspace.index.version(), self.annotated_sessions()
+    def every_session(self) -> list[Session]:
+        """As of the last refresh, last real message first. Where some will do, ask the index for those."""
+        return self.workspace.index.select()
 
-    def every_session(self) -> Sequence[Session]:
-        """All of them as of the last refresh, last real message first."""
-        with self._lock:
-            listed = self._annotate(self.workspace.index.sessions())
-            if listed is not self._listed:
-                self._listed, self._by_key = listed, {}
-            return listed
+    def count(self) -> int:
+        return self.workspace.index.count()
 
     def latest_paths(self, count: int) -> list[str]:
-        return [session.path for session in (self._listed or ())[:count]]
+        return [path for (path,) in self.workspace.index.values("path", order="recent", limit=count)]
+
+    def in_use(self, column: str) -> set[str]:
+        """Every value of `project`, `client` or `agent`, or among their `tags` or `models`."""
+        found = (value for (value,) in self.workspace.index.values(f"DISTINCT {column}") if value)
+        return {item for value in found for item in (value if isinstance(value, list) else [value])}
+
+    def with_keys(self, keys: Iterable[str]) -> list[Session]:
+        return self.workspace.index.select(conditions.one_of(keys))
 
     def session_by_key(self, key: str) -> Session | None:
-        with self._lock:
-            listed = self.every_session()
-            self._by_key = self._by_key or {session.key: session for session in listed}
-            return self._by_key.get(key)
+        return next(iter(self.with_keys([key])), None)
 
     def session(self, id: str | Session) -> Session:
         """The session with this id, unique prefix of an id, or `client:id`. `last` is the latest."""
@@ -75,14 +68,12 @@ class Catalog:
         if not colon or client not in self.workspace.clients:
             client, name = "", id.strip()
         parent, _, name = name.rpartition("/")
-        found = [
-            session
-            for session in self.every_session()
-            if name
-            and session.id.startswith(name)
-            and client in ("", session.client)
-            and (not parent or (session.parent_id or "").startswith(parent))
-        ]
+        named = conditions.starts("id", name) if name else NOTHING
+        if client:
+            named &= where("client = ?", client)
+        if parent:
+            named &= conditions.starts("parent_id", parent)
+        found = self.workspace.index.select(named)
         found = [session for session in found if session.id == name] or found
         if not found:
             raise NotFoundError(f"Session not found: {id}")
@@ -96,19 +87,12 @@ class Catalog:
         child = self.session(session)
         if not child.parent_id:
             return None
-        client = child.parent_client or child.client
-        nested = (s for s in self.every_session() if s.id == child.parent_id and s.client == client)
-        return self.session_by_key(f"{client}:{child.parent_id}") or next(nested, None)
+        named = where("client = ? AND id = ?", child.parent_client or child.client, child.parent_id)
+        return min(self.workspace.index.select(named), key=lambda s: s.relation == "subagent", default=None)
 
     def children(self, session: str | Session) -> list[Session]:
         """Its subagents, forks and continuations, oldest first."""
-        parent = self.session(session)
-        found = [
-            child
-            for child in self.every_session()
-            if child.parent_id == parent.id and (child.parent_client or child.client) == parent.client
-        ]
-        return sorted(found, key=lambda child: (child.created, child.id))
+        return self.workspace.index.select(conditions.children_of(self.session(session)), "created")
 
     def subagents(self, session: str | Session, child_id: str | None = None) -> list[Session]:
         """Those that it started, or the one that a call of it names."""
@@ -126,19 +110,10 @@ class Catalog:
     def sessions(
         self, filters: Filters | None = None, *, all: bool = False, limit: int | None = None
     ) -> list[Session]:
-        """Last real message first. `all` adds subagents and archived sessions."""
+        """Last real message first. `all` adds subagents, and archived and hidden sessions."""
         self.workspace.catch_up()
-
-        def listed(sessions: Iterable[Session]) -> list[Session]:
-            return [s for s in sessions if all or not (s.archived or s.relation == "subagent")]
-
-        if filters not in (None, Filters()):
-            return Chooser(self.workspace, filters).choose(listed(self.every_session()))[:limit]
-        if limit is not None:  # The newest few are nearly always enough, and load far sooner.
-            found = listed(self.annotate(self.workspace.index.newest(limit * 3)))
-            if len(found) >= limit:
-                return found[:limit]
-        return listed(self.every_session())[:limit]
+        chosen = scope(self.workspace, filters).where
+        return self.workspace.index.select(chosen if all else chosen & conditions.USUAL, limit=limit)
 
     def messages(
         self,
@@ -162,11 +137,10 @@ class Catalog:
         )
         return transcript.load(transcript.within(turns, positions)[offset:][:limit])
 
-    def short_ids(self) -> dict[str, str]:
-        """For each id, a prefix that no other has, of at least eight characters that tell it apart."""
-        ids = ["", *sorted({session.id for session in self.every_session()}), ""]
-        short = {}
-        for before, id, after in zip(ids, ids[1:], ids[2:], strict=False):
+    def short_ids(self, sessions: Iterable[Session]) -> dict[str, str]:
+        """For each one's id, a prefix that no other has, of at least eight characters that tell it apart."""
+        ids, short = [session.id for session in sessions], {}
+        for before, id, after in self.workspace.index.use(lambda database: neighbouring_ids(database, ids)):
             shared = max(_shared_start(before, id), _shared_start(id, after))
             least = 8 + max(id.find("_", 0, 6), id.find("-", 0, 6)) + 1  # Past `ses_` or `agent-`.
             short[id] = id[: max(least, shared + 1)]
@@ -180,27 +154,6 @@ class Catalog:
         """The store in which the client looks for the session."""
         transcript = self.workspace.index.transcript(session)
         return self.workspace.kept.at_home(transcript.store, transcript.source)
-
-    def _annotate(self, sessions: list[Session]) -> Sequence[Session]:
-        current, last = self.workspace.notes.current(), self._last_annotated
-        if not current:
-            return sessions
-        if last is None or last[0] is not sessions or last[1] is not current:
-            last = self._last_annotated = (sessions, current, _with_notes(sessions, current))
-        return last[2]
-
-    def annotate(self, sessions: list[Session]) -> list[Session]:
-        with self._lock:
-            return _with_notes(sessions, self.workspace.notes.current())
-
-    def annotated_sessions(self) -> list[Session]:
-        with self._lock:
-            current = self.workspace.notes.current()
-        return _with_notes(self.workspace.index.with_keys(current), current)
-
-
-def _with_notes(sessions: list[Session], by_key: Mapping[str, notes.Note]) -> list[Session]:
-    return [note.applied_to(s) if (note := by_key.get(s.key)) else s for s in sessions]
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -36,7 +36,7 @@ class Tally:
         return self._index.use(ask)
 
     def ledger(self) -> Ledger:
-        rows = self._ask(lambda queries: queries.usage(self._index.pricing))
+        rows = self._ask(lambda queries: queries.usage(self._index.inputs.pricing))
         if self._models:
             rows = [row for row in rows if self._wants(row[2])]
         for number in sorted(self._sessions.keys() - {row[0] for row in rows}):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sessionbrowser.index.db.health import diagnose
-from sessionbrowser.index.refresh.workers import keeping_workers
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.diagnosis import Diagnosis
@@ -19,9 +18,9 @@ class Upkeep:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
         if rebuild:
             self.workspace.index.discard()
-        with keeping_workers():
-            self.catalog.refresh_unlisted()
-            self.workspace.index_tool_text()
+        self.catalog.refresh()
+        self.workspace.index.purge()
+        self.workspace.index_tool_text()
         return self.workspace.index.count()
 
     def doctor(self) -> Diagnosis:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sessionbrowser.analysis.cost.prices import Prices
 from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.index.index import Index
+from sessionbrowser.index.refresh.pipeline import Inputs
+from sessionbrowser.library.annotations import UserAnnotations
 from sessionbrowser.library.kept_stores import KeptStores
 from sessionbrowser.model import Client
 from sessionbrowser.model.search import Progress
@@ -19,7 +23,6 @@ from sessionbrowser.repository.registry import find_stores, store_types
 from sessionbrowser.repository.store import Store
 from sessionbrowser.userdata.database import UserDatabase
 from sessionbrowser.userdata.mirrors import Mirrors
-from sessionbrowser.userdata.notes import Notes
 
 
 class Workspace:
@@ -31,7 +34,7 @@ class Workspace:
         self.store_types = store_types(self.plugin_problems)
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}
         self.user_database = UserDatabase(environment.data_dir)
-        self.notes = Notes(self.user_database)
+        self.annotations = UserAnnotations(self.user_database)
         self.mirrors = Mirrors(environment)
         self._configure()
 
@@ -43,14 +46,16 @@ class Workspace:
         prices = Prices(settings, environment.cache_dir)
         self.settings, self.stores, self.prices, self._settings_stamp = settings, stores, prices, stamp
         self.kept = KeptStores(environment, self.store_types, stores)
-        self.index = Index(environment.cache_dir, stores, self.kept.stores, excluded, prices)
+        self.index = Index(
+            environment.cache_dir, Inputs(stores, self.kept.stores, excluded, prices, self.annotations)
+        )
 
     def settings_path(self) -> str:
         return self.environment.tilde(self.settings.file)
 
     def user_data_problem(self) -> str | None:
         """Why sessions were last listed without their tags, pins, titles or kept copies, if they were."""
-        return self.notes.problem or self.kept.problem
+        return self.annotations.problem or self.kept.problem
 
     def own_files(self) -> list[Path]:
         """Those of our files that bear on the list."""
@@ -81,16 +86,21 @@ class Workspace:
         """Index the tool input and output that `refresh` left. Returns whether there was any."""
         return self.index.index_tool_text(progress or self.on_progress, cancelled or never)
 
-    def catch_up(self, *, searchable: bool = False) -> None:
+    def catch_up(self) -> None:
         if self.auto_refresh:
-            self.refresh(self.on_progress, never, searchable)
+            self.refresh(self.on_progress, never)
 
-    def refresh(
-        self, progress: Callable[[Progress], None], cancelled: Callable[[], bool], searchable: bool
-    ) -> None:
+    def refresh(self, progress: Callable[[Progress], None], cancelled: Callable[[], bool]) -> None:
         if _stamp(self.settings.file) != self._settings_stamp:
             self._configure()
-        self.index.refresh(progress, cancelled, searchable)
+        self.index.refresh(progress, cancelled)
+
+    @contextmanager
+    def editing(self) -> Iterator[Connection]:
+        """A transaction on the user data, which the list shows at once."""
+        with self.user_database.writing() as connection:
+            yield connection
+        self.index.annotate()
 
     def running(self) -> set[str]:
         """The keys of the sessions that a client has open now."""

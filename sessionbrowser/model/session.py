@@ -15,7 +15,7 @@ class Session:
     id: str
     client: str
     title: str
-    project: str | None = None
+    project: str | None = None  # The folder that it ran in, or where that folder is now.
     branch: str | None = None
     agent: str | None = None
     models: Sequence[str] = ()
@@ -40,6 +40,14 @@ class Session:
     kept: bool = False  # Its client deleted it, and this is our copy.
     pinned: bool = False
     parent_client: str | None = None  # Only where it is not `client`.
+    cost_with_subagents_usd: float | None = None
+    hidden: bool = False
+    throwaway: bool = False  # Empty, or nothing but small talk.
+    repository: str | None = None  # The main checkout of the git repository that holds `project`.
+    checkout: str | None = None  # The top of the work tree that holds it,
+    worktree: str | None = None  # and that tree's name, unless it is the main one.
+    recorded_project: str | None = None  # Only where its client knows the folder by another path.
+    machine: str | None = None  # The label of the one that it came from.
     number: int = 0  # Its row in the index. It changes when the session is read again.
 
     @property
@@ -50,8 +58,13 @@ class Session:
         return f"{self.client}:{self.id}"
 
     @property
+    def parent_key(self) -> str | None:
+        return f"{self.parent_client or self.client}:{self.parent_id}" if self.parent_id else None
+
+    @property
     def folder_name(self) -> str:
-        return folder_name(self.project)
+        """The name of its project: every worktree and subfolder of a repository has the same."""
+        return folder_name(self.repository or self.project)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -59,6 +72,9 @@ class Session:
             "client": self.client,
             "title": self.title,
             "project": self.project,
+            "repository": self.repository,
+            "worktree": self.worktree,
+            "machine": self.machine,
             "branch": self.branch,
             "agent": self.agent,
             "models": list(self.models),
@@ -72,30 +88,21 @@ class Session:
             "tool_calls": self.tool_calls,
             "tokens": tokens_json(self.tokens),
             "cost_usd": self.cost_usd,
+            "cost_with_subagents_usd": self.cost_with_subagents_usd,
             "cost_estimated": self.cost_estimated,
             "unpriced_models": list(self.unpriced_models),
             "files_changed": list(self.files_changed),
             "tags": list(self.tags),
             "pinned": self.pinned,
             "archived": self.archived,
+            "hidden": self.hidden,
+            "throwaway": self.throwaway,
             "kept": self.kept,
             "path": self.path,
         }
 
 
-class Heading(NamedTuple):
-    """What it takes to rank a session. Thousands load in a quarter of the time of whole ones."""
-
-    number: int
-    key: str
-    id: str
-    title: str
-    tags: Sequence[str]
-    project: str | None
-    updated: float
-
-
-def tagged_title(session: Heading | Session) -> str:
+def tagged_title(session: Session) -> str:
     return " ".join((session.title, *session.tags))
 
 

@@ -2,83 +2,16 @@
 
 from __future__ import annotations
 
-import os
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
-from sessionbrowser.errors import UserDataError
 from sessionbrowser.model import Session
-from sessionbrowser.userdata.database import UserDatabase, state
-
-_CLOCK_SECONDS = 2.0  # The coarsest file times. Within this, an equal time proves nothing.
+from sessionbrowser.model.annotations import Note
 
 
-class Note:
-    """All that is recorded about one session."""
-
-    def __init__(self) -> None:
-        self.tags: dict[str, bool] = {}  # False hides one of the client's own.
-        self.pinned = False
-        self.title: str | None = None
-        self.lineage: tuple[str, str, str] | None = None  # The parent's client and id, and the relation.
-
-    def applied_to(self, session: Session) -> Session:
-        tags = [tag for tag in dict.fromkeys((*session.tags, *self.tags)) if self.tags.get(tag, True)]
-        noted = replace(session, tags=tags, pinned=self.pinned, title=self.title or session.title)
-        if self.lineage:
-            client, noted.parent_id, noted.relation = self.lineage
-            noted.parent_client = None if client == session.client else client
-        return noted
-
-
-class Notes:
-    """The notes as they are now. One thread at a time may call `current`."""
-
-    def __init__(self, database: UserDatabase) -> None:
-        self.problem: str | None = None  # Why the last look failed, if it did.
-        self._database = database
-        self._notes: Mapping[str, Note] = {}
-        self._revision: object = None
-        self._trusted_stamp: object = None
-
-    def current(self) -> Mapping[str, Note]:
-        """By session key. The same object until they change; the last good ones if they cannot be read."""
-        try:
-            status = os.stat(self._database.path)
-            stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            if stamp != self._trusted_stamp:
-                self._trusted_stamp = None
-                settled = abs(time.time() - status.st_mtime) > _CLOCK_SECONDS
-                self._load()
-                self._trusted_stamp = stamp if settled else None
-            self.problem = None
-        except (FileNotFoundError, NotADirectoryError):
-            self.problem = self._revision = self._trusted_stamp = None
-            self._notes = {} if self._notes else self._notes
-        except OSError as error:
-            self.problem = f"Cannot read {self._database.path}: {error.strerror}."
-        except UserDataError as error:
-            self.problem = str(error)
-        return self._notes
-
-    def _load(self) -> None:
-        with self._database.reading() as connection:
-            revision = state(connection, "revision")
-            if revision != self._revision:
-                notes = _read(connection)
-                if _facts(notes) != _facts(self._notes):
-                    self._notes = notes
-                self._revision = revision
-
-
-def _facts(notes: Mapping[str, Note]) -> dict[str, object]:
-    return {key: (vars(note), list(note.tags)) for key, note in notes.items()}
-
-
-def _read(connection: Connection) -> dict[str, Note]:
+def read_notes(connection: Connection) -> dict[str, Note]:
+    """By session key."""
     notes, run = defaultdict[str, Note](Note), connection.execute
     for key, tag, hidden in run("SELECT session, tag, hidden FROM tags ORDER BY rowid"):
         notes[key].tags[str(tag)] = not hidden

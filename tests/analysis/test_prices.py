@@ -12,6 +12,7 @@ from sessionbrowser.analysis.cost import prices as prices_module
 from sessionbrowser.analysis.cost.prices import Prices
 from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
+from sessionbrowser.model import Request
 from tests.support.home import START
 from tests.support.recordings import CHECKOUT
 
@@ -25,8 +26,7 @@ def prices_in(home, toml=""):
 
 
 def price(prices, model, time=START, **counts):
-    kinds = ("input", "output", "reasoning", "cache_read", "cache_write", "cache_write_1h")
-    return prices.price(model, time, *(counts.get(kind, 0) for kind in kinds))
+    return prices.price(Request(time, model, **counts))
 
 
 def reference(model, time, input, output, reasoning, cache_read, cache_write, cache_write_1h):
@@ -52,7 +52,9 @@ def reference(model, time, input, output, reasoning, cache_read, cache_write, ca
 )
 def test_any_request_costs_what_genai_prices_says(home, model, time, counts):
     counts[4] += counts[5]
-    assert prices_in(home).price(model, time, *counts) == pytest.approx(reference(model, time, *counts))
+    assert prices_in(home).price(Request(time, model, *counts)) == pytest.approx(
+        reference(model, time, *counts)
+    )
 
 
 def test_every_model_of_the_big_makers_costs_what_genai_prices_says(home, monkeypatch):
@@ -68,7 +70,7 @@ def test_every_model_of_the_big_makers_costs_what_genai_prices_says(home, monkey
                 wanted = reference(model, *request)
             except LookupError:
                 continue
-            assert prices.price(model, *request) == pytest.approx(wanted), model
+            assert prices.price(Request(request[0], model, *request[1:])) == pytest.approx(wanted), model
             compared += 1
     assert compared > 200
 
@@ -146,7 +148,8 @@ def test_a_model_seen_before_does_not_import_genai_prices(home):
         "import sys, pathlib\n"
         "from sessionbrowser.analysis.cost.prices import Prices, Settings\n"
         "prices = Prices(Settings({}, pathlib.Path()), pathlib.Path(sys.argv[1]))\n"
-        f"print([prices.price(m, {START}, 9, 0, 0, 0, 0, 0) for m in ('gpt-5.5', 'mock-coder')])\n"
+        "from sessionbrowser.model import Request\n"
+        f"print([prices.price(Request({START}, m, 9)) for m in ('gpt-5.5', 'mock-coder')])\n"
         "assert not {'genai_prices', 'importlib.metadata'} & set(sys.modules)"
     )
     command = [sys.executable, "-c", script, str(home.environment().cache_dir)]

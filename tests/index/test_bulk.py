@@ -6,8 +6,6 @@ import time
 import pytest
 
 from sessionbrowser.index.refresh import pipeline, workers
-from sessionbrowser.index.refresh.scan import Change
-from sessionbrowser.repository.store import Source
 from tests.support.stored import everything, found, from_scratch, write_story
 
 
@@ -32,7 +30,7 @@ def test_sessions_read_in_bulk_can_be_searched_forked_and_carried_on(home, monke
 
 
 def test_a_giant_session_is_followed_in_a_worker(home, monkeypatch):
-    monkeypatch.setattr("sessionbrowser.index.refresh.pipeline._GIANT_BYTES", 1)
+    monkeypatch.setattr("sessionbrowser.index.refresh.pipeline.GIANT_BYTES", 1)
     scribe, library = home.add_session("Mend the kettle"), home.library()
     number = library.session(scribe.id).number
     scribe.prompt("Now the toaster")
@@ -40,7 +38,7 @@ def test_a_giant_session_is_followed_in_a_worker(home, monkeypatch):
     assert (hit.session.user_prompts, hit.session.number) == (2, number)  # A new number: read from the start.
 
 
-def test_both_stages_share_their_workers_and_leave_none_behind(home, monkeypatch):
+def test_no_worker_is_left_behind(home, monkeypatch):
     scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
     started, start = [], workers._start
     monkeypatch.setattr(workers, "_start", lambda: started.append(start()) or started[-1])
@@ -49,27 +47,5 @@ def test_both_stages_share_their_workers_and_leave_none_behind(home, monkeypatch
     monkeypatch.setattr("sessionbrowser.index.refresh.tool_text._WORTH_PROCESSES_BYTES", 0)
     with home.library() as library:
         library.update_index()
-        assert [process.returncode is not None for process in started] == [True] * 2
+        assert started and all(process.returncode is not None for process in started)
         assert len(found(library, "AssertionError")) == len(scribes)
-
-
-def test_only_work_in_bulk_does_without_syncing(home, monkeypatch):
-    scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
-    with home.library() as library:
-
-        def syncs():
-            library.refresh()
-            return library.workspace.index.use(lambda database: database.rows("PRAGMA synchronous")) != [(0,)]
-
-        monkeypatch.setattr(pipeline, "WORTH_PROCESSES_BYTES", 0)
-        assert not syncs()
-        scribes[0].prompt("One more thing")
-        assert syncs()
-
-
-def test_a_giant_is_begun_first_and_the_rest_newest_first():
-    sizes = [1 << 20, 2 << 20, 200 << 20, 3 << 20]
-    changes = [Change(None, Source(str(n), "", "", size, 0), False) for n, size in enumerate(sizes)]
-    for count, wanted in ((1, "0123"), (2, "2013")):
-        batches = pipeline._batches(changes, count)
-        assert "".join(change.source.key for batch in batches for change in batch) == wanted

@@ -96,7 +96,7 @@ def test_lineage_can_come_before_the_child_and_a_rename_outranks_its_title(home)
     assert library.rename(child.id, "").title == "Continued: the login"
 
 
-def test_the_list_is_one_object_until_any_program_changes_a_note(home):
+def test_a_refresh_sees_a_note_that_another_program_changed(home):
     noted, plain = (home.add_session(prompt).id for prompt in ("One", "Two"))
     library, other = home.library(), home.library()
     untouched = library.session(plain)
@@ -104,5 +104,4 @@ def test_the_list_is_one_object_until_any_program_changes_a_note(home):
         other.rename(noted, f"Title {number}")
         assert library.refresh() and not library.refresh()
         assert library.session(noted).title == f"Title {number}"
-    assert library.catalog.every_session() is library.catalog.every_session()
-    assert library.session(plain) is untouched
+    assert library.session(plain) == untouched

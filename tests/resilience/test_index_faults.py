@@ -62,8 +62,8 @@ def test_a_damaged_file_is_rebuilt(home, scribes, name, damage):
 @pytest.mark.parametrize(
     "change",
     [
-        "UPDATE sessions SET summary = x'00ff'",
-        "UPDATE outlines SET entries = substr(entries, 9)",
+        "UPDATE sessions SET tags = '['",
+        "UPDATE contents SET entries = substr(entries, 9)",
         "UPDATE reads SET found = x'4e', reader = x'00'",
         "UPDATE sources SET stamp = CAST(x'ff' AS TEXT)",
         "UPDATE text_data SET block = x'ffffffff' WHERE id > 10",
@@ -108,8 +108,8 @@ def count(statement):
         if not (left := left - 1):
             os.kill(os.getpid(), signal.SIGKILL)
 
-def traced(address, **options):
-    connection = connect(address, **options)
+def traced(address, *rest, **options):
+    connection = connect(address, *rest, **options)
     if "mode=rw" in str(address):
         connection.set_trace_callback(count)
     return connection
@@ -178,7 +178,7 @@ def test_another_program_starts_a_rebuild_just_after_our_refresh(home, scribes, 
     def refresh_and_lose_the_index(*arguments):
         refresh(*arguments)
         while rivals:
-            rivals.pop().index.discard()
+            rivals.pop().workspace.index.discard()
 
     monkeypatch.setattr(library.workspace.index, "refresh", refresh_and_lose_the_index)
     assert ask(library) == len(scribes) and not rivals

@@ -25,6 +25,7 @@ from sessionbrowser.analysis.cost.rates import (
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
+from sessionbrowser.model import Request
 
 _METHOD = 1  # Raise it when the same price lists would give a request another cost.
 
@@ -42,18 +43,9 @@ class Prices:
         self._rules: dict[str, list[_Rule]] = {}
         self.fingerprint = f"{self._edition}-{zlib.crc32(repr((OVERLAY, self._overrides)).encode()):08x}"
 
-    def price(
-        self,
-        model: str,
-        time: float,
-        input: int,
-        output: int,
-        reasoning: int,
-        cache_read: int,
-        cache_write: int,
-        cache_write_1h: int,
-    ) -> float | None:
-        """USD for the counts of one `Request`, or None if the model has no known price."""
+    def price(self, request: Request) -> float | None:
+        """USD for its tokens, or None if the model has no known price."""
+        time, model, input, output, reasoning, cache_read, cache_write, cache_write_1h = request[:8]
         rules = self._rules.get(model)
         if rules is None:
             rules = self._rules[model] = self._resolve(model.strip().lower())

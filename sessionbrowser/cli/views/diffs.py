@@ -98,7 +98,7 @@ def _describe(library: Library, side: Side) -> list[tuple[str, str]]:
     session, parting = side.session, side.parting
     return [
         ("Title", session.title),
-        ("Id", library.catalog.short_ids()[session.id] if sys.stdout.isatty() else session.id),
+        ("Id", library.catalog.short_ids([session])[session.id] if sys.stdout.isatty() else session.id),
         ("Client", library.clients[session.client].label),
         ("Models", ", ".join(session.models) or "–"),
         ("Goes on with", one_line(parting.opening, 60) if parting else "–"),

@@ -32,7 +32,7 @@ class _Table:
     def __init__(self, library: Library, sessions: Sequence[Session], width: int) -> None:
         # A pipe gets whole ids and titles: a prefix that is unique today may not be tomorrow.
         fitted = sys.stdout.isatty()
-        ids, now = library.catalog.short_ids() if fitted else {}, dates.now()
+        ids, now = library.catalog.short_ids(sessions) if fitted else {}, dates.now()
         self.rows = [_cells(library, session, ids.get(session.id, session.id), now) for session in sessions]
         colours = zip(library.clients.values(), cycle(_CLIENT_COLOURS))
         self._colours = {client.short_label: Style(color=colour) for client, colour in colours}
@@ -95,7 +95,7 @@ def _print(segments: Iterable[Segment]) -> None:
 
 def print_sessions(library: Library, sessions: Sequence[Session]) -> None:
     if not sessions:
-        warn("No session matches." if library.catalog.every_session() else _NOTHING_FOUND)
+        warn("No session matches." if library.catalog.count() else _NOTHING_FOUND)
         return
     table = _Table(library, sessions, console().width)
     _print([*table.line(_HEADINGS, _BOLD), *(segment for row in table.rows for segment in table.line(row))])

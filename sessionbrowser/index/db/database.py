@@ -6,17 +6,19 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from sessionbrowser.base.text import fold
+from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db import schema
 
 SESSIONS = "sessions"
 Cancelled = Callable[[], bool]
 
 _WAIT_SECONDS = 120
-_JOBS = (SESSIONS, "tools")  # What can be locked: the two stages.
+_SETTINGS = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304; PRAGMA secure_delete = OFF"
 
 
 class Interrupted(Exception):
@@ -26,22 +28,19 @@ class Interrupted(Exception):
 class Database:
     """`sessions.db`, and the files of tool text: several, as each takes only one writer at a time."""
 
-    def __init__(self, folder: Path, shards: int, hurried: bool = False) -> None:
+    def __init__(self, folder: Path, shards: int) -> None:
         self.folder = folder
-        self.hurried = hurried  # Work in bulk does not wait for the disk, so a power cut may cost a rebuild.
         self.shards = [f"tools-{number}" for number in range(shards)]
         self._idle: dict[str, list[sqlite3.Connection]] = {name: [] for name in (SESSIONS, *self.shards)}
         self.close = weakref.finalize(self, _close_all, self._idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Database, (self.folder, len(self.shards), self.hurried)
+        return Database, (self.folder, len(self.shards))
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.db"
 
     def create(self) -> None:
-        for job in _JOBS:
-            (self.folder / f"{job}.lock").touch(0o600)
         for name in self._idle:
             self.path(name).touch(0o600)  # SQLite gives its side files the same mode.
             with closing(self._connect(name)) as connection:
@@ -54,23 +53,21 @@ class Database:
 
     def _connect(self, name: str) -> sqlite3.Connection:
         # `mode=rw` makes a deleted file an error rather than an empty database.
-        address = f"{self.path(name).as_uri()}?mode=rw"
         connection = sqlite3.connect(
-            address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            f"{self.path(name).as_uri()}?mode=rw",
+            timeout=_WAIT_SECONDS,
+            detect_types=sqlite3.PARSE_DECLTYPES,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
         )
         try:
-            self._set_syncing(connection)
-            connection.execute("PRAGMA journal_size_limit = 4194304")
-            connection.execute("PRAGMA secure_delete = OFF")
-            # kB, for each thread and file. Reading a page again is quicker than touching fresh memory.
-            connection.execute("PRAGMA cache_size = -128")
+            connection.executescript(_SETTINGS)
         except sqlite3.Error:
             connection.close()
             raise
+        connection.create_function("fold", 1, lambda text: text and fold(text), deterministic=True)
         return connection
-
-    def _set_syncing(self, connection: sqlite3.Connection) -> None:
-        connection.execute(f"PRAGMA synchronous = {'OFF' if self.hurried else 'NORMAL'}")
 
     @contextmanager
     def connection(self, name: str = SESSIONS) -> Iterator[sqlite3.Connection]:
@@ -89,9 +86,6 @@ class Database:
     @contextmanager
     def transaction(self, name: str = SESSIONS, *, write: bool = True) -> Iterator[sqlite3.Connection]:
         with self.connection(name) as connection:
-            if write:
-                self._set_syncing(connection)
-                connection.execute("PRAGMA cache_size = -1024")
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.commit()
@@ -99,6 +93,10 @@ class Database:
     def rows(self, sql: str, *values: Any, name: str = SESSIONS) -> list[Any]:
         with self.connection(name) as connection:
             return connection.execute(sql, values).fetchall()
+
+    def meta(self, name: str) -> Any:
+        with self.connection() as connection:
+            return meta(connection, name)
 
     def rows_of_each(self, names: Sequence[str], sql: str, *values: Any) -> list[list[Any]]:
         """Ask several files at once. SQLite lets other threads run while it works."""
@@ -125,25 +123,32 @@ class Database:
 
     @contextmanager
     def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:
-        """Keep other threads and processes from a job. `waiting` is called meanwhile, and may raise.
+        """Keep other threads and processes from a job. `waiting` is called meanwhile, and may raise."""
+        import filelock  # Only a command that finds work to do needs it.
 
-        SQLite's own lock on an empty file does it on every system, with no slow import.
-        """
-        path = self.folder / f"{name}.lock"
-        with closing(sqlite3.connect(path, timeout=0.1, isolation_level=None)) as connection:
-            while not connection.in_transaction:
-                try:
-                    connection.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
-                except sqlite3.OperationalError as error:
-                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                        raise
-                    waiting()
+        with ExitStack() as held:
+            while True:
+                with suppress(filelock.Timeout):
+                    held.enter_context(
+                        filelock.FileLock(self.folder / f"{name}.lock", timeout=0.1, mode=0o600)
+                    )
+                    break
+                waiting()
             yield
 
     def shrink(self, name: str) -> None:
         """Give free pages and the write-ahead log back to the file system."""
         with self.connection(name) as connection:
             connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);")
+
+    def scrub(self, name: str) -> None:
+        """Write the file anew and empty its log, so that neither holds anything that was deleted."""
+        self.rows("VACUUM", name=name)
+        [(is_blocked, *_)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)", name=name)
+        if is_blocked:
+            raise SessionBrowserError(
+                f"Another program keeps {self.path(name)} open. Close it and try again."
+            )
 
     def size(self) -> int:
         total = 0
@@ -165,3 +170,8 @@ def meta(connection: sqlite3.Connection, name: str) -> Any:
 
 def set_meta(connection: sqlite3.Connection, name: str, value: Any) -> None:
     connection.execute("UPDATE meta SET value = ? WHERE name = ?", (value, name))
+
+
+def raise_meta(connection: sqlite3.Connection, name: str, by: int = 1) -> int:
+    set_meta(connection, name, value := int(meta(connection, name)) + by)
+    return value

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from sessionbrowser.index.db.blobs import Unreadable, unpack
 from sessionbrowser.index.db.database import SESSIONS, Database
-from sessionbrowser.index.db.packing import Unreadable, unpack_plain
 from sessionbrowser.index.index import Index
 from sessionbrowser.index.refresh.backlog import backlog
-from sessionbrowser.model import Problem
 from sessionbrowser.model.diagnosis import Diagnosis, IndexReport, StoreReport, UnknownRecords
 
 
@@ -30,19 +29,20 @@ def _report(index: Index, database: Database, name: str) -> StoreReport:
     problems, unknown = list(index.scan_problems.get(name, ())), Counter[tuple[str, str]]()
     sql = "SELECT remarks FROM reads JOIN sources ON number = source WHERE store = ? AND remarks NOTNULL"
     for (remarks,) in database.rows(f"{sql} ORDER BY key", name):
-        skipped, types = unpack_plain(remarks)
-        problems += [Problem(*problem) for problem in skipped]
+        skipped, types = unpack(remarks)
+        problems += skipped
         unknown.update(types)
-    sql = """SELECT total(shown), total(NOT shown) FROM sessions
-        JOIN sources ON sources.number = source WHERE store = ?"""
+    sql = """SELECT count(sessions.number), count(*) - count(sessions.number) FROM outlines
+        JOIN sources ON sources.number = source LEFT JOIN sessions ON sessions.number = outlines.number
+        WHERE store = ?"""
     shown, copies = database.rows(sql, name)[0]
     return StoreReport(
         client=store.client,
         root=str(store.root),
         exists=store.root.exists(),
-        sessions=int(shown),
-        second_copies=int(copies),
+        sessions=shown,
+        second_copies=copies,
         problems=problems,
         unknown_records=[UnknownRecords(*key, count) for key, count in sorted(unknown.items())],
-        kept=store not in index.stores,
+        kept=store not in index.inputs.stores,
     )

@@ -1,7 +1,7 @@
 """Which folder holds the index.
 
-    index/<roots>/current     names the build in use
-    index/<roots>/<build>/    its files
+    index/<release and roots>/current     names the build in use
+    index/<release and roots>/<build>/    its files
 
 Programs that see different roots (one shell sets CODEX_HOME, another does not) each get their own
 index, or they would undo each other's work. A rebuild goes into a new folder, because replacing
@@ -24,6 +24,7 @@ from sessionbrowser.index.db import schema
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.version import VERSION
 
+_FORMAT = f"{VERSION}-{schema.VERSION}-"
 _MOST_SHARDS = 4
 _UNUSED_SECONDS = 14 * 86_400
 _MOUNTS = "/proc/self/mounts"
@@ -58,7 +59,7 @@ class Location:
     def __init__(self, cache_dir: Path, roots: Iterable[str], excluded: Iterable[str]) -> None:
         # A write-ahead log works only among the programs of one host.
         host = os.uname().nodename if sys.platform == "linux" and is_on_network(cache_dir) else ""
-        self.folder = cache_dir / "index" / digest([schema.VERSION, VERSION, host, *roots])
+        self.folder = cache_dir / "index" / f"{_FORMAT}{digest([host, *roots])}"
         self.pointer = self.folder / "current"
         self._excluded = digest(sorted(excluded))
         self._opened: tuple[Database, tuple[int, int]] | None = None
@@ -106,6 +107,11 @@ class Location:
             with suppress(OSError):
                 if other != self.folder and time.time() - other.stat().st_mtime >= unused_for:
                     _remove(other)
+
+    def discard_other_formats(self) -> None:
+        for other in self.folder.parent.iterdir():
+            if not other.name.startswith(_FORMAT):
+                _remove(other)
 
     def _create(self) -> None:
         database = Database(self.folder / os.urandom(6).hex(), min(_MOST_SHARDS, cores()))

@@ -1,19 +1,49 @@
-"""Reading usage and tool use back out: from the rollups, and from single requests where a range cuts one."""
+"""Usage and tool use: from the rollups, and from single requests where a range cuts a quarter hour."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from math import fsum
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 
-from sessionbrowser.index.db.requests import counted_requests
-from sessionbrowser.index.db.schema import QUARTER
-from sessionbrowser.index.refresh.ownership import Pricing
+from sessionbrowser.index.db.schema import QUARTER, REQUEST_COLUMNS
+from sessionbrowser.model import Request
 from sessionbrowser.model.stats import ToolRow, UsageRow
+from sessionbrowser.model.usage import TOKEN_KINDS
 
 _FOREVER = 10**13
+
+
+class Pricing(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def price(self, request: Request, /) -> float | None: ...
+
+
+def counted_requests(connection: Connection, session: int) -> Iterator[Request]:
+    """Those that used anything, and to which no other session has a better claim."""
+    sql = f"""SELECT {REQUEST_COLUMNS} FROM requests
+        WHERE session = ? AND NOT lost AND (cost OR {" OR ".join(TOKEN_KINDS)})"""
+    return map(Request._make, connection.execute(sql, (session,)).fetchall())
+
+
+def roll_up(requests: Iterable[Request], pricing: Pricing) -> Iterator[tuple[Any, ...]]:
+    """Rows of `usage`, but for the session."""
+    groups: dict[tuple[int, str, str], list[Request]] = defaultdict(list)
+    for request in requests:
+        groups[int(request.time // QUARTER), request.model, request.agent or ""].append(request)
+    for group, members in groups.items():
+        stated = [request.cost for request in members if request.cost is not None]
+        prices = [pricing.price(request) for request in members if request.cost is None]
+        estimates = [usd for usd in prices if usd is not None]
+        cost = fsum(stated + estimates) if stated or estimates else None  # The same in any order.
+        counts = [sum(getattr(request, kind) for request in members) for kind in TOKEN_KINDS]
+        yield *group, len(members), *counts, cost, len(estimates), len(prices) - len(estimates)
 
 
 class UsageQueries:
@@ -32,8 +62,8 @@ class UsageQueries:
         ends = {int(end // QUARTER) for end in (since, until) if end is not None}
         self._cut = ",".join(str(quarter) for quarter in ends if not first <= quarter <= last)
 
-    def _rows(self, sql: str, *values: float) -> list[Any]:
-        return self._connection.execute(sql, values).fetchall()
+    def _rows(self, sql: str) -> list[Any]:
+        return self._connection.execute(sql).fetchall()
 
     def usage(self, pricing: Pricing) -> list[UsageRow]:
         rows = self._rows(
@@ -46,21 +76,22 @@ class UsageQueries:
         return rows
 
     def _cut_usage(self, pricing: Pricing) -> Iterator[Any]:
-        """A row for each request in the quarter hours that lie partly in the range."""
+        """The same rows for the quarter hours that lie partly in the range."""
         sql = (
             f"SELECT DISTINCT session, quarter FROM usage WHERE {self._sessions} AND quarter IN ({self._cut})"
         )
         for session, quarter in self._rows(sql):
-            requests = counted_requests(self._connection, session, self._since, self._until)
-            for time, model, *counts, own, agent, _ in requests:
-                if int(time / QUARTER) == quarter and (own or any(counts)):
-                    usd = pricing.price(model, time, *counts) if own is None else own
-                    flags = (own is None and usd is not None, usd is None)
-                    yield session, time, model, agent or "", 1, *counts[:5], usd, *flags
+            inside = [
+                request
+                for request in counted_requests(self._connection, session)
+                if request.time // QUARTER == quarter and self._since <= request.time <= self._until
+            ]
+            for _, *row in roll_up(inside, pricing):
+                yield session, max(quarter * QUARTER, self._since), *row
 
     def tool_use(self) -> list[ToolRow]:
         """In the quarter hours that lie wholly in the range."""
-        sql = f"""SELECT name, sum(calls), sum(failures), '[' || group_concat(session) || ']'
+        sql = f"""SELECT name, sum(calls), sum(failures), json_group_array(session)
             FROM tool_use WHERE {self._sessions} AND {self._whole} GROUP BY name"""
         return [(name, calls, failed, orjson.loads(users)) for name, calls, failed, users in self._rows(sql)]
 

@@ -23,7 +23,9 @@ def is_complete(database: Database) -> bool:
 def backlog(database: Database) -> list[Backlog]:
     if is_complete(database):
         return []
-    sessions = database.rows("SELECT number, pieces, size FROM sessions WHERE shown")
+    sessions = database.rows(
+        "SELECT number, pieces, size FROM outlines WHERE number IN (SELECT number FROM sessions)"
+    )
     done: dict[int, tuple[int, int | None]] = {}
     for shard, name in enumerate(database.shards):
         done |= {number: (pieces, shard) for number, pieces in database.rows("SELECT * FROM done", name=name)}

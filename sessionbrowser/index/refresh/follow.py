@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sessionbrowser.base.checkpoint import recall, remember
+from sessionbrowser.index.db.blobs import fingerprint
 from sessionbrowser.index.db.exclusion import is_excluded
-from sessionbrowser.index.db.packing import fingerprint
 from sessionbrowser.model import Session
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.reader import Reader
@@ -34,7 +34,7 @@ def follow(store: Store, source: Source, folder: Path, excluded: Sequence[str]) 
 
     None if it is empty or excluded. `folder` is a cache.
     """
-    file = folder / f"{fingerprint(ascii((source.path, source.key))):016x}.reader"
+    file = folder / f"{abs(fingerprint(ascii((source.path, source.key)))):016x}.reader"
     progress: _Progress | None = recall(file)
     if progress is None:
         _remove_unused(folder)

@@ -1,121 +1,142 @@
-"""Stage one: bringing sessions, usage and conversation text up to date.
-
-What reads, writes and settles is imported late, so that workers start without waiting for it.
-"""
+"""A refresh: scan, read, write, settle. Tool text is a later stage, with a backlog of its own."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.db.location import cores
-from sessionbrowser.index.db.packing import pack, pack_source, unpack, unpack_source
-from sessionbrowser.index.refresh import write
-from sessionbrowser.index.refresh.ownership import Pricing, settle
-from sessionbrowser.index.refresh.read import Manner, Read, read_source
-from sessionbrowser.index.refresh.scan import Change, Scan
-from sessionbrowser.index.refresh.workers import drawn_from, run_lanes
-from sessionbrowser.index.search.text_table import set_bulk
+from sessionbrowser.index.db.usage import Pricing
+from sessionbrowser.index.refresh.listing import Annotations, copy_annotations
+from sessionbrowser.index.refresh.ownership import settle
+from sessionbrowser.index.refresh.read import read_source
+from sessionbrowser.index.refresh.scan import Change, scan
+from sessionbrowser.index.refresh.workers import drawn_from, run_here, run_lanes
+from sessionbrowser.index.refresh.write import remove, write
+from sessionbrowser.index.search.text_table import end_bulk, set_bulk
+from sessionbrowser.model import Problem
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
 
 WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
+GIANT_BYTES = 64 << 20  # From here on, one source's reader would stall the browser and double its memory.
 _FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
 _BATCH_BYTES = 64 << 20
 _SOURCE_BYTES = 50_000  # What even an empty source costs, as so many bytes read.
 _MOST_WORKERS = 6
-_GIANT_BYTES = 64 << 20  # From here on, a source's reader would stall the browser and double its memory.
 
 
-class Batch(NamedTuple):
-    """Changes that wait for a worker, packed: as objects, 20,000 would take a third of our memory."""
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """All that the index is made from."""
 
-    stores: list[Store]
-    packed: bytes
-    weight: int
-
-    @classmethod
-    def of(cls, changes: Sequence[Change]) -> Batch:
-        stores = list({id(change.store): change.store for change in changes}.values())
-        plain = [(stores.index(store), pack_source(source), *rest) for store, source, *rest in changes]
-        return cls(stores, pack(plain), sum(map(_weight, changes)))
-
-    def changes(self) -> Iterator[Change]:
-        for store, source, *rest in unpack(self.packed):
-            yield Change(self.stores[store], unpack_source(source), *rest)
+    stores: Sequence[Store]
+    kept_stores: Callable[[], Sequence[Store]]
+    excluded: Sequence[str]
+    pricing: Pricing
+    annotations: Annotations
 
 
-def apply(
-    database: Database,
-    scan: Scan,
-    excluded: Sequence[str],
-    pricing: Pricing,
-    progress: Callable[[Progress], None],
-    cancelled: Cancelled,
-    searchable: bool,
-) -> None:
-    """Take in the scan's changes, which may leave that list empty. The caller holds the lock.
-
-    Each batch is committed, so an interrupted refresh loses little.
-    """
-    scan.changes.sort(key=lambda change: -change.source.modified)
-    done, total = 0, sum(map(_weight, scan.changes))
-    # One growing file is read from where it stopped, which is quick however large it is.
-    database.hurried = in_bulk = len(scan.changes) >= 4 and total >= WORTH_PROCESSES_BYTES
-    if not in_bulk:
-        _finish(database, scan, excluded, pricing, cancelled)
-        return
-    workers = min(cores(), _MOST_WORKERS)
-    jobs = deque((database, Batch.of(own), excluded, searchable) for own in _batches(scan.changes, workers))
-    scan.changes.clear()
-    progress(Progress("sessions", done, total))
-    for job, models in run_lanes(index_batch, [drawn_from(jobs) for _ in range(workers)], cancelled):
-        for model in models:  # A first price takes a while to look up, and the workers need the database.
-            pricing.price(model, 0, 0, 0, 0, 0, 0, 0)
-        with database.transaction() as connection:
-            settle(connection, pricing)
-        done += job[1].weight
-        progress(Progress("sessions", done, total))
-    _finish(database, scan, excluded, pricing, cancelled)
-    database.shrink(SESSIONS)
+def refresh(
+    database: Database, inputs: Inputs, progress: Callable[[Progress], None], cancelled: Cancelled
+) -> dict[str, list[Problem]]:
+    """Returns the scan's problems, by store. Each batch is committed, so an interruption loses little."""
+    annotate(database, inputs)
+    _tell_of_projects(database, inputs.stores)
+    problems = _catch_up(database, inputs, progress, cancelled)
+    if _tell_of_projects(database, inputs.stores):
+        problems = _catch_up(database, inputs, progress, cancelled)
+    return problems
 
 
-def _finish(
-    database: Database, scan: Scan, excluded: Sequence[str], pricing: Pricing, cancelled: Cancelled
-) -> None:
-    """In one transaction, so that no reader sees a moved session twice or not at all."""
-    reads = []
-    for change in scan.changes:
+def _catch_up(
+    database: Database, inputs: Inputs, progress: Callable[[Progress], None], cancelled: Cancelled
+) -> dict[str, list[Problem]]:
+    def wait() -> None:
         if cancelled():
             raise Interrupted
-        reads.append(_read(database, change, excluded, cancelled))
+
+    writes = database.meta("writes")
+    found = scan(database, inputs.stores, inputs.kept_stores())
+    if not found and _is_settled(database, inputs.pricing):
+        return found.problems
+    with database.lock(SESSIONS, wait):
+        if database.meta("writes") != writes:  # Another program got there first.
+            found = scan(database, inputs.stores, inputs.kept_stores())
+        with database.transaction() as connection:
+            connection.executemany("DELETE FROM glances WHERE client = ?", zip(found.glances))
+        for _ in _take_in(database, found.changes, inputs.excluded, progress, cancelled):
+            with database.transaction() as connection:
+                settle(connection, inputs.pricing, inputs.annotations)
+        with database.transaction() as connection:  # Last, so that a session that moved is never missing.
+            for store, key in found.gone:
+                remove(connection, store, key)
+            settle(connection, inputs.pricing, inputs.annotations)
+            connection.executemany("INSERT INTO glances VALUES (?, ?)", found.glances.items())
+    return found.problems
+
+
+def _tell_of_projects(database: Database, stores: Sequence[Store]) -> bool:
+    """Some clients save inside each project. Returns whether their stores have more to look in."""
+    if not (looking := [store for store in stores if store.project_files]):
+        return False
+    projects = {project for (project,) in database.rows("SELECT DISTINCT project FROM sessions") if project}
+    are_new = not projects.issubset(looking[0].known_projects)
+    for store in looking:
+        store.known_projects = projects
+    return are_new
+
+
+def annotate(database: Database, inputs: Inputs) -> None:
+    """Take in what a person changed. It takes no lock, so that a tag never waits for a long refresh."""
+    if inputs.annotations.version() not in (None, database.meta("annotations")):
+        with database.transaction() as connection:
+            copy_annotations(connection, inputs.annotations)
+            settle(connection, inputs.pricing, inputs.annotations)
+
+
+def _is_settled(database: Database, pricing: Pricing) -> bool:
+    waiting = database.rows("SELECT 1 FROM outlines WHERE NOT settled LIMIT 1")
+    return not waiting and database.meta("prices") == pricing.fingerprint
+
+
+def _take_in(
+    database: Database,
+    changes: Sequence[Change],
+    excluded: Sequence[str],
+    progress: Callable[[Progress], None],
+    cancelled: Cancelled,
+) -> Iterator[None]:
+    """Read and write them, in workers when there is much. Yields after each batch."""
+    done, total = 0, sum(map(_weight, changes))
+    # One growing file is read from where it stopped, which is quick however large it is.
+    in_bulk = len(changes) >= 4 and total >= WORTH_PROCESSES_BYTES
+    workers = min(cores(), _MOST_WORKERS) if in_bulk else 1
+    jobs = deque((database, batch, excluded, in_bulk) for batch in _batches(changes, workers))
+    if in_bulk or any(change.source.size >= GIANT_BYTES for change in changes):
+        finished = run_lanes(index_batch, [drawn_from(jobs) for _ in range(workers)], cancelled)
+    else:
+        finished = run_here(index_batch, jobs, cancelled)
+    if in_bulk:
+        progress(Progress("sessions", done, total))
+    for _, weight in finished:
+        yield
+        if in_bulk:
+            progress(Progress("sessions", done := done + weight, total))
+    if in_bulk:
+        end_bulk(database, SESSIONS)
+
+
+def index_batch(database: Database, batch: Sequence[Change], excluded: Sequence[str], in_bulk: bool) -> int:
+    reads = [read_source(database, change, excluded, in_bulk) for change in batch]
     with database.transaction() as connection:
+        if in_bulk:
+            set_bulk(connection, True)
         for read in reads:
-            write.write(connection, read)
-        for store, key in scan.gone:
-            write.remove(connection, store, key)
-        settle(connection, pricing)
-
-
-def _read(database: Database, change: Change, excluded: Sequence[str], cancelled: Cancelled) -> Read:
-    if change.source.size < _GIANT_BYTES:
-        return read_source(database, change, Manner(excluded))
-    [(_, result)] = run_lanes(read_source, [[(database, change, Manner(excluded))]], cancelled)
-    read: Read = result
-    return read
-
-
-def index_batch(database: Database, batch: Batch, excluded: Sequence[str], searchable: bool) -> set[str]:
-    """Returns the models whose prices will be needed."""
-    manner = Manner(excluded, searchable, in_bulk=True)
-    reads = [read_source(database, change, manner) for change in batch.changes()]
-    with database.transaction() as connection:
-        set_bulk(connection, True)
-        for read in reads:
-            write.write(connection, read)
-    return {model for read in reads for session in read.sessions for model in session.models_to_price}
+            write(connection, read)
+    return sum(map(_weight, batch))
 
 
 def _weight(change: Change) -> int:
@@ -123,16 +144,13 @@ def _weight(change: Change) -> int:
 
 
 def _batches(changes: Sequence[Change], workers: int) -> Iterator[list[Change]]:
-    """They grow, as each commit has a cost, and shrink again so that the workers end together."""
+    """Newest first. They grow, as each commit has a cost, and shrink so that the workers end together."""
+    left = sum(map(_weight, changes))
+    # Begun in its turn, a source larger than this would end long after the rest.
+    share = left // (2 * workers) if workers > 1 else left
     batch: list[Change] = []
-    size, room, left = 0, _FIRST_BATCH_BYTES, sum(map(_weight, changes))
-    largest = max(changes, key=_weight)
-    # Begun in its turn, so large a share would end long after the rest.
-    if workers > 1 and _weight(largest) > left // (2 * workers):
-        yield [largest]
-        left -= _weight(largest)
-        changes = [change for change in changes if change is not largest]
-    for change in changes:
+    size, room = 0, _FIRST_BATCH_BYTES
+    for change in sorted(changes, key=lambda change: (_weight(change) <= share, -change.source.modified)):
         batch.append(change)
         size += _weight(change)
         if size >= room:

@@ -7,12 +7,12 @@ from itertools import chain
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
-from sessionbrowser.index.db.lookup import stored_transcript
+from sessionbrowser.index.db.transcripts import stored_transcript
 from sessionbrowser.index.refresh.backlog import Backlog, backlog, is_complete
 from sessionbrowser.index.refresh.dealing import Dealer
 from sessionbrowser.index.refresh.workers import run_here, run_lanes
 from sessionbrowser.index.search import rows
-from sessionbrowser.index.search.text_table import add_rows, add_waiting_rows, end_bulk, is_in_bulk, set_bulk
+from sessionbrowser.index.search.text_table import add_rows, end_bulk, is_in_bulk, set_bulk
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -39,12 +39,10 @@ def catch_up(
         progress(Progress("tools", max(0, total - sum(item.size for item in backlog(database))), total))
 
     with database.lock("tools", report):
-        add_waiting_rows(database)
         drop_dead_rows(database, stores)
         items = backlog(database)
         left = sum(item.size for item in items)
         total = max(total, left)
-        database.hurried = left >= _WORTH_PROCESSES_BYTES
         dealer, bulk = Dealer(items, len(database.shards)), left >= _BULK_BYTES
         # The smallest file first, as the first lane may get all that there is.
         shards = sorted(enumerate(database.shards), key=lambda shard: database.path(shard[1]).stat().st_size)
@@ -149,7 +147,7 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
     def too_many(dead: int, live: int) -> bool:
         return dead > (0 if any_amount else max(_LEAST_DEAD_PIECES, live // 4))
 
-    live = dict(database.rows("SELECT number, pieces FROM sessions"))
+    live = dict(database.rows("SELECT number, pieces FROM outlines"))
     for shard in database.shards:
         done = database.rows("SELECT * FROM done", name=shard)
         dead = sum(pieces for session, pieces in done if session not in live)
@@ -165,9 +163,8 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
             return
     with database.transaction() as connection:
         connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
-        connection.execute("DELETE FROM waiting_text")
         for number, source, pieces in connection.execute(
-            "SELECT number, source, pieces FROM sessions"
+            "SELECT number, source, pieces FROM outlines"
         ).fetchall():
             transcript = stored_transcript(connection, stores, number)
             made, end = _rows_of(transcript, range(pieces), tools=False) if transcript else ([], -1)

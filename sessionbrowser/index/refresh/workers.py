@@ -7,7 +7,6 @@ reads jobs from a pipe, and it ends when the pipe closes, even if its parent was
 
 from __future__ import annotations
 
-import gc
 import os
 import pickle
 import signal
@@ -16,8 +15,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -27,20 +25,6 @@ from sessionbrowser.index.db.database import Cancelled, Interrupted
 
 Job = tuple[Any, ...]
 Worker = subprocess.Popen[bytes]
-
-_kept: ContextVar[list[Worker] | None] = ContextVar("kept", default=None)
-
-
-@contextmanager
-def keeping_workers() -> Iterator[None]:
-    """Within it, those that have done one run's jobs wait for the next, as they are slow to start."""
-    idle: list[Worker] = []
-    token = _kept.set(idle)
-    try:
-        yield
-    finally:
-        _kept.reset(token)
-        _stop(idle)
 
 
 def drawn_from(jobs: deque[Job]) -> Iterator[Job]:
@@ -58,7 +42,7 @@ def run_lanes(
     Yields each job with its result, and raises what a job raised.
     """
     finished: SimpleQueue[tuple[Job, bool, Any] | None] = SimpleQueue()
-    processes, idle = [], _kept.get()
+    processes = []
     left: list[Iterator[Job]] = []  # For want of a process, these are done here, below.
     try:
         for lane in map(iter, lanes):
@@ -66,7 +50,7 @@ def run_lanes(
                 continue
             jobs = chain([first], lane)
             try:
-                processes.append(process := idle.pop() if idle else _start())
+                processes.append(process := _start())
             except OSError:
                 left.append(jobs)
                 continue
@@ -85,9 +69,6 @@ def run_lanes(
                     yield outcome[0], outcome[2]
                 else:
                     raise outcome[2]
-        if idle is not None and not left:
-            idle += processes
-            processes = []
     finally:
         _stop(processes)
     yield from run_here(function, chain(*left), cancelled)
@@ -138,7 +119,6 @@ def _feed(
                 process.stdin.flush()
                 finished.put((job, *pickle.load(process.stdout)))
             except Exception:  # It died, or the job cannot be pickled. Someone else must do it.
-                process.kill()  # It may be in mid-answer, so it cannot be kept.
                 left.append(chain([job], lane))
                 break
     finally:
@@ -149,7 +129,6 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl+C, and stops us.
     if hasattr(os, "nice"):
         os.nice(5)  # Typing comes first.
-    gc.disable()  # Records hold no cycles, and looking for some costs a tenth of the time.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     jobs: SimpleQueue[tuple[Callable[..., Any], Job]] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
@@ -161,7 +140,6 @@ def serve() -> None:
             answer = (False, error)
         answers.write(pickle.dumps(answer))
         answers.flush()
-        gc.collect(0)  # All that the job left is still young.
 
 
 def _listen(jobs: SimpleQueue[Any]) -> None:

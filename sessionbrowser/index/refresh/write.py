@@ -5,129 +5,118 @@ from __future__ import annotations
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-from sessionbrowser.index.db.database import meta, set_meta
-from sessionbrowser.index.db.packing import pack_source
-from sessionbrowser.index.db.requests import drop_keys, held_requests, hold_requests, other_holders
-from sessionbrowser.index.refresh.read import Read, ReadSession
+from sessionbrowser.index.db.blobs import pack
+from sessionbrowser.index.db.database import raise_meta, set_meta
+from sessionbrowser.index.db.schema import REQUEST_COLUMNS
+from sessionbrowser.index.refresh import listing
+from sessionbrowser.index.refresh.read import Read, ReadOutline
 from sessionbrowser.index.refresh.scan import store_name
-from sessionbrowser.index.search.text_table import add_rows, leave_rows
-
-RETRY = ""  # A stamp that no source has, so that the next refresh tries again.
+from sessionbrowser.index.search.text_table import add_rows
+from sessionbrowser.model import Request
+from sessionbrowser.model.encoding import mend
 
 
 def write(connection: Connection, read: Read) -> None:
-    store, source = store_name(read.change.store), read.change.source
-    run, place = connection.execute, (store, source.key)
-    run("INSERT OR IGNORE INTO sources (store, key, stamp) VALUES (?, ?, '')", place)
-    (number,) = run("SELECT number FROM sources WHERE store = ? AND key = ?", place).fetchone()
-    run("UPDATE sources SET stamp = ? WHERE number = ?", (RETRY if read.retry else source.stamp, number))
+    run, store, source = connection.execute, store_name(read.change.store), read.change.source
+    revision = raise_meta(connection, "writes")
+    run("INSERT OR IGNORE INTO sources (store, key, stamp) VALUES (?, ?, '')", (store, source.key))
+    (number,) = run("SELECT number FROM sources WHERE store = ? AND key = ?", (store, source.key)).fetchone()
+    state = ("" if read.retry else source.stamp, read.excluded and mend(read.excluded))
+    run("UPDATE sources SET stamp = ?, excluded = ? WHERE number = ?", (*state, number))
     if read.failed:
-        run("INSERT OR IGNORE INTO reads (source, found) VALUES (?, ?)", (number, pack_source(source)))
+        run("INSERT OR IGNORE INTO reads (source, found) VALUES (?, ?)", (number, pack(source)))
         run("UPDATE reads SET remarks = ? WHERE source = ?", (read.remarks(), number))
         return
-    run("REPLACE INTO reads VALUES (?, ?, ?, ?)", (number, pack_source(source), read.remarks(), read.reader))
+    run("REPLACE INTO reads VALUES (?, ?, ?, ?)", (number, pack(source), read.remarks(), read.reader))
     run("DELETE FROM dependencies WHERE source = ?", (number,))
-    connection.executemany(
-        "INSERT INTO dependencies VALUES (?, ?, ?)", [(number, k, store) for k in read.depends_on]
-    )
+    for key in read.depends_on:
+        run("INSERT INTO dependencies VALUES (?, ?, ?)", (number, key, store))
     _set_titles(connection, number, read.titles)
-    earlier = dict(run("SELECT slot, number FROM sessions WHERE source = ?", (number,)).fetchall())
-    for session in read.sessions:
-        old = earlier.get(session.slot)
-        if old is None or not read.continued:
-            new = _add_session(connection, number, session, source.size)
+    earlier = dict(run("SELECT slot, number FROM outlines WHERE source = ?", (number,)).fetchall())
+    for outline in read.outlines:
+        old = session = earlier.get(outline.slot)
+        if session is None or not read.continued:
+            session = run(
+                "INSERT INTO outlines (source, slot) VALUES (?, ?)", (number, outline.slot)
+            ).lastrowid
+            assert session
             # Listed as before until it is settled, so that it never seems to be gone.
-            run(
-                "UPDATE sessions SET (shown, revision, updated, heading, names, summary) ="
-                " (SELECT shown, revision, updated, heading, names, summary FROM sessions WHERE number = ?2)"
-                " WHERE number = ?1 AND ?2",
-                (new, old),
-            )
-        current = old if old is not None and read.continued else new
-        _fill_session(connection, current, session)
-        if session.waiting_text:
-            leave_rows(connection, current, session.waiting_text)
-        else:
-            add_rows(connection, current, session.text)
-    if not read.continued:
-        for old in earlier.values():
-            _remove_session(connection, old)
+            run("UPDATE sessions SET number = ? WHERE number = ?", (session, old))
+        _fill_outline(connection, session, outline, 0 if outline.slot else source.size, revision)
+    for old in () if read.continued else earlier.values():
+        _remove_outline(connection, old)
 
 
 def remove(connection: Connection, store: str, key: str) -> None:
     run = connection.execute
+    raise_meta(connection, "writes")
     for (number,) in run("SELECT number FROM sources WHERE store = ? AND key = ?", (store, key)).fetchall():
-        for (session,) in run("SELECT number FROM sessions WHERE source = ?", (number,)).fetchall():
-            _remove_session(connection, session)
+        for (session,) in run("SELECT number FROM outlines WHERE source = ?", (number,)).fetchall():
+            _remove_outline(connection, session)
         _set_titles(connection, number, [])
         run("DELETE FROM dependencies WHERE source = ?", (number,))
         run("DELETE FROM reads WHERE source = ?", (number,))
         run("DELETE FROM sources WHERE number = ?", (number,))
 
 
-def _add_session(connection: Connection, source: int, read: ReadSession, size: int) -> int:
-    size = 0 if read.slot else size
-    sql = "INSERT INTO sessions (source, slot, key, pieces, size, settled) VALUES (?, ?, ?, 0, ?, 0)"
-    return connection.execute(sql, (source, read.slot, read.session.key, size)).lastrowid or 0
-
-
-def _fill_session(connection: Connection, number: int, read: ReadSession) -> None:
-    run, run_many = connection.execute, connection.executemany
-    (key,) = run("SELECT key FROM sessions WHERE number = ?", (number,)).fetchone()
-    keys = held_requests(connection, number).keys()
-    dropped = keys - read.request_keys
-    if dropped or key != read.session.key:
+def _fill_outline(
+    connection: Connection, number: int, outline: ReadOutline, size: int, revision: int
+) -> None:
+    run, run_many, key = connection.execute, connection.executemany, outline.facts.session.key
+    (old_key,) = run("SELECT key FROM outlines WHERE number = ?", (number,)).fetchone()
+    sql = f"SELECT key, {REQUEST_COLUMNS} FROM requests WHERE session = ?"
+    held = {row[0]: row[1:] for row in run(sql, (number,))}
+    dropped = held.keys() - outline.requests.keys()
+    if dropped or old_key not in (None, key):
         _unsettle_relatives(connection, number)
-        drop_keys(connection, number, dropped)
-    run(
-        "UPDATE sessions SET key = ?, pieces = ?, settled = 0 WHERE number = ?",
-        (read.session.key, read.pieces, number),
+    run_many(f"DELETE FROM requests WHERE session = {number} AND key = ?", zip(dropped))
+    run_many(
+        f"REPLACE INTO requests VALUES ({number}, ?, {'?, ' * len(Request._fields)} 0)",
+        [(id, *request) for id, request in sorted(outline.requests.items()) if held.get(id) != request],
     )
-    run("REPLACE INTO outlines VALUES (?, ?, ?)", (number, read.facts, read.entries))
-    hold_requests(connection, number, read.requests, read.request_keys - keys if keys else read.request_keys)
-    set_tool_use(connection, number, read.tool_use)
+    run(
+        """UPDATE outlines SET key = ?, pieces = ?, size = ?, revision = ?, facts = ?, settled = 0
+        WHERE number = ?""",
+        (key, outline.pieces, size, revision, pack(outline.facts), number),
+    )
+    run(
+        "REPLACE INTO contents VALUES (?, ?, ?, ?)", (number, outline.seconds, outline.calls, outline.entries)
+    )
     run("DELETE FROM anchors WHERE session = ?", (number,))
-    run_many(f"REPLACE INTO anchors VALUES ({number}, ?2, ?1)", enumerate(read.anchors))
+    run_many(f"REPLACE INTO anchors VALUES ({number}, ?2, ?1)", enumerate(outline.anchors))
+    add_rows(connection, number, outline.text)
 
 
-def set_tool_use(connection: Connection, number: int, counts: list[tuple[int, str, int, int]]) -> None:
-    connection.execute("DELETE FROM tool_use WHERE session = ?", (number,))
-    connection.executemany(f"INSERT INTO tool_use VALUES ({number}, ?, ?, ?, ?)", counts)
-
-
-def _remove_session(connection: Connection, number: int) -> None:
+def _remove_outline(connection: Connection, number: int) -> None:
     run = connection.execute
     _unsettle_relatives(connection, number)
-    (pieces,) = run("SELECT pieces FROM sessions WHERE number = ?", (number,)).fetchone()
-    set_meta(connection, "dead_pieces", meta(connection, "dead_pieces") + pieces)
-    set_meta(connection, "revision", meta(connection, "revision") + 1)
-    drop_keys(connection, number, held_requests(connection, number))
-    for table in ("outlines", "requests", "usage", "tool_use", "anchors"):
+    key, pieces, size = run("SELECT key, pieces, size FROM outlines WHERE number = ?", (number,)).fetchone()
+    listing.unlist(connection, number)
+    for table in ("contents", "requests", "anchors"):
         run(f"DELETE FROM {table} WHERE session = ?", (number,))
-    run("DELETE FROM sessions WHERE number = ?", (number,))
+    run("DELETE FROM outlines WHERE number = ?", (number,))
+    raise_meta(connection, "dead_pieces", pieces)
+    sql = "SELECT 1 FROM outlines WHERE key = ? AND pieces >= ? AND size >= ?"
+    if not run(sql, (key, pieces, size)).fetchone():  # It did not just grow or move.
+        set_meta(connection, "stale_text", 1)
 
 
 def _unsettle_relatives(connection: Connection, number: int) -> None:
     """Its other copies, its forks and their siblings, and all that share a request with it."""
-    connection.execute(
-        """UPDATE sessions SET settled = 0 WHERE number IN (
-            SELECT b.number FROM sessions a JOIN sessions b ON b.key = a.key WHERE a.number = ?1
-            UNION SELECT b.number FROM sessions a JOIN sessions b ON b.parent_key IN (a.key, a.parent_key)
-                WHERE a.number = ?1
-        )""",
-        (number,),
-    )
-    holders = {other for _, other in other_holders(connection, number, held_requests(connection, number))}
-    connection.executemany("UPDATE sessions SET settled = 0 WHERE number = ?", zip(holders))
+    sql = """UPDATE outlines SET settled = 0 WHERE number IN (
+        SELECT b.number FROM outlines a JOIN outlines b ON b.key = a.key WHERE a.number = ?1
+        UNION SELECT b.number FROM outlines a JOIN outlines b ON b.fork_of IN (a.key, a.fork_of)
+            WHERE a.number = ?1
+        UNION SELECT b.session FROM requests a JOIN requests b USING (key) WHERE a.session = ?1)"""
+    connection.execute(sql, (number,))
 
 
 def _set_titles(connection: Connection, source: int, titles: Sequence[tuple[int, str]]) -> None:
-    run = connection.execute
-    before = run("SELECT anchor, title FROM titles WHERE source = ?", (source,)).fetchall()
+    before = connection.execute("SELECT anchor, title FROM titles WHERE source = ?", (source,)).fetchall()
     if changed := set(before) ^ set(titles):
-        run("DELETE FROM titles WHERE source = ?", (source,))
+        connection.execute("DELETE FROM titles WHERE source = ?", (source,))
         connection.executemany(f"REPLACE INTO titles VALUES (?, {source}, ?)", titles)
         connection.executemany(
-            "UPDATE sessions SET settled = 0 WHERE number IN (SELECT session FROM anchors WHERE anchor = ?)",
+            "UPDATE outlines SET settled = 0 WHERE number IN (SELECT session FROM anchors WHERE anchor = ?)",
             [(anchor,) for anchor, _ in changed],
         )

@@ -25,7 +25,6 @@ from sessionbrowser.index.search.pool import Pool
 from sessionbrowser.index.search.query import Query, Word
 from sessionbrowser.index.search.snippets import Passage, every_row, passages
 from sessionbrowser.index.search.terms import Term
-from sessionbrowser.index.search.text_table import add_waiting_rows
 from sessionbrowser.index.search.typos import corrections
 from sessionbrowser.model import Session
 from sessionbrowser.model.session import tagged_title
@@ -117,7 +116,6 @@ class Search:
     def look_in_conversation(self, limit: int | None = None) -> None:
         self._narrow(limit, WEIGHTS[rows.PROMPT])
         if any(rows.PROMPT <= place <= rows.THINKING for place in self.places):
-            self.index.use(add_waiting_rows)
             self.index.use(partial(self._look_in, [SESSIONS]))
 
     def look_in_tool_text(self, limit: int | None = None) -> None:
@@ -220,8 +218,7 @@ class Search:
         while queue:
             _, age, number, checked = heapq.heappop(queue)
             if checked:
-                if session := self.index.whole(self.sessions[number]):
-                    yield session
+                yield self.sessions[number]
             elif all(
                 self._weight(e, number, True) or e.correction_in(number) for e in self.wanted
             ) and not any(self._weight(evidence, number, True) for evidence in self.unwanted):
@@ -287,10 +284,7 @@ class Search:
             return
 
     def _transcript(self, number: int) -> StoredTranscript:
-        if (session := self.index.whole(self.sessions[number])) is None:
-            raise NotFoundError(f"Session {self.sessions[number].id} is no longer there.")
-        self.sessions[number] = session
-        return self.index.transcript(session)
+        return self.index.transcript(self.sessions[number])
 
     def positions(self, number: int) -> list[int]:
         """Where in one session's transcript the first word is."""

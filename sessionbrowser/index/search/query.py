@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sessionbrowser.base import dates, limits
+from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import UsageError
+from sessionbrowser.model.filters import FILTER_NAMES, Condition, is_filter
 from sessionbrowser.model.search import PLACES
-
-FILTER_NAMES = ("client", "agent", "model", "project", "branch", "tag", "file", "date", "is")
-STATES = ("pinned", "kept", "archived", "subagent", "fork", "continuation")
 
 _WORD = re.compile(r'(-(?![-\s]|$))?(?:([A-Za-z]+):)?(?:["“]([^"”]+)["”](?!\S)|(\S+))')
 _PLACE_NAMES = {name: (place,) for place, name in enumerate(PLACES)} | {"user": (1,), "tool": (4, 5)}
@@ -19,12 +17,6 @@ _PLACE_NAMES = {name: (place,) for place, name in enumerate(PLACES)} | {"user": 
 class Word(NamedTuple):
     text: str
     quoted: bool = False
-
-
-class Condition(NamedTuple):
-    name: str
-    value: str
-    negated: bool = False
 
 
 class Query:
@@ -58,15 +50,11 @@ def parse_query(typed: str) -> Query:
 
 
 def _is_filter(name: str, value: str, notes: list[str]) -> bool:
-    if name == "is":
-        return value.lower() in STATES
-    if name == "date":
-        try:
-            dates.date_range(value)
-        except UsageError as error:
-            notes.append(f"date:{value} is searched for as text. {error}")
-            return False
-    return not (name == "file" and value.startswith("//"))  # A URL.
+    try:
+        return is_filter(name, value)
+    except UsageError as error:
+        notes.append(f"{name}:{value} is searched for as text. {error}")
+        return False
 
 
 def _word(text: str, quoted: bool) -> Word:

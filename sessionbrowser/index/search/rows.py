@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sessionbrowser.model import Kind, Message
 from sessionbrowser.repository.entries import Entries
+from sessionbrowser.repository.outline import Outline
 
 TITLE, PROMPT, ASSISTANT, THINKING, TOOL_INPUT, TOOL_OUTPUT = range(6)  # As in model.search.PLACES.
 TOOL_PLACES = (TOOL_INPUT, TOOL_OUTPUT)
@@ -106,6 +107,17 @@ def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[Row]:
         else:
             open_rows[place] = (piece << 3 | place, [text])
     yield from ((rowid, _body(parts)) for rowid, parts in sorted(open_rows.values()))
+
+
+def conversation_rows(outline: Outline) -> list[Row]:
+    """Of the text that its reader has just met."""
+    owners = outline.entries.owners
+    texts = (
+        (piece, PLACE_OF_KIND[kind], text)
+        for piece, kind, text in outline.fresh_text
+        if kind in PLACE_OF_KIND and owners[piece] >= 0
+    )
+    return list(make_rows(texts))
 
 
 def pieces_of(rowid: int) -> range:

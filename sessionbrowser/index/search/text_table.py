@@ -6,8 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
-from sessionbrowser.index.db.database import SESSIONS, Database
-from sessionbrowser.index.db.packing import unpack
+from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.search import rows
 
 # In bulk, one merge at the end is cheaper than many on the way.
@@ -43,18 +42,3 @@ def add_rows(connection: sqlite3.Connection, session: int, made: Iterable[rows.R
     first = session << rows.SESSION_SHIFT
     sql = "INSERT INTO text (rowid, body) VALUES (?, CAST(? AS TEXT))"
     connection.executemany(sql, [(first | rowid, body) for rowid, body in made])
-
-
-def leave_rows(connection: sqlite3.Connection, session: int, texts: bytes) -> None:
-    """`texts` are what `make_rows` takes, packed."""
-    connection.execute("INSERT INTO waiting_text VALUES (?, ?)", (session, texts))
-
-
-def add_waiting_rows(database: Database) -> None:
-    if not database.rows("SELECT 1 FROM waiting_text LIMIT 1"):
-        return
-    with database.transaction() as connection:
-        for session, texts in connection.execute("SELECT session, texts FROM waiting_text ORDER BY rowid"):
-            add_rows(connection, session, rows.make_rows(unpack(texts)))
-        connection.execute("DELETE FROM waiting_text")
-    end_bulk(database, SESSIONS)

@@ -1,0 +1,32 @@
+"""Checkpoints and outlines as blobs. They are pickles, in a folder that only its owner can write."""
+
+from __future__ import annotations
+
+import pickle
+import sqlite3
+from hashlib import blake2b
+from typing import Any
+
+import zstandard
+
+
+class Unreadable(sqlite3.DatabaseError):
+    """A value is damaged, which SQLite itself cannot tell."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
+def pack(value: object) -> bytes:
+    return zstandard.ZstdCompressor(1, write_checksum=True).compress(pickle.dumps(value, 5))
+
+
+def unpack(data: bytes) -> Any:
+    try:
+        return pickle.loads(zstandard.decompress(data))
+    except Exception as error:  # Unpickling can raise nearly anything.
+        raise Unreadable("a stored outline is damaged") from error
+
+
+def fingerprint(key: str) -> int:
+    """A key as 64 bits, which an index holds in a quarter of the room."""
+    return int.from_bytes(blake2b(key.encode("utf-8", "replace"), digest_size=8).digest(), signed=True)

@@ -1,0 +1,124 @@
+"""A session's row in the list: what was read, with a person's notes and its place on this machine."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import astuple
+from sqlite3 import Connection
+from typing import Any, Protocol
+
+import orjson
+
+from sessionbrowser.base.text import fold
+from sessionbrowser.index.db.database import raise_meta, set_meta
+from sessionbrowser.index.db.sessions import COLUMN_OF, as_json
+from sessionbrowser.model import Session, Tokens
+from sessionbrowser.model.annotations import Note, Place, path_key
+from sessionbrowser.model.encoding import mend
+from sessionbrowser.model.session import tagged_title
+from sessionbrowser.model.transcript import project_path
+
+
+class Annotations(Protocol):
+    """What the stores do not know of their sessions. SQL can filter on it only once it is copied."""
+
+    def version(self) -> str | None:
+        """It changes whenever the notes or places may have. None if that cannot be told now."""
+
+    def notes(self) -> Mapping[str, Note] | None:
+        """By session key. None if they cannot be read now."""
+
+    def place(self, root: str, project: str | None) -> Place:
+        """Of a session that the store at `root` records in this folder."""
+
+
+def copy_annotations(connection: Connection, annotations: Annotations) -> None:
+    """The sessions whose note or place has changed are left to be settled again."""
+    run, run_many = connection.execute, connection.executemany
+    version, notes = annotations.version(), annotations.notes()
+    if version is None or notes is None:
+        return
+    before = set(run("SELECT key, note FROM notes"))
+    after = {(key, orjson.dumps(note).decode()) for key, note in notes.items()}
+    run_many("DELETE FROM notes WHERE key = ? AND note = ?", before - after)
+    run_many("INSERT INTO notes VALUES (?, ?)", after - before)
+    run_many("UPDATE outlines SET settled = 0 WHERE key = ?", {(key,) for key, _ in before ^ after})
+    sql = """SELECT json_group_array(number), root, coalesce(recorded_project, project),
+        project, repository, checkout, worktree, machine FROM sessions GROUP BY 2, 3, 4, 5, 6, 7, 8"""
+    for numbers, root, project, *place in run(sql).fetchall():
+        if astuple(annotations.place(root, project)) != tuple(place):
+            run(
+                "UPDATE outlines SET settled = 0 WHERE number IN (SELECT value FROM json_each(?))", (numbers,)
+            )
+    set_meta(connection, "annotations", version)
+
+
+def publish(connection: Connection, session: Session, root: str, place: Place) -> None:
+    """List it, in the place of any other copy."""
+    session = place.applied_to(session)
+    for (note,) in connection.execute("SELECT note FROM notes WHERE key = ?", (session.key,)).fetchall():
+        session = Note(**orjson.loads(note)).applied_to(session)
+    row = {column: getattr(session, field) for field, column in COLUMN_OF.items()}
+    row |= {
+        "key": session.key,
+        "parent_key": session.parent_key,
+        "root": root,
+        "tokens": session.tokens.total if session.tokens else None,
+        "folded_title": fold(tagged_title(session)),
+        "folded_project": fold(session.folder_name),
+        "project_key": session.project and path_key(session.project),
+        "repository_key": session.repository and path_key(session.repository),
+    }
+    sql = f"REPLACE INTO sessions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    connection.execute(sql, [_storable(value) for value in row.values()])
+    connection.execute("DELETE FROM edits WHERE session = ?", (session.number,))
+    edits = [(session.number, *_edit(session, file)) for file in session.files_changed]
+    connection.executemany("REPLACE INTO edits VALUES (?, ?, ?, ?)", edits)
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return mend(value)
+    if isinstance(value, Tokens):
+        return orjson.dumps(value).decode()
+    return as_json(value) if isinstance(value, list | tuple) else value
+
+
+def _edit(session: Session, file: str) -> tuple[str, str, str]:
+    path = file if file[1:2] == ":" else posixpath.join(session.project or "/", file)
+    relative = "/" + project_path(path, session.checkout or session.project).removeprefix("/")
+    return path_key(path), path_key(relative), path_key(posixpath.basename(file)).rstrip("/")
+
+
+def unlist(connection: Connection, number: int) -> None:
+    run = connection.execute
+    for table in ("edits", "usage", "tool_use"):
+        run(f"DELETE FROM {table} WHERE session = ?", (number,))
+    for client, parent_id in run(
+        "SELECT client, parent_id FROM sessions WHERE number = ?", (number,)
+    ).fetchall():
+        run("DELETE FROM sessions WHERE number = ?", (number,))
+        add_up_subagents(connection, {(client, parent_id)})
+        raise_meta(connection, "revision")
+
+
+def add_up_subagents(connection: Connection, changed: set[tuple[str, str]]) -> None:
+    """Bring `cost_with_subagents_usd` up to date for these clients' ids, and for those that started them."""
+    family = """WITH RECURSIVE family (number, name, cost) AS (
+            SELECT number, client || ':' || id, cost_usd FROM sessions WHERE number = ?1
+            UNION SELECT child.number, client || ':' || id, cost_usd
+                FROM family JOIN sessions child ON parent_key = name AND relation = 'subagent')
+        UPDATE sessions SET cost_with_subagents_usd = (SELECT round(sum(cost), 10) FROM family)
+        WHERE number = ?1"""
+    sql = (
+        "SELECT number, iif(relation = 'subagent', parent_id, NULL) FROM sessions WHERE client = ? AND id = ?"
+    )
+    waiting, seen = list(changed), set(changed)
+    while waiting:
+        client, id = waiting.pop()
+        for number, parent_id in connection.execute(sql, (client, id)).fetchall():
+            connection.execute(family, (number,))
+            if parent_id and (client, parent_id) not in seen:
+                seen.add((client, parent_id))
+                waiting.append((client, parent_id))
