@@ -26,7 +26,7 @@ def print_blame(library: Library, blamed: FileBlame) -> None:
     """The lines, and then the prompt of each turn that is named beside them."""
     turns, out = [(line.author, line.prompt) for line in blamed.turns() if line.author], console()
     sessions = {author.key: author.session for author, _ in turns}
-    short = library.catalog.short_ids(sessions) if sessions else {}
+    short = library.catalog.short_ids(sessions.values())
     ids = {key: one_line(short.get(session.id, session.id)) for key, session in sessions.items()}
     styles = {key: Style(color=_COLOURS[n % len(_COLOURS)]) for n, key in enumerate(sessions)}
     labels = {(author.key, author.turn): f"{ids[author.key]} turn {author.turn}" for author, _ in turns}
