@@ -12,12 +12,13 @@ from sessionbrowser.model import Kind, Message, Transcript
 from sessionbrowser.model.describe import command_of, scripted_commands
 
 LONGEST_RUN = 1_800  # Seconds, with the wait for approval.
+_KEPT_OUTPUT = 50_000
 _OTHER_TOOLS = re.compile(r"(?i)read|grep|glob|search|fetch|todo|view|list")
 
 
 @dataclass(frozen=True)
 class ShellRun:
-    """One call of a shell tool, or a person's `!command`."""
+    """One call of a shell tool, or a person's `!command`. Only git's and a forge's output is kept."""
 
     message: Message
     position: int
@@ -52,7 +53,11 @@ def shell_runs(transcript: Transcript) -> Iterator[ShellRun]:
     for position, message in zip(positions, transcript.load(positions), strict=True):
         given = message.tool.input if message.tool else None
         script = "\n".join(scripted_commands(given)) if isinstance(given, str) else command_of(given)
-        if script:
+        if script and message.tool:
+            # A long session's output would not fit in memory.
+            message.tool.output = (message.tool.output or "")[
+                : _KEPT_OUTPUT * ("git" in script or "create" in script)
+            ]
             fields = given if isinstance(given, dict) else {}
             folder = next((fields[key] for key in ("workdir", "cwd", "dir_path") if fields.get(key)), "")
             started = message.time or session.created

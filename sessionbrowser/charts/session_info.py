@@ -14,6 +14,7 @@ from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.text import one_line, plural, short_cost, short_count, short_duration
 from sessionbrowser.charts.chart import Palette, bar
 from sessionbrowser.charts.figures import best_measure, caption, cost_text, tokens_text
+from sessionbrowser.charts.git_work import commit_table
 from sessionbrowser.charts.tables import breakdown_table, tool_table
 from sessionbrowser.charts.totals import Figures, caveats, token_figures
 from sessionbrowser.model import Session, Todo
@@ -36,6 +37,9 @@ def session_info(info: SessionInfo, palette: Palette, tilde: Callable[[str], str
 
     if info.ancestors or info.children:
         section("Lineage", _lineage(info, palette))
+    if info.git.commits:
+        commits = commit_table(info.git.commits, palette.muted)
+        section(plural(len(info.git.commits), "commit").capitalize(), Padding(commits, (0, 1), expand=False))
     if info.todos:
         section(_todo_progress(info.todos, palette), _todos(info.todos, palette))
     if len(info.models) > 1:
@@ -72,6 +76,9 @@ def _facts(info: SessionInfo, palette: Palette, tilde: Callable[[str], str]) -> 
         "Agent": session.agent,
         "Project": session.project and tilde(session.project),
         "Branch": session.branch,
+        "Still in HEAD": info.git.share_in_head,
+        "Pull requests": " ".join(request.url for request in info.git.pull_requests),
+        "Git": info.git.note,
         "Active": started if started == ended else f"{started} to {ended.removeprefix(started[:11])}",
         "Tags": ", ".join(session.tags),
         "Tasks": ", ".join(dict.fromkeys(link.task_id for link in info.links)) or info.links_problem,

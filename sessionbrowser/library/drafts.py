@@ -14,6 +14,7 @@ from sessionbrowser.analysis.forks.retelling import Retelling, count_marks, rete
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.library.notes import Notes
+from sessionbrowser.library.provenance.part import Provenance
 from sessionbrowser.library.resume import Launcher
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
@@ -39,10 +40,12 @@ class Parts:
     launcher: Launcher
     notes: Notes
     states: States
+    provenance: Provenance
 
 
 class Draft(ABC):
     relation: ClassVar[Literal["fork", "continuation"]]
+    makes_folder = False
 
     def __init__(
         self, parts: Parts, session: str | Session, to: str | None, folder: str | None, redact: bool
@@ -140,7 +143,7 @@ class Draft(ABC):
         if self._chosen_folder:
             is_own = self._chosen_folder == project and os.path.isabs(project)
             folder = project if is_own else str(environment.path(self._chosen_folder))
-            if is_gone := not os.path.isdir(folder):
+            if is_gone := not (self.makes_folder or os.path.isdir(folder)):
                 obstacle = self._gone(folder) if is_own else f"{environment.tilde(folder)} is not a folder."
         elif not os.path.isabs(project):
             folder = str(environment.cwd)
@@ -198,7 +201,7 @@ class Fork(Draft):
     def plan(self) -> Plan:
         suffix = "fork" if self.turns == self.total else f"fork at turn {self.turns}"
         redacted = self._retelling.redacted if self.redacts else 0
-        plan = self._plan(suffix, [*self._fidelity(), self._files()], redacted)
+        plan = self._plan(suffix, [*self._fidelity(), *self._files()], redacted)
         return replace(plan, turns=self.turns, as_text=self._why_text is not None)
 
     def _write(self, new: NewSession) -> str:
@@ -226,13 +229,13 @@ class Fork(Draft):
             )
         return notes
 
-    def _files(self) -> Note:
+    def _files(self) -> list[Note]:
         text = "A fork rewinds the conversation, not the files."
         if files := self._changed_after_cut:
             text += f" {plural(len(files), 'file')} changed after turn {self.turns}:"
         elif self.turns < self.total:
             text += f" No edit is recorded after turn {self.turns}."
-        return Note(text, warning=bool(files), files=files)
+        return [Note(text, warning=bool(files), files=files)]
 
     @cached_property
     def _changed_after_cut(self) -> tuple[str, ...]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from sessionbrowser.errors import UsageError
 from sessionbrowser.library.drafts import Continuation, Fork, Parts
 from sessionbrowser.model import Session
 from sessionbrowser.model.forks import Child, Plan
 
 
 class Forks:
-    """`to` names a client and `folder` an existing folder; both default to the session's own.
+    """`to` names a client and `folder` an existing folder; both default to the session's own. A fork's
+    `worktree` is a new folder, which gets the files as they stood after turn `at`.
 
     Another client sends what it is given to another provider, so it gets no secrets unless `redact` is off.
     """
@@ -23,10 +25,11 @@ class Forks:
         at: int | None = None,
         to: str | None = None,
         folder: str | None = None,
+        worktree: str | None = None,
         redact: bool = True,
     ) -> Plan:
         """What `fork` would keep, lose and leave as it is, or why it cannot be done. It writes nothing."""
-        return Fork(self._parts, session, to, folder, redact, at).plan()
+        return self._fork(session, at, to, folder, worktree, redact).plan()
 
     def fork(
         self,
@@ -35,10 +38,11 @@ class Forks:
         at: int | None = None,
         to: str | None = None,
         folder: str | None = None,
+        worktree: str | None = None,
         redact: bool = True,
     ) -> Child:
         """Write an independent session that holds turns 1 to `at`, by default all. It starts nothing."""
-        return Fork(self._parts, session, to, folder, redact, at).write()
+        return self._fork(session, at, to, folder, worktree, redact).write()
 
     def plan_continuation(
         self,
@@ -63,3 +67,20 @@ class Forks:
     ) -> Child:
         """Write a short session that opens with where this one's work stands. It starts nothing."""
         return Continuation(self._parts, session, to, folder, redact, agent).write()
+
+    def _fork(
+        self,
+        session: str | Session,
+        at: int | None,
+        to: str | None,
+        folder: str | None,
+        worktree: str | None,
+        redact: bool,
+    ) -> Fork:
+        if worktree is None:
+            return Fork(self._parts, session, to, folder, redact, at)
+        if folder or not worktree.strip():
+            raise UsageError("A worktree is the fork's folder: give its path, and no other folder.")
+        from sessionbrowser.library.provenance.worktree_fork import WorktreeFork
+
+        return WorktreeFork(self._parts, session, to, worktree, redact, at)

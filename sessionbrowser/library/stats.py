@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from sessionbrowser.analysis.cost.totals import durations
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.links import Links
+from sessionbrowser.library.provenance.part import Provenance
 from sessionbrowser.library.search import Finder
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.tally import Tally, transcript_tools
@@ -17,8 +18,11 @@ from sessionbrowser.model.stats import BREAKDOWNS, Group, SessionInfo, Stats, To
 
 
 class Usage:
-    def __init__(self, workspace: Workspace, catalog: Catalog, finder: Finder, links: Links) -> None:
+    def __init__(
+        self, workspace: Workspace, catalog: Catalog, finder: Finder, links: Links, provenance: Provenance
+    ) -> None:
         self.workspace, self.catalog, self.finder, self.links = workspace, catalog, finder, links
+        self._provenance = provenance
 
     @from_one_build
     def stats(
@@ -77,6 +81,7 @@ class Usage:
             transcript.todos,
             links,
             " ".join(problems) or None,
+            self._provenance.commits(session, strict=False),
         )
 
     def _tally(self, selection: Selection) -> Tally:

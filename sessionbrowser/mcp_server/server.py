@@ -22,6 +22,7 @@ from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.mcp_server.actions import Acting
 from sessionbrowser.mcp_server.answers import line
+from sessionbrowser.mcp_server.blame import Blaming
 from sessionbrowser.mcp_server.reviews import Reviewing
 from sessionbrowser.mcp_server.search import Finding
 from sessionbrowser.mcp_server.sessions import Reading
@@ -36,7 +37,7 @@ _INSTRUCTIONS = (
 _WIND_DOWN_SECONDS = 3
 
 
-class Tools(Finding, Reading, Reviewing, Acting):
+class Tools(Finding, Reading, Reviewing, Blaming, Acting):
     pass
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+_MOST_NAMED = 20
+
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
@@ -27,3 +29,8 @@ class ShellChange:
 
     def __str__(self) -> str:
         return f"{self.command} (turn {self.turn})"
+
+
+def name_changes(changes: Sequence[ShellChange]) -> str:
+    more = f"; and {len(changes) - _MOST_NAMED:,} more" * (len(changes) > _MOST_NAMED)
+    return "; ".join(map(str, changes[:_MOST_NAMED])) + more

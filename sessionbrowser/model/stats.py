@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sessionbrowser.base.dates import iso
+from sessionbrowser.model.commits import GitWork
 from sessionbrowser.model.link import Link
 from sessionbrowser.model.message import Todo, ToolKind
 from sessionbrowser.model.session import Session
@@ -138,6 +139,7 @@ class SessionInfo(NamedTuple):
     todos: Sequence[Todo]
     links: Sequence[Link] = ()
     links_problem: str | None = None  # Why a links file cannot be read.
+    git: GitWork = GitWork()
 
     def to_json(self) -> dict[str, Any]:
         session = self.session
@@ -149,6 +151,7 @@ class SessionInfo(NamedTuple):
             "todos": [todo.to_json() for todo in self.todos],
             "links": [link.to_json() for link in self.links],
             "links_problem": self.links_problem,
+            **self.git.to_json(),
             "share_url": session.share_url,
             "version": session.version,
             "duration_s": round(duration(session), 3),

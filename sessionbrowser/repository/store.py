@@ -14,7 +14,8 @@ from typing import Any, ClassVar
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
-from sessionbrowser.model import Message, Problem, Session, ToolKind
+from sessionbrowser.model import Message, Problem, Session, ToolKind, Transcript
+from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.located import record_at
@@ -172,6 +173,10 @@ class Store(ABC):
     def writer(self, program: Sequence[str] = ()) -> Writer:
         """`program` is the configured command, for a client that has to import a session itself."""
         raise StoreError(f"sessionbrowser cannot write sessions for {self.label}.")
+
+    def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
+        """The client's own copy of the project's files at the end of a turn, if it keeps one."""
+        return None
 
     def files_to_keep(self, source: Source) -> list[str]:
         """Every file below the root that belongs to this source or is needed to read it."""

@@ -15,6 +15,7 @@ OUTCOMES = {
     "fork": "Fork · Fix the login",
     "export": "Export · Fix the login",
     "diff": "This session changed no files",
+    "blame": "This session changed no files.",
     "analytics": "1 Overview",
     "organise": "Organise · Fix the login",
     "info": "Cache hit",

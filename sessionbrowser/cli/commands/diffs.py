@@ -9,6 +9,7 @@ import click
 from sessionbrowser.cli.options import complete_session, json_option, session_argument
 from sessionbrowser.cli.output import open_library, print_bytes, print_json, warn
 from sessionbrowser.model.diffs.changes import Diff
+from sessionbrowser.model.snapshot import name_changes
 
 
 @click.command()
@@ -38,6 +39,8 @@ def diff(
         warn("No net change: the edits cancel out. --by-turn shows them.")
     else:
         warn(f"No recorded edit{f' to {file}' if file else 's'} in this {'turn' if turn else 'session'}.")
+    if unrecorded := [c for c in library.provenance.unrecorded_changes(session) if turn in (None, c.turn)]:
+        warn(f"Not shown: what these commands changed: {name_changes(unrecorded)}.")
     if not subagents and library.diffs.subagents_edited(session):
         warn("Its subagents changed files. --subagents adds their edits.")
 

@@ -33,16 +33,28 @@ def _shared_options(command: Command) -> Command:
 @click.command()
 @session_argument
 @click.option("--at", type=click.IntRange(min=1), metavar="TURN", help="Keep turns 1 to TURN, not all.")
+@click.option(
+    "--worktree", type=click.Path(), help="In a new git worktree here, with the files as after that turn."
+)
 @_shared_options
-def fork(id: str, at: int | None, to: str | None, folder: str | None, no_redact: bool, **flags: bool) -> None:
+def fork(
+    id: str,
+    at: int | None,
+    worktree: str | None,
+    to: str | None,
+    folder: str | None,
+    no_redact: bool,
+    **flags: bool,
+) -> None:
     """Copy a session's first turns into a new one, for any client.
 
-    A fork rewinds the conversation, not the files. The source is left as it is.
+    It rewinds the conversation, and with --worktree the files too. The source and its folder are left as
+    they are.
     """
     library = open_library()
     _carry_on(
-        partial(library.plan_fork, id, at=at, to=to, folder=folder, redact=not no_redact),
-        partial(library.fork, id, at=at, to=to, folder=folder, redact=not no_redact),
+        partial(library.plan_fork, id, at=at, to=to, folder=folder, worktree=worktree, redact=not no_redact),
+        partial(library.fork, id, at=at, to=to, folder=folder, worktree=worktree, redact=not no_redact),
         **flags,
     )
 

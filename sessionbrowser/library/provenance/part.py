@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from sessionbrowser.analysis.changes.edits import edit_calls
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import UsageError
+from sessionbrowser.git.checkout import find_checkout
 from sessionbrowser.library.diffs import Diffs
 from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.library.sessions import Catalog
@@ -79,6 +81,15 @@ class Provenance:
         if not re.fullmatch("[0-9a-f]{1,64}", prefix):
             raise UsageError(f"“{one_line(commit, 70)}” is not a commit's hash, or the start of one.")
         return sessions_of(self.family(), prefix, self._environment)
+
+    def worktree_path(self, session: Session, turn: int) -> Path | None:
+        """A free name for a worktree, beside the session's repository. None if it has none."""
+        checkout = find_checkout(getattr(session, "repository", None) or session.project or "")
+        if checkout is None:
+            return None
+        names = (f"{checkout.repository.name}-turn-{turn}" + f"-{n}" * (n > 1) for n in count(1))
+        paths = (checkout.repository.parent / name for name in names)
+        return next(path for path in paths if not os.path.lexists(path) and path not in checkout.all_roots())
 
     def unrecorded_changes(self, session: Session) -> list[ShellChange]:
         """The shell commands, its subagents' too, that changed files. No diff shows what they did."""

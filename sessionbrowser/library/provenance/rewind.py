@@ -25,7 +25,7 @@ from sessionbrowser.library.provenance.project import Project
 from sessionbrowser.model import Session
 from sessionbrowser.model.commits import Commit
 from sessionbrowser.model.forks import Note
-from sessionbrowser.model.snapshot import ShellChange, Snapshot
+from sessionbrowser.model.snapshot import ShellChange, Snapshot, name_changes
 from sessionbrowser.model.transcript import project_path
 
 _SYMLINK, _PROGRAM = "120000", "100755"
@@ -67,18 +67,11 @@ class Rewind:
         self._files = dict(self._from_edits()) | self._copied if whole is None else whole
         self._filters: list[str] = []
 
-    @property
-    def suggested_path(self) -> Path:
-        """Beside the repository, and not in use."""
-        repository = self._history.checkout.repository
-        names = (f"{repository.name}-turn-{self._turn}" + f"-{n}" * (n > 1) for n in range(1, 1_000))
-        return next(path for name in names if not self.obstacle(path := repository.with_name(name)))
-
-    def obstacle(self, path: Path) -> str | None:
+    def obstacle(self, path: str) -> str | None:
         shown, checkout = self._environment.tilde(path), self._history.checkout
         real = Path(os.path.realpath(path))
         try:
-            is_empty = not os.path.lexists(path) or (path.is_dir() and not any(path.iterdir()))
+            is_empty = not os.path.lexists(path) or (real.is_dir() and not any(real.iterdir()))
         except OSError as error:
             return f"Cannot look into {shown}: {cause(error)}."
         if not is_empty or real in checkout.all_roots() or real.is_relative_to(checkout.common_dir):
@@ -94,9 +87,7 @@ class Rewind:
         )
         notes = [Note(text)]
         if commands := self._unrebuilt:
-            notes.append(
-                Note(f"Cannot rebuild what these commands changed: {'; '.join(map(str, commands))}.", True)
-            )
+            notes.append(Note(f"Cannot rebuild what these commands changed: {name_changes(commands)}.", True))
         if lost := sorted(set(self._lost).difference(self._copied)):
             notes.append(
                 Note(f"Cannot rebuild every edit to {', '.join(lost)}: some do not fit the file.", True)
@@ -107,7 +98,7 @@ class Rewind:
             )
         return notes
 
-    def create(self, path: Path) -> None:
+    def create(self, path: str) -> None:
         if obstacle := self.obstacle(path):
             raise SessionBrowserError(obstacle)
         variables, root = self._environment.variables, Path(os.path.realpath(path))
@@ -123,7 +114,7 @@ class Rewind:
             self.take_back(path)
             raise SessionBrowserError(f"The worktree could not be written: {cause(error)}.") from error
 
-    def take_back(self, path: Path) -> None:
+    def take_back(self, path: str) -> None:
         remove_worktree(self._history.git, Path(os.path.realpath(path)))
 
     def _commit_of_the_time(self) -> Commit:
@@ -143,8 +134,13 @@ class Rewind:
     def _path(self, path: str) -> str | None:
         """In the repository. None for a file outside the session's own checkout."""
         place = self._project.place(self._session, project_path(path, self._session.project))
-        own = self._project.place(self._session, "file")
-        return place.path if place and own and place.checkout == own.checkout else None
+        return place.path if place and place.checkout in self._checkouts else None
+
+    @cached_property
+    def _checkouts(self) -> set[str]:
+        """A fork's inherited edits name files in the checkout of the session that made them."""
+        sessions = (self._session, *self._family.ancestors(self._session))
+        return {place.checkout for each in sessions if (place := self._project.place(each, "file"))}
 
     def _from_tree(self, snapshot: Snapshot) -> dict[str, File] | None:
         for git_dir in snapshot.git_dirs if snapshot.tree else ():

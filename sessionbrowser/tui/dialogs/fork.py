@@ -189,9 +189,11 @@ class ForkDialog(CarryOnDialog):
         super().__init__(session)
         count = max(session.turns, turn or 1)
         self._turn = TurnChooser(count, turn or count, "turn")
+        self._files = OneOf(["as they are", "rewound, in a new worktree"], 0, "files")
+        self._offered = ""  # The worktree's path, until the person types another.
 
     def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
-        return [("Up to", self._turn), *shared]
+        return [("Up to", self._turn), shared[0], ("Files", self._files), *shared[1:]]
 
     def on_mount(self) -> None:
         library = self.library
@@ -205,11 +207,22 @@ class ForkDialog(CarryOnDialog):
     def calls(
         self, to: str, folder: str | None, redact: bool
     ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
-        library, at = self.library, self._turn.turn
+        library, session, at, worktree = self.library, self.session, self._turn.turn, None
+        if self._files.index:
+            folder, worktree = None, self._folder.value.strip()
         return (
-            partial(library.plan_fork, self.session, at=at, to=to, folder=folder, redact=redact),
-            partial(library.fork, self.session, at=at, to=to, folder=folder, redact=redact),
+            partial(
+                library.plan_fork, session, at=at, to=to, folder=folder, worktree=worktree, redact=redact
+            ),
+            partial(library.fork, session, at=at, to=to, folder=folder, worktree=worktree, redact=redact),
         )
+
+    def on_chooser_changed(self) -> None:
+        """The folder follows the choices, unless the person typed it."""
+        if self._folder.value in (self._own_folder, self._offered):
+            path = self._files.index and self.library.provenance.worktree_path(self.session, self._turn.turn)
+            self._offered = self.library.environment.tilde(path) if path else self._own_folder
+            self._folder.value = self._offered
 
 
 class ContinueDialog(CarryOnDialog):

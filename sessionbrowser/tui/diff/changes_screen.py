@@ -71,11 +71,16 @@ class ChangesScreen(LibraryScreen):
         with Horizontal(id="heading"):
             yield Static(Content.styled(one_line(self._title), "bold $bright"), id="title")
             yield Static(id="totals")
+        yield from self.compose_remarks()
         with Covered(id="panes"):
             yield self.file_list
             yield self.hunks
         yield Static(id="notice", classes="pane")
         yield KeyBar()
+
+    def compose_remarks(self) -> ComposeResult:
+        """Lines below the heading."""
+        yield from ()
 
     def on_mount(self) -> None:
         self._lexing_timer = self.set_interval(_LEXING_INTERVAL, self._lex_more, pause=True)

@@ -5,17 +5,22 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from textual import on
+from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Static
 
 from sessionbrowser.base.text import plural
 from sessionbrowser.model import Session
 from sessionbrowser.model.diffs.changes import Origin
+from sessionbrowser.model.snapshot import ShellChange, name_changes
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.changes_screen import ChangesScreen
 from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import OpenTranscript
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.block_view import BlockView, Place
+from sessionbrowser.tui.widgets.git_line import GitLine
 
 _SUBAGENTS = Binding(
     "a", "subagents", "Subagents", tooltip="Add or leave out the subagents' edits", id="diff.subagents"
@@ -54,6 +59,7 @@ class DiffScreen(ChangesScreen):
         _BY_TURN,
         _SUBAGENTS,
     ]
+    DEFAULT_CSS = "DiffScreen #unrecorded { display: none; max-height: 2; padding: 0 1; color: $warning; }"
 
     def __init__(self, session: Session, *, position: int | None = None) -> None:
         super().__init__(session.title)
@@ -70,10 +76,19 @@ class DiffScreen(ChangesScreen):
         return origin.turn if (origin := self._origin) else None
 
     @property
+    def current_file(self) -> str | None:
+        entries = self.review.entries
+        return self.review.files[entries[self.hunks.cursor].file].path if entries else None
+
+    @property
     def _origin(self) -> Origin | None:
         """The last edit that went into the hunk under the cursor."""
         origins = self.review.origins(self.hunks.cursor) if self.review.entries else ()
         return origins[-1] if origins else None
+
+    def compose_remarks(self) -> ComposeResult:
+        yield GitLine()
+        yield Static(id="unrecorded")
 
     def on_mount(self) -> None:
         self.show_notice("Reading the edits…")
@@ -89,12 +104,24 @@ class DiffScreen(ChangesScreen):
         self._by_turn, self._subagents_edited = found
         self.refresh_bindings()
         self._load(Spot(self._opening_position))
+        self._remark()
+
+    def _remark(self) -> None:
+        def show(changes: list[ShellChange]) -> None:
+            line = self.query_one("#unrecorded", Static)
+            line.display = bool(changes)
+            line.update(Content(f"Not shown, and cannot be rebuilt: {name_changes(changes)}"))
+
+        session, provenance = self._session, self.library.provenance
+        self.query_one(GitLine).follow(session)
+        in_background(self, lambda: provenance.unrecorded_changes(session), show, failed=lambda _: None)
 
     def _follow_session(self, _: None) -> None:
         def arrived(session: Session) -> None:
             known, self._session = self._session, session
             if (session.tool_calls, session.messages) != (known.tool_calls, known.messages):
                 self._load(None)
+                self._remark()
 
         # A session that is gone stays on screen as it was.
         in_background(self, lambda: self.library.session(self._session.key), arrived, failed=lambda _: None)

@@ -47,6 +47,8 @@ ACTIONS = (
            "dialogs.export:export", needs_session=False, in_footer=True),
     Action("diff", "ctrl+d", "d", "Diff", "See what the session changed",
            "diff.screen:open_diff", in_footer=True),
+    Action("blame", "ctrl+b", "B", "Blame", "Who wrote each line of a file that it changed",
+           "blame.screen:open_blame"),
     Action("analytics", "ctrl+s", "s", "Analytics", "Cost and activity of the listed sessions",
            "analytics.screen:open_analytics", needs_session=False, in_footer=True),
     Action("organise", "ctrl+t", "t", "Organise", "Tag, rename, pin or link sessions",

@@ -61,6 +61,11 @@ class LibraryScreen(Screen[None]):
         return None
 
     @property
+    def current_file(self) -> str | None:
+        """The session's file under the cursor, on a screen that shows files."""
+        return None
+
+    @property
     def marked_sessions(self) -> Sequence[Session]:
         """The sessions that were marked, in that order. Often none."""
         return ()

@@ -28,6 +28,7 @@ from sessionbrowser.tui.transcript.side_panel import SidePanel, earns_its_room
 from sessionbrowser.tui.transcript.text_pane import TextPane
 from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
 from sessionbrowser.tui.widgets.frame import Covered
+from sessionbrowser.tui.widgets.git_line import GitLine
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 _PATIENCE_SECONDS = 0.3
@@ -68,6 +69,7 @@ class TranscriptScreen(LibraryScreen):
 
     def compose(self) -> ComposeResult:
         yield self._facts
+        yield GitLine()
         yield self._find_bar
         yield Covered(self._pane, self.panel)
         yield KeyBar()
@@ -147,6 +149,7 @@ class TranscriptScreen(LibraryScreen):
         self._show_status()  # Now, or it would take a frame of its own.
         if self._for_state:
             self.toggle_state()
+        self.call_after_refresh(self.query_one(GitLine).follow, session)
 
         def count(others: Matches) -> None:
             matches.include(others)
