@@ -97,6 +97,8 @@ def command_of(tool_input: Any) -> str:
         return ""
     action = tool_input.get("action")
     fields = action if isinstance(action, dict) else tool_input
+    if isinstance(commands := fields.get("commands"), list):
+        return "\n".join(each if isinstance(each, str) else command_of(each) for each in commands)
     command = next((fields[key] for key in COMMAND_KEYS if fields.get(key)), "")
     if not isinstance(command, list):
         return command if isinstance(command, str) else ""

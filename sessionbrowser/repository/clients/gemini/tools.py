@@ -26,7 +26,7 @@ def call_of(call: Json) -> list[Message]:
     tool.ran = status != "cancelled" or not _DECLINED.search(dump(call.get("result")).decode())
     tool.child_id = as_text(call.get("agentId")) or None
     if name in ("write_file", "replace"):
-        tool.edits = _edits(name, arguments, as_object(display))
+        tool.edits = edits_of(name, arguments, as_object(display))
     elif name == "write_todos" and type(arguments.get("todos")) is list:
         tool.todos = tuple(_todo(item) for item in as_objects(arguments["todos"]))
     messages = [Message(Kind.TOOL, tool=tool)]
@@ -69,7 +69,7 @@ def _beside_results(parts: Any) -> list[str]:
     return [IMAGE if "inlineData" in part else as_text(part.get("text")) for part in as_objects(parts)]
 
 
-def _edits(name: str, arguments: Json, display: Json) -> tuple[FileEdit, ...]:
+def edits_of(name: str, arguments: Json, display: Json) -> tuple[FileEdit, ...]:
     if not (path := as_text(display.get("filePath")) or as_text(arguments.get("file_path"))):
         return ()
     before, after = display.get("originalContent"), display.get("newContent")

@@ -28,35 +28,39 @@ from sessionbrowser.repository.writer import Writer
 _WATCHED_STORAGE = ("session", "message", "todo")
 
 
-class OpenCodeStore(Store):
-    """A source is one session, its details are `[generation, id]`, and a locator is a message's id."""
+class OpenCodeSessions(Store):
+    """The store as OpenCode and its forks have it, each under its own name.
 
-    client = "opencode"
-    label = "OpenCode"
-    short_label = "opencode"
-    colour = "#e6d27f"
-    program = "opencode"
-    home_folder = ".local/share/opencode"
-    no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
+    A source is one session, its details are `[generation, id]`, and a locator is a message's id.
+    """
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
-        return [environment.xdg("XDG_DATA_HOME", ".local/share") / "opencode"]
+        return [environment.xdg("XDG_DATA_HOME", ".local/share") / cls.client]
 
     @property
     def _is_default(self) -> bool:
         return self.root == self.default_roots(self.environment)[0]
 
     @property
+    def _variable(self) -> str:
+        return f"{self.client.upper()}_DB"
+
+    @property
     def _chosen_database(self) -> str:
         """The one that the client opens under this root."""
-        chosen = self.environment.variables.get("OPENCODE_DB") if self._is_default else None
-        return os.path.normpath(self.root / (chosen if chosen and chosen != ":memory:" else "opencode.db"))
+        chosen = self.environment.variables.get(self._variable) if self._is_default else None
+        return os.path.normpath(
+            self.root / (chosen if chosen and chosen != ":memory:" else f"{self.client}.db")
+        )
 
     def _databases(self, problems: list[Problem]) -> list[str]:
         paths = [self._chosen_database]
         try:
-            paths += [str(self.root / name) for name in sorted(os.listdir(self.root)) if _is_database(name)]
+            names = [
+                name for name in sorted(os.listdir(self.root)) if name.startswith((self.client, "opencode"))
+            ]
+            paths += [str(self.root / name) for name in names if name.endswith(".db")]
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
@@ -107,25 +111,36 @@ class OpenCodeStore(Store):
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["-s", session.id]
 
-    def resume_program(self, session: Session, source: Source) -> str | None:
-        return program_for(source, self.environment)
-
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         variables = {}
         database = source.path if source and source.details[0] != FILES else self._chosen_database
         # Where the client would look without being told.
         found = self._chosen_database if self._is_default else None
-        if not self._is_default and self.root.name == "opencode":
+        if not self._is_default and self.root.name == self.client:
             variables["XDG_DATA_HOME"] = str(self.root.parent)
-            found = None if self.environment.variables.get("OPENCODE_DB") else self._chosen_database
+            found = None if self.environment.variables.get(self._variable) else self._chosen_database
         if database != found:
-            variables["OPENCODE_DB"] = database
+            variables[self._variable] = database
         return variables
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if source.details[0] == FILES and self.root.name != "opencode":
-            return f"OpenCode cannot be pointed at {self.root}, which is not named opencode. Fork it instead."
+        if source.details[0] == FILES and self.root.name != self.client:
+            why = f"{self.label} cannot be pointed at {self.root}, which is not named {self.client}."
+            return f"{why} Fork it instead."
         return None
+
+
+class OpenCodeStore(OpenCodeSessions):
+    client = "opencode"
+    label = "OpenCode"
+    short_label = "opencode"
+    colour = "#e6d27f"
+    program = "opencode"
+    home_folder = ".local/share/opencode"
+    no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
+
+    def resume_program(self, session: Session, source: Source) -> str | None:
+        return program_for(source, self.environment)
 
     @classmethod
     def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
@@ -140,7 +155,3 @@ class OpenCodeStore(Store):
         from sessionbrowser.repository.clients.opencode.writer import OpenCodeWriter
 
         return OpenCodeWriter(self, program)
-
-
-def _is_database(name: str) -> bool:
-    return name.startswith("opencode") and name.endswith(".db")

@@ -32,7 +32,7 @@ def stored_counts(fields: Json) -> Counts:
 
 def request_of(record: Record, session: Json, generation: int) -> tuple[str, Request] | None:
     """The request that a message stands for, under a key that its copies in forks have too."""
-    counts, cost = stored_counts(record.info), as_cost(record.info.get("cost"))
+    counts, cost = stored_counts(record.info), _own_cost(record)
     if not any(counts) and not cost:  # It failed, is under way, or is a copy that we made.
         return None
     if (
@@ -65,6 +65,14 @@ def request_of(record: Record, session: Json, generation: int) -> tuple[str, Req
         agent or None,
         inherited,
     )
+
+
+def _own_cost(record: Record) -> float | None:
+    """Kilo Code adds a subagent's cost to the message that started it, but not to that message's step."""
+    cost = as_cost(record.info.get("cost"))
+    steps = [as_cost(part.get("cost")) for part in record.parts if part.get("type") == "step-finish"]
+    has_subagent = any(part.get("tool") == "task" for part in record.parts)
+    return steps[0] if has_subagent and len(steps) == 1 and steps[0] is not None else cost
 
 
 def _output_holds_reasoning(record: Record, total_if_so: int, session: Json, generation: int) -> bool:

@@ -1,0 +1,1 @@
+"""What several clients have in common."""
