@@ -11,11 +11,11 @@ from sessionbrowser.base.text import plural
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import line, paragraphs
-from sessionbrowser.mcp_server.toolset import MessageId, SessionId, TextOffset, Toolset, TurnNumber, tool
+from sessionbrowser.mcp_server.toolset import Offset, Toolset, TurnNumber, tool
 from sessionbrowser.model.forks import Child
 from sessionbrowser.model.markdown import code_span
 
-ClientName = Annotated[str, Field(description="Such as claude-code, codex or opencode. Default: the same")]
+ClientName = Annotated[str, Field(description="e.g. codex")]
 Tags = Annotated[Sequence[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
@@ -23,12 +23,12 @@ class Acting(Toolset):
     @tool("Fork a session", "adds", alias="session_branch")
     def session_fork(
         self,
-        session_id: SessionId,
-        turn: Annotated[TurnNumber, Field(description="The last turn to keep. Default: all")] = None,
-        message_id: MessageId = "",
+        session_id: str,
+        turn: Annotated[TurnNumber, Field(description="Last to keep")] = None,
+        message_id: str = "",
         client: ClientName = "",
     ) -> str:
-        """Make an independent session from the first turns of one. It starts nothing and reverts no file."""
+        """Copy a session's first turns into a new one. Starts nothing."""
         session = self.library.session(session_id)
         child = self.library.fork(session, at=self.turn_of(session, turn, message_id), to=client or None)
         return _made(child, f"It holds {plural(child.plan.turns, 'turn')} of {answers.named(session)}.")
@@ -36,29 +36,27 @@ class Acting(Toolset):
     @tool("Continue a session", "adds")
     def session_resume(
         self,
-        session_id: SessionId,
-        agent: Annotated[str, Field(description="The agent for the new session, such as plan")] = "",
+        session_id: str,
+        agent: str = "",
         client: ClientName = "",
     ) -> str:
-        """Make a short, new session that opens with where this one's work stands. It starts nothing."""
+        """Make a short new session from one's state. Starts nothing."""
         child = self.library.continue_session(session_id, to=client or None, agent=agent or None)
         return _made(child, f"It continues {answers.named(child.plan.source)}.")
 
     @tool("Export a session", "changes")
     def session_export(
         self,
-        session_id: SessionId,
+        session_id: str,
         format: Literal["markdown", "json", "html"] = "markdown",
         include_todos: bool = True,
         include_transcript: bool = True,
         include_tool_output: bool = True,
-        turns: Annotated[str, Field(description="A range such as 2-5. Default: all")] = "",
-        output_path: Annotated[
-            str, Field(description="A new file in this project. Default: return the text")
-        ] = "",
-        text_offset: TextOffset = 0,
+        turns: Annotated[str, Field(description="e.g. 2-5")] = "",
+        output_path: str = "",
+        text_offset: Offset = 0,
     ) -> str:
-        """Export a session with its secrets redacted, to a file in this project or as text."""
+        """Export a session, as text or to a file in this project."""
         export = self.library.export(
             session_id,
             format,
@@ -79,12 +77,12 @@ class Acting(Toolset):
     @tool("Tag a session", "changes")
     def session_tag(
         self,
-        session_id: Annotated[str, Field(description="Leave it out to list every tag in use")] = "",
-        tags: Annotated[Tags, Field(description="To add")] = (),
+        session_id: str = "",
+        tags: Tags = (),
         remove: Tags = (),
-        list: Annotated[bool, Field(description="Every answer lists the tags")] = False,
+        list: bool = False,
     ) -> str:
-        """Add, remove or list a session's tags. session_search finds them with tag:NAME."""
+        """Add, remove or list tags."""
         if not session_id:
             if tags or remove:
                 raise UsageError("Give the session_id of the session to tag.")
@@ -96,9 +94,9 @@ class Acting(Toolset):
 
     @tool("Link a task to a session", "changes")
     def session_link(
-        self, task_id: str = "", session_id: str = "", unlink: bool = False, text_offset: TextOffset = 0
+        self, task_id: str = "", session_id: str = "", unlink: bool = False, text_offset: Offset = 0
     ) -> str:
-        """Link a task to a session, or unlink them. One id alone lists its links; none lists all."""
+        """Link a task to a session. With one id or none, list links."""
         if task_id and session_id:
             if not unlink:
                 link = self.library.link(task_id, session_id)

@@ -11,7 +11,9 @@ from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.stats import Group, ToolUse
 from sessionbrowser.model.usage import TOKEN_KINDS
 
-ANSWER_CHARACTERS = 36_000  # About 10,000 tokens, past which clients warn or cut without a word.
+# Codex cuts the middle out of an answer past about 40,000 bytes. The rest is for headings and notes.
+ANSWER_BYTES = 36_000
+_MOST_BYTES = 39_000
 UNKNOWN = "–"
 
 
@@ -73,7 +75,7 @@ def fitting(blocks: Iterable[str]) -> list[str]:
     """As many of the first blocks as fit in an answer, and at least one."""
     taken, size = list[str](), 0
     for block in blocks:
-        if (size := size + len(block)) > ANSWER_CHARACTERS and taken:
+        if (size := size + _size(block) + 2) > ANSWER_BYTES and taken:
             break
         taken.append(block)
     return taken
@@ -94,12 +96,28 @@ def page(parts: Iterable[str], start: int) -> tuple[str, str]:
     for part in parts:
         text += part[max(start - passed, 0) :]
         passed += len(part)
-        if len(text) > ANSWER_CHARACTERS:
-            end = text.rfind("\n", ANSWER_CHARACTERS // 2, ANSWER_CHARACTERS) + 1 or ANSWER_CHARACTERS
-            return text[:end], f"[Cut here. For the rest, repeat the call with text_offset={start + end}.]"
+        if len(head := _head(text)) < len(text):
+            return head, f"[Cut here. For the rest, repeat the call with text_offset={start + len(head)}.]"
     if start and not text:
         raise UsageError(f"text_offset is past the end: the text has {passed} characters.")
     return text, ""
+
+
+def within_limit(answer: str) -> str:
+    """A last net, for an answer that has no pages."""
+    if _size(answer) <= _MOST_BYTES:
+        return answer
+    return f"{_head(answer)}\n[Cut at {ANSWER_BYTES:,} of {_size(answer):,} bytes. Ask for less at a time.]"
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _head(text: str) -> str:
+    """As much as fits in an answer, in whole lines if they are short."""
+    end = len(text[:ANSWER_BYTES].encode(errors="replace")[:ANSWER_BYTES].decode(errors="ignore"))
+    return text if end == len(text) else text[: text.rfind("\n", end // 2, end) + 1 or end]
 
 
 def paged(text: str, start: int) -> str:

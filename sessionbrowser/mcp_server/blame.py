@@ -10,7 +10,7 @@ from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.text import plural
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
-from sessionbrowser.mcp_server.toolset import TextOffset, Toolset, tool
+from sessionbrowser.mcp_server.toolset import Offset, Toolset, tool
 from sessionbrowser.model.blame import Author, BlamedLine
 
 _TURNS_WITH_REASONING = 5
@@ -21,10 +21,10 @@ class Blaming(Toolset):
     def session_blame(
         self,
         file: str,
-        lines: Annotated[str, Field(description="Such as 10,20. Default: all")] = "",
-        text_offset: TextOffset = 0,
+        lines: Annotated[str, Field(description="e.g. 10,20")] = "",
+        text_offset: Offset = 0,
     ) -> str:
-        """The session, turn and prompt behind a file's lines. Use it to learn why code is as it is."""
+        """The session and prompt behind a file's lines: why code is as it is."""
         blamed = self.library.blame(file, lines or None)
         turns: dict[tuple[str, int], list[BlamedLine]] = {}
         for each in blamed.lines:

@@ -13,11 +13,8 @@ from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import line, paragraphs
 from sessionbrowser.mcp_server.toolset import (
     EVERYWHERE,
-    Date,
-    MessageId,
+    Offset,
     ProjectPath,
-    SessionId,
-    TextOffset,
     Toolset,
     TurnNumber,
     tool,
@@ -34,14 +31,14 @@ class Reviewing(Toolset):
     @tool("Show a session's changes", alias="session_changes")
     def session_diff(
         self,
-        session_id: SessionId,
-        message_id: MessageId = "",
-        turn: Annotated[TurnNumber, Field(description="Only this turn's changes")] = None,
-        file: Annotated[str, Field(description="Only this file or folder")] = "",
-        other_session_id: Annotated[str, Field(description="Compare the two sessions instead")] = "",
-        text_offset: TextOffset = 0,
+        session_id: str,
+        message_id: str = "",
+        turn: TurnNumber = None,
+        file: str = "",
+        other_session_id: str = "",
+        text_offset: Offset = 0,
     ) -> str:
-        """A session's net change to each file, as unified diffs; or how two sessions differ."""
+        """A session's file changes, or how two sessions differ."""
         if other_session_id:
             return answers.paged(self._comparison(session_id, other_session_id), text_offset)
         session = self.library.session(session_id)
@@ -84,14 +81,14 @@ class Reviewing(Toolset):
     @tool("Count tokens and cost")
     def session_analytics(
         self,
-        session_id: Annotated[str, Field(description="Only this session")] = "",
-        from_date: Date = "",
-        to_date: Date = "",
+        session_id: str = "",
+        from_date: str = "",
+        to_date: str = "",
         group_by: Literal["day", "week", "month", "model", "agent", "client", "project"] = "day",
         format: Literal["summary", "json"] = "summary",
         project_path: ProjectPath = "",
     ) -> str:
-        """Totals of tokens, cost, tool use and duration, over a project or one session."""
+        """Totals of tokens, cost and tool use."""
         session = self.library.session(session_id) if session_id else None
         filters = self.filters(EVERYWHERE if session else project_path, from_date=from_date, to_date=to_date)
         stats = self.library.stats(filters, session=session, by=group_by)
@@ -122,13 +119,13 @@ class Reviewing(Toolset):
     @tool("Report of work")
     def session_report(
         self,
-        period: Annotated[str, Field(description="today, this-week (default), last-week, 2026-12")] = "",
+        period: Annotated[str, Field(description="e.g. today, last-week, 2026-12")] = "",
         from_date: str = "",
         to_date: str = "",
         project_path: ProjectPath = "",
-        text_offset: TextOffset = 0,
+        text_offset: Offset = 0,
     ) -> str:
-        """What was done in a period: work, outcomes, open items, time and cost."""
+        """What was done in a period."""
         filters = self.filters(project_path, from_date=from_date, to_date=to_date)
         text = self.library.export_report(self.library.report(period, filters)).text()
         return answers.paged(f"{text}\nIn {self.scope(project_path)}.", text_offset)
@@ -136,12 +133,12 @@ class Reviewing(Toolset):
     @tool("Show activity over time")
     def session_timeline(
         self,
-        from_date: Date = "",
-        to_date: Date = "",
+        from_date: str = "",
+        to_date: str = "",
         group_by: Literal["hour", "day", "week", "agent"] = "day",
         project_path: ProjectPath = "",
     ) -> str:
-        """Sessions, tokens and cost for each hour, day, week or agent, in local time."""
+        """Sessions, tokens and cost over time."""
         filters = self.filters(project_path, from_date=from_date, to_date=to_date)
         groups, note = _limited(self.library.timeline(filters, by=group_by))
         heading = f"{'Activity' if groups else 'No activity'} in {self.scope(project_path)}."

@@ -15,7 +15,7 @@ from sessionbrowser.base.text import fold, one_line, plural, short_count
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
-from sessionbrowser.mcp_server.toolset import Date, Offset, ProjectPath, Toolset, tool
+from sessionbrowser.mcp_server.toolset import Offset, ProjectPath, Toolset, tool
 from sessionbrowser.model import Kind, Message, Session
 from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.message import OPENERS
@@ -31,16 +31,16 @@ class Finding(Toolset):
     def session_list(
         self,
         project_path: ProjectPath = "",
-        from_date: Date = "",
-        to_date: Date = "",
-        agent: Annotated[str, Field(description="An agent such as plan, or a client such as codex")] = "",
-        search: Annotated[str, Field(description="Words in the title or tags")] = "",
+        from_date: str = "",
+        to_date: str = "",
+        agent: Annotated[str, Field(description="Or a client")] = "",
+        search: Annotated[str, Field(description="In titles")] = "",
         limit: Annotated[int, Field(ge=1, le=100)] = 20,
         offset: Offset = 0,
         include_archived: bool = False,
         include_message_count: bool = True,
     ) -> str:
-        """List the saved sessions of every coding agent, the most recent first."""
+        """List past sessions, newest first."""
         who = {"client" if agent in self.library.clients else "agent": agent}
         filters = self.filters(project_path, from_date=from_date, to_date=to_date, **who)
         words = fold(search).split()
@@ -52,6 +52,7 @@ class Finding(Toolset):
             and all(word in fold(" ".join((session.title, *session.tags))) for word in words)
         ]
         rows = [_row(session, include_message_count) for session in found[offset:][:limit]]
+        rows = rows[: len(answers.fitting(" | ".join(map(str, row.values())) + " |  |" for row in rows))]
         return paragraphs(
             f"{plural(len(found), 'session') if found else 'No sessions'} in {self.scope(project_path)}.",
             answers.table(list(rows[0]), (list(row.values()) for row in rows)) if rows else "",
@@ -62,21 +63,16 @@ class Finding(Toolset):
     def session_search(
         self,
         context: Context[Any, Any],
-        query: Annotated[
-            str, Field(description='Words that must all occur, "a phrase", -word, file:PATH, tag:X, date:2w')
-        ],
-        session_id: Annotated[str, Field(description="List every match in this session alone")] = "",
+        query: Annotated[str, Field(description='words "a phrase" -word file:X tag:X date:2w')],
+        session_id: str = "",
         case_sensitive: bool = False,
         limit: Annotated[int, Field(ge=1, le=50)] = 20,
         offset: Offset = 0,
-        include_context: Annotated[bool, Field(description="Add 2 messages each side of a match")] = True,
+        include_context: bool = True,
         include_tool_output: bool = True,
         project_path: ProjectPath = "",
     ) -> str:
-        """Search the prompts, replies and tool calls of past sessions, best first.
-
-        Use it to learn whether a problem was met before, and how it was solved.
-        """
+        """Search past sessions, to learn whether and how a problem was solved before."""
         if not query.strip():
             raise UsageError("query is empty. Give the words to look for.")
         notes = " ".join(self.library.finder.query_notes(query))

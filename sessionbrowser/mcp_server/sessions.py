@@ -14,7 +14,7 @@ from sessionbrowser.base.text import clean, plural, short_duration
 from sessionbrowser.errors import NotFoundError
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
-from sessionbrowser.mcp_server.toolset import Offset, SessionId, TextOffset, Toolset, TurnNumber, tool
+from sessionbrowser.mcp_server.toolset import Offset, Toolset, TurnNumber, tool
 from sessionbrowser.model import Kind, Message, Session, Todo, Transcript
 from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.encoding import encode_json
@@ -32,28 +32,21 @@ class Reading(Toolset):
     @tool("Read a session")
     def session_read(
         self,
-        session_id: SessionId,
+        session_id: str,
         message_type: Literal["user", "assistant", "tool", "all"] = "all",
-        turn: Annotated[TurnNumber, Field(description="Only this turn")] = None,
+        turn: TurnNumber = None,
         turns: Annotated[str, Field(description="A range: 5-9")] = "",
         offset: Offset = 0,
         limit: Annotated[int, Field(ge=1, le=200)] = 100,
         include_todos: bool = False,
         include_transcript: bool = True,
-        include_tool_results: Annotated[
-            bool | None, Field(description="Default: only when reading tool calls alone")
-        ] = None,
+        include_tool_results: bool | None = None,
         include_thinking: bool = False,
-        role_filter: Annotated[
-            Literal["user", "assistant", "tool", "all"],
-            Field(description="assistant takes in its tool calls"),
-        ] = "all",
-        tool_filter: Annotated[str, Field(description="Only calls of tools with this in their name")] = "",
-        text_offset: Annotated[
-            int | None, Field(ge=0, description="Read the one message at offset uncut, from this character")
-        ] = None,
+        role_filter: Literal["user", "assistant", "tool", "all"] = "all",
+        tool_filter: str = "",
+        text_offset: Annotated[int | None, Field(ge=0)] = None,
     ) -> str:
-        """Read a session's messages in order. Tool results are cut at 2,000 characters."""
+        """Read a session's messages."""
         transcript = self.library.transcript(session_id)
         session = transcript.session
         sides = (role_filter, "tool") if role_filter == "assistant" else (role_filter,)
@@ -88,10 +81,8 @@ class Reading(Toolset):
         )
 
     @tool("Describe a session", alias="session_inspect")
-    def session_info(
-        self, session_id: SessionId, include_todos: bool = True, text_offset: TextOffset = 0
-    ) -> str:
-        """One session's facts: tokens, cost, models, tools, changed files, relatives, tags and todos."""
+    def session_info(self, session_id: str, include_todos: bool = True, text_offset: Offset = 0) -> str:
+        """A session's cost, tools, files and relatives."""
         info = self.library.info(session_id)
         session = info.session
         has_subagents = len(info.with_subagents.sessions) > len(info.own.sessions)
@@ -134,18 +125,13 @@ class Reading(Toolset):
     def session_state(
         self,
         context: Context[Any, Any],
-        session_id: Annotated[
-            str, Field(description="Default: this session, else the project's latest")
-        ] = "",
+        session_id: Annotated[str, Field(description="Default: this one")] = "",
         action: Literal[
             "view", "summary", "episodes", "clean", "ver", "resumen", "episodios", "limpiar"
         ] = "view",
-        text_offset: TextOffset = 0,
+        text_offset: Offset = 0,
     ) -> str:
-        """Where a session's work stands: goal, episodes, decisions, pending tasks, files and open errors.
-
-        Only clean changes anything: it removes our state files that are over 30 days old.
-        """
+        """A session's goal, decisions, todos and errors. clean removes old state files."""
         if action in ("clean", "limpiar"):
             removed = self.library.clean_state(self.library.environment.cwd)
             return f"Removed {plural(len(removed), 'state file')} not updated for 30 days."

@@ -18,13 +18,10 @@ Method = TypeVar("Method", bound=Callable[..., str])
 # reads: changes nothing. adds: only makes something new. changes: can replace or remove something of ours.
 Effect = Literal["reads", "adds", "changes"]
 
-SessionId = Annotated[str, Field(description="A session's id, or a unique prefix of it")]
-ProjectPath = Annotated[str, Field(description='A folder, or "*" for all projects. Default: this project')]
-Date = Annotated[str, Field(description="Included. 2026-01-24, an ISO time, today, yesterday, 3d or 2w")]
-Offset = Annotated[int, Field(ge=0, description="How many to skip")]
-TextOffset = Annotated[int, Field(ge=0, description="The character to go on from, after a cut")]
+# Every request to the model carries these words, so an argument is described only if its name falls short.
+ProjectPath = Annotated[str, Field(description='"*": all')]
+Offset = Annotated[int, Field(ge=0)]  # An answer that is cut says which to pass.
 TurnNumber = Annotated[int | None, Field(ge=1)]
-MessageId = Annotated[str, Field(description="Names the turn that holds this message")]
 
 EVERYWHERE = "*"
 

@@ -21,6 +21,7 @@ from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.located import record_at
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.source import (
     Source,
     file_source,
@@ -177,6 +178,10 @@ class Store(ABC):
     def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
         """The client's own copy of the project's files at the end of a turn, if it keeps one."""
         return None
+
+    def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        """If it `expires`: how long it keeps the sessions of each of these projects, by its settings."""
+        return dict.fromkeys(projects, Retention())
 
     def files_to_keep(self, source: Source) -> list[str]:
         """Every file below the root that belongs to this source or is needed to read it."""

@@ -24,8 +24,10 @@ def argument(name, field, required):
 def test_the_documented_tools_are_the_servers(agent, request):
     table = "\n| tool | does | arguments |\n| --- | --- | --- |\n"
     for tool in agent.tools():
-        schema, is_alias = tool.input_schema, tool.description.startswith("Another name")
-        fields = [argument(name, f, name in schema["required"]) for name, f in schema["properties"].items()]
+        schema, is_alias = tool.input_schema, tool.description.startswith("Same as")
+        fields = [
+            argument(name, f, name in schema.get("required", ())) for name, f in schema["properties"].items()
+        ]
         effect = " Read-only." * tool.annotations.read_only_hint
         table += f"| `{tool.name}` | {tool.description}{effect} | {'' if is_alias else ', '.join(fields)} |\n"
     page = CHECKOUT / "docs" / "mcp.md"
@@ -37,7 +39,17 @@ def test_the_documented_tools_are_the_servers(agent, request):
 
 def test_only_tools_that_change_nothing_are_marked_read_only(agent):
     marked = {tool.name.removeprefix("session_") for tool in agent.tools() if tool.annotations.read_only_hint}
-    assert marked == {"list", "read", "search", "info", "inspect", "diff", "changes", "analytics", "timeline"}
+    assert marked == {
+        "list",
+        "read",
+        "search",
+        "info",
+        "inspect",
+        "diff",
+        "changes",
+        "analytics",
+        "timeline",
+    } | {"blame", "report"}
 
 
 @pytest.mark.anyio

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pytest
@@ -114,7 +115,7 @@ def test_a_long_session_is_read_in_parts_that_fit(home, agent):
     offset = int(re.search(r"pass offset=(\d+)", first)[1])
     second = agent.ask("session_read", session_id=scribe.id, offset=offset)
     assert re.findall(r"\*\* Prompt (\d+)", first + second) == [str(number) for number in range(12)]
-    assert len(first) < answers.ANSWER_CHARACTERS + 1_000
+    assert len(first) < answers.ANSWER_BYTES + 1_000
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_a_long_session_is_read_in_parts_that_fit(home, agent):
 def test_the_pages_of_a_text_add_up(home, agent, monkeypatch, tool, arguments):
     arguments = arguments | {"session_id": login_session(home).id}
     whole = agent.ask(tool, **arguments)
-    monkeypatch.setattr(answers, "ANSWER_CHARACTERS", len(whole) // 3)
+    monkeypatch.setattr(answers, "ANSWER_BYTES", len(whole) // 3)
     assert "Cut here" in agent.ask(tool, **arguments)
     assert follow(agent, tool, **arguments) == whole
 
@@ -366,3 +367,28 @@ def test_a_cancelled_todo_is_not_counted_as_open(home, agent):
     session.todos([Todo("Fix it", "completed"), Todo("Rewrite it", "cancelled")])
     assert "Todos (1 of 1 done)" in agent.ask("session_info", session_id=session.id)
     assert "Todos: 1 of 1 done" in home.run("info", session.id).stdout
+
+
+def test_after_clear_the_calling_session_is_the_new_one(home, agent):
+    old, new, _ = (home.add_session(f"Webhook {number}") for number in range(3))
+    agent.variables = {"CLAUDE_CODE_SESSION_ID": old.id}
+    note = home.path / ".claude" / "sessions" / f"{os.getppid()}.json"
+    note.parent.mkdir()
+    note.write_text(f'{{"pid": {os.getppid()}, "sessionId": "{new.id}"}}')
+    assert f"({new.id}), the calling session" in agent.ask("session_state")
+    found = agent.ask("session_search", query="webhook")
+    assert old.id in found and new.id not in found
+
+
+def test_an_unknown_argument_is_refused_with_the_right_ones(agent):
+    refusal = agent.refusal("session_search", query="x", project="*")
+    assert "no argument project." in refusal and "project_path" in refusal
+
+
+@pytest.mark.parametrize("tool", ["session_read", "session_export"])
+def test_an_answer_in_chinese_fits_in_bytes(home, agent, tool):
+    scribe = home.scribe()
+    for _ in range(12):
+        scribe.prompt("请修复登录页面的跳转。" * 300)
+    answer = agent.ask(tool, session_id=scribe.id)
+    assert 25_000 < len(answer.encode()) < 39_000 and "offset=" in answer

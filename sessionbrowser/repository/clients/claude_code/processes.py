@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+import psutil
+
 from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.fields import as_count, as_object, as_text
 from sessionbrowser.repository.files import read_bytes, walk
@@ -13,16 +15,24 @@ from sessionbrowser.repository.formats.lenient_json import parse
 
 
 def running_sessions(folder: Path) -> set[str]:
-    ids = set()
-    for file in walk(str(folder), (".json",), [], lambda name, depth: False):
-        try:
-            note = as_object(parse(read_bytes(file.path)))
-        except (OSError, ValueError, StoreError):
-            continue
-        pid, session_id = as_count(note.get("pid")), as_text(note.get("sessionId"))
-        if pid and session_id and _is_alive(pid) and not _pid_was_reused(pid, str(note.get("procStart"))):
-            ids.add(session_id)
-    return ids
+    notes = walk(str(folder), (".json",), [], lambda name, depth: False)
+    return {id for note in notes if (id := _session_in(note.path))}
+
+
+def session_of_parent(folder: Path, *, through_wrappers: bool) -> str | None:
+    """The one that is open now in the client that started this process, perhaps through a shell or uvx."""
+    pids = [parent.pid for parent in psutil.Process().parents()[:3]] if through_wrappers else [os.getppid()]
+    return next((id for pid in pids if (id := _session_in(str(folder / f"{pid}.json")))), None)
+
+
+def _session_in(path: str) -> str | None:
+    try:
+        note = as_object(parse(read_bytes(path)))
+    except (OSError, ValueError, StoreError):
+        return None
+    pid = as_count(note.get("pid"))
+    is_open = pid and _is_alive(pid) and not _pid_was_reused(pid, str(note.get("procStart")))
+    return as_text(note.get("sessionId")) if is_open else None
 
 
 def _is_alive(pid: int) -> bool:

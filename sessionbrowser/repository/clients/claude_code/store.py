@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,12 @@ from sessionbrowser.repository.clients.claude_code.layout import (
     side_folder,
 )
 from sessionbrowser.repository.clients.claude_code.processes import running_sessions
+from sessionbrowser.repository.clients.claude_code.retention import retention
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import glance, look_at, walk
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.repository.writer import Writer
 
@@ -112,7 +114,12 @@ class ClaudeCodeStore(Store):
 
     @classmethod
     def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
-        return environment.variables.get("CLAUDE_CODE_SESSION_ID")
+        from sessionbrowser.repository.clients.claude_code.processes import session_of_parent
+
+        # The variable is set when the server starts, and keeps the old id after /clear.
+        named = environment.variables.get("CLAUDE_CODE_SESSION_ID")
+        folder = cls.default_roots(environment)[0] / "sessions"
+        return session_of_parent(folder, through_wrappers=bool(named)) or named
 
     def integration(self) -> Integration:
         from sessionbrowser.repository.clients.claude_code.integration import ClaudeCodeIntegration
@@ -123,6 +130,9 @@ class ClaudeCodeStore(Store):
         from sessionbrowser.repository.clients.claude_code.writer import ClaudeCodeWriter
 
         return ClaudeCodeWriter(self.root, self.environment)
+
+    def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        return dict.fromkeys(projects, retention(self.root, self.environment, projects))
 
     def files_to_keep(self, source: Source) -> list[str]:
         side = side_folder(source)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from sessionbrowser.repository.activity import in_mid_turn
 from sessionbrowser.repository.clients.gemini.places import messages_at
 from sessionbrowser.repository.clients.gemini.projects import MARKER, REGISTRY, Projects
 from sessionbrowser.repository.clients.gemini.records import decode, leaves_turn_open
+from sessionbrowser.repository.clients.gemini.retention import retentions
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.repository.writer import Writer
 
@@ -112,20 +114,27 @@ class GeminiStore(Store):
 
         return GeminiWriter(self.root, self.environment.cwd)
 
+    def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        return retentions(self.root, self.environment, projects)
+
     def files_to_keep(self, source: Source) -> list[str]:
-        folder = self.root / "tmp" / source.key.split("/")[1]
+        folder, id = self.root / "tmp" / source.key.split("/")[1], _short_id(os.path.basename(source.path))
         naming = files.look_at(str(folder / MARKER)) or files.look_at(str(self.root / REGISTRY))
-        own = f"session-{_short_id(os.path.basename(source.path))}"
-        outputs = files.walk(
-            str(folder / "tool-outputs"), ("",), [], lambda name, depth: depth > 1 or name.startswith(own)
-        )
-        return [source.path, *([naming.path] if naming else []), *(f.path for f in outputs if own in f.path)]
+        outputs = _below(folder / "tool-outputs", f"session-{id}")
+        plans_and_tasks = _below(folder, id) if len(id) == 8 else []
+        return [source.path, *([naming.path] if naming else []), *outputs, *plans_and_tasks]
 
     def restore_warning(self, session: Session) -> str | None:
         return (
             "Gemini CLI expires a session by the date inside its file, so it may delete this one again"
             " when it next starts. Resume it now, or change general.sessionRetention in its settings."
         )
+
+
+def _below(folder: Path, start: str) -> list[str]:
+    """The files in those of its subfolders whose names start so."""
+    found = files.walk(str(folder), ("",), [], lambda name, depth: depth > 1 or name.startswith(start))
+    return [file.path for file in found if file.path.startswith(str(folder / start))]
 
 
 def _short_id(file_name: str) -> str:
