@@ -40,6 +40,14 @@ _ROLES = {Kind.PROMPT: "user", Kind.REPLY: "assistant", Kind.THINKING: "assistan
 
 
 @dataclass(slots=True)
+class Image:
+    """What a text shows as `[image]`. It is read only when someone asks to see it."""
+
+    suffix: str
+    data: bytes
+
+
+@dataclass(slots=True)
 class Todo:
     text: str
     status: str  # pending, in_progress, completed or cancelled

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sessionbrowser.model.export import turn_range
-from sessionbrowser.model.message import Kind, Message, Todo
+from sessionbrowser.model.message import Image, Kind, Message, Todo
 from sessionbrowser.model.session import Session
 
 
@@ -55,6 +55,10 @@ class Transcript(ABC):
     @abstractmethod
     def load(self, positions: Iterable[int]) -> Iterator[Message]:
         """The whole messages, in the order given. Raises StoreError if the store no longer has them."""
+
+    @abstractmethod
+    def images(self, position: int) -> list[Image]:
+        """Those that the store holds for a message. Raises StoreError, as `load` does."""
 
     def __getitem__(self, position: int) -> Message:
         return next(self.load([position]))

@@ -15,9 +15,11 @@ from typing import Any, ClassVar
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session, ToolKind, Transcript
+from sessionbrowser.model.message import Image
 from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import File, look_at, open_bytes
+from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.formats.located import record_at
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
@@ -123,6 +125,11 @@ class Store(ABC):
     def fetch_text(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         """The same for searching, which looks at no edits. Override it if leaving them out saves time."""
         return self.fetch(source, locators)
+
+    def images(self, source: Source, locator: Locator) -> list[Image]:
+        """Those in a record. Override it unless a locator starts with the offset and length of one."""
+        with open_bytes(source.path) as file:
+            return images_in(record_at(file, *locator[:2]))
 
     def watched_folders(self) -> list[Path]:
         """The folders below which a change may mean a new or changed session. They need not exist."""

@@ -5,12 +5,14 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby, islice
 from typing import ClassVar, Protocol
 
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
+from sessionbrowser.model.message import Image
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import (
     CONFIRMED,
@@ -39,6 +41,7 @@ class Origin(Rooted, Protocol):
     def reader(self, source: Source) -> Reader: ...
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]: ...
     def fetch_text(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]: ...
+    def images(self, source: Source, locator: Locator) -> list[Image]: ...
 
 
 class StoredTranscript(Transcript):
@@ -128,13 +131,24 @@ class StoredTranscript(Transcript):
         """The pieces as the store decodes them, before calls and results are joined."""
         locators, parts = self.entries.locators, self.entries.parts
         runs = [(locator, list(run)) for locator, run in groupby(numbers, locators.__getitem__)]
-        try:
+        with self._explaining_faults():
             fetch = self.store.fetch if edits else self.store.fetch_text
             records = iter(fetch(self.source, [locator for locator, _ in runs if locator != SKIPPED]))
             for locator, run in runs:
                 messages = [Message(Kind.SKIPPED, _SKIPPED_TEXT)] if locator == SKIPPED else next(records)
                 for number in run:
                     yield messages[parts[number]]
+
+    def images(self, position: int) -> list[Image]:
+        pieces = self.entries.pieces(self.entries.order[position])
+        locators = dict.fromkeys(self.entries.locators[piece] for piece in pieces)
+        with self._explaining_faults():
+            return [image for locator in locators for image in self.store.images(self.source, locator)]
+
+    @contextmanager
+    def _explaining_faults(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise StoreError(f"Cannot read {self.source.path}: {cause(error)}.") from error
         except (StopIteration, LookupError, ValueError, TypeError, AttributeError) as error:

@@ -11,10 +11,12 @@ from weakref import WeakKeyDictionary
 
 from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.model import Message, Problem, Request, Todo
+from sessionbrowser.model.message import Image
 from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.entries import Locator
-from sessionbrowser.repository.fields import Json, as_object
+from sessionbrowser.repository.fields import IMAGE, Json, as_object
 from sessionbrowser.repository.files import read_bytes
+from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten
 from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.outline import Outline
@@ -127,6 +129,14 @@ class WholeStore(Store):
                 raise LookupError("another message has taken its place")
             yield [message]
 
+    def images(self, source: Source, locator: Locator) -> list[Image]:
+        """A parsed message has only placeholders. If the file holds an image for each, they are in order."""
+        slot, number, _ = locator
+        sessions = list(self.parse(source, ReadLog(source.path)))
+        counts = [_placeholders(message) for message in sessions[slot].messages]
+        found = images_in(read_bytes(source.path)) if len(sessions) == 1 and counts[number] else []
+        return found[sum(counts[:number]) :][: counts[number]] if len(found) == sum(counts) else []
+
 
 # A transcript is fetched a few messages at a time. This is outside the store, which is sent to workers.
 _last_fetched: WeakKeyDictionary[Store, tuple[tuple[str, str], list[ParsedSession]]] = WeakKeyDictionary()
@@ -180,3 +190,7 @@ def _checksum(message: Message) -> int:
     return checksum_of(
         [int(message.kind), message.id, message.time, message.model, message.text, call, effects]
     )
+
+
+def _placeholders(message: Message) -> int:
+    return ((message.tool.output or "") if message.tool else message.text).count(IMAGE)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -48,6 +49,7 @@ class BrowserApp(Host, inherit_bindings=False):
         self.library = library
         self.stop_at_bugs = self.debug
         self.stopping = threading.Event()
+        self.temporaries = ExitStack()
         self.history_changed = Signal(self, "history-changed")
         self.indexed = Signal(self, "indexed")
         chores = [library.finder.prepare_browsing, Keeper(self).chore]
@@ -91,6 +93,7 @@ class BrowserApp(Host, inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.indexer.stop()
+        self.temporaries.close()
 
     @property
     def busy(self) -> bool:

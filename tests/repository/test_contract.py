@@ -246,8 +246,8 @@ def image_block(client, data):
 
 
 @every_client
-def test_a_pasted_image_is_a_placeholder_and_is_not_indexed(library, scribe, client):
-    data = "zebrafish/" + base64.b64encode(random.Random(0).randbytes(3 << 20)).decode()
+def test_a_pasted_image_is_a_placeholder_until_it_is_asked_for(library, scribe, client):
+    data = "iVBORw0KGgoA/zebrafish//" + base64.b64encode(random.Random(0).randbytes(3 << 20)).decode()
 
     def paste(stored):
         record, block = json.loads(stored), image_block(client, data)
@@ -267,6 +267,9 @@ def test_a_pasted_image_is_a_placeholder_and_is_not_indexed(library, scribe, cli
     change_records(scribe, paste)
     prompt = said(library, scribe.id)[2]
     assert "[image" in prompt and len(prompt) < 100
+    transcript = library.transcript(scribe.id)
+    first, second = map(transcript.images, transcript.positions([Kind.PROMPT])[:2])
+    assert first == [] and [(each.suffix, each.data) for each in second] == [(".png", base64.b64decode(data))]
     assert found(library, "zebrafish") == [] and library.doctor().index.bytes < 2 << 20
 
 

@@ -1,5 +1,9 @@
 """Taking text out of a transcript or a diff."""
 
+import base64
+import json
+from pathlib import Path
+
 import pytest
 from rich.cells import cell_len
 from textual import events
@@ -81,3 +85,21 @@ async def test_a_drag_in_a_diff_copies_the_code_of_one_side(home):
         await see(pilot, without="Files")
         ends = cell_of(pilot, "first"), cell_of(pilot, "last = 3", end=True)
         assert await drag(pilot, *ends) == "first = 1\nold = 2\nlast = 3"
+
+
+async def test_an_image_opens_from_a_private_file_that_goes_with_the_browser(home):
+    picture, seen = b"\x89PNG\r\n\x1a\n" + bytes(40), home.path / "seen"
+    block = {"type": "image", "source": {"type": "base64", "data": base64.b64encode(picture).decode()}}
+    path = home.add_session("Look").path
+    path.write_text(path.read_text().replace('"content":"Look"', f'"content":[{json.dumps(block)}]'))
+    async with browse(home) as pilot:
+        await opened(pilot, "enter", "[image]")
+        await pilot.press("p")
+        await see(pilot, "There is no viewer")
+        for viewer in ("open", "xdg-open"):
+            home.add_program(viewer, f"import sys\nopen({str(seen)!r}, 'w').write(sys.argv[1])")
+        await pilot.press("p")
+        await see(pilot, "Opened the image")
+        file = Path(seen.read_text())
+        assert (file.suffix, file.read_bytes(), file.parent.stat().st_mode & 0o077) == (".png", picture, 0)
+    assert not file.parent.exists()

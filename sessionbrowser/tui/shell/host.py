@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Protocol, cast
 
@@ -71,6 +72,7 @@ class Host(App[Launch | str], inherit_bindings=False):
     history_changed: Signal[None]
     sessions_screen: ListScreen  # The one at the bottom.
     stopping: threading.Event  # Set when the app is closing.
+    temporaries: ExitStack  # Closed with the app. A client that takes over the process would skip `atexit`.
     stop_at_bugs: bool  # With a traceback, not a notice. TEXTUAL=debug turns it on.
 
     @property

@@ -1,18 +1,30 @@
-"""Taking a message, or a part of it, to the clipboard or the pager."""
+"""Taking a message, or a part of it, to the clipboard, the pager or the system's viewer."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from sessionbrowser.base.atomic import write_atomically
 from sessionbrowser.base.text import clean, one_line, plural
-from sessionbrowser.base.viewer import page, pager_command
+from sessionbrowser.base.viewer import page, pager_command, view
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.model import Message
+from sessionbrowser.model import Message, Transcript
 from sessionbrowser.model.describe import command_of
+from sessionbrowser.model.message import Image
 from sessionbrowser.tui.conversation.calls import input_as_text
 from sessionbrowser.tui.conversation.markdown import code_blocks
+from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.clipboard import copy
+from sessionbrowser.tui.shell.host import Host
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+
+_IMAGE = "[image"
+_CAPTION = 1_000  # Characters. Beside a longer text, the image may not be what is wanted.
+_IMAGE_SECONDS = 600
 
 
 class Part(NamedTuple):
@@ -56,7 +68,53 @@ def _choice(part: Part) -> Choice[Part]:
     return Choice(part, f"{part.name.capitalize()} · {lines}", one_line(part.text[:1_000], 62))
 
 
-def show_in_pager(screen: LibraryScreen, message: Message) -> None:
+def view_message(screen: LibraryScreen, transcript: Transcript, position: int, message: Message) -> None:
+    """Its image if it has one, and otherwise its text."""
+    text = (message.tool.output or "") if message.tool else message.text
+
+    def take(show: Callable[[], None] | None) -> None:
+        if show:
+            screen.call_later(show)
+
+    def choose(images: list[Image]) -> None:
+        choices: list[Choice[Callable[[], None]]] = [
+            Choice(
+                partial(_show_image, screen.app, image), f"Image {number} · {len(image.data) / 1000:,.0f} kB"
+            )
+            for number, image in enumerate(images, 1)
+        ]
+        if len(choices) == 1 and len(text) <= _CAPTION:
+            choices[0].value()
+        elif choices:
+            choices.append(Choice(partial(_show_in_pager, screen, message), "The text"))
+            screen.app.push_screen(ChoiceDialog("View", "", choices), take)
+        elif _IMAGE in text and len(text) <= _CAPTION:
+            screen.refuse("The image cannot be found in the session's own file.", "View")
+        else:
+            _show_in_pager(screen, message)
+
+    if _IMAGE in text:
+        in_background(screen, partial(transcript.images, position), choose, title="View", latest="view")
+    else:
+        _show_in_pager(screen, message)
+
+
+def _show_image(app: Host, image: Image) -> None:
+    """From a private folder, which goes after a while or when the browser closes."""
+
+    def show() -> None:
+        folder = app.temporaries.enter_context(
+            TemporaryDirectory(prefix="sessionbrowser-", ignore_cleanup_errors=True)
+        )
+        path = Path(folder) / f"image{image.suffix}"
+        write_atomically(path, image.data)
+        app.call_later(app.set_timer, _IMAGE_SECONDS, partial(shutil.rmtree, folder, ignore_errors=True))
+        view(path, app.library.environment.variables)
+
+    in_background(app, show, lambda _: tell(app, "Opened the image."), title="Can't show the image")
+
+
+def _show_in_pager(screen: LibraryScreen, message: Message) -> None:
     variables = screen.library.environment.variables
     try:
         command = pager_command(variables)

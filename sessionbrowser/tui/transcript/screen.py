@@ -299,8 +299,8 @@ class TranscriptScreen(LibraryScreen):
             parts.choose_and_copy(self, message)
 
     def action_view(self) -> None:
-        if message := self._message("View"):
-            parts.show_in_pager(self, message)
+        if (message := self._message("View")) and (position := self.view.position) is not None:
+            parts.view_message(self, self.view.messages.transcript, position, message)
 
     def _message(self, action: str) -> Message | None:
         """The one under the cursor. If there is none, it says why."""

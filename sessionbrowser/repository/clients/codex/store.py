@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model.message import Image
 from sessionbrowser.repository.clients.codex.decode import decode, unwrap
 from sessionbrowser.repository.clients.codex.history import History
 from sessionbrowser.repository.clients.codex.rollouts import (
@@ -108,6 +110,10 @@ class CodexStore(Store):
             with open_bytes(path) as file:
                 for locator in run:
                     yield decode(*unwrap(record_at(file, locator[0], locator[1])), str(self.root))
+
+    def images(self, source: Source, locator: Locator) -> list[Image]:
+        path = self.find_rollout(locator[2]) if locator[2:] else source.path
+        return super().images(replace(source, path=path), locator) if path else []
 
     def watched_folders(self) -> list[Path]:
         return [self.root / name for name in (LIVE, ARCHIVED, _LOCKS)]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model.message import Image
 from sessionbrowser.repository import files
 from sessionbrowser.repository.activity import in_mid_turn
 from sessionbrowser.repository.clients.gemini.places import messages_at
@@ -16,6 +17,7 @@ from sessionbrowser.repository.clients.gemini.projects import MARKER, REGISTRY, 
 from sessionbrowser.repository.clients.gemini.records import decode, leaves_turn_open
 from sessionbrowser.repository.clients.gemini.retention import retentions
 from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.integration import Integration
 from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.settings.values import Retention
@@ -77,6 +79,9 @@ class GeminiStore(Store):
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         return map(decode, messages_at(source.path, locators))
+
+    def images(self, source: Source, locator: Locator) -> list[Image]:
+        return images_in(list(messages_at(source.path, [locator])))
 
     def watched_folders(self) -> list[Path]:
         return [self.root / "tmp"]

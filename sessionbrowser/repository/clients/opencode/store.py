@@ -11,9 +11,10 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model.message import Image
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
-from sessionbrowser.repository.clients.opencode.fetch import fetch_messages
+from sessionbrowser.repository.clients.opencode.fetch import fetch_images, fetch_messages
 from sessionbrowser.repository.clients.opencode.generation import FILES
 from sessionbrowser.repository.clients.opencode.program import program_for
 from sessionbrowser.repository.clients.opencode.storage import scan_storage
@@ -94,6 +95,9 @@ class OpenCodeSessions(Store):
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         return fetch_messages(source, locators)
+
+    def images(self, source: Source, locator: Locator) -> list[Image]:
+        return fetch_images(source, locator)
 
     def watched_folders(self) -> list[Path]:
         return [self.root / "storage" / folder for folder in _WATCHED_STORAGE]
