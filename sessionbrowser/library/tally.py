@@ -79,4 +79,5 @@ class Tally:
 
 def transcript_tools(transcript: Transcript) -> list[ToolUse]:
     calls = (transcript.peek(position).tool for position in transcript.positions([Kind.TOOL]))
-    return tool_totals(((call.name, 1, call.failed, [0]) for call in calls if call), {0: transcript.session})
+    made = ((call.name, 1, call.failed, [0]) for call in calls if call and call.ran)
+    return tool_totals(made, {0: transcript.session})

@@ -1,9 +1,12 @@
 """What requests to a model used."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
+LOCAL = "local"
+_LOCAL_PROVIDERS = ("ollama", "ollamachat", "lmstudio", "llamacpp", "oss", "local")
 UNATTRIBUTED = "unattributed"  # Stands for the model of usage that only a session's total holds.
 
 
@@ -50,3 +53,11 @@ class Request(NamedTuple):
     cost: float | None = None  # The client's own figure, in USD.
     agent: str | None = None  # Only where it can differ from the session's.
     inherited: bool = False  # A fork's copy of a request that another session made.
+    tier: str = ""  # From `tier_of`.
+
+
+def tier_of(provider: str = "", service: str = "") -> str:
+    """What sets a request's price apart: a service tier such as `fast`, or a model on the person's machine."""
+    if re.sub("[^a-z]", "", provider.lower()) in _LOCAL_PROVIDERS:
+        return LOCAL
+    return "" if service in ("default", "standard", "auto") else service

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from functools import partial
+from collections.abc import Collection, Iterable
 from sys import intern
-from typing import Any
 
 from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
@@ -36,9 +34,6 @@ _ANSWERS = frozenset((Kind.REPLY, Kind.THINKING, Kind.TOOL))
 _ASIDES = frozenset(ASIDES)
 _IMAGES = re.compile(r"\[[Ii]mage(?: #\d+)?\]")
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
-
-# From all its fields, in half the time that `Request` takes.
-as_request: Callable[[tuple[Any, ...]], Request] = partial(tuple.__new__, Request)
 
 
 class Outline:

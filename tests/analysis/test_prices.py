@@ -85,7 +85,7 @@ def test_a_long_prompt_moves_the_whole_request_to_the_higher_tier(home):
     "model",
     ["claude-opus-5-6", "claude-opus-5-6[1m]", "Claude-Opus-5-6-20261101", "anthropic/claude-opus-5.6"],
 )
-def test_the_overlay_prices_a_new_model_and_its_one_hour_writes(home, model):
+def test_a_new_model_and_its_one_hour_writes_are_priced(home, model):
     cost = price(prices_in(home), model, output=MILLION, cache_write=3 * MILLION, cache_write_1h=MILLION)
     assert cost == pytest.approx(20 + 2 * 5 + 8)
 
@@ -97,9 +97,34 @@ def test_a_gateway_s_name_for_a_model_is_understood(home, model):
     assert price(prices_in(home), model, output=MILLION) == pytest.approx(5)
 
 
-@pytest.mark.parametrize("model", ["mock-coder", "", "unattributed", "half \ud83d"])
+@pytest.mark.parametrize(
+    "model", ["deepseek-r1:8b", "ollama/deepseek-r1", "mock-coder", "", "unattributed", "half \ud83d"]
+)
 def test_an_unknown_model_has_no_price(home, model):
     assert price(prices_in(home), model, input=5) is None
+
+
+@pytest.mark.parametrize(
+    ("model", "tier", "cost"),
+    [
+        ("claude-opus-4-6", "fast", 3.0),
+        ("claude-opus-5-6", "fast", 0.8),
+        ("gpt-5.4", "priority", 0.5),
+        ("gpt-5.4", "flex", 0.125),
+        ("gpt-5.4", "new-tier", 0.25),
+        ("gpt-oss-20b", "local", None),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", "", 0.33),
+        ("bedrock/eu.anthropic.claude-sonnet-4-5-20250929-v1:0", "", 0.33),
+        (
+            "arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+            "",
+            0.33,
+        ),
+        ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", "", 0.3),
+    ],
+)
+def test_a_tier_or_a_region_has_its_own_price(home, model, tier, cost):
+    assert price(prices_in(home), model, input=100_000, tier=tier) == (cost and pytest.approx(cost))
 
 
 def test_settings_price_an_unknown_model_and_change_one_rate_of_a_known_one(home):
@@ -130,16 +155,14 @@ def test_a_bad_price_names_its_field(home, toml, message):
         prices_in(home, toml)
 
 
-def test_the_fingerprint_follows_the_settings_the_overlay_and_the_package(home, monkeypatch):
+def test_the_fingerprint_follows_the_settings_and_the_package(home, monkeypatch):
     seen = [prices_in(home).fingerprint]
     assert prices_in(home, 'theme = "x"').fingerprint == seen[0]
     assert "unknown" not in seen[0]
     seen.append(prices_in(home, "[prices.x]\ninput = 1").fingerprint)
-    monkeypatch.setitem(prices_module.OVERLAY, "new", {"input": 1})
-    seen.append(prices_in(home).fingerprint)
     monkeypatch.setattr(prices_module, "_installed_edition", lambda: "next")
     seen.append(prices_in(home).fingerprint)
-    assert len(set(seen)) == 4
+    assert len(set(seen)) == 3
 
 
 def test_a_model_seen_before_does_not_import_genai_prices(home):

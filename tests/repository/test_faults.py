@@ -98,7 +98,31 @@ def test_a_codex_goal_is_one_prompt_unless_the_model_set_it(home, library):
     assert found(library, "whimbrel") == [rollout.id] and goal in library.state(rollout.id).to_json()["goal"]
 
 
+@pytest.mark.parametrize(
+    ("settings", "cost"),
+    [
+        ({"service_tier": "priority"}, 0.5),
+        ({"service_tier": "default"}, 0.25),
+        ({"model_provider_id": "ollama"}, None),
+    ],
+)
+def test_codex_settings_decide_the_price(home, library, settings, cost):
+    rollout = codex_prompt(home, "Hurry").add("turn_context", {"model": "gpt-5.4"})
+    rollout.add("event_msg", {"type": "thread_settings_applied", "thread_settings": settings})
+    rollout.add("event_msg", {"type": "token_count", "info": {"last_token_usage": {"input_tokens": 100_000}}})
+    assert library.session(rollout.id).cost_usd == (cost and pytest.approx(cost))
+
+
 # Declined calls
+
+
+def test_an_edit_that_never_ran_is_not_counted(home, library):
+    scribe = home.add_session("Edit it", client="pi")
+    scribe.edit("a.py", "a\n", "b\n")
+    scribe.edit("a.py", "b\n", "c\n")
+    scribe.path.write_bytes(b"".join(scribe.path.read_bytes().splitlines(keepends=True)[:-1]))
+    assert library.info(scribe.id).to_json()["tools"] == {"edit": 1}
+    assert [tool.calls for tool in library.stats().tools] == [1]
 
 
 def decline(scribe, client):
@@ -202,6 +226,13 @@ def test_an_advisors_tokens_are_its_own_models(home, library):
     session = library.session(scribe.id)
     assert sorted(session.models) == ["claude-opus-4-7", "claude-sonnet-4-6"]
     assert (session.tokens.input, session.cost_usd) == (101_000, pytest.approx(0.6045))
+
+
+def test_fast_mode_has_its_own_price(home, library):
+    scribe = home.scribe()
+    scribe.prompt("Hurry")
+    answer(scribe, "claude-opus-4-6", input_tokens=100_000, speed="fast")
+    assert library.session(scribe.id).cost_usd == pytest.approx(3)
 
 
 def test_a_relocated_session_is_in_its_new_project(home, library):

@@ -1,9 +1,8 @@
-"""What a request cost, from its tokens: `config.toml` first, then our overlay, then genai-prices."""
+"""What a request cost, from its tokens: `config.toml` first, then genai-prices."""
 
 from __future__ import annotations
 
 import os
-import re
 import zlib
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -12,13 +11,11 @@ from pathlib import Path
 
 import orjson
 
-from sessionbrowser.analysis.cost.price_overlay import OVERLAY
 from sessionbrowser.analysis.cost.rates import (
     DAY,
     FALLBACKS,
     MILLION,
     Tariff,
-    bare_name,
     complete,
     published_tariffs,
 )
@@ -27,7 +24,7 @@ from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Request
 
-_METHOD = 1  # Raise it when the same price lists would give a request another cost.
+_METHOD = 2  # Raise it when the same price lists would give a request another cost.
 
 # `above`, `since`, `daily_start` and `daily_length` of a Tariff, and its complete rates.
 _Rule = tuple[int, float, int, int, tuple[float, ...]]
@@ -40,15 +37,15 @@ class Prices:
         self._overrides = _overrides(settings.table("prices"))
         self._file = cache_dir / "prices.json"
         self._edition = f"{_METHOD}-{_installed_edition()}"
-        self._rules: dict[str, list[_Rule]] = {}
-        self.fingerprint = f"{self._edition}-{zlib.crc32(repr((OVERLAY, self._overrides)).encode()):08x}"
+        self._rules: dict[tuple[str, str], list[_Rule]] = {}
+        self.fingerprint = f"{self._edition}-{zlib.crc32(repr(self._overrides).encode()):08x}"
 
     def price(self, request: Request) -> float | None:
         """USD for its tokens, or None if the model has no known price."""
         time, model, input, output, reasoning, cache_read, cache_write, cache_write_1h = request[:8]
-        rules = self._rules.get(model)
+        rules = self._rules.get((model, request.tier))
         if rules is None:
-            rules = self._rules[model] = self._resolve(model.strip().lower())
+            rules = self._rules[model, request.tier] = self._resolve(model.strip().lower(), request.tier)
         prompt = input + cache_read + cache_write
         for above, since, daily_start, daily_length, rates in rules:
             if prompt > above and time >= since and (time - daily_start) % DAY < daily_length:
@@ -64,14 +61,13 @@ class Prices:
                 ) / MILLION
         return None
 
-    def _resolve(self, model: str) -> list[_Rule]:
+    def _resolve(self, model: str, tier: str) -> list[_Rule]:
         """The model's rules, the one that wins first."""
         own: dict[str, float] = {}
         for pattern, rates in self._overrides:
             if pattern == model or fnmatchcase(model, pattern):
                 own |= rates
-        overlay = OVERLAY.get(re.sub(r"-\d{8}$", "", bare_name(model)))
-        tariffs = [Tariff(overlay)] if overlay else self._published(model)
+        tariffs = self._published(model, tier)
         if not tariffs and {"input", "output"} <= own.keys():
             tariffs = [Tariff({})]
         return [
@@ -79,17 +75,17 @@ class Prices:
             for rates, above, since, start, length in reversed(tariffs)
         ]
 
-    def _published(self, model: str) -> list[Tariff]:
-        remembered = self._remembered()
-        if model not in remembered:
-            remembered[model] = published_tariffs(model)
+    def _published(self, model: str, tier: str) -> list[Tariff]:
+        remembered, key = self._remembered(), f"{model} {tier}"
+        if key not in remembered:
+            remembered[key] = published_tariffs(model, tier)
             rows = {name: [list(tariff) for tariff in tariffs] for name, tariffs in remembered.items()}
             # Without the file we are only slower. orjson refuses a name that holds half an emoji.
             with suppress(OSError, TypeError):
                 body = orjson.dumps(rows)
                 make_private_folder(self._file.parent)
                 write_atomically(self._file, self._envelope(body))
-        return remembered[model]
+        return remembered[key]
 
     def _remembered(self) -> dict[str, list[Tariff]]:
         try:

@@ -1,12 +1,14 @@
 """A model's prices as plain numbers, and how to get them out of genai-prices."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, time
 from typing import TYPE_CHECKING, NamedTuple
 
+from sessionbrowser.model.usage import LOCAL
+
 if TYPE_CHECKING:
-    from genai_prices.types import ConditionalPrice, ModelInfo, ModelPrice
+    from genai_prices.types import ConditionalPrice, ModelInfo, ModelPrice, PriceVariant
 
 DAY = 86_400
 MILLION = 1_000_000
@@ -28,6 +30,11 @@ _GENAI_KEYS = {
     "cache_write": "cache_write_mtok",
     "cache_write_1h": "cache_write_1h_mtok",
 }
+# Ollama's names end in a tag, as `deepseek-r1:8b` does. OpenRouter's `:free` follows a maker's name.
+_LOCAL_NAME = re.compile(r"(?:ollama(?:_chat)?|lm_?studio|hf\.co)/|[^/:]+:(?!\d+$)[^/:]+$")
+_BEDROCK_NAME = re.compile(r"(?:[a-z-]+\.)?(?:anthropic|amazon|meta|mistral|deepseek|qwen|openai|cohere)\.")
+# How many times the standard price a tier costs, where genai-prices 0.4.1 has no variant for it.
+_UNLISTED_TIERS = {("claude-opus-4-6", "fast"): 6, ("claude-opus-4-7", "fast"): 6}
 
 
 class Tariff(NamedTuple):
@@ -55,26 +62,37 @@ def bare_name(model: str) -> str:
     return name.replace(".", "-") if name.startswith("claude") else name
 
 
-def published_tariffs(model: str) -> list[Tariff]:
+def published_tariffs(model: str, tier: str) -> list[Tariff]:
     """What genai-prices knows, from its bundled data: nothing here starts its updater. Slow to import."""
-    info = _look_up(model)
+    info = None if tier == LOCAL or _LOCAL_NAME.match(model) else _look_up(model)
     if info is None:
         return []
-    if not isinstance(info.prices, list):
-        return list(_tiers(info.prices))
-    tariffs = list(_tiers(info.prices[0].prices))  # It also covers the time before any condition holds.
-    for conditional in info.prices[1:]:
-        tariffs += [_limited(tariff, conditional) for tariff in _tiers(conditional.prices)]
-    return tariffs
+    if variants := [each for each in info.price_variants or () if list(each.when.values()) == [tier]]:
+        return _dated(sorted(variants, key=lambda each: str(getattr(each.constraint, "start_date", ""))))
+    tariffs = _dated(info.prices) if isinstance(info.prices, list) else list(_tiers(info.prices))
+    factor = _UNLISTED_TIERS.get((info.id, tier), 1)
+    return [
+        each._replace(rates={kind: rate * factor for kind, rate in each.rates.items()}) for each in tariffs
+    ]
+
+
+def _dated(lists: "Sequence[ConditionalPrice | PriceVariant]") -> list[Tariff]:
+    """The first list also covers the time before any condition holds."""
+    later = [_limited(tariff, each) for each in lists[1:] for tariff in _tiers(each.prices)]
+    return [*_tiers(lists[0].prices), *later]
 
 
 def _look_up(model: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 
-    gateway = "openrouter" if "/" in model else "aws" if "anthropic." in model else None
-    for name, provider in ((model, gateway), (model, None), (bare_name(model), None)):
+    last = model.rpartition("/")[2]  # Of an ARN, or after a gateway's name.
+    if _BEDROCK_NAME.match(last):
+        first = last.partition("[")[0], "aws"
+    else:
+        first = model, "openrouter" if "/" in model else ""
+    for name, provider in (first, (model, ""), (bare_name(model), "")):
         try:
-            return get_snapshot().find_provider_model(name, None, provider, None)[1]
+            return get_snapshot().find_provider_model(name, None, provider or None, None)[1]
         except LookupError:
             continue
     return None
@@ -97,7 +115,7 @@ def _tiers(prices: "ModelPrice") -> Iterator[Tariff]:
         yield Tariff(rates, above)
 
 
-def _limited(tariff: Tariff, conditional: "ConditionalPrice") -> Tariff:
+def _limited(tariff: Tariff, conditional: "ConditionalPrice | PriceVariant") -> Tariff:
     from genai_prices.types import StartDateConstraint
 
     when = conditional.constraint

@@ -82,6 +82,7 @@ def _request(usage: Json, time: float, model: str, inherited: bool) -> Request:
         cache_write=written,
         cache_write_1h=min(for_an_hour, written),
         inherited=inherited,
+        tier="fast" if usage.get("speed") == "fast" else "",
     )
 
 

@@ -197,16 +197,21 @@ class CodexReader(Reader):
             outline.parent_id, outline.relation = forked_from, "fork"
         if outline.parent_id or not outline.records_usage:
             outline.created = outline.created or as_time(header.get("timestamp"))
+        self.meter.provider = as_text(header.get("model_provider"))
         outline.project = as_text(header.get("cwd")) or outline.project
         outline.branch = as_text(as_object(header.get("git")).get("branch")) or outline.branch
         outline.version = as_text(header.get("cli_version")) or outline.version
 
     def _note_context(self, context: Json) -> None:
         self.meter.model = intern(as_text(context.get("model"))) or self.meter.model
+        if "service_tier" in context:
+            self.meter.service = as_text(context["service_tier"])
         self.outline.project = self.outline.project or as_text(context.get("cwd"))
 
     def _note_settings(self, event: Json) -> None:
-        pass
+        settings, meter = as_object(event.get("thread_settings")), self.meter
+        meter.provider = as_text(settings.get("model_provider_id")) or meter.provider
+        meter.service = as_text(settings.get("service_tier"))
 
     def _note_task_start(self, event: Json) -> None:
         self._has_events, self._task_start = True, len(self.outline.entries.kinds)

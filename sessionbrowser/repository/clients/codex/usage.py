@@ -5,8 +5,8 @@ from __future__ import annotations
 from sys import intern
 
 from sessionbrowser.model import Request
+from sessionbrowser.model.usage import tier_of
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
-from sessionbrowser.repository.outline import as_request
 
 # Input, the parts of it read from and written to the cache, output, and the part of it that is reasoning.
 Counts = tuple[int, ...]
@@ -17,7 +17,7 @@ class Meter:
 
     def __init__(self, session: str, requests: dict[str, Request]) -> None:
         self.session, self.requests = session, requests
-        self.model = ""
+        self.model = self.provider = self.service = ""
         self.scope = session  # The turn under way.
         self.carried_over = False  # The next total may be one that an earlier file already reported.
         self._total: Counts = _counts({})
@@ -61,8 +61,9 @@ class Meter:
         if any(counts):
             fresh = given - read - written if given > read + written else 0
             said = output - reasoning if output > reasoning else 0
-            self.requests[key] = as_request(
-                (time, model, fresh, said, reasoning, read, written, 0, None, None, inherited)
+            tier = tier_of(self.provider, self.service)
+            self.requests[key] = Request(
+                time, model, fresh, said, reasoning, read, written, inherited=inherited, tier=tier
             )
 
 

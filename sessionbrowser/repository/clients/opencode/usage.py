@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from sessionbrowser.model import Request
-from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.model.usage import UNATTRIBUTED, tier_of
 from sessionbrowser.repository.clients.opencode.generation import FILES, release
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
@@ -64,6 +64,7 @@ def request_of(record: Record, session: Json, generation: int) -> tuple[str, Req
         cost,
         agent or None,
         inherited,
+        tier_of(record.model[0]),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sessionbrowser.model import Kind, Request
+from sessionbrowser.model.usage import tier_of
 from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.clients.pi.records import ENTRY_TYPES, ROLES, decode, time_of
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
@@ -110,6 +111,7 @@ class PiReader(LineReader):
             min(as_count(usage.get("cacheWrite1h")), written),
             cost,
             inherited=forked is not None and (time if "id" in record else asked) < forked,
+            tier=tier_of(as_text(body.get("provider"))),
         )
 
     def chain(self) -> list[int]:
