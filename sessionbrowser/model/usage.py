@@ -57,7 +57,7 @@ class Request(NamedTuple):
 
 
 def tier_of(provider: str = "", service: str = "") -> str:
-    """What sets a request's price apart: a service tier such as `fast`, or a model on the person's machine."""
+    """What sets a request's price apart: a service tier such as `fast`, or a local model."""
     if re.sub("[^a-z]", "", provider.lower()) in _LOCAL_PROVIDERS:
         return LOCAL
     return "" if service in ("default", "standard", "auto") else service

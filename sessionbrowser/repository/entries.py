@@ -74,9 +74,10 @@ class Entries:
         return any(flags in self.flags for flags in range(REWOUND, 2 * REWOUND))
 
     def ran(self, entry: int) -> bool:
+        """Only of an edit can it be told: an interrupted command is reported as a declined one is."""
         flags = self.flags[entry]
-        return not flags & DECLINED and (
-            entry not in self.paths or bool(flags & (ANSWERED | CONFIRMED | FAILED))
+        return entry not in self.paths or bool(
+            flags & (ANSWERED | CONFIRMED | FAILED) and not flags & DECLINED
         )
 
     def changed_paths(self, entry: int) -> tuple[str, ...]:

@@ -120,7 +120,7 @@ def open_bytes(path: str) -> BinaryIO:
         raise BadFileError(f"{path} is not a regular file")
     if not stored.endswith(".zst"):
         return open(stored, "rb", buffering=1 << 14)
-    from sessionbrowser.repository.formats.zstd import open_compressed
+    from sessionbrowser.repository.zstd import open_compressed
 
     return open_compressed(stored, layers=1 + stored.endswith(".zst" + KEPT_SUFFIX))
 

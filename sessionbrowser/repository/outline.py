@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from sys import intern
 
 from sessionbrowser.base.redaction import safe_line
-from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall
+from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall, ToolKind
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.transcript import project_path, usual_path
@@ -184,6 +184,8 @@ class Outline:
         entries = self.entries
         entries.flags[entry] |= (ANSWERED if tool.output is not None else 0) | (FAILED if tool.failed else 0)
         entries.flags[entry] |= 0 if tool.ran else DECLINED
+        if tool.kind is ToolKind.EDIT and not tool.ran:
+            entries.paths.setdefault(entry, ())
         for edit in tool.edits:
             paths = filter(None, (edit.path, edit.moved_to))
             entries.paths[entry] = (*entries.paths.get(entry, ()), *paths)

@@ -59,7 +59,7 @@ def test_every_recording_comes_to_its_expected_numbers(home, name):
     for wanted in expected(name):
         info = library.info(wanted["id"]).to_json()
         alone = library.stats(session=wanted["id"]).to_json()
-        assert sum(info["tools"].values()) == info["tool_calls"]
+        assert sum(info["tools"].values()) == sum(m.tool.ran for m in library.messages(wanted["id"], "tool"))
         for field in ("tool_calls", "files_changed"):
             assert wanted[field] in (None, info[field]), (wanted["id"], field)
         for found in (info, alone):
@@ -173,7 +173,7 @@ def test_a_failed_edit_is_a_failed_call_and_no_file_change(home, client):
     scribe.edit("bad.py", "old\n", "new\n", failed=True)
     info = home.library().info(scribe.id)
     assert list(info.session.files_changed) == ["good.py"]
-    assert [tool.failure_rate for tool in info.tools] == [0.5]
+    assert [tool.failure_rate for tool in info.tools] == [0 if client == "opencode" else 0.5]  # Declined.
 
 
 @pytest.mark.parametrize("client", ["claude-code", "codex", "gemini"])

@@ -31,7 +31,7 @@ _GENAI_KEYS = {
     "cache_write_1h": "cache_write_1h_mtok",
 }
 # Ollama's names end in a tag, as `deepseek-r1:8b` does. OpenRouter's `:free` follows a maker's name.
-_LOCAL_NAME = re.compile(r"(?:ollama(?:_chat)?|lm_?studio|hf\.co)/|[^/:]+:(?!\d+$)[^/:]+$")
+_LOCAL_NAME = re.compile(r"(?:ollama(?:_chat)?|lm_?studio|hf\.co)/|[^/:]+:(?!\d+$|extended$)[^/:]+$")
 _BEDROCK_NAME = re.compile(r"(?:[a-z-]+\.)?(?:anthropic|amazon|meta|mistral|deepseek|qwen|openai|cohere)\.")
 # How many times the standard price a tier costs, where genai-prices 0.4.1 has no variant for it.
 _UNLISTED_TIERS = {("claude-opus-4-6", "fast"): 6, ("claude-opus-4-7", "fast"): 6}

@@ -2,7 +2,7 @@
 
 from sessionbrowser.model import Request
 
-VERSION = 18
+VERSION = 19
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)

@@ -8,8 +8,8 @@ from uuid import uuid4
 
 from sessionbrowser.base import dates
 from sessionbrowser.repository.clients.agent_cli.records import FORK_KEY, message_line, metadata_line
+from sessionbrowser.repository.clients.shared.kept_records import kept_records
 from sessionbrowser.repository.fields import Json, as_objects, as_text
-from sessionbrowser.repository.formats.kept_records import kept_records
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.repository.writer import NewSession, Said, Writer, write_session_file
 

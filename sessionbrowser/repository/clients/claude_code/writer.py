@@ -19,9 +19,9 @@ from sessionbrowser.repository.clients.claude_code.reader import ClaudeCodeReade
 from sessionbrowser.repository.clients.claude_code.records import WORDS_ON_DECLINING, decode
 from sessionbrowser.repository.clients.claude_code.side_files import SPILL_FOLDER, SideFiles, spilled_path
 from sessionbrowser.repository.clients.claude_code.tasks import ALL_FIELDS, Tasks
+from sessionbrowser.repository.clients.shared.kept_records import kept_records
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import output_text
-from sessionbrowser.repository.formats.kept_records import kept_records
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.repository.writer import (
     CannotFork,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sessionbrowser.model import Kind, Message, Todo, ToolCall
+from sessionbrowser.model import Kind, Message, Todo, ToolCall, ToolKind
 from sessionbrowser.repository.clients.opencode.edits import file_edits
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text, as_time
@@ -16,6 +16,7 @@ OUR_PROVIDER = "sessionbrowser"  # Stands for the model of a reply that was carr
 _SUBAGENT_PREAMBLE = "You are a subagent spawned by another session.\n"
 _DECLINED = "The user rejected permission to use this specific tool call"
 _FEEDBACK = " with the following feedback: "
+_EDITORS = ("edit", "write", "multiedit", "patch", "apply_patch")
 _SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "compaction")
 _INTERRUPTIONS = ("MessageAbortedError", "aborted", "interrupted")
 
@@ -118,6 +119,7 @@ def _tool(part: Json) -> ToolCall:
         call.output = _lines([as_text(state.get("output")), *shown, _error_text(state.get("error"))])
         call.failed = status == "error" or (name in SHELL_TOOLS and _exit_failed(metadata))
         call.ran = status != "error" or _DECLINED not in call.output[:100]
+        call.kind = ToolKind.EDIT if name in _EDITORS else None
     if status == "completed":
         call.edits = file_edits(call, metadata)
     if name == "todowrite" and status == "completed":
