@@ -61,7 +61,7 @@ def assemble(stats: Stats, work_of: Callable[[Session], Work]) -> Report:
     entries = [(group, work_of(group.sessions[0])) for group in stats.groups]
     projects = [
         ProjectReport(_summed(name, own), _active(own), _branches(own))
-        for name, own in _split(entries, lambda session: session.project)
+        for name, own in _split(entries, lambda session: session.project_root)
     ]
     projects.sort(key=lambda each: -each.active_s)
     return Report(stats.since, stats.until, stats.total, _active(entries), projects)

@@ -11,6 +11,7 @@ from sessionbrowser.base.config import Settings
 # `*` is any name. What stands below a key here is checked by the code that reads it.
 KEYS = (
     *("theme", "homes", "exclude_projects", "keys", "prices", "clients.*.roots", "clients.*.command"),
+    *("machines.*.home", "machines.*.roots", "machines.*.paths"),
     *("keep.automatic", "keep.size_limit_mb", "keep.clients"),
     *("state.max_episodes", "state.max_tokens", "state.injection", "state.storage_folder", "state.log_level"),
     *("state.refine", "state.auto_summary", "state.provider", "state.base_url", "state.api_key_variable"),

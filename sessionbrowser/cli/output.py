@@ -21,14 +21,16 @@ def open_library() -> Library:
         warn(f"sessionbrowser: {problem}")
     if sys.stderr.isatty():
         library.workspace.on_progress = show_progress
-    after_success.append(lambda: _warn_of_user_data(library))
+    after_success.append(lambda: _warn_of_troubles(library))
     return library
 
 
-def _warn_of_user_data(library: Library) -> None:
-    """The command did its work, but without tags and titles. One that failed says why itself."""
+def _warn_of_troubles(library: Library) -> None:
+    """The command did its work, but without tags and titles, or slowly. One that failed says why itself."""
     if problem := library.workspace.user_data_problem():
         warn(f"sessionbrowser: {problem}")
+    if problem := library.workspace.index.problem():
+        warn(f"sessionbrowser: {problem} Until then, every command builds a temporary one.")
 
 
 def library_for(query: str) -> Library:

@@ -40,7 +40,11 @@ GROUPS = {
         "rename": "notes:rename",
         "pin": "notes:pin",
         "unpin": "notes:unpin",
+        "hide": "notes:hide",
+        "unhide": "notes:unhide",
         "link": "notes:link",
+        "moved": "projects:moved",
+        "merge": "projects:merge",
     },
     "Keep safe": {
         "keep": "copies:keep",

@@ -45,6 +45,12 @@ def find_checkout(folder: str | Path) -> Checkout | None:
     return None
 
 
+def project_checkout(folder: str | Path, home: Path) -> Checkout | None:
+    """The same, but a repository of dotfiles does not make one project of all that is in the home folder."""
+    checkout = find_checkout(folder)
+    return None if checkout and home.resolve().is_relative_to(checkout.root) else checkout
+
+
 def _target(pointer: Path) -> Path | None:
     """The path in one of git's one-line files."""
     if not os.path.isfile(pointer):

@@ -151,6 +151,15 @@ class Index:
         """The part of a refresh that takes in the user data."""
         self.use(lambda database: annotate(database, self.inputs))
 
+    def look_at_folders_again(self) -> None:
+        """At the next refresh, as one may have become part of a repository since its sessions were read."""
+        self.use(lambda database: database.rows("UPDATE meta SET value = '' WHERE name = 'annotations'"))
+
+    def problem(self) -> str | None:
+        if self.fallback_cause is None:
+            return None
+        return f"Cannot write the index in {self.fallback_cause}. Make room there, or set XDG_CACHE_HOME."
+
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:
         if self.use(is_complete):
             return False
@@ -195,6 +204,8 @@ class Index:
     def purge(self) -> None:
         """Leave no trace, in any file, of text that the stores no longer have. Call it after a refresh."""
         self.use(self._purge)
+        if problem := self.problem():  # The temporary index is clean, and the real one is not.
+            raise SessionBrowserError(problem)
 
     def _purge(self, database: Database) -> None:
         self._location.discard_other_formats()

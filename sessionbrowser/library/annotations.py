@@ -1,19 +1,28 @@
-"""What the index is told of the user data."""
+"""What the index is told of the user data and of other machines."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
+from sessionbrowser.base.machines import Machine
 from sessionbrowser.errors import UserDataError
-from sessionbrowser.model.annotations import Note, Place
+from sessionbrowser.index.refresh.places import Places
+from sessionbrowser.model.annotations import Note, WorkTree
+from sessionbrowser.model.encoding import mend
+from sessionbrowser.userdata import folders
 from sessionbrowser.userdata.database import UserDatabase, state
 from sessionbrowser.userdata.notes import read_notes
 
 
 class UserAnnotations:
-    def __init__(self, database: UserDatabase) -> None:
+    def __init__(self, database: UserDatabase, home: Path, machines: Mapping[str, Machine]) -> None:
+        """`machines` are by the root of a store."""
         self.problem: str | None = None  # Why the last look failed, if it did.
-        self._database = database
+        self._database, self._home, self._machines = database, home, machines
+        self._seen: dict[str, WorkTree] = {}
 
     def version(self) -> str | None:
         try:
@@ -29,7 +38,7 @@ class UserAnnotations:
             self.problem = str(error)
             return None
         self.problem = None
-        return version
+        return f"{version} {self._machines!a}"
 
     def notes(self) -> dict[str, Note] | None:
         try:
@@ -39,5 +48,17 @@ class UserAnnotations:
             self.problem = str(error)
             return None
 
-    def place(self, root: str, project: str | None) -> Place:
-        return Place(project)
+    def places(self) -> Places:
+        moves, trees = [], {}
+        with suppress(UserDataError), self._database.reading() as connection:
+            moves, trees = folders.read_moves(connection), folders.read_work_trees(connection)
+        return Places(self._home, self._machines, moves, trees, self._seen)
+
+    def remember_work_trees(self) -> bool:
+        """Those that were seen, for when they are gone. Returns whether there were any."""
+        seen = [self._seen.pop(root, None) for root in list(self._seen)]
+        if not (trees := [tree for tree in seen if tree and mend(list(tree)) == list(tree)]):
+            return False
+        with suppress(UserDataError), self._database.writing() as connection:  # Listing must work without.
+            folders.add_work_trees(connection, trees)
+        return True

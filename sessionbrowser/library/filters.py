@@ -10,7 +10,7 @@ from pathlib import Path
 from sessionbrowser.base import dates
 from sessionbrowser.base.text import fold
 from sessionbrowser.errors import UsageError
-from sessionbrowser.git.checkout import find_checkout
+from sessionbrowser.git.checkout import project_checkout
 from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.sessions import EVERYTHING, Where, all_of, among, any_of, where
 from sessionbrowser.library.workspace import Workspace
@@ -87,8 +87,8 @@ def _in_project(workspace: Workspace, typed: str, is_flag: bool) -> Where:
     if is_name and not (is_flag and folder.is_dir()):
         return where("folded_project = ?" if is_flag else "instr(folded_project, ?)", fold(typed))
     folders = {folder}
-    checkout = find_checkout(folder)
-    if checkout and (typed == "." or checkout.root == folder.resolve()):
+    checkout = project_checkout(folder, workspace.environment.home)
+    if checkout and (typed == "." or str(checkout.root) == os.path.realpath(folder)):
         folders.update(checkout.all_roots())
     return conditions.below(_spellings(folders, typed))
 
@@ -97,8 +97,8 @@ def _changed(workspace: Workspace, typed: str) -> Where:
     """By absolute path, by a path from here, or by the end of one. A folder takes in its files."""
     path = workspace.environment.path(typed)
     parts, paths = [], {path}
-    if checkout := find_checkout(path):
-        relative = path.resolve().relative_to(checkout.root)
+    if checkout := project_checkout(path, workspace.environment.home):
+        relative = Path(os.path.realpath(path)).relative_to(checkout.root)
         paths.update(root / relative for root in checkout.all_roots())
         parts.append(conditions.edited_in(str(checkout.repository), relative.as_posix()))
     if not (os.path.isabs(typed) or typed.startswith(("~", "../"))):

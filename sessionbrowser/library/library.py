@@ -17,6 +17,7 @@ from sessionbrowser.library.forks import Forks
 from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.links import Links
 from sessionbrowser.library.notes import Notes
+from sessionbrowser.library.projects import Projects
 from sessionbrowser.library.provenance.part import Provenance
 from sessionbrowser.library.reports import Reports
 from sessionbrowser.library.resume import Launcher
@@ -64,6 +65,7 @@ class Library:
         self.catalog = catalog = Catalog(workspace)
         self.finder = Finder(workspace, catalog)
         self.notes = Notes(workspace, catalog)
+        self.projects = Projects(workspace, catalog)
         self.task_links = Links(workspace, catalog)
         self.diffs = Diffs(workspace, catalog)
         self.provenance = Provenance(workspace, catalog, self.diffs)
@@ -141,6 +143,9 @@ class Library:
     rename = _forward("notes", Notes.rename)
     pin = _forward("notes", Notes.pin)
     unpin = _forward("notes", Notes.unpin)
+    hide = _forward("notes", Notes.hide)
+    unhide = _forward("notes", Notes.unhide)
+    moved = _forward("projects", Projects.moved)
 
     link = _forward("task_links", Links.link)
     unlink = _forward("task_links", Links.unlink)

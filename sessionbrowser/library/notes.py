@@ -29,6 +29,7 @@ class Notes:
         add_tags: Iterable[str] = (),
         remove_tags: Iterable[str] = (),
         pinned: bool | None = None,
+        hidden: bool | None = None,
         title: str | None = None,
     ) -> list[Session]:
         """Change one session or several, all or nothing, and return them as they now are.
@@ -47,7 +48,9 @@ class Notes:
                 notes.remove_tags(connection, key, unwanted, clients_tags.get(key, ()))
                 notes.add_tags(connection, key, added)
                 if pinned is not None:
-                    notes.set_pinned(connection, key, pinned)
+                    notes.set_mark(connection, "pins", key, pinned)
+                if hidden is not None:
+                    notes.set_mark(connection, "hidden", key, hidden)
                 if title is not None:
                     notes.set_title(connection, key, title)
         listed = {session.key: session for session in self.catalog.with_keys(chosen)}
@@ -96,6 +99,13 @@ class Notes:
 
     def unpin(self, sessions: Sessions) -> list[Session]:
         return self.organise(sessions, pinned=False)
+
+    def hide(self, sessions: Sessions) -> list[Session]:
+        """Take them out of the list. They are still searched, and still count in totals."""
+        return self.organise(sessions, hidden=True)
+
+    def unhide(self, sessions: Sessions) -> list[Session]:
+        return self.organise(sessions, hidden=False)
 
     def record_lineage(self, child_key: str, parent: Session, relation: str, title: str | None) -> None:
         """Remember where a fork or continuation came from. The child need not be indexed yet."""

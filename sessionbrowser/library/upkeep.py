@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sessionbrowser.index.db.health import diagnose
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.index.health import diagnose
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.diagnosis import Diagnosis
@@ -18,9 +19,12 @@ class Upkeep:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
         if rebuild:
             self.workspace.index.discard()
+        self.workspace.index.look_at_folders_again()
         self.catalog.refresh()
         self.workspace.index.purge()
         self.workspace.index_tool_text()
+        if problem := self.workspace.index.problem():
+            raise SessionBrowserError(problem)
         return self.workspace.index.count()
 
     def doctor(self) -> Diagnosis:

@@ -12,6 +12,7 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sessionbrowser.analysis.cost.prices import Prices
 from sessionbrowser.base.config import Environment, Settings
+from sessionbrowser.base.machines import Machine, read_machines
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.index.index import Index
 from sessionbrowser.index.refresh.pipeline import Inputs
@@ -34,7 +35,6 @@ class Workspace:
         self.store_types = store_types(self.plugin_problems)
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}
         self.user_database = UserDatabase(environment.data_dir)
-        self.annotations = UserAnnotations(self.user_database)
         self.mirrors = Mirrors(environment)
         self._configure()
 
@@ -46,9 +46,20 @@ class Workspace:
         prices = Prices(settings, environment.cache_dir)
         self.settings, self.stores, self.prices, self._settings_stamp = settings, stores, prices, stamp
         self.kept = KeptStores(environment, self.store_types, stores)
+        self.machines = read_machines(settings, environment)
+        self.annotations = UserAnnotations(self.user_database, environment.home, self._machines_by_root())
         self.index = Index(
             environment.cache_dir, Inputs(stores, self.kept.stores, excluded, prices, self.annotations)
         )
+
+    def _machines_by_root(self) -> dict[str, Machine]:
+        """A root that a client uses here is never another machine's. Our copies go with their originals."""
+        found = {}
+        for store in self.stores:
+            machine = next((machine for machine in self.machines if machine.holds(store.root)), None)
+            if machine and store.root not in store.default_roots(self.environment):
+                found[str(store.root)] = found[str(self.mirrors.of(store.client, store.root).files)] = machine
+        return found
 
     def settings_path(self) -> str:
         return self.environment.tilde(self.settings.file)
@@ -94,6 +105,8 @@ class Workspace:
         if _stamp(self.settings.file) != self._settings_stamp:
             self._configure()
         self.index.refresh(progress, cancelled)
+        if self.annotations.remember_work_trees():
+            self.index.annotate()
 
     @contextmanager
     def editing(self) -> Iterator[Connection]:

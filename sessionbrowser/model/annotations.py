@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+from unicodedata import normalize
 
 from sessionbrowser.base.config import comparable
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.session import Session
+from sessionbrowser.model.transcript import project_path, usual_path
 
 
 @dataclass(slots=True)
@@ -33,6 +39,18 @@ class Note:
         return noted
 
 
+class Move(NamedTuple):
+    old: str
+    new: str
+    time: float
+
+
+class WorkTree(NamedTuple):
+    root: str
+    repository: str
+    name: str | None  # None for the main one.
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     """Its fields are those of `Session`."""
@@ -44,7 +62,7 @@ class Place:
     machine: str | None = None
 
     def applied_to(self, session: Session) -> Session:
-        return replace(
+        placed = replace(
             session,
             project=self.project,
             recorded_project=None if self.project == session.project else session.project,
@@ -53,8 +71,32 @@ class Place:
             worktree=self.worktree,
             machine=self.machine,
         )
+        if placed.recorded_project:
+            files = {project_path(path_here(file, placed), self.project) for file in session.files_changed}
+            placed.files_changed = sorted(files)
+        return placed
 
 
 def path_key(path: str) -> str:
     """One spelling of a path from any system. It ends in a slash, so a folder's is how its files' begin."""
     return str(mend(comparable(path))).replace("\\", "/").rstrip("/") + "/"
+
+
+def rebased(path: str, old: str, new: str) -> str | None:
+    """Where `path` is once `old`, a folder of any system, is `new`. None if it is not in there."""
+    kind = PureWindowsPath if old[1:2] == ":" or old.startswith("\\\\") else PurePosixPath
+    below, above = (kind(normalize("NFC", usual_path(each))) for each in (path, old))
+    return os.path.join(new, *below.relative_to(above).parts) if below.is_relative_to(above) else None
+
+
+def path_here(path: str, session: Session) -> str:
+    """Where a file that a session names is now, if its project has moved or is another machine's."""
+    old, new = session.recorded_project, session.project
+    if not (old and new):
+        return path
+    path = project_path(path, old)
+    if session.checkout and (inner := project_path(new, session.checkout)) != new:  # All of it has moved.
+        top = old.replace("\\", "/").removesuffix(f"/{inner}")
+        if len(top) < len(old) and (path.startswith("/") or path[1:2] == ":"):
+            return rebased(path, top, session.checkout) or path
+    return posixpath.join(new, path) if path[1:2] != ":" else path

@@ -62,9 +62,18 @@ class Session:
         return f"{self.parent_client or self.client}:{self.parent_id}" if self.parent_id else None
 
     @property
+    def project_root(self) -> str | None:
+        """What it is listed and counted under: the same for every worktree and subfolder of a repository."""
+        return self.repository or self.project
+
+    @property
     def folder_name(self) -> str:
-        """The name of its project: every worktree and subfolder of a repository has the same."""
-        return folder_name(self.repository or self.project)
+        return folder_name(self.project_root)
+
+    @property
+    def branch_label(self) -> str:
+        """Its branch, and beside it any worktree."""
+        return " ".join(filter(None, (self.branch, self.worktree and f"[{self.worktree}]")))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -14,7 +14,7 @@ from sessionbrowser.model.session import Session
 from sessionbrowser.model.tool_kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
-GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project")
+GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project", "branch", "machine")
 BREAKDOWNS = ("hour", *GROUPINGS, "session")  # All that the library can group by.
 TIMELINE_UNITS = ("hour", "day", "week")
 

@@ -6,13 +6,15 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from typing import ClassVar, Protocol
 
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
-from sessionbrowser.model.message import Image
+from sessionbrowser.model.annotations import path_here
+from sessionbrowser.model.message import FileEdit, Image
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import (
     CONFIRMED,
@@ -112,7 +114,9 @@ class StoredTranscript(Transcript):
     def edited_paths(self) -> dict[int, Sequence[str]]:
         entries, project = self.entries, self.session.project
         return {
-            position: list(dict.fromkeys(project_path(path, project) for path in paths))
+            position: list(
+                dict.fromkeys(project_path(path_here(path, self.session), project) for path in paths)
+            )
             for position, entry in enumerate(entries.order)
             if entry in entries.paths
             and not entries.flags[entry] & REWOUND
@@ -169,7 +173,13 @@ class StoredTranscript(Transcript):
                 tool.edits = tuple(edit for result in results for edit in result.edits)
             elif edits_stand(flags):
                 tool.edits = call.edits
+            if self.session.recorded_project:
+                tool.edits = tuple(map(self._moved, tool.edits))
         return message
+
+    def _moved(self, edit: FileEdit) -> FileEdit:
+        moved_to = edit.moved_to and path_here(edit.moved_to, self.session)
+        return replace(edit, path=path_here(edit.path, self.session), moved_to=moved_to)
 
 
 def read_transcripts(store: Origin, source: Source) -> list[StoredTranscript]:

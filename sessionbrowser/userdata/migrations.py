@@ -23,6 +23,18 @@ MIGRATIONS: tuple[tuple[str, tuple[str, ...]], ...] = (
             "CREATE TABLE keep_choices (session TEXT PRIMARY KEY, wanted INTEGER NOT NULL)",
         ),
     ),
+    (
+        "hiding_folders_and_merging",
+        (
+            "CREATE TABLE hidden (session TEXT PRIMARY KEY)",
+            "CREATE TABLE moves (old TEXT PRIMARY KEY, new TEXT NOT NULL, time REAL NOT NULL)",
+            "CREATE TABLE work_trees (root TEXT PRIMARY KEY, repository TEXT NOT NULL, name TEXT)",
+            # When a note was last set or removed, which decides a merge. `kind` is the note's table.
+            """CREATE TABLE changes (
+                kind TEXT, session TEXT, tag TEXT, time REAL NOT NULL, PRIMARY KEY (kind, session, tag)
+            )""",
+        ),
+    ),
 )
 
 

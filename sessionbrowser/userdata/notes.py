@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
+from typing import Literal
 
 from sessionbrowser.model import Session
 from sessionbrowser.model.annotations import Note
@@ -17,6 +19,8 @@ def read_notes(connection: Connection) -> dict[str, Note]:
         notes[key].tags[str(tag)] = not hidden
     for (key,) in run("SELECT session FROM pins"):
         notes[key].pinned = True
+    for (key,) in run("SELECT session FROM hidden"):
+        notes[key].hidden = True
     sql = "SELECT session, parent_client, parent_id, relation, title FROM lineage"
     for key, client, parent_id, relation, title in run(sql):
         notes[key].lineage, notes[key].title = (client, parent_id, relation), title
@@ -27,23 +31,28 @@ def read_notes(connection: Connection) -> dict[str, Note]:
 
 def add_tags(connection: Connection, key: str, tags: Iterable[str]) -> None:
     sql = "INSERT INTO tags VALUES (?, ?, 0) ON CONFLICT (session, tag) DO UPDATE SET hidden = 0"
-    connection.executemany(sql, [(key, tag) for tag in tags])
+    for tag in tags:
+        connection.execute(sql, (key, tag))
+        _note_time(connection, "tags", key, tag)
 
 
 def remove_tags(connection: Connection, key: str, tags: Iterable[str], clients_own: Sequence[str]) -> None:
     """A client's database is never changed, so a tag of its own is hidden instead."""
     for tag in tags:
         connection.execute("DELETE FROM tags WHERE session = ? AND tag = ?", (key, tag))
+        _note_time(connection, "tags", key, tag)
         if tag in clients_own:
             connection.execute("INSERT INTO tags VALUES (?, ?, 1)", (key, tag))
 
 
-def set_pinned(connection: Connection, key: str, pinned: bool) -> None:
-    sql = "REPLACE INTO pins VALUES (?)" if pinned else "DELETE FROM pins WHERE session = ?"
+def set_mark(connection: Connection, table: Literal["pins", "hidden"], key: str, on: bool) -> None:
+    sql = f"REPLACE INTO {table} VALUES (?)" if on else f"DELETE FROM {table} WHERE session = ?"
     connection.execute(sql, (key,))
+    _note_time(connection, table, key)
 
 
 def set_title(connection: Connection, key: str, title: str) -> None:
+    _note_time(connection, "titles", key)
     if title:
         connection.execute("REPLACE INTO titles VALUES (?, ?)", (key, title))
     else:
@@ -53,3 +62,10 @@ def set_title(connection: Connection, key: str, title: str) -> None:
 def set_lineage(connection: Connection, key: str, parent: Session, relation: str, title: str | None) -> None:
     row = (key, parent.client, parent.id, relation, title)
     connection.execute("REPLACE INTO lineage VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _note_time(connection: Connection, table: str, key: str, tag: str = "") -> None:
+    """Later than the change before it, even if that came from a machine whose clock is ahead."""
+    sql = """INSERT INTO changes VALUES (?, ?, ?, ?)
+        ON CONFLICT (kind, session, tag) DO UPDATE SET time = max(excluded.time, time + 0.001)"""
+    connection.execute(sql, (table, key, tag, time.time()))

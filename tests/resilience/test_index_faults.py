@@ -138,6 +138,9 @@ def test_a_cache_folder_that_cannot_be_made(home, scribes):
     with home.library() as library:
         assert everything(library) == wanted
         assert str(home.path / ".cache") in library.doctor().index.temporary_because
+    listed, indexed = home.run("list"), home.run("index")
+    assert (listed.returncode, indexed.returncode, indexed.stdout) == (0, 1, "")
+    assert all("Cannot write the index in" in run.stderr for run in (listed, indexed))
 
 
 FILL = "head -c 9000000 /dev/zero > .cache/rest 2>/dev/null || :"
@@ -154,11 +157,14 @@ def test_a_read_only_or_full_cache_folder(home, scribes, before, trouble):
         {before}
         {trouble}
         echo '{{"type":"message","role":"user","content":"One more quokka"}}' >> "$SESSION"
+        exec 2>warnings
+        if sb index; then exit 1; fi
         echo [; sb search quokka --json; echo ,; sb search pytest --json; echo ,; sb doctor --json; echo ]
     """
     output = confined(home, script, SESSION=str(scribes[-1].path), TMPDIR=str(home.path / "temporary"))
     new, old, doctor = json.loads(output)
     assert (len(new), len(old)) == (1, len(CLIENTS)) and ".cache" in doctor["index"]["temporary_because"]
+    assert (home.path / "warnings").read_text().count("Cannot write the index") == 4
     assert list((home.path / "temporary").iterdir()) == []
 
 

@@ -44,7 +44,7 @@ class Ledger:
             return lambda row: row[_MODEL] or (UNKNOWN_MODEL if row[_REQUESTS] else None)
         if by == "agent":
             return lambda row: row[_AGENT] or sessions[row[_SESSION]].agent
-        field = "key" if by == "session" else by
+        field = {"session": "key", "project": "project_root"}.get(by, by)
         keys = {number: getattr(session, field) for number, session in sessions.items()}
         return lambda row: keys[row[_SESSION]]
 

@@ -1,4 +1,4 @@
-"""`tag`, `rename`, `pin`, `unpin` and `link`."""
+"""`tag`, `rename`, `pin`, `unpin`, `hide`, `unhide` and `link`."""
 
 from __future__ import annotations
 
@@ -93,6 +93,22 @@ def pin(ids: Sequence[str], as_json: bool) -> None:
 def unpin(ids: Sequence[str], as_json: bool) -> None:
     """Put pinned sessions back among the others."""
     _print_sessions(open_library().unpin(ids), "Unpinned", as_json)
+
+
+@click.command()
+@ids_argument
+@json_option
+def hide(ids: Sequence[str], as_json: bool) -> None:
+    """Take sessions out of the list. They stay in `list --all`, in searches and in totals."""
+    _print_sessions(open_library().hide(ids), "Hidden", as_json)
+
+
+@click.command()
+@ids_argument
+@json_option
+def unhide(ids: Sequence[str], as_json: bool) -> None:
+    """Put hidden sessions back. `search is:hidden` finds them."""
+    _print_sessions(open_library().unhide(ids), "Listed again", as_json)
 
 
 def _print_sessions(sessions: Sequence[Session], done: str, as_json: bool) -> None:

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from sessionbrowser.index.db import schema
 SESSIONS = "sessions"
 Cancelled = Callable[[], bool]
 
+_LEAST_SQLITE = (3, 34)
 _WAIT_SECONDS = 120
 _SETTINGS = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304; PRAGMA secure_delete = OFF"
 
@@ -29,6 +31,7 @@ class Database:
     """`sessions.db`, and the files of tool text: several, as each takes only one writer at a time."""
 
     def __init__(self, folder: Path, shards: int) -> None:
+        check_sqlite()
         self.folder = folder
         self.shards = [f"tools-{number}" for number in range(shards)]
         self._idle: dict[str, list[sqlite3.Connection]] = {name: [] for name in (SESSIONS, *self.shards)}
@@ -156,6 +159,28 @@ class Database:
             with suppress(FileNotFoundError):  # A log goes when its last connection closes.
                 total += file.stat().st_size
         return total
+
+
+@cache
+def check_sqlite() -> None:
+    """Python uses whichever SQLite it was built with."""
+    problem = None
+    if sqlite3.sqlite_version_info < _LEAST_SQLITE:
+        problem = "is too old"
+    else:
+        try:
+            with closing(sqlite3.connect(":memory:")) as connection:
+                connection.executescript(
+                    "CREATE VIRTUAL TABLE t USING fts5(x); SELECT * FROM json_each('[]')"
+                )
+        except sqlite3.OperationalError as error:
+            problem = f"lacks a part ({error})"
+    if problem:
+        raise SessionBrowserError(
+            f"This Python's SQLite, {sqlite3.sqlite_version}, {problem}. sessionbrowser needs"
+            f" {'.'.join(map(str, _LEAST_SQLITE))} or later, with FTS5 and JSON."
+            " Install it with a Python from python.org, Homebrew or uv."
+        )
 
 
 def _close_all(idle: dict[str, list[sqlite3.Connection]]) -> None:

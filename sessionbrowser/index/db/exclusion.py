@@ -10,6 +10,7 @@ from string import Template
 
 from sessionbrowser.base.config import Environment, Settings, comparable
 from sessionbrowser.errors import ConfigError
+from sessionbrowser.git.checkout import find_checkout
 
 _NOT_UNDERSTOOD = {
     r"\s*$": "it is empty",
@@ -61,6 +62,8 @@ def is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
     if not project or not excluded:
         return False
     folders = {_plain(project), _plain(os.path.realpath(project) if os.path.isabs(project) else project)}
+    if checkout := find_checkout(project):  # Its worktrees are the same project, wherever they are.
+        folders.add(_plain(str(checkout.repository)))
     return any(
         folder.startswith(pattern) or fnmatchcase(folder, f"{pattern}*")
         for pattern in map(_plain, excluded)

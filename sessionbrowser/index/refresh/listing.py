@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
-from dataclasses import astuple
+from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 from typing import Any, Protocol
 
@@ -13,6 +12,7 @@ import orjson
 from sessionbrowser.base.text import fold
 from sessionbrowser.index.db.database import raise_meta, set_meta
 from sessionbrowser.index.db.sessions import COLUMN_OF, as_json
+from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.annotations import Note, Place, path_key
 from sessionbrowser.model.encoding import mend
@@ -29,11 +29,10 @@ class Annotations(Protocol):
     def notes(self) -> Mapping[str, Note] | None:
         """By session key. None if they cannot be read now."""
 
-    def place(self, root: str, project: str | None) -> Place:
-        """Of a session that the store at `root` records in this folder."""
+    def places(self) -> Places: ...
 
 
-def copy_annotations(connection: Connection, annotations: Annotations) -> None:
+def copy_annotations(connection: Connection, annotations: Annotations, excluded: Sequence[str]) -> None:
     """The sessions whose note or place has changed are left to be settled again."""
     run, run_many = connection.execute, connection.executemany
     version, notes = annotations.version(), annotations.notes()
@@ -44,13 +43,16 @@ def copy_annotations(connection: Connection, annotations: Annotations) -> None:
     run_many("DELETE FROM notes WHERE key = ? AND note = ?", before - after)
     run_many("INSERT INTO notes VALUES (?, ?)", after - before)
     run_many("UPDATE outlines SET settled = 0 WHERE key = ?", {(key,) for key, _ in before ^ after})
-    sql = """SELECT json_group_array(number), root, coalesce(recorded_project, project),
-        project, repository, checkout, worktree, machine FROM sessions GROUP BY 2, 3, 4, 5, 6, 7, 8"""
-    for numbers, root, project, *place in run(sql).fetchall():
-        if astuple(annotations.place(root, project)) != tuple(place):
-            run(
-                "UPDATE outlines SET settled = 0 WHERE number IN (SELECT value FROM json_each(?))", (numbers,)
-            )
+    places = annotations.places()
+    sql = """SELECT number, root, coalesce(recorded_project, project), created,
+        project, repository, checkout, worktree, machine FROM sessions"""
+    for number, root, project, created, *listed in run(sql).fetchall():
+        if (place := places.of(root, project, created)) != Place(*listed):
+            run("UPDATE outlines SET settled = 0 WHERE number = ?", (number,))
+            if is_left_out(place, excluded):  # Reading it again takes it out.
+                sql = """UPDATE sources SET stamp = ''
+                    WHERE number = (SELECT source FROM outlines WHERE number = ?)"""
+                run(sql, (number,))
     set_meta(connection, "annotations", version)
 
 

@@ -19,18 +19,19 @@ from sessionbrowser.index.db.schema import QUARTER
 from sessionbrowser.index.db.sessions import as_json
 from sessionbrowser.index.db.usage import Pricing, counted_requests, roll_up
 from sessionbrowser.index.refresh import listing
+from sessionbrowser.index.refresh.places import Places
 from sessionbrowser.index.refresh.read import Facts
 from sessionbrowser.model import Session, Tokens
 
 Call = tuple[str, str, bool, float]  # As in `Outline.live_calls`.
 
 
-def settle(connection: Connection, pricing: Pricing, annotations: listing.Annotations) -> None:
+def settle(connection: Connection, pricing: Pricing, places: Places) -> None:
     """Bring the list in line with the outlines that have changed."""
     if meta(connection, "prices") != pricing.fingerprint:
         connection.execute("UPDATE outlines SET settled = 0")
         set_meta(connection, "prices", pricing.fingerprint)
-    others = _Outlines(connection, annotations)
+    others = _Outlines(connection, places)
     changed = others.numbers("SELECT number FROM outlines WHERE NOT settled")
     if not changed:
         return
@@ -40,7 +41,9 @@ def settle(connection: Connection, pricing: Pricing, annotations: listing.Annota
         facts = others.facts(number)
         session = _with_title(connection, _claim_requests(connection, others, number), facts)
         session = _with_totals(connection, session, facts, pricing)
-        listing.publish(connection, session, facts.root, others.place(facts.root, session.project))
+        listing.publish(
+            connection, session, facts.root, places.of(facts.root, session.project, session.created)
+        )
     for number in affected - shown:
         listing.unlist(connection, number)
     for number in others.with_forks(affected):
@@ -55,10 +58,10 @@ def settle(connection: Connection, pricing: Pricing, annotations: listing.Annota
 class _Outlines:
     """Every copy of every session, by number, and how they are related."""
 
-    def __init__(self, connection: Connection, annotations: listing.Annotations) -> None:
+    def __init__(self, connection: Connection, places: Places) -> None:
         self._run = connection.execute
         self.facts, self.shown_copy = cache(self._facts), cache(self._shown_copy)
-        self.calls, self.place = lru_cache(256)(self._calls), cache(annotations.place)
+        self.calls, self._machines = lru_cache(256)(self._calls), places.machines
 
     def numbers(self, sql: str, *values: object) -> set[int]:
         return {number for (number,) in self._run(sql, values)}
@@ -78,7 +81,7 @@ class _Outlines:
 
     def _fullness(self, number: int) -> tuple[object, ...]:
         facts = self.facts(number)
-        session, is_ours = facts.session, not self.place(facts.root, facts.session.project).machine
+        session, is_ours = facts.session, facts.root not in self._machines
         fuller = (facts.precedence, session.updated, session.messages)
         # Of equal copies, one outside a synced or backup folder usually has the shorter path.
         return (not session.kept, *fuller, is_ours, -len(session.path), session.path)

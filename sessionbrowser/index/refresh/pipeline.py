@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
@@ -11,7 +12,7 @@ from sessionbrowser.index.db.location import cores
 from sessionbrowser.index.db.usage import Pricing
 from sessionbrowser.index.refresh.listing import Annotations, copy_annotations
 from sessionbrowser.index.refresh.ownership import settle
-from sessionbrowser.index.refresh.read import read_source
+from sessionbrowser.index.refresh.read import Exclusions, read_source
 from sessionbrowser.index.refresh.scan import Change, scan
 from sessionbrowser.index.refresh.workers import drawn_from, run_here, run_lanes
 from sessionbrowser.index.refresh.write import remove, write
@@ -67,14 +68,18 @@ def _catch_up(
             found = scan(database, inputs.stores, inputs.kept_stores())
         with database.transaction() as connection:
             connection.executemany("DELETE FROM glances WHERE client = ?", zip(found.glances))
-        for _ in _take_in(database, found.changes, inputs.excluded, progress, cancelled):
+        places = inputs.annotations.places()
+        excluded = Exclusions(inputs.excluded, deepcopy(places))  # For workers, while we use ours.
+        for _ in _take_in(database, found.changes, excluded, progress, cancelled):
             with database.transaction() as connection:
-                settle(connection, inputs.pricing, inputs.annotations)
+                settle(connection, inputs.pricing, places)
         with database.transaction() as connection:  # Last, so that a session that moved is never missing.
             for store, key in found.gone:
                 remove(connection, store, key)
-            settle(connection, inputs.pricing, inputs.annotations)
+            settle(connection, inputs.pricing, places)
             connection.executemany("INSERT INTO glances VALUES (?, ?)", found.glances.items())
+        for (folder,) in database.rows("SELECT DISTINCT excluded FROM sources WHERE excluded NOTNULL"):
+            places.of("", folder, 0)  # So that its worktree is remembered, and stays left out once removed.
     return found.problems
 
 
@@ -93,8 +98,8 @@ def annotate(database: Database, inputs: Inputs) -> None:
     """Take in what a person changed. It takes no lock, so that a tag never waits for a long refresh."""
     if inputs.annotations.version() not in (None, database.meta("annotations")):
         with database.transaction() as connection:
-            copy_annotations(connection, inputs.annotations)
-            settle(connection, inputs.pricing, inputs.annotations)
+            copy_annotations(connection, inputs.annotations, inputs.excluded)
+            settle(connection, inputs.pricing, inputs.annotations.places())
 
 
 def _is_settled(database: Database, pricing: Pricing) -> bool:
@@ -105,7 +110,7 @@ def _is_settled(database: Database, pricing: Pricing) -> bool:
 def _take_in(
     database: Database,
     changes: Sequence[Change],
-    excluded: Sequence[str],
+    excluded: Exclusions,
     progress: Callable[[Progress], None],
     cancelled: Cancelled,
 ) -> Iterator[None]:
@@ -129,7 +134,7 @@ def _take_in(
         end_bulk(database, SESSIONS)
 
 
-def index_batch(database: Database, batch: Sequence[Change], excluded: Sequence[str], in_bulk: bool) -> int:
+def index_batch(database: Database, batch: Sequence[Change], excluded: Exclusions, in_bulk: bool) -> int:
     reads = [read_source(database, change, excluded, in_bulk) for change in batch]
     with database.transaction() as connection:
         if in_bulk:

@@ -11,6 +11,7 @@ from sessionbrowser.index.db.blobs import Unreadable, fingerprint, pack, unpack
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.sessions import as_json
+from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.index.refresh.scan import Change, store_name
 from sessionbrowser.index.refresh.throwaways import is_throwaway
 from sessionbrowser.index.search import rows
@@ -20,6 +21,7 @@ from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.store import Store
 
 _MOST_PROBLEMS = 1_000
 _DORMANT_SECONDS = 2 * 86_400
@@ -73,7 +75,21 @@ class Read:
         return pack((problems, self.unknown)) if problems or self.unknown else None
 
 
-def read_source(database: Database, change: Change, excluded: Sequence[str], in_bulk: bool) -> Read:
+@dataclass(frozen=True, slots=True)
+class Exclusions:
+    rules: Sequence[str]
+    places: Places
+
+    def project_of(self, store: Store, outline: Outline) -> str | None:
+        """The folder for which it is left out: the one that it records, or where that is here."""
+        if not self.rules or is_excluded(outline.project, self.rules):
+            return outline.project if self.rules else None
+        began = outline.created or next(filter(None, outline.entries.times), 0.0)
+        place = self.places.of(str(store.root), outline.project, began)
+        return place.project if is_left_out(place, self.rules) else None
+
+
+def read_source(database: Database, change: Change, excluded: Exclusions, in_bulk: bool) -> Read:
     earlier = None if change.from_start else _stored_reader(database, change)
     try:
         try:
@@ -103,15 +119,15 @@ def _stored_reader(database: Database, change: Change) -> Reader | None:
     return reader
 
 
-def _read(change: Change, earlier: Reader | None, excluded: Sequence[str], in_bulk: bool) -> Read:
+def _read(change: Change, earlier: Reader | None, excluded: Exclusions, in_bulk: bool) -> Read:
     store, source = change.store, change.source
     reader = earlier or store.reader(source)
     # Storing its reader would cost a quarter of reading it, and a small source is soon read again.
     is_dormant = in_bulk and source.size < _DORMANT_BYTES and source.modified < time.time() - _DORMANT_SECONDS
     reader.read(store, source)
     for outline in reader.outlines:
-        if is_excluded(outline.project, excluded):
-            return Read(change, excluded=outline.project)
+        if project := excluded.project_of(store, outline):
+            return Read(change, excluded=project)
     read = Read(change, continued=earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
     read.depends_on = sorted(reader.depends_on)
     for slot, outline in enumerate(reader.outlines):
