@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
     def value(self, short: str, long: str) -> str:
         """What is given for an option: `-m x`, `-am x`, `--message x` or `--message=x`."""
-        for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
+        for word, following in zip(self.words, [*self.words[1:], ""], strict=False):
             if word == long or re.fullmatch(rf"-[a-zA-Z]*{short[1]}", word):
                 return following
             if word.startswith(f"{long}="):

@@ -78,7 +78,7 @@ def _facts(info: SessionInfo, palette: Palette, tilde: Callable[[str], str]) -> 
         "Branch": session.branch,
         "Still in HEAD": info.git.share_in_head,
         "Pull requests": " ".join(request.url for request in info.git.pull_requests),
-        "Git": info.git.note,
+        "Commits": info.git.note,
         "Active": started if started == ended else f"{started} to {ended.removeprefix(started[:11])}",
         "Tags": ", ".join(session.tags),
         "Tasks": ", ".join(dict.fromkeys(link.task_id for link in info.links)) or info.links_problem,

@@ -59,6 +59,7 @@ _FILTER_OPTIONS = (
         shell_complete=completion.paths,
         help="Only sessions that changed this file.",
     ),
+    click.option("--commit", metavar="HASH", help="Only sessions that made this commit or wrote its lines."),
     click.option("--from", "from_date", metavar="DATE", help="From 2026-01-24, an ISO time, today, 3d, 2w…"),
     click.option("--to", "to_date", metavar="DATE", help="Up to and including this date."),
 )

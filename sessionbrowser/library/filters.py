@@ -18,7 +18,7 @@ from sessionbrowser.model.annotations import path_key
 from sessionbrowser.model.filters import AMOUNTS, Condition, bounds
 from sessionbrowser.model.search import Filters
 
-_FLAGS = ("client", "agent", "model", "project", "tag", "file")
+_FLAGS = ("client", "agent", "model", "project", "tag", "file", "commit")
 _ALTERNATIVES = ("client", "agent", "model", "project", "branch", "machine")  # Given twice, either will do.
 
 
@@ -68,6 +68,7 @@ def _where(workspace: Workspace, condition: Condition, is_flag: bool = False) ->
         "machine": lambda: conditions.holds("machine", value),
         "tag": lambda: conditions.tagged(value),
         "file": lambda: _changed(workspace, value),
+        "commit": lambda: conditions.one_of(workspace.keys_of_commit(value)),
         "date": lambda: conditions.active_between(*dates.date_range(value)),
         "is": lambda: conditions.in_state(value.lower()),
     }

@@ -69,6 +69,7 @@ class Library:
         self.task_links = Links(workspace, catalog)
         self.diffs = Diffs(workspace, catalog)
         self.provenance = Provenance(workspace, catalog, self.diffs)
+        workspace.keys_of_commit = lambda hash: self.provenance.keys_of_commit(hash)
         self.usage = Usage(workspace, catalog, self.finder, self.task_links, self.provenance)
         self.exports = Exports(workspace, catalog)
         self.copies = Copies(workspace, catalog)

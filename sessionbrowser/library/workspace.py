@@ -31,6 +31,7 @@ class Workspace:
         self.environment, self.auto_refresh = environment, auto_refresh
         self.is_demo = False
         self.on_progress: Callable[[Progress], None] = lambda _: None  # Told of long automatic indexing.
+        self.keys_of_commit: Callable[[str], list[str]] = lambda _: []  # For filters. The library sets it.
         self.plugin_problems: list[str] = []
         self.store_types = store_types(self.plugin_problems)
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}

@@ -18,6 +18,7 @@ FILTER_NAMES = (
     "machine",
     "tag",
     "file",
+    "commit",
     "date",
     "is",
     *AMOUNTS,
@@ -45,9 +46,15 @@ def is_filter(name: str, value: str) -> bool:
         dates.date_range(value)
     elif name in AMOUNTS:
         bounds(value)
+    elif name == "commit":
+        return is_hash(value)
     elif name == "is":
         return value.lower() in STATES
     return name in FILTER_NAMES and not (name == "file" and value.startswith("//"))  # A URL.
+
+
+def is_hash(typed: str) -> bool:
+    return re.fullmatch("[0-9a-fA-F]{1,64}", typed) is not None
 
 
 def bounds(typed: str) -> list[Bound]:

@@ -21,6 +21,7 @@ class Filters(NamedTuple):
     file: str | None = None
     from_date: str | None = None
     to_date: str | None = None
+    commit: str | None = None  # A hash, or the start of one.
 
 
 class Selection(NamedTuple):

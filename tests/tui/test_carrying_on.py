@@ -68,7 +68,7 @@ async def test_resuming_now_leaves_the_browser_for_the_fork_in_the_typed_folder(
     scribe, other = three_turns(home), home.project("shop 2")
     home.add_program("claude")
     async with browse(home) as pilot:
-        await pilot.press("ctrl+f", "down", "down", "end", "space", "3")
+        await pilot.press("ctrl+f", "down", "down", "down", "end", "space", "3")
         await see(pilot, "~/code/shop 3 is not a folder")
         await pilot.press("enter")
         await settle(pilot)

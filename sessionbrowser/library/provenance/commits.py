@@ -28,7 +28,7 @@ def checkout_of(session: Session, environment: Environment) -> Checkout:
     folder = session.project
     if not folder:
         raise GitError("The session names no folder, so it has no repository.")
-    for each in (folder, getattr(session, "repository", None)):
+    for each in (folder, session.repository):
         if each and os.path.isdir(each) and (checkout := find_checkout(each)):
             return checkout
     if os.path.isdir(folder):

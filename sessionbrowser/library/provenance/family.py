@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from sessionbrowser.analysis.shell_runs import ShellRun, shell_runs
+from sessionbrowser.index.db import conditions
 from sessionbrowser.library.diffs import Diffs
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.model import Kind, Message, Session, Transcript
@@ -43,13 +44,13 @@ class Family:
 
     def editors_of(self, name: str) -> list[Session]:
         """Every session that changed a file of this name, in any folder."""
-        return [s for s in self.catalog.every_session() if any(p.endswith(name) for p in s.files_changed)]
+        return self.catalog.workspace.index.select(conditions.edited_name(name))
 
     def active_between(self, start: float, end: float) -> list[Session]:
-        return [s for s in self.catalog.every_session() if s.updated >= start and s.created <= end]
+        return self.catalog.workspace.index.select(conditions.active_between(start, end))
 
     def repositories(self) -> list[str]:
-        return list(dict.fromkeys(s.project or "" for s in self.catalog.every_session()))
+        return sorted(self.catalog.in_use("repository"))
 
     def ancestors(self, session: Session) -> list[Session]:
         """Nearest first."""

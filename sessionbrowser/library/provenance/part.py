@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -19,6 +18,7 @@ from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.blame import Author, FileBlame, Reasons
 from sessionbrowser.model.commits import GitWork
+from sessionbrowser.model.filters import is_hash
 from sessionbrowser.model.snapshot import ShellChange
 
 
@@ -26,6 +26,7 @@ class Provenance:
     def __init__(self, workspace: Workspace, catalog: Catalog, diffs: Diffs) -> None:
         self.workspace, self.catalog, self._diffs = workspace, catalog, diffs
         self._environment = workspace.environment
+        self._last_commit: tuple[object, list[str]] = (None, [])
 
     def family(self) -> Family:
         return Family(self.catalog, self._diffs)
@@ -73,18 +74,22 @@ class Provenance:
             found = GitWork(note=str(error))
         return replace(found, pull_requests=work.pull_requests())
 
-    def sessions_of(self, commit: str) -> list[Session]:
-        """Those that made a commit or wrote its lines, and those that started such a subagent."""
+    def keys_of_commit(self, commit: str) -> list[str]:
+        """The sessions that made a commit or wrote its lines, and those that started such a subagent."""
         from sessionbrowser.library.provenance.commits import sessions_of
 
         prefix = commit.strip().lower()
-        if not re.fullmatch("[0-9a-f]{1,64}", prefix):
+        if not is_hash(prefix):
             raise UsageError(f"“{one_line(commit, 70)}” is not a commit's hash, or the start of one.")
-        return sessions_of(self.family(), prefix, self._environment)
+        asked, (last, keys) = (prefix, self.workspace.index.version()), self._last_commit
+        if asked != last:  # The browser asks again with every letter that is typed after it.
+            keys = [session.key for session in sessions_of(self.family(), prefix, self._environment)]
+            self._last_commit = asked, keys
+        return keys
 
     def worktree_path(self, session: Session, turn: int) -> Path | None:
         """A free name for a worktree, beside the session's repository. None if it has none."""
-        checkout = find_checkout(getattr(session, "repository", None) or session.project or "")
+        checkout = find_checkout(session.repository or session.project or "")
         if checkout is None:
             return None
         names = (f"{checkout.repository.name}-turn-{turn}" + f"-{n}" * (n > 1) for n in count(1))

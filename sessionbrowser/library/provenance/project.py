@@ -54,9 +54,8 @@ class Project:
         if not os.path.isabs(whole) or "\0" in whole:
             return None
         whole, roots = self._real(whole), self._roots
-        checkout = getattr(session, "checkout", None)
-        if checkout and getattr(session, "repository", None) == str(self._repository):
-            roots = [*roots, self._real(checkout)]
+        if session.checkout and session.repository == str(self._repository):
+            roots = [*roots, self._real(session.checkout)]
         for root in sorted(roots, key=len, reverse=True):
             if comparable(whole).startswith(comparable(root.rstrip("/") + "/")):
                 inside = whole[len(root.rstrip("/")) + 1 :]
@@ -66,7 +65,7 @@ class Project:
                     if nested
                     else Place(root, inside)
                 )
-        if folder and not (checkout or os.path.isabs(path) or os.path.isdir(folder)):
+        if folder and not (session.checkout or os.path.isabs(path) or os.path.isdir(folder)):
             # A worktree that was removed before we first looked has only its name to show.
             name = re.escape(self._repository.name)
             is_named = re.search(

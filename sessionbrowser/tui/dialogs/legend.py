@@ -8,7 +8,7 @@ QUERY_SYNTAX = (
     ("login retry", "Both words, anywhere in the session; typos and prefixes are found too"),
     ('"rate limit"', "This phrase"),
     ("-flaky", "Leave out sessions with this word"),
-    ("client:codex", "Also agent: model: project: branch: tag:"),
+    ("client:codex", "Also agent: model: project: branch: tag: commit:"),
     ("file:app.py", "Sessions that changed this file"),
     ("date:3d", "Also today, yesterday, 2w, 2026-01, 2026-01-05..2026-01-24"),
     ("in:prompt", "Look only there. Also assistant, thinking, tool_input, tool_output, title"),

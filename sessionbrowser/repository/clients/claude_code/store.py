@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model import Message, Problem, Session, Transcript
+from sessionbrowser.model.snapshot import Snapshot
+from sessionbrowser.repository.clients.claude_code.file_history import snapshot_after
 from sessionbrowser.repository.clients.claude_code.layout import (
     META_SUFFIX,
     ORPHANED,
@@ -133,6 +135,9 @@ class ClaudeCodeStore(Store):
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
         return dict.fromkeys(projects, retention(self.root, self.environment, projects))
+
+    def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
+        return snapshot_after(self.root, source.path, transcript, turn)
 
     def files_to_keep(self, source: Source) -> list[str]:
         side = side_folder(source)

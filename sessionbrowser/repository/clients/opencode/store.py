@@ -10,13 +10,15 @@ from typing import Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model import Message, Problem, Session, Transcript
 from sessionbrowser.model.message import Image
+from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
 from sessionbrowser.repository.clients.opencode.fetch import fetch_images, fetch_messages
 from sessionbrowser.repository.clients.opencode.generation import FILES
 from sessionbrowser.repository.clients.opencode.program import program_for
+from sessionbrowser.repository.clients.opencode.snapshots import snapshot_after
 from sessionbrowser.repository.clients.opencode.storage import scan_storage
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.formats.sqlite import DatabaseError, database_files, log_problems
@@ -98,6 +100,9 @@ class OpenCodeSessions(Store):
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
         return fetch_images(source, locator)
+
+    def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
+        return snapshot_after(self.root, source, transcript, turn)
 
     def watched_folders(self) -> list[Path]:
         return [self.root / "storage" / folder for folder in _WATCHED_STORAGE]

@@ -1,0 +1,124 @@
+import json
+import sqlite3
+
+import pytest
+
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.model.search import Filters
+from tests.support.coding import BASE, RETRY, Coder, shop
+from tests.support.home import CLIENTS
+from tests.support.repo import Repo
+
+TWICE, FIVE = (BASE + RETRY.replace("3", count) for count in "25")
+
+
+def files(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in paths}
+
+
+def rewound(home, agent, at):
+    child = home.library().fork(agent.id, at=at, to="pi", worktree=str(home.path / f"at-{at}"))
+    return files(home.path / f"at-{at}"), " ".join(map(str, child.notes))
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_worktree_has_the_files_of_that_turn_on_the_commit_of_that_time(home, client):
+    repo = shop(home)
+    agent = Coder(home, repo, client)
+    agent.turn("Retry", {"app.py": BASE + RETRY})
+    repo.write("app.py", BASE + RETRY + "by_hand()\n")
+    commit = repo.commit("Between turns")
+    agent.turn("Twice", {"app.py": TWICE + "by_hand()\n", "docs/new.md": "New\n"})
+    agent.turn("Five", {"app.py": FIVE, "later.md": "Later\n"})
+    repo.commit("Afterwards"), repo.write("app.py", "dirty\n")
+    before = files(repo.path), (repo.path / ".git/index").read_bytes(), repo.git("for-each-ref")
+    assert rewound(home, agent, 1)[0] == {"app.py": BASE + RETRY}
+    assert rewound(home, agent, 2)[0] == {"app.py": TWICE + "by_hand()\n", "docs/new.md": "New\n"}
+    assert Repo(home.path / "at-2", init=False).git("rev-parse", "HEAD") == commit
+    assert (files(repo.path), (repo.path / ".git/index").read_bytes(), repo.git("for-each-ref")) == before
+
+
+def test_the_fork_resumes_there_and_a_folder_in_use_is_refused(home):
+    repo = shop(home)
+    agent = Coder(home, repo)
+    agent.turn("Tidy", {"app.py": TWICE}, ("rm old.txt /tmp/scratch && ls > /dev/null", ""))
+    agent.turn("More", {}, ("sed -i s/a/b/ app.py", ""))
+    done = home.run("fork", agent.id, "--at", "1", "--worktree", "try", "--json")
+    assert json.loads(done.stdout)["cwd"] == str(home.path / "try")
+    assert "rm old.txt" in done.stderr and "sed" not in done.stderr and "ls" not in done.stderr.split()
+    for path in (home.path / "try", repo.path, repo.path / "app.py", repo.path / ".git" / "inside"):
+        with pytest.raises(SessionBrowserError, match="is in use"):
+            home.library().fork(agent.id, worktree=str(path))
+    assert len(home.library().sessions()) == 2
+
+
+def test_nothing_that_the_repository_configures_is_run(home):
+    repo = shop(home)
+    repo.write(".gitattributes", "* filter=a=b diff=x\n"), repo.commit()
+    agent = Coder(home, repo)
+    agent.turn("Retry", {"app.py": TWICE})
+    hash = repo.commit()
+    agent.turn("Five", {"app.py": FIVE})
+    trap = str(home.add_program("trap", f"open({str(home.path / 'ran')!r}, 'w')"))
+    keys = "core.fsmonitor core.pager diff.external diff.x.textconv diff.x.command gpg.program".split()
+    for key in (*keys, *(f"filter.a=b.{step}" for step in ("clean", "smudge", "process"))):
+        repo.git("config", key, trap)
+    repo.git("config", "log.showSignature", "true"), repo.git("config", "blame.ignoreRevsFile", "missing")
+    for hook in ("post-checkout", "reference-transaction", "post-index-change"):
+        (repo.path / ".git/hooks").mkdir(exist_ok=True)
+        (repo.path / ".git/hooks" / hook).symlink_to(trap)
+    library = home.library()
+    assert library.blame(repo.path / "app.py").turns()
+    assert library.commits(agent.id).commits and library.sessions(Filters(commit=hash))
+    found, notes = rewound(home, agent, 2)
+    assert found["app.py"] == FIVE and "No git filter was run (a=b)" in notes
+    assert not (home.path / "ran").exists()
+
+
+def test_no_edit_is_written_outside_the_worktree(home):
+    repo = shop(home)
+    (home.path / "outside").mkdir()
+    (repo.path / "link").symlink_to(home.path / "outside")
+    repo.commit(), (repo.path / "link").unlink()
+    agent = Coder(home, repo)
+    agent.scribe.prompt("Write")
+    for path in ("link/file.txt", "../../outside/other.txt", ".git/config", ".git"):
+        agent.scribe.edit(path, None, "text\n")
+    found, notes = rewound(home, agent, 1)
+    assert found == {"app.py": BASE} and "link/file.txt" in notes
+    assert not any((home.path / "outside").iterdir())
+    assert Repo(home.path / "at-1", init=False).git("rev-parse", "HEAD") == repo.git("rev-parse", "HEAD")
+
+
+def test_claude_code_s_own_copy_has_what_a_command_did(home):
+    agent = Coder(home, shop(home))
+    agent.turn("Retry", {"app.py": TWICE}, ("sed -i s/2/5/ app.py", ""))
+    agent.scribe.prompt("Next")
+    prompt = json.loads(agent.scribe.path.read_text().splitlines()[-1])["uuid"]
+    backups = {"app.py": {"backupFileName": "abc@v2"}}
+    agent.scribe.append(
+        {"type": "file-history-snapshot", "snapshot": {"messageId": prompt, "trackedFileBackups": backups}}
+    )
+    (folder := home.path / ".claude/file-history" / agent.id).mkdir(parents=True)
+    (folder / "abc@v2").write_text(FIVE)
+    assert rewound(home, agent, 1)[0] == {"app.py": FIVE}
+
+
+def test_opencode_s_own_tree_has_everything(home):
+    repo = shop(home)
+    repo.write("old.txt", "old\n"), repo.commit()
+    agent = Coder(home, repo, "opencode")
+    agent.turn("Retry", {"app.py": TWICE}, ("rm old.txt && ./generate", ""))
+    (repo.path / "old.txt").unlink(), repo.write("made.txt", "made\n")
+    data = home.path / ".local/share/opencode"
+    repo.git("init", "-q", "--bare", store := data / "snapshot/project/worktree")
+    own = (f"--git-dir={store}", f"--work-tree={repo.path}")
+    repo.git(*own, "add", "-A")
+    with sqlite3.connect(data / "opencode.db") as database:
+        tree = repo.git(*own, "write-tree")
+        sql = "UPDATE part SET data = json_set(data, '$.snapshot', ?) WHERE instr(data, 'step-finish')"
+        database.execute(sql, (tree,))
+    database.close()
+    found, notes = rewound(home, agent, 1)
+    assert found == {"app.py": TWICE, "made.txt": "made\n"} and "Cannot rebuild" not in notes
