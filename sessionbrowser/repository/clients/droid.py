@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.model import Kind, Message, Request, Session, ToolCall
+from sessionbrowser.model import Kind, Message, Request, Session, ToolCall, ToolKind
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
@@ -36,6 +36,7 @@ class DroidStore(WholeStore):
     home_folder = ".factory"
     session_files = ("sessions/**/*.jsonl",)
     copyable = True
+    tool_kinds = {"TodoWrite": ToolKind.TODO, "MultiEdit": ToolKind.EDIT, "Glob": ToolKind.SEARCH}
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:

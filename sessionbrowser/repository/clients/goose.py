@@ -6,11 +6,13 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.model import FileEdit, Kind, Message, Problem, Request, Session, ToolCall
+from sessionbrowser.errors import StoreError
+from sessionbrowser.model import FileEdit, Kind, Message, Problem, Request, Session, ToolCall, ToolKind
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, output_text, stamp
@@ -43,6 +45,7 @@ _CALLED_BY = """
 _COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _DEFAULT_NAME = re.compile(r"CLI Session|New Chat|New session( \d+)?|Delegated task|ACP Session")
 _COMMAND = re.compile(r"/[\w:-]+(\s|$)")
+_SUBAGENT_HEADER = re.compile(r"\ASubagent ID: \S+\s+")
 _AFTER_SUMMARY = "The previous message contains a summary"
 _SILENT_BLOCKS = ("redactedThinking", "toolConfirmationRequest", "actionRequired")
 _NOTICE_BLOCKS = ("systemNotification", "summarizationRequested", "conversationCompacted")
@@ -57,6 +60,7 @@ class GooseStore(WholeStore):
     program = "goose"
     home_folder = ".local/share/goose"
     session_files = ("sessions/*.jsonl",)
+    tool_kinds = {"delegate": ToolKind.AGENT, "subagent": ToolKind.AGENT, "todo__todo_write": ToolKind.TODO}
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
@@ -67,11 +71,23 @@ class GooseStore(WholeStore):
         return [environment.xdg("XDG_DATA_HOME", ".local/share") / "goose"]
 
     def scan(self, problems: list[Problem]) -> list[Source]:
-        database = str(self.root / "sessions" / "sessions.db")
-        return [*super().scan(problems), *scan_rows(database, "sessions.db", _CHANGES, problems)]
+        stored = scan_rows(_database(self.root), "sessions.db", _CHANGES, problems)
+        if names := self._other_names():
+            stored = [replace(each, stamp=f"{each.stamp} {names.get(each.details)}") for each in stored]
+        return [*super().scan(problems), *stored]
+
+    def _other_names(self) -> dict[str, str]:
+        """An id is a date and a count, so another machine uses the same ones. Those get their time added."""
+        (usual,) = self.default_roots(self.environment)
+        here = {} if self.root == usual else _starts(usual)
+        return {
+            id: f"{id}@{created[-8:].replace(':', '')}"
+            for id, created in (_starts(self.root) if here else {}).items()
+            if here.get(id, created) != created
+        }
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
-        return ["session", "--resume", "--session-id", session.id]
+        return ["session", "--resume", "--session-id", source.details or session.id]
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         if self.root in self.default_roots(self.environment):
@@ -100,13 +116,32 @@ class GooseStore(WholeStore):
                 rows(database, "SELECT * FROM usage_ledger WHERE session_id = ?", id) if has_ledger else []
             )
             parent_id, relation = _parent(database, facts, stored)
-        session = _session(id, facts, [_as_record(row, log) for row in stored], ledger, log)
-        session.parent_id, session.relation = parent_id, relation
+        names = self._other_names()
+        session = _session(names.get(id, id), facts, [_as_record(row, log) for row in stored], ledger, log)
+        session.parent_id, session.relation = parent_id and names.get(parent_id, parent_id), relation
+        for message in session.messages:
+            if message.tool and message.tool.child_id in names:
+                message.tool.child_id = names[message.tool.child_id]
         session.precedence = 1  # Over the file that it was imported from, which stays.
         session.archived |= relation == "subagent" and not parent_id
         if relation == "fork":
             session.created = as_time(facts.get("created_at"))
         yield session
+
+
+def _database(root: Path) -> str:
+    return str(root / "sessions" / "sessions.db")
+
+
+def _starts(root: Path) -> dict[str, str]:
+    try:
+        with reading(_database(root)) as database:
+            return {
+                str(id): str(created)
+                for id, created in database.execute("SELECT id, created_at FROM sessions")
+            }
+    except StoreError:  # The scan of that root reports it.
+        return {}
 
 
 def _parent(database: sqlite3.Connection, facts: Json, stored: list[Json]) -> tuple[str | None, str | None]:
@@ -151,7 +186,6 @@ def _session(id: str, facts: Json, records: list[Json], ledger: list[Json], log:
     started = next((message.time for message in session.messages if message.time), 0.0)
     for row in ledger:
         time = as_time(row.get("created_timestamp")) or started
-        # Ids are a date and a number, so another machine has the same ones.
         session.requests[f"goose:{id}:{time}:{row.get('id')}"] = _request(
             row, time, as_text(row.get("model"))
         )
@@ -208,6 +242,8 @@ def _decode(record: Json, previous: Message | None, asker: Kind, log: ReadLog) -
         message.model = as_text(as_object(metadata.get("inference")).get("requestedModel")) or None
         if message.kind is Kind.PROMPT:
             message.kind = Kind.COMMAND if is_unsent and _COMMAND.match(message.text) else asker
+            if asker is Kind.TASK:
+                message.text = _SUBAGENT_HEADER.sub("", message.text)
         elif is_hidden and previous and previous.kind is Kind.NOTICE and _AFTER_SUMMARY in message.text[:200]:
             previous.kind = Kind.COMPACTION
     return messages

@@ -18,7 +18,8 @@ from sessionbrowser.repository.whole import ParsedSession
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) *$", re.MULTILINE)
 _INPUT = re.compile(r"^# (\d{4}-.+)\n((?:\+.*\n?)+)", re.MULTILINE)
 _MARKED = re.compile(r"^(?:#### |> ).*  $", re.MULTILINE)
-_COMMAND = re.compile(r"/[a-z-]+(\s|$)|!")
+_COMMAND = re.compile(r"/[a-z-]+(\s|$)")
+_RUN = re.compile(r"/run |!")
 _MODEL = re.compile(r"(?:Main model|Models?): ([^\s,]+)")
 _COUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k?) (sent|cache write|cache hit|received)")
 _COST = re.compile(r"Cost: \$(\d+\.\d+) (?:message|request)")
@@ -32,7 +33,7 @@ class _Voice(Enum):
     MODEL = auto()
 
 
-def parse_history(text: str, inputs: str, project: str) -> list[ParsedSession]:
+def parse_history(text: str, inputs: str, project: str | None) -> list[ParsedSession]:
     """`inputs` is the file that the arrow keys recall from, which alone has the time of each prompt."""
     times: dict[str, list[float]] = defaultdict(list)
     for moment, lines in _INPUT.findall(inputs):
@@ -49,7 +50,7 @@ def parse_history(text: str, inputs: str, project: str) -> list[ParsedSession]:
         if chat.first_input and any(each.kind in (Kind.PROMPT, Kind.REPLY) for each in chat.session.messages):
             # Aider has no ids. This one survives moving the project and trimming the file.
             id = _digest(
-                pieces[2 * number - 2] if number else "", os.path.basename(project), chat.first_input
+                pieces[2 * number - 2] if number else "", os.path.basename(project or ""), chat.first_input
             )
             while id in sessions:
                 id = _digest(id)
@@ -142,13 +143,11 @@ class _Chat:
         self.first_input = self.first_input or words
         later = (time for time in self.times.get(words, ()) if (self.time or 0) <= time <= (self.end or time))
         self.time = next(later, self.time)
-        if (
-            messages
-            and messages[-1].kind is Kind.COMMAND
-            and _squeezed(messages[-1].text).partition(" ")[2] == words
-        ):
-            messages[-1].kind = Kind.PROMPT  # `/ask QUESTION` is logged again without its command.
-            messages[-1].text = text
+        last, command = messages[-1] if messages else None, _RUN.match(text)
+        if last and last.kind is Kind.COMMAND and _squeezed(last.text).partition(" ")[2] == words:
+            last.kind, last.text = Kind.PROMPT, text  # `/ask QUESTION` is logged again without its command.
+        elif command:
+            self._add(Kind.SHELL, tool=ToolCall("", "run", {"command": text[command.end() :]}, ""))
         elif text.startswith(_WRITTEN_BY_AIDER):
             self._add(Kind.NOTICE, text)
         else:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from sessionbrowser.errors import StoreError
-from sessionbrowser.model import Problem, Session
+from sessionbrowser.model import Problem, Session, ToolKind
 from sessionbrowser.repository.clients.aider.history import parse_history
 from sessionbrowser.repository.files import look_at, read_bytes
 from sessionbrowser.repository.source import Source, file_source
@@ -24,6 +23,7 @@ class AiderStore(WholeStore):
     program = "aider"
     home_folder = ".aider"
     project_files = (HISTORY,)
+    tool_kinds = {"run": ToolKind.SHELL}
 
     def scan(self, problems: list[Problem]) -> list[Source]:
         sources = {source.path: source for source in super().scan(problems)}
@@ -41,7 +41,8 @@ class AiderStore(WholeStore):
             inputs = _read(path.with_name(INPUTS))
         except (OSError, StoreError):
             inputs = ""
-        return parse_history(_read(path), inputs, os.path.dirname(source.path))
+        # A file of the person's own naming may lie anywhere, and hold any project's chats.
+        return parse_history(_read(path), inputs, str(path.parent) if path.name == HISTORY else None)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["--restore-chat-history", "--chat-history-file", source.path]

@@ -45,77 +45,83 @@ def parse(root: Path, source: Source, log: ReadLog) -> list[ParsedSession]:
     if len(below) > 1:
         session.id, session.parent_id, session.relation = subagent_id(below[1], id), id, "subagent"
         session.title, session.agent = as_text(state.get("description")), as_text(state.get("subagent_type"))
-    sessions = {"": session}
+    wire = _Wire(session)
     for record in log.records(source.path):
         with log.record():
             if "role" in record:
                 session.messages += _from_context(record)
             elif record.get("type") != "metadata":
-                _take(sessions, "", as_object(record.get("message")), as_time(record.get("timestamp")), log)
+                wire.take(as_object(record.get("message")), as_time(record.get("timestamp")), log)
+    sessions = [session, *(each.session for each in wire.subagents.values())]
     project = _project(root, project_hash, log)
-    for each in sessions.values():
+    for each in sessions:
         each.project = project
         note_effects(each.messages, lambda _: id)
-    return list(sessions.values())
+    return sessions
 
 
 def _project(root: Path, project_hash: str, log: ReadLog) -> str | None:
     for folder in as_objects(log.side_document(str(root / "kimi.json")).get("work_dirs")):
         path = as_text(folder.get("path"))
-        if project_hash.endswith(
-            hashlib.md5(path.encode(errors="replace"), usedforsecurity=False).hexdigest()
-        ):
+        digest = hashlib.md5(path.encode(errors="replace"), usedforsecurity=False).hexdigest()
+        if project_hash.endswith(digest):
             return path
     return None
 
 
-def _take(
-    sessions: dict[str, ParsedSession], key: str, event: Json, time: float | None, log: ReadLog
-) -> None:
-    """Add an event to the session under `key`: "" for the main one, else the call that started it."""
-    session, payload = sessions[key], as_object(event.get("payload"))
-    last = session.messages[-1] if session.messages else Message(Kind.NOTICE)
-    messages: list[Message] = []
-    match event_type := as_text(event.get("type")):
-        case "TurnBegin" | "SteerInput":
-            text = text_of(payload.get("user_input"))
-            asker = Kind.TASK if session.parent_id else Kind.COMMAND if _COMMAND.match(text) else Kind.PROMPT
-            messages = decode_parts(text, asker)
-        case "StepBegin" if last.kind is Kind.COMMAND:
-            messages = [Message(Kind.NOTICE, "The command was sent to the model.")]
-        case "ContentPart" | "TextPart" | "ThinkPart":
-            is_command_output = [m.kind for m in session.messages[-2:]] == [Kind.COMMAND, Kind.COMPACTION]
-            messages = decode_parts(
-                [payload], Kind.NOTICE if is_command_output or last.kind is Kind.COMMAND else Kind.REPLY
-            )
-        case "ToolCall":
-            messages = [decode_call(payload)]
-        case "ToolCallPart":  # The rest of the latest call's arguments.
-            calls = (each.tool for each in reversed(session.messages) if each.kind is Kind.TOOL)
-            if (call := next(calls, None)) and type(call.input) is not dict:
-                call.input = parse_arguments(as_text(call.input) + as_text(payload.get("arguments_part")))
-        case "ToolResult":
-            value = as_object(payload.get("return_value") or payload.get("result"))
-            said, failed = (
-                (text_of(value.get("output")), as_text(value.get("message"))),
-                value.get("is_error"),
-            )
-            output = "\n".join(filter(None, said)) if failed else said[0] or said[1]
-            messages = [result(payload.get("tool_call_id"), output, failed)]
-        case "CompactionEnd":
-            messages = [Message(Kind.COMPACTION, "The context was compacted.")]
-        case "StatusUpdate":
-            _count(session, as_object(payload.get("token_usage")), time or 0.0)
-        case "SubagentEvent":
-            # One with an `agent_id` has a file of its own.
-            if not payload.get("agent_id") and (call_id := as_text(payload.get("task_tool_call_id"))):
-                if call_id not in sessions:
-                    sessions[call_id] = _subagent(session, call_id)
-                _take(sessions, call_id, as_object(payload.get("event")), time, log)
-        case _ if not _BOOKKEEPING.match(event_type):
-            log.unknown(event_type)
-    stamp(messages, "", time)
-    session.messages += messages
+class _Wire:
+    def __init__(self, session: ParsedSession) -> None:
+        self.session = session
+        self.subagents: dict[str, _Wire] = {}  # Those with no file of their own, by the call that began them.
+        self.speaker = Kind.REPLY
+
+    def take(self, event: Json, time: float | None, log: ReadLog) -> None:
+        session, payload = self.session, as_object(event.get("payload"))
+        messages: list[Message] = []
+        match event_type := as_text(event.get("type")):
+            case "TurnBegin" | "SteerInput":
+                text = text_of(payload.get("user_input"))
+                asker = (
+                    Kind.TASK if session.parent_id else Kind.COMMAND if _COMMAND.match(text) else Kind.PROMPT
+                )
+                messages = decode_parts(text, asker)
+                # Until a step begins, what follows a command is its own output.
+                self.speaker = Kind.NOTICE if asker is Kind.COMMAND else Kind.REPLY
+            case "StepBegin":
+                self.speaker = Kind.REPLY
+            case "ContentPart" | "TextPart" | "ThinkPart":
+                messages = decode_parts([payload], self.speaker)
+            case "ToolCall":
+                messages = [decode_call(payload)]
+            case "ToolCallPart":  # The rest of the latest call's arguments.
+                calls = (each.tool for each in reversed(session.messages) if each.kind is Kind.TOOL)
+                if (call := next(calls, None)) and type(call.input) is not dict:
+                    call.input = parse_arguments(as_text(call.input) + as_text(payload.get("arguments_part")))
+            case "ToolResult":
+                messages = [_result(payload)]
+            case "CompactionEnd":
+                messages = [Message(Kind.COMPACTION, "The context was compacted.")]
+            case "StatusUpdate":
+                _count(session, as_object(payload.get("token_usage")), time or 0.0)
+            case "SubagentEvent":
+                if call_id := as_text(payload.get("task_tool_call_id")):
+                    if call_id not in self.subagents:
+                        self.subagents[call_id] = _Wire(_subagent(session, call_id))
+                    self.subagents[call_id].take(as_object(payload.get("event")), time, log)
+            case _ if not _BOOKKEEPING.match(event_type):
+                log.unknown(event_type)
+        stamp(messages, "", time)
+        session.messages += messages
+
+
+def _result(payload: Json) -> Message:
+    value = as_object(payload.get("return_value") or payload.get("result"))
+    output, remark, failed = (
+        text_of(value.get("output")),
+        as_text(value.get("message")),
+        value.get("is_error"),
+    )
+    return result(payload.get("tool_call_id"), f"{output}{remark}" if failed else output or remark, failed)
 
 
 def _subagent(parent: ParsedSession, call_id: str) -> ParsedSession:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.model import Problem, Session
+from sessionbrowser.model import Problem, Session, ToolKind
 from sessionbrowser.repository.clients.kimi import kimi_cli, kimi_code
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
@@ -23,6 +23,7 @@ class KimiStore(WholeStore):
     program = "kimi"
     home_folder = ".kimi-code"
     session_files = ("sessions/**/*.jsonl",)
+    tool_kinds = {"StrReplaceFile": ToolKind.EDIT, "SetTodoList": ToolKind.TODO}
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
-from sessionbrowser.model import Problem, Session
+from sessionbrowser.model import Problem, Session, ToolKind
 from sessionbrowser.repository.clients.vibe import chat_log, unified
 from sessionbrowser.repository.fields import as_object, as_text
 from sessionbrowser.repository.files import read_bytes
@@ -26,6 +26,7 @@ class VibeStore(WholeStore):
     colour = "#ffc233"
     program = "vibe"
     home_folder = ".vibe"
+    tool_kinds = {"search_replace": ToolKind.EDIT, "agents.spawn": ToolKind.AGENT}
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
