@@ -23,6 +23,7 @@ from sessionbrowser.model import Kind, Launch, Session
 from sessionbrowser.model.forks import Child, Note, Plan
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.state.working_state import WorkingState
+from sessionbrowser.repository.registry import writable
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.writer import CannotFork, NewSession, Said
 
@@ -56,6 +57,9 @@ class Draft(ABC):
         self.parts, self.session = parts, parts.catalog.as_listed(session)
         self.transcript = parts.workspace.index.transcript(self.session)
         self.store = self._target(chosen or parts.workspace.stores_of(self.session.client))
+        if self.store.client not in (targets := writable(parts.workspace.store_types)):
+            why = f"Sessions cannot be written for {self.store.label}."
+            raise SessionBrowserError(f"{why} Choose a client (--to): {', '.join(targets)}.")
         self.writer = self.store.writer(self._program())
         self.is_same_client = self.store.client == self.session.client
         self.redacts = redact and not self.is_same_client

@@ -6,6 +6,7 @@ from sessionbrowser.errors import UsageError
 from sessionbrowser.library.drafts import Continuation, Fork, Parts
 from sessionbrowser.model import Session
 from sessionbrowser.model.forks import Child, Plan
+from sessionbrowser.repository.registry import writable
 
 
 class Forks:
@@ -17,6 +18,10 @@ class Forks:
 
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
+
+    def targets(self) -> list[str]:
+        """The clients that `to` can name."""
+        return writable(self._parts.workspace.store_types)
 
     def plan_fork(
         self,

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.errors import ConfigError, cause
@@ -83,9 +85,20 @@ def find_stores(types: dict[str, type[Store]], environment: Environment, setting
     for client, store_type in types.items():
         roots = store_type.default_roots(environment)
         roots += [environment.path(root) for root in clients.table(client).strings("roots")]
-        roots += [home / store_type.home_folder for home in homes]
+        roots += [root for home in homes for root in _roots_in(home, store_type)]
         distinct = {os.path.realpath(root): root for root in reversed(roots)}
         stores += [
             store_type(root, environment) for root in dict.fromkeys(roots) if root in distinct.values()
         ]
     return stores
+
+
+def _roots_in(home: Path, store_type: type[Store]) -> list[Path]:
+    """Where a client keeps its sessions in a copy of another home. Some have several places."""
+    usual = store_type.default_roots(Environment({"HOME": str(home)}, home))
+    return [home / store_type.home_folder, *(root for root in usual if root.is_relative_to(home))]
+
+
+def writable(types: Mapping[str, type[Store]]) -> list[str]:
+    """The clients that a session can be forked or continued into."""
+    return [client for client, store_type in types.items() if store_type.writer is not Store.writer]

@@ -267,7 +267,7 @@ def assert_every_session_forks(home):
     for number, source in enumerate(library.sessions(all=True)):
         turns = len(library.transcript(source).turns)
         for to, at in ((source.client, (turns + 1) // 2), (targets[number % len(targets)], turns)):
-            if to == "opencode" or library.plan_fork(source, at=at, to=to, folder=folder).obstacle:
+            if to not in targets or library.plan_fork(source, at=at, to=to, folder=folder).obstacle:
                 continue
             child = library.fork(source, at=at, to=to, folder=folder)
             if "Too long" not in notes(child):

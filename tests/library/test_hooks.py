@@ -12,6 +12,7 @@ import pytest
 
 from sessionbrowser.model.state.views import estimate_tokens
 from tests.support.chat_server import chat_server
+from tests.support.home import CLIENTS
 from tests.support.recordings import CHECKOUT, recording_names
 from tests.support.secrets import GITHUB
 
@@ -62,7 +63,7 @@ def test_the_block_is_escaped_redacted_and_up_to_date(home, client):
     assert resumed(home, client, scribe) == home.library().state_block(scribe.id)
 
 
-@pytest.mark.parametrize("name", [name for name in recording_names() if name != "agent-cli"])
+@pytest.mark.parametrize("name", [name for name in recording_names() if name.rpartition("-")[0] in CLIENTS])
 def test_it_gives_the_state_that_the_index_would(home, name):
     home.add_recording(name)
     library = home.library()

@@ -21,12 +21,9 @@ def client(name):
 
 
 @pytest.fixture
-def library(home, name, client):
+def library(home, name):
     home.add_recording(name)
     with home.library() as library:
-        if library.workspace.store_types[client].project_files:
-            folders = [f'"{path}"' for path in home.path.iterdir() if path.is_dir()]
-            home.configure(f"[clients.{client}]\nroots = [{', '.join(folders)}]")
         yield library
 
 

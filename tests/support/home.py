@@ -60,6 +60,8 @@ class FakeHome:
 
     def add_recording(self, name):
         self.add_home(RECORDINGS / name / "home")
+        if name.startswith("aider"):  # Nothing in its own folder says where its projects are.
+            self.configure('[clients.aider]\nroots = ["~/projects"]')
 
     def add_public(self, source):
         self.add_home(PUBLIC / source / "home")

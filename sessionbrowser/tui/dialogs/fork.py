@@ -65,9 +65,10 @@ class CarryOnDialog(FormDialog):
         raise NotImplementedError
 
     def compose_body(self) -> ComposeResult:
-        clients = self.library.clients
-        labels = [client.label for client in clients.values()]
-        self._client = OneOf(labels, list(clients).index(self.session.client), "client")
+        self._targets = targets = self.library.forks.targets()
+        labels = [self.library.clients[name].label for name in targets]
+        own = targets.index(self.session.client) if self.session.client in targets else 0
+        self._client = OneOf(labels, own, "client")
         self._own_folder = one_line(self.library.environment.tilde(self.session.project or ""))
         self._folder = Input(self._own_folder, select_on_focus=False, id="folder")
         self._when = OneOf(["now", "later"], 0, "when")
@@ -75,7 +76,7 @@ class CarryOnDialog(FormDialog):
             yield field(label, widget)
         self._secrets = OneOf(["redact", "keep"], 0, "secrets")
         self._secrets_field = field("Secrets", self._secrets)
-        self._secrets_field.display = False
+        self._secrets_field.display = self.session.client not in targets
         yield self._secrets_field
         yield field("Resume", self._when)
         yield Widget(id="notes")
@@ -105,7 +106,7 @@ class CarryOnDialog(FormDialog):
         return self.calls(self._chosen_client(), folder, self._secrets.index == 0)
 
     def _chosen_client(self) -> str:
-        return list(self.library.clients)[self._client.index]
+        return self._targets[self._client.index]
 
     def _plan_again(self) -> None:
         """One plan at a time, as a long session's takes a moment and a held key asks for many."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
 
 from sessionbrowser.model import FileEdit
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
@@ -50,10 +51,11 @@ def _unified(reply: str, applied: str) -> list[FileEdit]:
 
 
 def _whole_file(lines: list[str], applied: str) -> list[FileEdit]:
+    """The last block under the file's name, or else under none: with one file in the chat it needs none."""
     fences = [number for number, line in enumerate(lines) if _FENCE.fullmatch(line)]
-    for place, start in enumerate(fences):
-        if applied and start and _path(lines[start - 1], applied) == applied:
-            closing = re.sub(r"[^`]+$", "", lines[start]) or lines[start].replace("<", "</")
-            if end := next((number for number in fences[place + 1 :] if lines[number] == closing), None):
-                return [FileEdit(applied, "write", after="\n".join([*lines[start + 1 : end], ""]))]
-    return []
+    blocks = {
+        _path(lines[start - 1], applied) if start else "": lines[start + 1 : end]
+        for start, end in zip_longest(fences[::2], fences[1::2])
+    }
+    block = blocks.get(applied, blocks.get("")) if applied else None
+    return [] if block is None else [FileEdit(applied, "write", after="\n".join([*block, ""]))]

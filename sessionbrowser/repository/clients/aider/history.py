@@ -24,7 +24,7 @@ _MODEL = re.compile(r"(?:Main model|Models?): ([^\s,]+)")
 _COUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k?) (sent|cache write|cache hit|received)")
 _COST = re.compile(r"Cost: \$(\d+\.\d+) (?:message|request)")
 _THINKING = re.compile(r"<(thinking-content-\w+)>(.*?)</\1>", re.DOTALL)
-_WRITTEN_BY_AIDER = ("# Fix any errors below", "# Question: ", "I ran this command:")
+_WRITTEN_BY_AIDER = re.compile(r"# Fix any errors below|# Question: |I ran this command:|.*\? \(Y\)es/\(N\)o")
 
 
 class _Voice(Enum):
@@ -85,7 +85,9 @@ def _passages(body: str) -> Iterator[tuple[_Voice, str]]:
         is_own = line.endswith("  ") if is_marked else not is_fenced or line.startswith("> Tokens: ")
         if is_own and line.startswith("####") and line[4:5] in ("", " "):
             now, text = _Voice.PERSON, line[5:].removesuffix("  ")
-        elif is_open:  # Only the first line of a long message is marked.
+        elif is_open or (is_marked and voice is _Voice.AIDER and line[:1] not in ("", ">")):
+            # Only the first line of a long message is marked, and a reply follows a blank one.
+            is_open = True
             now, text = _Voice.AIDER, line.removesuffix("  ")
         elif line[:2] in (">", "> ") and (
             is_own or voice is not _Voice.MODEL or line.startswith("> Tokens: ")
@@ -107,6 +109,7 @@ class _Chat:
         self.session, self.times, self.end = session, times, end
         self.time = session.created
         self.first_input = self.reply = self.model = ""
+        self.has_architect = False
         self.uncommitted: list[Message] = []
         self.commits: dict[str, list[Message]] = {}
 
@@ -138,9 +141,10 @@ class _Chat:
     def _typed(self, text: str) -> None:
         messages, words = self.session.messages, _squeezed(text)
         # In architect mode, one model's reply is logged again as the other's prompt.
-        if text == "<blank>" or words == _squeezed(self.reply):
+        if text == "<blank>" or (self.has_architect and words == _squeezed(self.reply)):
             return
         self.first_input = self.first_input or words
+        self.has_architect |= text.startswith(("/architect", "/chat-mode architect"))
         later = (time for time in self.times.get(words, ()) if (self.time or 0) <= time <= (self.end or time))
         self.time = next(later, self.time)
         last, command = messages[-1] if messages else None, _RUN.match(text)
@@ -148,7 +152,7 @@ class _Chat:
             last.kind, last.text = Kind.PROMPT, text  # `/ask QUESTION` is logged again without its command.
         elif command:
             self._add(Kind.SHELL, tool=ToolCall("", "run", {"command": text[command.end() :]}, ""))
-        elif text.startswith(_WRITTEN_BY_AIDER):
+        elif _WRITTEN_BY_AIDER.match(text):
             self._add(Kind.NOTICE, text)
         else:
             self._add(Kind.COMMAND if _COMMAND.match(text) else Kind.PROMPT, text)
@@ -197,6 +201,7 @@ class _Chat:
             self.session.version = rest[1:]
         elif model := _MODEL.match(text):
             self.model = model[1]
+            self.has_architect |= "architect edit format" in text
         messages = self.session.messages
         if messages and messages[-1].kind is Kind.NOTICE:
             messages[-1].text += f"\n{text}"
