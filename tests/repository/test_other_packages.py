@@ -9,7 +9,8 @@ import pytest
 from tests.support.recordings import CHECKOUT
 
 PAGE = (CHECKOUT / "docs" / "add-a-client.md").read_text(encoding="utf-8")
-EXAMPLE = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL))
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL)
+WHOLE, EXAMPLE = dict(BLOCKS[:2]), dict(BLOCKS[2:])
 
 
 @pytest.fixture
@@ -48,6 +49,13 @@ def test_its_sessions_are_listed_searched_counted_resumed_and_forked(home, ask):
     assert "Fixed." in json.dumps(ask("show", fork["id"])["messages"])
     store = next(store for store in ask("doctor")["stores"] if store["client"] == "parrot")
     assert (store["sessions"], store["unknown_records"][0]["type"]) == (1, "squawk")
+
+
+def test_the_one_that_parses_a_session_whole(home, site, ask):
+    (site / "parrot_store.py").write_text(WHOLE["python"] + "ParrotStore = MagpieStore\n")
+    (home.path / ".magpie/chats").mkdir(parents=True)
+    (home.path / ".magpie/chats/m1.json").write_text(WHOLE["json"])
+    assert [message["text"] for message in ask("show", "m1")["messages"]] == ["Tidy the docs", "Tidied."]
 
 
 def test_a_history_large_enough_for_worker_processes(home, ask):
