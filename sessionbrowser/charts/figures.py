@@ -82,4 +82,6 @@ def period_name(start: float, unit: str) -> str:
 def group_name(group: Group, by: str) -> str:
     if group.time is not None:
         return period_name(group.time, by)
-    return one_line(group.key) if group.key else f"(no {by})"
+    if group.key:
+        return one_line(group.key)
+    return "(this machine)" if by == "machine" else f"(no {by})"

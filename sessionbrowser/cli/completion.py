@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from click import Context, Parameter
 from click.shell_completion import CompletionItem
@@ -10,27 +10,29 @@ from click.shell_completion import CompletionItem
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
-from sessionbrowser.model import Session
 
 _MOST_SESSIONS = 200
 
 
 def sessions(context: Context, parameter: Parameter, typed: str) -> list[CompletionItem]:
-    named = ((s.key if ":" in typed else s.id, s) for s in _listed() if typed or s.relation != "subagent")
-    found = [(name, session) for name, session in named if name.startswith(typed)][:_MOST_SESSIONS]
-    return [CompletionItem(_word(name), help=one_line(session.title, 60)) for name, session in found]
+    try:
+        found = Library(auto_refresh=False).catalog.starting_with(typed, _MOST_SESSIONS)
+    except SessionBrowserError:
+        return []
+    named = ((session.key if ":" in typed else session.id, session) for session in found)
+    return [CompletionItem(_word(name), help=one_line(session.title, 60)) for name, session in named]
 
 
 def tags(context: Context, parameter: Parameter, typed: str) -> list[str]:
-    return _starting(typed, (tag for session in _listed() for tag in session.tags))
+    return _starting(typed, _in_use("tags"))
 
 
 def models(context: Context, parameter: Parameter, typed: str) -> list[str]:
-    return _starting(typed, (model for session in _listed() for model in session.models))
+    return _starting(typed, _in_use("models"))
 
 
 def agents(context: Context, parameter: Parameter, typed: str) -> list[str]:
-    return _starting(typed, (session.agent for session in _listed() if session.agent))
+    return _starting(typed, _in_use("agent"))
 
 
 def clients(context: Context, parameter: Parameter, typed: str) -> list[str]:
@@ -54,8 +56,8 @@ def _word(name: str) -> str:
     return shlex.quote(one_line(name)) if in_bash else one_line(name)
 
 
-def _listed() -> Sequence[Session]:
+def _in_use(column: str) -> Iterable[str]:
     try:
-        return Library(auto_refresh=False).catalog.every_session()
+        return Library(auto_refresh=False).catalog.in_use(column)
     except SessionBrowserError:
         return ()

@@ -127,10 +127,8 @@ class Exports:
             )
             owned += [(place, store.label) for place in places]
         if os.path.exists(spellings[-1]):  # A session may be linked into its store from anywhere.
-            owned += [
-                (Path(each.path), self.workspace.clients[each.client].label)
-                for each in self.catalog.every_session()
-            ]
+            files = self.workspace.index.values("DISTINCT path, client")
+            owned += [(Path(file), self.workspace.clients[client].label) for file, client in files]
         for place, owner in owned:
             folders = (str(place).casefold(), os.path.realpath(place).casefold())  # As macOS compares names.
             if any(is_inside(path.casefold(), folder) for path in spellings for folder in folders):

@@ -27,7 +27,7 @@ class Links:
         """Link them in the session's project or, if that folder is gone, in the current one."""
         task = checked_task(task)
         found = self.catalog.session(session)
-        return LinksFile(self._link_folders([found], project)[0]).add(task, found.id)
+        return LinksFile(self._link_folders([found.project], project)[0]).add(task, found.id)
 
     def unlink(self, task: str, session: str | Session, *, project: str | None = None) -> list[Link]:
         """Returns the links that were removed. A session that is gone can be named by its whole id."""
@@ -54,7 +54,8 @@ class Links:
             self.workspace.catch_up()
         session_id = named.id if named else session
         links: list[Link] = []
-        for folder in self._link_folders([named] if named else self.catalog.every_session(), project):
+        projects = [named.project] if named else sorted(self.catalog.in_use("project"))
+        for folder in self._link_folders(projects, project):
             try:
                 links += [link for link in LinksFile(folder).read() if session_id in (None, link.session_id)]
             except UserDataError as error:
@@ -74,7 +75,7 @@ class Links:
                 break
         return shared or []
 
-    def _link_folders(self, sessions: Iterable[Session], project: str | None) -> list[Path]:
+    def _link_folders(self, projects: Iterable[str | None], project: str | None) -> list[Path]:
         """The folder that was named, else the sessions' own that still exist, then the current project."""
         if project is not None:
             if not (folder := self.workspace.environment.path(project)).is_dir():
@@ -83,8 +84,7 @@ class Links:
         here = self.workspace.environment.cwd
         if not os.path.isdir(here / _STATE_FOLDER) and (checkout := find_checkout(here)):
             here = checkout.root
-        projects = dict.fromkeys(session.project or "" for session in sessions)
-        folders = [Path(path) for path in projects if os.path.isabs(path) and os.path.isdir(path)]
+        folders = [Path(path) for path in projects if path and os.path.isabs(path) and os.path.isdir(path)]
         return list({os.path.realpath(folder): folder for folder in (*folders, here)}.values())
 
 

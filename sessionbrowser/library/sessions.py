@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.index.db import conditions
-from sessionbrowser.index.db.sessions import NOTHING, neighbouring_ids, where
+from sessionbrowser.index.db.sessions import NOTHING, all_of, neighbouring_ids, where
 from sessionbrowser.library.filters import scope
 from sessionbrowser.library.workspace import Workspace, from_one_build, never
 from sessionbrowser.model import Kind, Message, Session, Transcript
@@ -40,7 +40,7 @@ class Catalog:
         return [path for (path,) in self.workspace.index.values("path", order="recent", limit=count)]
 
     def in_use(self, column: str) -> set[str]:
-        """Every value of `project`, `client` or `agent`, or among their `tags` or `models`."""
+        """Every value of a column, such as `project`, or among their `tags` or `models`."""
         found = (value for (value,) in self.workspace.index.values(f"DISTINCT {column}") if value)
         return {item for value in found for item in (value if isinstance(value, list) else [value])}
 
@@ -114,6 +114,25 @@ class Catalog:
         self.workspace.catch_up()
         chosen = scope(self.workspace, filters).where
         return self.workspace.index.select(chosen if all else chosen & conditions.USUAL, limit=limit)
+
+    @from_one_build
+    def page(
+        self, filters: Filters, words: str, *, archived: bool, subagents: bool, offset: int, limit: int
+    ) -> tuple[list[Session], int]:
+        """Some of the sessions whose title or tags hold all the words, and how many of them there are."""
+        self.workspace.catch_up()
+        chosen = all_of([scope(self.workspace, filters).where, *map(conditions.titled, words.split())])
+        if not archived:
+            chosen &= ~conditions.PUT_AWAY
+        if not subagents:
+            chosen &= ~conditions.SUBAGENT
+        index = self.workspace.index
+        return index.select(chosen, limit=offset + limit)[offset:], index.count(chosen)
+
+    def starting_with(self, typed: str, limit: int) -> list[Session]:
+        """The newest whose id, or `client:id`, begins so. With nothing typed, no subagents."""
+        named = conditions.starts("key" if ":" in typed else "id", typed) if typed else ~conditions.SUBAGENT
+        return self.workspace.index.select(named, limit=limit)
 
     def messages(
         self,

@@ -84,7 +84,7 @@ class Reviewing(Toolset):
         session_id: str = "",
         from_date: str = "",
         to_date: str = "",
-        group_by: Literal["day", "week", "month", "model", "agent", "client", "project"] = "day",
+        group_by: Literal["day", "week", "month", "model", "agent", "client", "project", "branch"] = "day",
         format: Literal["summary", "json"] = "summary",
         project_path: ProjectPath = "",
     ) -> str:

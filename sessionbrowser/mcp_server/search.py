@@ -11,7 +11,7 @@ from pydantic import Field
 
 from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.redaction import MARK, Redactor
-from sessionbrowser.base.text import fold, one_line, plural, short_count
+from sessionbrowser.base.text import fold, one_line, plural, short_cost, short_count
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
@@ -43,20 +43,21 @@ class Finding(Toolset):
         """List past sessions, newest first."""
         who = {"client" if agent in self.library.clients else "agent": agent}
         filters = self.filters(project_path, from_date=from_date, to_date=to_date, **who)
-        words = fold(search).split()
-        found = [
-            session
-            for session in self.library.sessions(filters, all=True)
-            if (include_archived or not session.archived)
-            and (session.relation != "subagent" or ("agent" in who and agent))
-            and all(word in fold(" ".join((session.title, *session.tags))) for word in words)
-        ]
-        rows = [_row(session, include_message_count) for session in found[offset:][:limit]]
+        found, total = self.library.catalog.page(
+            filters,
+            search,
+            archived=include_archived,
+            subagents=bool(who.get("agent")),
+            offset=offset,
+            limit=limit,
+        )
+        with_subagents = any(session.has_subagent_costs for session in found)
+        rows = [_row(session, include_message_count, with_subagents) for session in found]
         rows = rows[: len(answers.fitting(" | ".join(map(str, row.values())) + " |  |" for row in rows))]
         return paragraphs(
-            f"{plural(len(found), 'session') if found else 'No sessions'} in {self.scope(project_path)}.",
+            f"{plural(total, 'session') if total else 'No sessions'} in {self.scope(project_path)}.",
             answers.table(list(rows[0]), (list(row.values()) for row in rows)) if rows else "",
-            answers.rest("sessions", offset, len(rows), len(found)),
+            answers.rest("sessions", offset, len(rows), total),
         )
 
     @tool("Search sessions")
@@ -148,7 +149,7 @@ class Finding(Toolset):
             yield "- The session changed during the search. Search again."
 
 
-def _row(session: Session, with_count: bool) -> dict[str, object]:
+def _row(session: Session, with_count: bool, with_subagents: bool) -> dict[str, object]:
     tokens_in = tokens_out = None
     if tokens := session.tokens:
         cached = tokens.cache_read + tokens.cache_write
@@ -156,9 +157,10 @@ def _row(session: Session, with_count: bool) -> dict[str, object]:
         tokens_out = f"{tokens.output:,}" + f" +{short_count(tokens.reasoning)} reasoning" * bool(
             tokens.reasoning
         )
+    whole = short_cost(session.cost_with_subagents_usd, session.cost_estimated)
     return {
         "ID": answers.reference(session),
-        "Title": line(session.title, 80) + " (archived)" * session.archived,
+        "Title": line(session.title, 80) + " (archived)" * session.archived + " (hidden)" * session.hidden,
         "Agent": f"{session.agent} ({session.client})" if session.agent else session.client,
         "Model": ", ".join(session.models),
         **({"Messages": session.messages} if with_count else {}),
@@ -167,6 +169,7 @@ def _row(session: Session, with_count: bool) -> dict[str, object]:
         "Tokens in": tokens_in,
         "Tokens out": tokens_out,
         "Cost": answers.cost(session),
+        **({"With subagents": whole} if with_subagents else {}),
     }
 
 

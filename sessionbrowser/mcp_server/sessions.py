@@ -91,7 +91,8 @@ class Reading(Toolset):
                 session.client, session.version, "archived" * session.archived, "kept" * session.kept
             ),
             "Project": session.project,
-            "Branch": session.branch,
+            "Machine": session.machine,
+            "Branch": session.branch_label,
             "Agent": session.agent,
             "Models": ", ".join(session.models),
             "Created": to_the_minute(session.created),

@@ -71,9 +71,18 @@ class Session:
         return folder_name(self.project_root)
 
     @property
+    def project_label(self) -> str:
+        """As `scp` would name it: `laptop:shop`."""
+        return f"{self.machine}:{self.folder_name}" if self.machine else self.folder_name
+
+    @property
     def branch_label(self) -> str:
         """Its branch, and beside it any worktree."""
         return " ".join(filter(None, (self.branch, self.worktree and f"[{self.worktree}]")))
+
+    @property
+    def has_subagent_costs(self) -> bool:
+        return self.cost_with_subagents_usd != self.cost_usd and bool(self.cost_with_subagents_usd)
 
     def to_json(self) -> dict[str, Any]:
         return {

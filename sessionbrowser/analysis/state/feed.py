@@ -9,6 +9,7 @@ from sessionbrowser.analysis.state import failures, outcomes
 from sessionbrowser.analysis.state.failures import Command
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
+from sessionbrowser.model.annotations import path_here
 from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.transcript import project_path
@@ -47,9 +48,9 @@ class Reading:
         self.ledger.end_turn(text, next_turn)
 
     def _edited(self, position: int) -> list[str]:
-        entries, project = self.transcript.entries, self.transcript.session.project
+        entries, session = self.transcript.entries, self.transcript.session
         paths = entries.changed_paths(entries.order[position])
-        return list(dict.fromkeys(project_path(path, project) for path in paths))
+        return list(dict.fromkeys(project_path(path_here(path, session), session.project) for path in paths))
 
     def _needs_content(self, position: int, message: Message) -> bool:
         if tool := message.tool:

@@ -169,6 +169,6 @@ def list_links(task: str | None, session: str | None, project: str | None, as_js
     if as_json:
         print_json([each.to_json() for each in links])
         return
-    titles = {each.id: each.title for each in library.catalog.every_session()}
     for each in links:
+        titles = {found.id: found.title for found in library.catalog.starting_with(each.session_id, 1)}
         say(f"{each.task_id} → {each.session_id} {titles.get(each.session_id, '(not found)')}")

@@ -23,7 +23,7 @@ from sessionbrowser.model.search import Filters
 
 @click.command("list")
 @filter_options
-@click.option("--all", "everything", is_flag=True, help="Add subagents and archived sessions.")
+@click.option("--all", "everything", is_flag=True, help="Add subagents, and archived and hidden sessions.")
 @limit_option
 @json_option
 @csv_option

@@ -20,9 +20,9 @@ from sessionbrowser.model.search import Hit, Match
 _PLAIN, _DIM, _BOLD = Style(), Style(dim=True), Style(bold=True)
 _FOUND = Style(color="yellow", bold=True)
 _CLIENT_COLOURS = ("yellow", "green", "cyan", "blue", "magenta", "red")
-_HEADINGS = ("ID", "Client", "Title", "Folder", "Age", "Msgs", "Tokens", "Cost")
-_CLIENT, _TITLE, _FOLDER, _FIRST_NUMBER = 1, 2, 3, 4
-_DROPPED_FIRST = (5, 6, 7, 3)  # When the terminal is narrow.
+_HEADINGS = ("ID", "Client", "Title", "Project", "Branch", "Age", "Msgs", "Tokens", "Cost", "With subs")
+_CLIENT, _TITLE, _FOLDER, _BRANCH, _FIRST_NUMBER, _WITH_SUBAGENTS = 1, 2, 3, 4, 5, 9
+_DROPPED_FIRST = (6, _BRANCH, 7, _WITH_SUBAGENTS, 8, _FOLDER)  # When the terminal is narrow.
 _LEAST_TITLE, _MOST_FOLDER, _GAP = 28, 20, "  "
 
 
@@ -38,20 +38,26 @@ class _Table:
         self._colours = {client.short_label: Style(color=colour) for client, colour in colours}
         columns = zip(_HEADINGS, *self.rows, strict=True)
         self._widths = {number: max(map(cell_len, cells)) for number, cells in enumerate(columns)}
+        # These two are there only where they tell something.
+        if not any(session.worktree for session in sessions):
+            del self._widths[_BRANCH]
+        if not any(session.has_subagent_costs for session in sessions):
+            del self._widths[_WITH_SUBAGENTS]
         if fitted:
             self._fit(width)
 
     def _fit(self, width: int) -> None:
         widths = self._widths
         wanted, widths[_TITLE] = widths[_TITLE], 0
-        widths[_FOLDER] = min(widths[_FOLDER], _MOST_FOLDER)
+        for column in widths.keys() & {_FOLDER, _BRANCH}:
+            widths[column] = min(widths[column], _MOST_FOLDER)
 
         def spare() -> int:
             return width - sum(widths.values()) - len(_GAP) * (len(widths) - 1)
 
         for column in _DROPPED_FIRST:
             if spare() < min(wanted, _LEAST_TITLE):
-                del widths[column]
+                widths.pop(column, None)
         widths[_TITLE] = max(5, min(wanted, spare()))
 
     def line(self, cells: Sequence[str], style: Style | None = None) -> Iterator[Segment]:
@@ -69,6 +75,7 @@ def _cells(library: Library, session: Session, id: str, now: float) -> tuple[str
     marks = [
         None if title_says_it else session.relation,
         "archived" * session.archived,
+        "hidden" * session.hidden,
         "kept" * session.kept,
         "pinned" * session.pinned,
     ]
@@ -77,11 +84,13 @@ def _cells(library: Library, session: Session, id: str, now: float) -> tuple[str
         one_line(id),
         library.clients[session.client].short_label,
         one_line(title),
-        one_line(session.folder_name),
+        one_line(session.project_label),
+        one_line(session.branch_label),
         short_age(now - session.updated),
         f"{session.messages:,}",
         short_count(session.tokens.total if session.tokens else None),
         short_cost(session.cost_usd, session.cost_estimated),
+        short_cost(session.cost_with_subagents_usd, session.cost_estimated),
     )
 
 

@@ -34,7 +34,8 @@ def print_transcript(
     facts = (
         speaker,
         library.environment.tilde(session.project or ""),
-        session.branch,
+        session.branch_label,
+        session.machine and f"on {session.machine}",
         *session.models,
         session.id,
     )

@@ -14,9 +14,10 @@ from sessionbrowser.model.annotations import path_key
 from sessionbrowser.model.filters import Bound
 
 SUBAGENT = Where("relation IS 'subagent'")
-USUAL = ~SUBAGENT & Where("NOT archived AND NOT hidden")  # What `list` shows without `--all`.
+PUT_AWAY = Where("archived OR hidden")
+USUAL = ~(SUBAGENT | PUT_AWAY)  # What `list` shows without `--all`.
 
-_AMOUNTS = {"turns": "turns", "cost": "cost_with_subagents_usd", "tokens": "tokens"}
+_AMOUNTS = {"turns": "turns", "cost": "cost_usd", "tokens": "tokens"}
 _FLAGS = ("pinned", "kept", "archived", "hidden", "throwaway")
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -45,6 +46,11 @@ def in_state(name: str) -> Where:
 
 def tagged(tag: str) -> Where:
     return where("EXISTS (SELECT 1 FROM json_each(tags) WHERE fold(value) = ?)", fold(tag))
+
+
+def titled(word: str) -> Where:
+    """Its title or one of its tags holds the word."""
+    return where("instr(folded_title, ?)", fold(word))
 
 
 def used_model(part: str) -> Where:

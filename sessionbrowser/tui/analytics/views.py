@@ -100,7 +100,7 @@ class View(NamedTuple):
 
 VIEWS = (
     View("Overview", _overview, ("hour", "day", "week", "month")),
-    View("Breakdown", _breakdown, ("project", "model", "client", "agent", "day", "week", "month")),
+    View("Breakdown", _breakdown, ("project", "model", "client", "agent", "branch", "day", "week", "month")),
     View("Timeline", _timeline, TIMELINE_UNITS),
     View("Tools", _tools),
     View("Sessions", _sessions),

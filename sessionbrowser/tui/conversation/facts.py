@@ -39,15 +39,19 @@ class Facts(Widget):
             return Content()
         client = self._library.clients.get(session.client)
         name = (
-            client.short_label if client else session.client,
+            (client.short_label if client else session.client)
+            + (f" on {session.machine}" if session.machine else ""),
             f"${theme_colors(self).client(session.client)}",
         )
         folder = (self._library.environment.tilde(session.project) if session.project else "", "$foreground")
-        branch = (session.branch or "", "")
+        branch = (session.branch_label, "")
         models = session.models
         model = (f"{models[0]} +{len(models) - 1}" if len(models) > 1 else "".join(models), "")
         tokens = (f"{short_count(session.tokens.total)} tokens" if session.tokens else "", "")
         cost = ("" if session.cost_usd is None else short_cost(session.cost_usd, session.cost_estimated), "")
+        if session.has_subagent_costs:
+            whole = short_cost(session.cost_with_subagents_usd, session.cost_estimated)
+            cost = (f"{cost[0]} ({whole} with subagents)".lstrip(), "")
         if self.size.height > 1:
             lines = [
                 self._fit([name, folder, branch], folder, [branch]),

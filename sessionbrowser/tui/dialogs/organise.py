@@ -101,12 +101,13 @@ class OrganiseDialog(FormDialog):
 
     def compose_body(self) -> ComposeResult:
         # A mark holds the session as it was when it was marked.
-        listed = {session.key: session for session in self.library.catalog.every_session()}
+        catalog = self.library.catalog
+        listed = {session.key: session for session in catalog.with_keys(s.key for s in self._sessions)}
         self._sessions = sessions = [listed.get(session.key, session) for session in self._sessions]
         every = list(dict.fromkeys(tag for session in sessions for tag in session.tags))
         self._shared = [tag for tag in every if all(tag in session.tags for session in sessions)]
         self._partial = [tag for tag in every if tag not in self._shared]
-        self._suggester.known = sorted({one_line(tag) for s in listed.values() for tag in s.tags}, key=fold)
+        self._suggester.known = sorted({one_line(tag) for tag in catalog.in_use("tags")}, key=fold)
         pins = {session.pinned for session in sessions}
         self._pinned = pins.pop() if len(pins) == 1 else None
         names = [one_line(session.title, 200) for session in sessions[:3]]

@@ -50,12 +50,13 @@ class Column(NamedTuple):
 
 
 def _cost(session: Session) -> str:
+    """With its subagents', as they are folded under it."""
     partial = session.cost_usd is not None and session.unpriced_models
-    return short_cost(session.cost_usd, session.cost_estimated) + ("+" if partial else "")
+    return short_cost(session.cost_with_subagents_usd, session.cost_estimated) + ("+" if partial else "")
 
 
-PROJECT = Column("Project", 12, lambda session: _label(session.folder_name, 60) or "–", on_right=False)
-BRANCH = Column("Branch", 16, lambda session: _label(session.branch or "", 60), on_right=False)
+PROJECT = Column("Project", 12, lambda session: _label(session.project_label, 60) or "–", on_right=False)
+BRANCH = Column("Branch", 16, lambda session: _label(session.branch_label, 60), on_right=False)
 AGE = Column("Age", 4, lambda session: short_age(dates.now() - session.updated), ("recent", "oldest"))
 MESSAGES = Column("Msgs", 5, lambda session: short_count(session.messages), ("messages",))
 TOKENS = Column(

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from typing import NamedTuple
 
 from sessionbrowser.library import Library
 from sessionbrowser.library.listing import Listing, arrange
 from sessionbrowser.library.results import Results
-from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
 
 _LONGEST_PAUSE = 0.1  # Seconds. A covered screen draws nothing, and so would never call `resume`.
@@ -102,12 +100,6 @@ class Searcher:
                 self.resume()
             return number != self.number
 
-        @cache
-        def everything() -> dict[tuple[str, str], Session]:
-            return {
-                (session.client, session.id): session for session in self._library.catalog.every_session()
-            }
-
         only = question.only
         for results in self._library.finder.browse(
             question.text, question.filters, sort=question.sort, cancelled=replaced
@@ -121,13 +113,14 @@ class Searcher:
                 sort=question.sort,
                 searching=results.has_terms,
                 unfolded=question.unfolded,
-                find_parent=lambda child: everything().get((child.client, child.parent_id or "")),
+                find_parent=self._library.parent,
             )
             total = self._total
             if not question.text.strip() and (only is not None or not question.filters):
                 total = listing.total
             elif total is None:
-                total = arrange([s for s in everything().values() if only is None or s.key in only]).total
+                catalog = self._library.catalog
+                total = arrange(catalog.every_session() if only is None else catalog.with_keys(only)).total
             if not replaced():
                 self._total = total
             yield Answer(number, question, listing, total, results)
