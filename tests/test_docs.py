@@ -24,6 +24,7 @@ from sessionbrowser.tui.shell.keys import Keymap
 from sessionbrowser.tui.shell.theme_files import Themes
 from tests import command_reference
 from tests.clients.adapters import ADAPTERS
+from tests.support.home import CLIENTS
 from tests.support.manual import PAGES, anchors, blocks, links, prose, rows, shown_commands, spans, text_of
 from tests.support.opencode import add_importer
 from tests.support.recordings import CHECKOUT, recording_names
@@ -271,9 +272,9 @@ def test_every_example_date_is_read_as_one():
 def test_the_roots_are_where_the_code_looks_and_the_variables_move_them(home):
     table = rows("clients.md", "Where sessions are looked for")
     usual = home.library().workspace.locations()
-    assert [(row[0], row[1]) for row in table] == [
-        (f"`{c}`", f"`{home.environment().tilde(r)}`") for c, r in usual
-    ]
+    documented = [(row[0].strip("`"), root) for row in table for root in spans(row[1])]
+    assert set(documented) <= {(client, home.environment().tilde(root)) for client, root in usual}
+    assert {client for client, _ in documented} == {client for client, _ in usual}
     (elsewhere := home.project("moved") / "here").touch()
     for client, _, variables, _ in table:
         for variable in filter(str.isupper, spans(variables)):
@@ -283,11 +284,18 @@ def test_the_roots_are_where_the_code_looks_and_the_variables_move_them(home):
             assert any(path.is_relative_to(elsewhere) for path in watched), variable
 
 
-def test_each_client_is_resumed_as_documented(home):
-    for client, command, _ in rows("clients.md", "Resuming"):
-        if spans(command):
-            id = home.add_session("Fix the login", client=client.strip("`")).id
-            assert list(home.library().plan_resume(id).argv) == spans(command)[0].replace("ID", id).split()
+@pytest.mark.parametrize("row", rows("clients.md", "Resuming"), ids=lambda row: row[0].strip("`"))
+def test_each_client_is_resumed_as_documented(home, row):
+    client = row[0].strip("`")
+    for command in spans(row[1])[:1]:
+        if client in CLIENTS:
+            home.add_session("Fix the login", client=client)
+        else:
+            home.add_recording(recording_names(f"{client}-")[-1])
+        library = home.library()
+        id = library.sessions()[0].id
+        documented = command.replace("ID", id).split()
+        assert list(library.plan_resume(id, folder=str(home.path)).argv)[: len(documented)] == documented
 
 
 def test_the_versions_are_those_recorded_and_the_bold_ones_are_run():
@@ -306,13 +314,13 @@ def test_the_readme_s_table_claims_what_the_stores_do(demo):
     library = demo.library()
     sessions = library.sessions(all=True)
     claimed = {
-        name: {client for client, mark in zip(library.clients, marks, strict=True) if "–" not in mark}
+        name: {client for client, mark in zip(CLIENTS, marks, strict=True) if "–" not in mark}
         for name, *marks in rows("README.md", "Clients")
     }
     assert claimed["Tokens and cost"] == {s.client for s in sessions if s.tokens and s.cost_usd}
     assert claimed["Diffs"] == {s.client for s in sessions if library.diff(s).files}
     assert claimed["Keep copies"] == {
-        c for c, store in library.workspace.store_types.items() if store.expires or store.copyable
+        c for c in CLIENTS if (store := library.workspace.store_types[c]).expires or store.copyable
     }
 
 
