@@ -23,6 +23,8 @@ class Listing(NamedTuple):
     total: int  # Sessions, without the subagents that are under a parent.
     subagents: int = 0  # Those that `total` leaves out.
     for_context: int = 0  # Of `total`, the parents that are listed only for their subagents.
+    hidden: int = 0  # Folded away, like the next, and so not in `total`.
+    throwaway: int = 0
 
     def place_of(self, key: str) -> int | None:
         return next(
@@ -42,12 +44,15 @@ def arrange(
     searching: bool = False,
     unfolded: Mapping[str, bool] | None = None,
     find_parent: Callable[[Session], Session | None] = lambda session: None,
+    with_hidden: bool = True,
+    with_throwaway: bool = True,
 ) -> Listing:
     """Rows for `sessions`, which are in order. Each tree stands where its first member would.
 
     In a search, relevance beats pins and a subagent that outranks its parent is shown. `unfolded`
     holds what a person folded or unfolded, by key. `find_parent` is asked for parents that are not listed.
     """
+    sessions, folded = _fold_away(sessions, with_hidden, with_throwaway, find_parent)
     if not searching:
         sessions = sorted(sessions, key=lambda session: not session.pinned)
     family = _Family(sessions, sort in TREE_SORTS, searching, unfolded or {}, find_parent)
@@ -63,7 +68,33 @@ def arrange(
         leader = leader or session
     first = next((place for place, row in enumerate(rows) if row.session is leader), 0)
     subagents, for_context = family.subagent_count, len(family.unfound)
-    return Listing(rows, first, len(sessions) + for_context - subagents, subagents, for_context)
+    total, hidden = len(sessions) + for_context - subagents, sum(session.hidden for session in folded)
+    return Listing(rows, first, total, subagents, for_context, hidden, len(folded) - hidden)
+
+
+def _fold_away(
+    sessions: Sequence[Session],
+    with_hidden: bool,
+    with_throwaway: bool,
+    find_parent: Callable[[Session], Session | None],
+) -> tuple[list[Session], list[Session]]:
+    """Those to show, and those to count as folded away. A subagent goes with the session that started it."""
+    listed = {(session.client, session.id): session for session in sessions}
+    shown, folded = [], {}
+    for session in sessions:
+        line = [session]
+        while line[-1].relation == "subagent":
+            parent = listed.get((session.client, line[-1].parent_id or "")) or find_parent(line[-1])
+            if parent is None or parent in line:
+                break
+            line.append(parent)
+        hidden = [] if with_hidden else [each for each in line if each.hidden]
+        if hidden or (line[-1].throwaway and not with_throwaway):
+            cause = (hidden or line)[-1]
+            folded[cause.key] = cause
+        else:
+            shown.append(session)
+    return shown, list(folded.values())
 
 
 class _Family:

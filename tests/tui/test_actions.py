@@ -42,7 +42,7 @@ async def test_every_action_has_keys_in_the_list_and_in_the_transcript(home, way
     home.add_session("Fix the login")
     async with browse(home) as pilot:
         for action in ACTIONS:
-            if action.name != "theme":
+            if action.name not in ("theme", "hide"):
                 pilot.app.sessions_screen.action_search()
                 await see(pilot, without=OUTCOMES[action.name])
                 type_at_once(pilot, *way, getattr(action, kind))

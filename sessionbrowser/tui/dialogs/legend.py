@@ -25,6 +25,7 @@ SYMBOLS = {
         ("├─ └─", "muted", "A fork, continuation or subagent of the row above"),
         ("#name", "speaker-tool", "A tag"),
         ("kept", "warning", "Its client deleted it; this is the kept copy"),
+        ("hidden", "warning", "Hidden by you, and still counted in totals"),
         ("archived", "warning", "Archived in its client"),
         ("~$1.42", "foreground", "Priced from tokens, not reported by the client"),
         ("$1.42+", "foreground", "Leaves out a model whose price is unknown"),

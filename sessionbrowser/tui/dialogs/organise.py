@@ -26,6 +26,26 @@ def organise(screen: LibraryScreen) -> None:
     screen.app.push_screen(OrganiseDialog(screen.chosen_sessions))
 
 
+def hide(screen: LibraryScreen) -> None:
+    """The marked sessions or the current one. If all are hidden, it brings them back."""
+    app, library, chosen = screen.app, screen.library, screen.chosen_sessions
+
+    def work() -> bool:
+        sessions = [library.catalog.as_listed(session) for session in chosen]
+        hiding = not all(session.hidden for session in sessions)
+        (library.notes.hide if hiding else library.notes.unhide)(sessions)
+        return hiding
+
+    def done(hiding: bool) -> None:
+        app.reload()
+        which = f"“{one_line(chosen[0].title, 40)}”" if len(chosen) == 1 else plural(len(chosen), "session")
+        key = screen.key_of("shared('hide')") or "Hide"
+        way_back = f"To undo it, search for is:hidden and use {key} again."
+        tell(app, f"Hid {which}. {way_back}" if hiding else f"Brought back {which}.")
+
+    in_background(screen, work, done, title="Can't hide")
+
+
 def split_list(typed: str) -> list[str]:
     """Items between commas. One that holds a comma is in double quotes."""
     items = next(csv.reader([one_line(typed)[: csv.field_size_limit()]], skipinitialspace=True), [])

@@ -18,6 +18,7 @@ LIST_BINDINGS = [
     *paired("list.search", "", "slash", "search", "Search", "Go to the search box", True),
     *paired("list.scope", "ctrl+g", "full_stop", "scope", "Scope", "This repository, or all projects"),
     *paired("list.sort", "ctrl+o", "o", "sort", "Sort", "Change the order"),
+    *paired("list.show_all", "f12", "A", "show_all", "Show all", "Show or fold away hidden and empty ones"),
     *paired("list.mark", "ctrl+x", "space", "mark", "Mark", "Mark it, to tag or compare several"),
     *paired("list.mark_all", "", "a", "mark_all", "Mark all", "Mark every listed session, or none"),
     *paired("list.preview", "f4", "v", "preview", "Preview", "Show or hide the preview"),

@@ -104,7 +104,10 @@ class SearchResults(Pane):
         """
         before = self._searcher.question
         if question != before:
-            if before is None or before._replace(unfolded=question.unfolded) != question:
+            if (
+                before is None
+                or before._replace(unfolded=question.unfolded, show_all=question.show_all) != question
+            ):
                 self._settled, self._wanted_key, self._waiting = False, None, []
             if before and (before.text.strip(), before.filters) != (question.text.strip(), question.filters):
                 self.set_marks([])
@@ -224,8 +227,9 @@ class SearchResults(Pane):
 
     def _show_frame(self) -> None:
         progress = self.app.progress.get("sessions") or self.app.progress.get("tools")
+        key_of = cast(LibraryScreen, self.screen).key_of
         title = texts.title(self._label, self.answer)
-        status = texts.status(self.answer, len(self.marked), progress)
+        status = texts.status(self.answer, len(self.marked), progress, key_of)
         if (title.plain, status.plain) != self._border_texts:  # Setting either repaints the whole pane.
             self.border_title, self.border_subtitle, self._border_texts = (
                 title,
@@ -236,7 +240,6 @@ class SearchResults(Pane):
             self._message.update(texts.failure(explain(self, self.answer.error)))
         elif not self.list.rows:
             ready = self.app.has_read_sessions and (not self.busy or bool(self.answer and self.answer.total))
-            key_of = cast(LibraryScreen, self.screen).key_of
             self._message.update(texts.instead_of_rows(self.answer, self.app.library, ready, key_of))
         self._instead.display = not self.list.rows
 

@@ -229,7 +229,7 @@ class RowPainter:
         row, session, style = line.row, line.row.session, self._colors.style
         before, room, after = self._around_title(row, line.running)
         width, title = max(0, self._title_width), title_of(session)
-        color = "bright" if line.current else "muted" if session.archived or not row.found else "foreground"
+        color = "bright" if line.current else "muted" if _is_minor(row) else "foreground"
         shown = fit(title, min(room, cell_len(title)))
         middle = self._highlighted(shown, line.spans, style(color, bold=line.current))
         return _filled([*before, *middle, *after], width, Style.null())
@@ -267,6 +267,10 @@ def _guide(branches: tuple[bool, ...]) -> str:
     return "".join("│  " if line else "   " for line in above) + ("├─ " if more else "└─ ")
 
 
+def _is_minor(row: Row) -> bool:
+    return row.session.archived or row.session.hidden or row.session.throwaway or not row.found
+
+
 def _badges(row: Row, spelled_out: bool) -> Iterator[tuple[str, str]]:
     session = row.session
     if row.subagents:
@@ -274,6 +278,8 @@ def _badges(row: Row, spelled_out: bool) -> Iterator[tuple[str, str]]:
         yield f"{UNFOLDED if row.unfolded else FOLDED}{count}", "accent"
     if session.kept:
         yield "kept", "warning"
+    if session.hidden:
+        yield "hidden", "warning"
     if session.archived:
         yield "archived", "warning"
     # Where all is spelled out, the end of the title is in sight too.

@@ -51,6 +51,7 @@ class SessionsScreen(LibraryScreen):
         self.filters: Filters | None = None
         self._picker, self._only, self._label = picker, only, label
         self._sort = "best"
+        self._show_all = False
         self._unfolded: dict[str, bool] = {}
         self._search_before_comparing = ""
         self._footer_labels: list[str] = []
@@ -132,7 +133,9 @@ class SessionsScreen(LibraryScreen):
         if asked and asked.text != self.search_text:
             self._unfolded.clear()  # Or an old fold could hide a new hit.
         self.results.ask(
-            Question(self.search_text, self.filters, self._sort, dict(self._unfolded), self._only)
+            Question(
+                self.search_text, self.filters, self._sort, dict(self._unfolded), self._only, self._show_all
+            )
         )
 
     def _in_turn(self, action: Callable[[], object], *, opens: bool = False) -> None:
@@ -242,6 +245,10 @@ class SessionsScreen(LibraryScreen):
     def action_scope(self) -> None:
         self.filters = None if self.filters else THIS_REPOSITORY
         self._show_settings()
+        self._ask()
+
+    def action_show_all(self) -> None:
+        self._show_all = not self._show_all
         self._ask()
 
     def action_sort(self) -> None:

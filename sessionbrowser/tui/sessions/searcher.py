@@ -20,6 +20,16 @@ class Question(NamedTuple):
     sort: str = "best"
     unfolded: Mapping[str, bool] = {}
     only: frozenset[str] | None = None  # The keys of the sessions that may be listed.
+    show_all: bool = False  # Hidden and throwaway sessions too.
+
+    @property
+    def with_hidden(self) -> bool:
+        return self.show_all or self.only is not None or "is:hidden" in self.text.lower().split()
+
+    @property
+    def with_throwaway(self) -> bool:
+        """Whoever searches for one means it."""
+        return self.show_all or self.only is not None or bool(self.text.strip())
 
 
 class Answer(NamedTuple):
@@ -113,11 +123,13 @@ class Searcher:
                 sort=question.sort,
                 searching=results.has_terms,
                 unfolded=question.unfolded,
+                with_hidden=question.with_hidden,
+                with_throwaway=question.with_throwaway,
                 find_parent=self._library.parent,
             )
             total = self._total
             if not question.text.strip() and (only is not None or not question.filters):
-                total = listing.total
+                total = listing.total + listing.hidden + listing.throwaway
             elif total is None:
                 catalog = self._library.catalog
                 total = arrange(catalog.every_session() if only is None else catalog.with_keys(only)).total

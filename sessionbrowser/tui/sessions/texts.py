@@ -44,7 +44,14 @@ def _count(answer: Answer) -> str:
     return f"{found + listing.subagents:,} found: {found:,} of {plural(total, 'session')} + {subagents}"
 
 
-def status(answer: Answer | None, marked: int, progress: Progress | None) -> Content:
+def _folded(answer: Answer) -> str:
+    counts = ((answer.listing.throwaway, "empty"), (answer.listing.hidden, "hidden"))
+    return ", ".join(f"{count:,} {name}" for count, name in counts if count)
+
+
+def status(
+    answer: Answer | None, marked: int, progress: Progress | None, key: Callable[[str], str]
+) -> Content:
     parts = []
     if progress and progress.total:
         parts.append(progress_bar(progress))
@@ -53,6 +60,8 @@ def status(answer: Answer | None, marked: int, progress: Progress | None) -> Con
     if answer and answer.total:
         text = _count(answer)
         parts.append(Content(text if answer.complete else f"{text} so far"))
+        if folded := "showing all" if answer.question.show_all else _folded(answer):
+            parts.append(Content.assemble(f"{folded} ", (key("show_all"), "$accent")))
     return Content(" · ").join(parts)
 
 
@@ -73,6 +82,8 @@ def instead_of_rows(
             "No sessions found", [advice("open", "Try the demo, on sample sessions")], _places(library)
         )
     text, lines = one_line(answer.question.text, 40), []
+    if folded := _folded(answer):
+        lines.append(advice("show_all", f"Show those that are folded away: {folded}"))
     if answer.question.filters:
         lines.append(advice("scope", "Look in all projects"))
     if text:

@@ -63,6 +63,8 @@ ACTIONS = (
            "dialogs.fork:continue_session", in_footer=True),
     Action("copy_command", "ctrl+y", "y", "Copy command", "Copy the command that resumes it",
            "dialogs.resume:copy_command"),
+    Action("hide", "ctrl+k", "H", "Hide", "Take it out of the list, or bring it back",
+           "dialogs.organise:hide"),
     Action("keep", "f6", "S", "Keep", "Copy the sessions that clients would delete",
            "dialogs.keep:keep", needs_session=False),
     Action("restore", "f7", "R", "Restore", "Give a kept session back to its client",
