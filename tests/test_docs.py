@@ -124,6 +124,7 @@ def test_json_has_the_documented_fields(demo):
     expired.path.unlink()
     arguments = {
         "search": ["backoff"],
+        "open": [str(demo.add_session("Sent along").path)],
         "compare": [WEBHOOKS, ITS_FORK],
         "rename": [WEBHOOKS, "Retries"],
         "restore": [expired.id],

@@ -17,6 +17,7 @@ GROUPS = {
         "list": "sessions:list_sessions",
         "search": "sessions:search",
         "show": "sessions:show",
+        "open": "sessions:open_file",
         "info": "stats:info",
     },
     "Review": {

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from sessionbrowser.export.document import Document
 from sessionbrowser.model.encoding import encode_json
-
-SCHEMA_VERSION = 1
+from sessionbrowser.repository.json_export import SCHEMA_VERSION
 
 
 def write(document: Document) -> Iterator[str]:

@@ -106,6 +106,8 @@ class Draft(ABC):
         parts = self.parts
         parts.catalog.refresh()
         child = parts.catalog.session_by_key(key)
+        if parts.workspace.sent:
+            return None, f"It is in your own history now. To open it: sessionbrowser resume {key}"
         if child is None:
             return (
                 None,
@@ -199,8 +201,9 @@ class Fork(Draft):
         self.turns = at or self.total
         if self.turns > self.total:
             raise SessionBrowserError(f"There is no turn {at}: the session has {plural(self.total, 'turn')}.")
+        is_own_format = type(self.transcript.store) is type(self.store)
         # None while a copy with full fidelity is possible.
-        self._why_text = self.writer.why_not_copy(self.transcript) if self.is_same_client else ""
+        self._why_text = self.writer.why_not_copy(self.transcript) if is_own_format else ""
 
     def plan(self) -> Plan:
         suffix = "fork" if self.turns == self.total else f"fork at turn {self.turns}"

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from sessionbrowser.base.config import Environment
@@ -91,6 +94,21 @@ class Library:
             library.update_index()
             library.copies.take_keep_offer()  # Made-up sessions need no saving.
             yield library
+
+    @classmethod
+    @contextmanager
+    def open(cls, file: str | os.PathLike[str], environment: Environment | None = None) -> Iterator[Self]:
+        """A library of what is in one session file or JSON export. It adds nothing to your history."""
+        from sessionbrowser.repository.sent_files import store_for
+
+        environment = environment or Environment()
+        with TemporaryDirectory(prefix="sessionbrowser-open-", ignore_cleanup_errors=True) as folder:
+            own = Environment(environment.variables, environment.cwd)
+            own.cache_dir, own.data_dir = Path(folder, "cache"), Path(folder, "data")
+            with cls(own) as library:
+                types = library.workspace.store_types.values()
+                library.workspace.list_only(store_for(own.path(file), Path(folder), types))
+                yield library
 
     def __enter__(self) -> Self:
         return self

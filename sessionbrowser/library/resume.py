@@ -81,6 +81,8 @@ class Launcher:
         return launch
 
     def _why_not_resume(self, session: Session, store: Store, source: Source) -> Obstacle | None:
+        if self.workspace.sent:
+            return Obstacle("impossible", "This session came as a file. Fork it to carry on from it here.")
         if reason := store.why_not_resume(session, source):
             return Obstacle("impossible", reason)
         if session.id.startswith("-"):

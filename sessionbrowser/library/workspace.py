@@ -13,7 +13,7 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 from sessionbrowser.analysis.cost.prices import Prices
 from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.base.machines import Machine, read_machines
-from sessionbrowser.errors import NotFoundError, StoreError, UsageError
+from sessionbrowser.errors import NotFoundError, StoreError, UsageError, UserDataError
 from sessionbrowser.index.index import Index
 from sessionbrowser.index.refresh.pipeline import Inputs
 from sessionbrowser.library.annotations import UserAnnotations
@@ -30,6 +30,7 @@ class Workspace:
     def __init__(self, environment: Environment, auto_refresh: bool) -> None:
         self.environment, self.auto_refresh = environment, auto_refresh
         self.is_demo = False
+        self.sent: Store | None = None  # A file that somebody sent, which is listed in place of the stores.
         self.on_progress: Callable[[Progress], None] = lambda _: None  # Told of long automatic indexing.
         self.keys_of_commit: Callable[[str], list[str]] = lambda _: []  # For filters. The library sets it.
         self.plugin_problems: list[str] = []
@@ -49,8 +50,9 @@ class Workspace:
         self.kept = KeptStores(environment, self.store_types, stores)
         self.machines = read_machines(settings, environment)
         self.annotations = UserAnnotations(self.user_database, environment.home, self._machines_by_root())
+        listed = [self.sent] if self.sent else stores
         self.index = Index(
-            environment.cache_dir, Inputs(stores, self.kept.stores, excluded, prices, self.annotations)
+            environment.cache_dir, Inputs(listed, self.kept.stores, excluded, prices, self.annotations)
         )
 
     def _machines_by_root(self) -> dict[str, Machine]:
@@ -61,6 +63,12 @@ class Workspace:
             if machine and store.root not in store.default_roots(self.environment):
                 found[str(store.root)] = found[str(self.mirrors.of(store.client, store.root).files)] = machine
         return found
+
+    def list_only(self, sent: Store) -> None:
+        self.sent = sent
+        self.clients.setdefault(sent.client, Client(sent.client, sent.client, sent.client))
+        self.store_types.setdefault(sent.client, type(sent))
+        self._configure()
 
     def settings_path(self) -> str:
         return self.environment.tilde(self.settings.file)
@@ -112,6 +120,8 @@ class Workspace:
     @contextmanager
     def editing(self) -> Iterator[Connection]:
         """A transaction on the user data, which the list shows at once."""
+        if self.sent:
+            raise UserDataError("This session came as a file, and nothing about it is stored here.")
         with self.user_database.writing() as connection:
             yield connection
         self.index.annotate()

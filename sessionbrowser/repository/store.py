@@ -49,6 +49,7 @@ class Store(ABC):
     home_folder: ClassVar[str]  # The usual root, relative to a home folder.
     session_files: ClassVar[tuple[str, ...]] = ()  # Patterns below the root: `projects/*/chats/*.jsonl`.
     project_files: ClassVar[tuple[str, ...]] = ()  # Names of files that it writes into a project's folder.
+    sent_files: ClassVar[tuple[str, ...]] = ()  # Where `open` lays a file, if not at one of those patterns.
     tool_kinds: ClassVar[Mapping[str, ToolKind]] = {}  # By a tool's name, where its input would mislead.
     context_tokens: ClassVar[int] = 200_000  # What its usual models can be given.
     expires: ClassVar[bool] = False  # Whether the client deletes old sessions, so that we keep them.

@@ -24,9 +24,11 @@ from sessionbrowser.tui.shell.keys import Keymap, paired
 from sessionbrowser.tui.shell.theme_files import DEFAULT_THEME, Themes
 
 
-def run_browser(library: Library, query: str = "", *, picker: bool = False) -> Launch | str | None:
+def run_browser(
+    library: Library, query: str = "", *, picker: bool = False, opened: Session | None = None
+) -> Launch | str | None:
     """Run until the person leaves. Returns what to start, DEMO if they asked for the demo, or None."""
-    app = BrowserApp(library, query, picker)
+    app = BrowserApp(library, query, picker, opened)
     result = app.run()
     if app.return_code:  # Textual has printed the traceback.
         raise SystemExit(app.return_code)
@@ -43,7 +45,9 @@ class BrowserApp(Host, inherit_bindings=False):
         *paired("app.quit", "ctrl+q,ctrl+c", "", "quit", "Quit", "Leave at once, from any screen"),
     ]
 
-    def __init__(self, library: Library, query: str = "", picker: bool = False) -> None:
+    def __init__(
+        self, library: Library, query: str = "", picker: bool = False, opened: Session | None = None
+    ) -> None:
         # With native ANSI colours, Textual answers NO_COLOR with no colour at all rather than with greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.library = library
@@ -59,7 +63,7 @@ class BrowserApp(Host, inherit_bindings=False):
         self.key_queue = KeyQueue(self, self.keys, super().on_event)
         self.themes = Themes(library.environment, library.workspace.settings)
         self.animation_level = "none"
-        self._first_query, self._picker = query, picker
+        self._first_query, self._picker, self._opened = query, picker, opened
         self._problems = list(self.keys.problems)
         try:
             self.use_theme(self.themes.get(self.themes.chosen()))
@@ -84,6 +88,8 @@ class BrowserApp(Host, inherit_bindings=False):
 
     async def on_ready(self) -> None:
         await self.key_queue.resume()
+        if self._opened:
+            self.post_message(OpenTranscript(self._opened))
         self.indexer.start()
         in_background(self, self._setting_problems, self._report)
 

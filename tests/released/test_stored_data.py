@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sessionbrowser import Kind
+from sessionbrowser import Kind, Library
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/expected.json")]
 
@@ -47,3 +47,13 @@ def test_kept_copies_can_be_put_back(home, release):
         if session.kept:
             library.restore(session)
     assert_whole(library, release, kept=False)
+
+
+def test_a_json_export_opens_whole(home, release):
+    exported = json.loads((release / "export.json").read_bytes())
+    with Library.open(release / "export.json") as library:
+        (session,) = library.sessions()
+        assert [message.to_json() for message in library.messages(session)] == exported["messages"]
+        assert [todo.to_json() for todo in library.transcript(session).todos] == exported["todos"]
+    facts = "id client title project branch tags created tokens cost_usd user_prompts tool_calls".split()
+    assert [session.to_json()[name] for name in facts] == [exported["session"][name] for name in facts]

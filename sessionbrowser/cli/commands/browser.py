@@ -8,7 +8,7 @@ from sessionbrowser.cli.commands.resume import start
 from sessionbrowser.cli.output import say
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
-from sessionbrowser.model import Launch
+from sessionbrowser.model import Launch, Session
 from sessionbrowser.tui.app import run_browser
 
 
@@ -27,8 +27,12 @@ def browse_demo(query: str) -> None:
         say(f"That session is made up. With a real one, this would now run: {' '.join(outcome.argv)}")
 
 
-def _run(library: Library, query: str, picker: bool) -> Launch | str | None:
+def read(library: Library, session: Session) -> None:
+    _run(library, "", picker=False, opened=session)
+
+
+def _run(library: Library, query: str, picker: bool, opened: Session | None = None) -> Launch | str | None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise SessionBrowserError("The browser needs a terminal. In a script, use `list` or `search`.")
 
-    return run_browser(library, query, picker=picker)
+    return run_browser(library, query, picker=picker, opened=opened)

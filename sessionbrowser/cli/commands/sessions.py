@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterable
+
 import click
 
 from sessionbrowser.cli.options import (
@@ -16,7 +19,9 @@ from sessionbrowser.cli.output import library_for, open_library, print_bytes, pr
 from sessionbrowser.cli.views.csv_rows import print_csv, session_rows
 from sessionbrowser.cli.views.sessions import print_hits, print_sessions
 from sessionbrowser.cli.views.transcript import print_transcript
+from sessionbrowser.library import Library
 from sessionbrowser.library.sessions import MESSAGE_TYPES
+from sessionbrowser.model import Message, Session
 from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.search import Filters
 
@@ -109,11 +114,36 @@ def show(
 ) -> None:
     """Print a session's transcript."""
     library = open_library()
-    transcript = library.transcript(id)
-    session, todos = transcript.session, transcript.todos
-    messages = library.messages(session, type, offset=offset, limit=limit, rewound=rewound, turns=turns)
+    messages = library.messages(
+        session := library.session(id), type, offset=offset, limit=limit, rewound=rewound, turns=turns
+    )
+    _print_messages(library, session, messages, full or type == "tool", as_json)
+
+
+@click.command("open")
+@click.argument("file", type=click.Path(readable=False))
+@json_option
+def open_file(file: str, as_json: bool) -> None:
+    """Read a session file or a JSON export that somebody sent.
+
+    On a terminal it opens in the browser. Elsewhere it is printed, as by show.
+    """
+    with Library.open(file) as library:
+        session = (library.sessions(limit=1) or library.sessions(all=True))[0]
+        if as_json or not sys.stdout.isatty():
+            _print_messages(library, session, library.messages(session), False, as_json)
+        else:
+            from sessionbrowser.cli.commands.browser import read
+
+            read(library, session)
+
+
+def _print_messages(
+    library: Library, session: Session, messages: Iterable[Message], full: bool, as_json: bool
+) -> None:
+    todos = library.transcript(session).todos
     if not as_json:
-        print_transcript(library, session, messages, todos, full=full or type == "tool")
+        print_transcript(library, session, messages, todos, full=full)
         return
     # Message by message, so that a huge session never has to fit in memory.
     print_bytes(b'{"session":' + encode_json(session.to_json()) + b',"messages":[')

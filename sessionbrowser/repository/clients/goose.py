@@ -59,6 +59,7 @@ class GooseStore(WholeStore):
     colour = "#b8c0cc"
     program = "goose"
     home_folder = ".local/share/goose"
+    sent_files = ("sessions/*.jsonl", "sessions/sessions.db")
     session_files = ("sessions/*.jsonl",)
     tool_kinds = {"delegate": ToolKind.AGENT, "subagent": ToolKind.AGENT, "todo__todo_write": ToolKind.TODO}
 

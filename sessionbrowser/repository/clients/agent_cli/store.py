@@ -24,6 +24,7 @@ class AgentCliStore(LineStore):
     short_label = "agent"
     colour = "#b7aef5"
     home_folder = ".agent-cli"
+    sent_files = ("projects/*/*.jsonl",)
     copyable = True
 
     def scan(self, problems: list[Problem]) -> list[Source]:

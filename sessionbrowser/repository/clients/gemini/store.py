@@ -37,6 +37,7 @@ class GeminiStore(Store):
     colour = "#8ab8ff"
     program = "gemini"
     home_folder = ".gemini"
+    sent_files = ("tmp/*/chats/session-*.jsonl", "tmp/*/chats/session-*.json")
     context_tokens = 1_000_000
     expires = True
 

@@ -22,6 +22,7 @@ class KimiStore(WholeStore):
     colour = "#4f9dff"
     program = "kimi"
     home_folder = ".kimi-code"
+    sent_files = ("sessions/sent/*/wire.jsonl", "sessions/sent/*/agents/main/wire.jsonl")
     session_files = ("sessions/**/*.jsonl",)
     tool_kinds = {"StrReplaceFile": ToolKind.EDIT, "SetTodoList": ToolKind.TODO}
 

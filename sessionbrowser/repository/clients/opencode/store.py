@@ -146,6 +146,7 @@ class OpenCodeStore(OpenCodeSessions):
     colour = "#e6d27f"
     program = "opencode"
     home_folder = ".local/share/opencode"
+    sent_files = ("opencode.db",)
     no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
 
     def resume_program(self, session: Session, source: Source) -> str | None:

@@ -35,6 +35,7 @@ class PiStore(LineStore):
     colour = "#f09fd0"
     program = "pi"
     home_folder = ".pi/agent/sessions"
+    sent_files = ("sessions/*/*.jsonl",)
     copyable = True
 
     @classmethod

@@ -26,6 +26,7 @@ class VibeStore(WholeStore):
     colour = "#ffc233"
     program = "vibe"
     home_folder = ".vibe"
+    sent_files = ("logs/session/session_0_*.json", "logs/session/session_*/messages.jsonl")
     tool_kinds = {"search_replace": ToolKind.EDIT, "agents.spawn": ToolKind.AGENT}
 
     @classmethod
