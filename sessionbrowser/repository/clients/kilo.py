@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session
-from sessionbrowser.repository.clients.cline.tasks import TASK_FILES, read_task, task_side_files
+from sessionbrowser.repository.clients.cline.layout import TASK_FILES, TOOL_KINDS, task_side_files
 from sessionbrowser.repository.clients.opencode.store import OpenCodeSessions
 from sessionbrowser.repository.clients.shared.editors import EDITORS, user_folders
 from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
+from sessionbrowser.repository.files import look_at
+from sessionbrowser.repository.formats import sqlite
+from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
+
+_EXTENSION = "kilocode.kilo-code"
 
 
 class KiloStore(OpenCodeSessions, WholeStore):
@@ -27,13 +35,14 @@ class KiloStore(OpenCodeSessions, WholeStore):
     program = "kilo"
     home_folder = ".local/share/kilo"
     session_files = (TASK_FILES,)
+    tool_kinds = TOOL_KINDS
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
         old_cli = environment.home / ".kilocode/cli/global"
         return [
             *super().default_roots(environment),
-            *user_folders(environment, EDITORS, "globalStorage/kilocode.kilo-code"),
+            *user_folders(environment, EDITORS, f"globalStorage/{_EXTENSION}"),
             *([old_cli] if os.path.isdir(old_cli) else []),
         ]
 
@@ -44,7 +53,12 @@ class KiloStore(OpenCodeSessions, WholeStore):
         return task_side_files(path)
 
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
-        return [read_task(source.path, self.client, log)]
+        from sessionbrowser.repository.clients.cline.tasks import read_task
+
+        database = str(self.root.parent / "state.vscdb")
+        stamps = tuple(file.stamp for file in map(look_at, (database, f"{database}-wal")) if file)
+        history = _task_history(database, stamps) if stamps and self.root.name == _EXTENSION else {}
+        return [read_task(source.path, self.client, history.get(Path(source.path).parent.name, {}), log)]
 
     def reader(self, source: Source) -> Reader:
         return super().reader(source) if source.details else WholeStore.reader(self, source)
@@ -62,3 +76,14 @@ class KiloStore(OpenCodeSessions, WholeStore):
         if not source.details:
             return "Kilo Code cannot be told to open a task from before version 7. Fork it instead."
         return super().why_not_resume(session, source)
+
+
+@lru_cache(maxsize=1)
+def _task_history(database: str, stamps: tuple[str, ...]) -> dict[str, Json]:
+    """Only the editor's own database says which task started another. `stamps` keep the answer fresh."""
+    query = "SELECT CAST(value AS TEXT) FROM ItemTable WHERE key = ? COLLATE NOCASE"
+    with suppress(sqlite.DatabaseError, ValueError), sqlite.reading(database) as connection:
+        for (value,) in connection.execute(query, (_EXTENSION,)):
+            items = as_objects(as_object(parse(as_text(value))).get("taskHistory"))
+            return {as_text(item.get("id")): item for item in items}
+    return {}

@@ -8,6 +8,7 @@ from typing import Any
 
 from sessionbrowser.model import FileEdit, Kind, Replacement, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.repository.clients.cline.layout import SUFFIX, manifest_of
 from sessionbrowser.repository.clients.cline.tasks import typed_in
 from sessionbrowser.repository.fields import (
     IMAGE,
@@ -24,20 +25,12 @@ from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts
 from sessionbrowser.repository.formats.tool_input import insertion, parse_arguments
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
-SUFFIX = ".messages.json"
-
 _TYPED = re.compile(r'<user_(input|command)\b(?: slash="([^"]*)")?[^>]*>(.*)</user_\1>', re.DOTALL)
 _MODE_NOTICE = re.compile(r"<mode_notice>.*?</mode_notice>", re.DOTALL)
 _INJECTED = re.compile(
     r"\s*(\[SYSTEM\]|\[TASK RESUMPTION\]|\[ERROR\]|\[\w+\b.*\] Result:|# task_progress"
     r"|Warning: this is a legacy|<(environment_details|file_content|mode_notice|hook_context)\b)"
 )
-
-
-def manifest_of(path: str) -> str:
-    """A subagent's messages lie in the folder of the session that it worked for."""
-    folder = Path(path).parent
-    return str(folder / f"{folder.name}.json")
 
 
 def read_session(path: str, log: ReadLog) -> ParsedSession:

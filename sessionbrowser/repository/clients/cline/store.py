@@ -7,8 +7,13 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session, ToolKind
-from sessionbrowser.repository.clients.cline.sessions import SUFFIX, manifest_of, read_session
-from sessionbrowser.repository.clients.cline.tasks import TASK_FILES, read_task, task_side_files
+from sessionbrowser.repository.clients.cline.layout import (
+    SUFFIX,
+    TASK_FILES,
+    TOOL_KINDS,
+    manifest_of,
+    task_side_files,
+)
 from sessionbrowser.repository.clients.shared.editors import EDITORS, user_folders
 from sessionbrowser.repository.source import Source, file_source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
@@ -27,6 +32,8 @@ class ClineStore(WholeStore):
     home_folder = ".cline/data"
     session_files = (f"sessions/*/*{SUFFIX}", TASK_FILES)
     tool_kinds = {
+        **TOOL_KINDS,
+        "editor": ToolKind.EDIT,
         "read_files": ToolKind.READ,
         "search_codebase": ToolKind.SEARCH,
         "fetch_web_content": ToolKind.WEB,
@@ -63,9 +70,11 @@ class ClineStore(WholeStore):
         return [manifest_of(path)] if path.endswith(SUFFIX) else task_side_files(path)
 
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
+        from sessionbrowser.repository.clients.cline import sessions, tasks
+
         if source.path.endswith(SUFFIX):
-            return [read_session(source.path, log)]
-        return [read_task(source.path, self.client, log)]
+            return [sessions.read_session(source.path, log)]
+        return [tasks.read_task(source.path, self.client, {}, log)]
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["--id" if source.path.endswith(SUFFIX) else "--taskId", session.id]

@@ -13,6 +13,7 @@ from pathlib import Path
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Request
 from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.repository.clients.cline.layout import task_side_files
 from sessionbrowser.repository.clients.cline.task_tools import answer_calls, decode_answer
 from sessionbrowser.repository.fields import (
     IMAGE,
@@ -28,9 +29,6 @@ from sessionbrowser.repository.formats.blocks import decode_blocks
 from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_list
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
-TASK_FILES = "tasks/*/api_conversation_history.json"
-
-_SIDE_FILES = ("ui_messages.json", "task_metadata.json", "history_item.json")
 _KINDS = {
     **dict.fromkeys(("task", "user_feedback"), Kind.PROMPT),
     **dict.fromkeys(
@@ -48,22 +46,19 @@ _FOLDER = re.compile(r"^# Current Work(?:ing|space) Directory \((.+)\) Files", r
 _MODEL = re.compile(r"^<model>(.+)</model>", re.MULTILINE)
 
 
-def task_side_files(path: str) -> list[str]:
-    return [str(Path(path).with_name(name)) for name in _SIDE_FILES]
-
-
 def typed_in(text: str) -> str:
     """What a person typed, in text that went to the model."""
     found = _TAGGED.search(text)
     return found[2] if found else ""
 
 
-def read_task(path: str, client: str, log: ReadLog) -> ParsedSession:
-    shown_path, metadata_path, item_path = task_side_files(path)
+def read_task(path: str, client: str, item: Json, log: ReadLog) -> ParsedSession:
+    """`item` is the task's entry in the client's history, if that is at hand."""
+    shown_path, metadata_path = task_side_files(path)
     if type(document := log.document(path)) is not list:
         log.problem("is not a list of messages")
     sent, shown = as_objects(document), _shown(shown_path, log)
-    metadata, item = log.side_document(metadata_path), log.side_document(item_path)
+    metadata = log.side_document(metadata_path)
     session = ParsedSession(Path(path).parent.name, agent=as_text(item.get("mode")))
     session.parent_id, session.relation = as_text(item.get("parentTaskId")), "subagent"
     session.version = next(
@@ -103,8 +98,20 @@ def read_task(path: str, client: str, log: ReadLog) -> ParsedSession:
     session.messages = sorted([*said, *wanted], key=lambda message: message.time or 0)
     if session.parent_id and session.messages and session.messages[0].kind is Kind.PROMPT:
         session.messages[0].kind = Kind.TASK
+    _mark_new_files(exchanged, shown)
     session.records_usage = bool(session.requests)
     return session
+
+
+def _mark_new_files(messages: list[Message], shown: list[Json]) -> None:
+    """Only what was shown tells a new file from one that was written over."""
+    tools = (record.get("text") for record in shown if (record.get("say") or record.get("ask")) == "tool")
+    steps = (as_object(parse_arguments(text)) for text in tools)
+    new = {as_text(step.get("path")) for step in steps if step.get("tool") == "newFileCreated"}
+    for edit in (edit for m in messages if m.tool and not m.tool.failed for edit in m.tool.edits):
+        if edit.action == "write" and edit.path in new:
+            edit.action = "create"
+        new.discard(edit.path)
 
 
 def _shown(path: str, log: ReadLog) -> list[Json]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, ToolCall
@@ -23,6 +24,7 @@ _BOOKKEEPING = re.compile(
     re.VERBOSE,
 )
 _FAILED_EXIT = re.compile(r"exit code -?[1-9]\d*>\s*\Z")
+_HUNK = re.compile(r"^@@ -(\d+),(\d+) \+(\d+),(\d+) @@.*\n((?:[-+ \\].*\n)*)", re.MULTILINE)
 _REMINDER = re.compile(r"\s*<reminder>(?!.*<reminder>).*</reminder>\s*\Z", re.DOTALL)
 _TRUSTED = re.compile(r"Folder (.+) has been added to trusted folders")
 _FORKED = re.compile(r'Forked from (?:".*?(?<!\\)" \()?([\w-]+)')
@@ -38,11 +40,13 @@ class Events:
 
     def sessions(self) -> list[ParsedSession]:
         self._ledger.book_unfinished_run()
-        sessions = [self.main, *{each.id: each for each in self._subagents.values()}.values()]
-        for session in sessions:
+        for session in self._all():
             session.project, session.branch = self.main.project, self.main.branch
             session.version, session.records_usage = self.main.version, bool(session.requests)
-        return sessions
+        return self._all()
+
+    def _all(self) -> list[ParsedSession]:
+        return [self.main, *{each.id: each for each in self._subagents.values()}.values()]
 
     def take(self, event: Json) -> None:
         type, data = as_text(event.get("type")), as_object(event.get("data"))
@@ -78,11 +82,23 @@ class Events:
         elif type == "session.info":
             if forked := _FORKED.match(said):
                 main.parent_id, main.relation, main.created = forked[1], "fork", time
+                self._disown_what_was_copied()
             elif not main.project and (trusted := _TRUSTED.match(said)):  # All that early releases tell.
                 main.project = trusted[1]
         else:
             return type in ("session.shutdown", "session.usage_record")
         return True
+
+    def _disown_what_was_copied(self) -> None:
+        """A fork starts with its parent's events, so the copies of subagents need ids of their own."""
+        self._ledger.book_unfinished_run()
+        renamed = {each.id: f"{self.main.id[:8]}-{each.id}" for each in self._subagents.values()}
+        for session in self._all():
+            session.id = renamed.get(session.id, session.id)
+            session.parent_id = renamed.get(session.parent_id or "", session.parent_id)
+            session.requests = {key: each._replace(inherited=True) for key, each in session.requests.items()}
+        for call, _ in self._calls.values():
+            call.child_id = renamed.get(call.child_id or "")
 
     def _messages(self, type: str, data: Json, session: ParsedSession) -> list[Message] | None:
         """None for an event that is no part of the conversation."""
@@ -103,7 +119,7 @@ class Events:
                 self._calls[shell.id] = shell, session
                 return [Message(Kind.SHELL, tool=shell)]
             case "tool.execution_complete":
-                return [_result(data)]
+                return [_result(data, self._calls.get(as_text(data.get("toolCallId")), (None,))[0])]
             case "session.compaction_complete":
                 summary = as_text(data.get("summaryContent"))
                 return [] if data.get("success") is False else [Message(Kind.COMPACTION, summary)]
@@ -185,14 +201,27 @@ class Events:
             main.messages += messages
 
 
-def _result(data: Json) -> Message:
+def _result(data: Json, call: ToolCall | None = None) -> Message:
     result, error = as_object(data.get("result")), as_object(data.get("error"))
     output = as_text(result.get("content")) or as_text(error.get("message"))
     # A command that ran is a success to the client, whatever its exit code.
     failed = data.get("success") is False or bool(_FAILED_EXIT.search(output[-100:]))
     ran = error.get("code") not in ("denied", "rejected")
     id = as_text(data.get("toolCallId"))
-    return Message(Kind.RESULT, tool=ToolCall(id, output=output, failed=failed, ran=ran))
+    answer = ToolCall(id, output=output, failed=failed, ran=ran)
+    if call and call.name == "edit" and call.edits and not failed:
+        answer.edits = _numbered(call.edits[0], as_text(result.get("detailedContent")))
+    return Message(Kind.RESULT, tool=answer)
+
+
+def _numbered(edit: FileEdit, diff: str) -> tuple[FileEdit, ...]:
+    """The diff that was shown adds line numbers. It takes a file's last line break for an empty line."""
+    if len(hunks := _HUNK.findall(diff)) != 1:
+        return ()
+    old_start, old_count, new_start, new_count, lines = hunks[0]
+    extra = lines.endswith("\n \n")
+    head = f"@@ -{old_start},{int(old_count) - extra} +{new_start},{int(new_count) - extra} @@\n"
+    return (replace(edit, patch=head + (lines[:-2] if extra else lines)),)
 
 
 def _edits(call: ToolCall) -> tuple[FileEdit, ...]:

@@ -11,7 +11,6 @@ from pathlib import Path
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session, Todo, ToolKind
-from sessionbrowser.repository.clients.copilot.events import Events
 from sessionbrowser.repository.clients.shared.processes import has_run_since
 from sessionbrowser.repository.fields import as_text
 from sessionbrowser.repository.files import read_bytes
@@ -49,6 +48,8 @@ class CopilotStore(WholeStore):
         return [os.path.join(folder, name) for name in names]
 
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
+        from sessionbrowser.repository.clients.copilot.events import Events
+
         path = Path(source.path)
         events = Events(path.parent.name if path.name == _EVENTS else path.stem, log)
         session = events.main

@@ -13,7 +13,7 @@ from typing import Any
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import FileEdit, Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
-from sessionbrowser.repository.clients.cursor.tools import note_effects, path_in
+from sessionbrowser.repository.clients.cursor.tools import edits_of, follow_todos, path_in
 from sessionbrowser.repository.clients.shared.editors import path_of, workspace_folder
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats import sqlite
@@ -22,13 +22,6 @@ from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_l
 from sessionbrowser.repository.source import matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
-# A row that is written again gets a new rowid, so the index of keys tells of changes to bubbles.
-LISTING = """
-    SELECT substr(key, 14), NULL, rowid, length(value), (
-        SELECT count(*) || ':' || total(bubble.rowid) FROM cursorDiskKV bubble
-        WHERE bubble.key > 'bubbleId:' || substr(chat.key, 14) || ':'
-            AND bubble.key < 'bubbleId:' || substr(chat.key, 14) || ';')
-    FROM cursorDiskKV chat WHERE key > 'composerData:' AND key < 'composerData;' AND value IS NOT NULL"""
 _PERSON = 1  # A bubble's type.
 
 
@@ -45,6 +38,7 @@ def read_composer(path: str, id: str, log: ReadLog) -> ParsedSession:
         session.todos = list(todo_list(chat.get("todos")) or ()) or None
         if parent := as_text(as_object(chat.get("subagentInfo")).get("parentComposerId")):
             session.parent_id, session.relation = parent, "subagent"
+            session.agent = as_text(chat["subagentInfo"].get("subagentTypeName"))
         model, time = as_text(as_object(chat.get("modelConfig")).get("modelName")), session.created
         for bubble in as_objects(chat.get("conversation")) or _bubbles(database, id, chat, log):
             with log.record():
@@ -54,6 +48,7 @@ def read_composer(path: str, id: str, log: ReadLog) -> ParsedSession:
                 _take(session, bubble, time, None if model in ("", "default") else model, database)
     if session.messages and time == session.created:  # Early bubbles have no times.
         session.messages[-1].time = as_time(chat.get("lastUpdatedAt")) or time
+    follow_todos(session.messages)
     session.records_usage = bool(session.requests)
     return session
 
@@ -85,7 +80,7 @@ def _take(
 ) -> None:
     id, text = as_text(bubble.get("bubbleId")), as_text(bubble.get("text") or bubble.get("rawText"))
     folders = bubble.get("workspaceUris") or [bubble.get("workspaceProjectDir")]
-    if not session.project and ".cursor" not in (folder := path_of(folders[0])):
+    if not session.project and (folder := path_of(folders[0])):
         session.project = folder
     if bubble.get("type") == _PERSON:
         typed = Kind.TASK if session.relation == "subagent" else Kind.PROMPT
@@ -102,8 +97,7 @@ def _take(
         as_count(as_object(bubble.get("tokenCount")).get(f"{kind}Tokens")) for kind in ("input", "output")
     )
     if sent or output:
-        key = f"cursor:{bubble.get('usageUuid') or id}"
-        session.requests[key] = Request(time or 0.0, model or UNATTRIBUTED, sent, output)
+        session.requests[f"cursor:{id}"] = Request(time or 0.0, model or UNATTRIBUTED, sent, output)
 
 
 def _call(tool: Json, database: sqlite3.Connection) -> ToolCall:
@@ -114,7 +108,7 @@ def _call(tool: Json, database: sqlite3.Connection) -> ToolCall:
     call.failed = bool(status in ("error", "cancelled") or is_refused or result.get("exitCode"))
     call.ran = not is_refused
     call.child_id = as_text(as_object(tool.get("additionalData")).get("subagentComposerId")) or None
-    note_effects(call)
+    call.edits = edits_of(call)
     if call.edits and (made := _made(path_in(call), result, database)):
         call.edits, result = (made,), {"output": ""}
     if status not in ("loading", "running"):

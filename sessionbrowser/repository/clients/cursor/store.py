@@ -9,14 +9,22 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session, ToolKind
-from sessionbrowser.repository.clients.cursor import composers
-from sessionbrowser.repository.clients.cursor.transcripts import read_cli_chat, read_transcript
+from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.clients.shared.editors import user_folders
+from sessionbrowser.repository.files import look_at
 from sessionbrowser.repository.formats.sqlite import database_files, scan_rows
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
+_VARIABLES = ("CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR")
 _EDITOR_DATABASE = "globalStorage/state.vscdb"
+# A row that is written again gets a new rowid, so the index of keys tells of changes to bubbles.
+_LISTING = """
+    SELECT substr(key, 14), NULL, rowid, length(value), (
+        SELECT count(*) || ':' || total(bubble.rowid) FROM cursorDiskKV bubble
+        WHERE bubble.key > 'bubbleId:' || substr(chat.key, 14) || ':'
+            AND bubble.key < 'bubbleId:' || substr(chat.key, 14) || ';')
+    FROM cursorDiskKV chat WHERE key > 'composerData:' AND key < 'composerData;' AND value IS NOT NULL"""
 
 
 class CursorStore(WholeStore):
@@ -43,18 +51,25 @@ class CursorStore(WholeStore):
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
-        moved = map(environment.folder, ("CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR"))
+        moved = map(environment.folder, _VARIABLES)
         settings = environment.xdg("XDG_CONFIG_HOME", ".config") / "cursor"
         return [
             *filter(None, moved),
             environment.home / cls.home_folder,
             *([settings] if os.path.isdir(settings / "chats") else []),
-            *user_folders(environment, ("Cursor", "Cursor Nightly")),
+            *user_folders(environment, ("Cursor",)),
         ]
 
     def scan(self, problems: list[Problem]) -> list[Source]:
         database = str(self.root / _EDITOR_DATABASE)
-        return super().scan(problems) + scan_rows(database, "composer", composers.LISTING, problems)
+        return super().scan(problems) + scan_rows(database, "composer", _LISTING, problems)
+
+    def glance(self) -> str | None:
+        """It spares a query that goes through every chat in the editor's database."""
+        problems: list[Problem] = []
+        stamps = sorted([source.key, source.stamp] for source in super().scan(problems))
+        database = [file and file.stamp for file in map(look_at, map(str, self.watched_files()))]
+        return None if problems else str(checksum_of([stamps, database]))
 
     def side_files(self, path: str) -> Iterable[str]:
         return [f"{path}-wal", str(Path(path).with_name("meta.json"))] if path.endswith(".db") else []
@@ -67,8 +82,11 @@ class CursorStore(WholeStore):
         return "agent-transcripts" in path or "store.db" in path or "state.vscdb" in path
 
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
+        from sessionbrowser.repository.clients.cursor import composers, transcripts
+
         if source.details is None:
-            return [(read_cli_chat if source.path.endswith(".db") else read_transcript)(source.path, log)]
+            read = transcripts.read_cli_chat if source.path.endswith(".db") else transcripts.read_transcript
+            return [read(source.path, log)]
         session = composers.read_composer(source.path, source.details, log)
         if session.messages and not session.project:
             session.project = self._composer_folders.get(session.id)
@@ -76,11 +94,13 @@ class CursorStore(WholeStore):
 
     @cached_property
     def _composer_folders(self) -> dict[str, str]:
-        return composers.folders_by_composer(self.root)
+        from sessionbrowser.repository.clients.cursor.composers import folders_by_composer
+
+        return folders_by_composer(self.root)
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         is_usual = self.root in self.default_roots(self.environment)
-        return {} if is_usual else {"CURSOR_CONFIG_DIR": str(self.root)}
+        return {} if is_usual else dict.fromkeys(_VARIABLES, str(self.root))
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         if session.relation == "subagent":

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from sessionbrowser.model import Kind, Message, ToolCall
-from sessionbrowser.repository.clients.cursor.tools import note_effects, path_in
+from sessionbrowser.repository.clients.cursor.tools import edits_of, follow_todos, path_in
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.formats import sqlite
@@ -28,9 +28,15 @@ _TIMESTAMP = re.compile(r"<timestamp>\w+, (.+?) \(UTC(?:([+-])(\d+)(?::(\d+))?)?
 _WORKSPACE = re.compile(r"^Workspace Path: (.+)", re.MULTILINE)
 _SUMMARY = "[Previous conversation summary]"
 _FAILED = re.compile(r"Error\b|Rejected\b|Exit code: -?[1-9]")
+_FOLLOW_UPS = ("Briefly inform the user about the task result", "Perform any necessary follow-up actions")
 _SPEAKER = re.compile(r"^(user|assistant|A):[ \t]*$", re.MULTILINE)
-_MARKED = re.compile(r"^\[(Thinking|Tool call|Tool result)\] ?(.*)((?:\n(?:[ \t].*|$))*)", re.MULTILINE)
+_TAGGED_SPEAKER = re.compile(r"^(user(?=:\n[<\[])|assistant|A):$", re.MULTILINE)
+_MARK = re.compile(r"^\[(Thinking|Tool call|Tool result)\] ?", re.MULTILINE)
+_INDENTED = re.compile(r".*(?:\n(?:[ \t].*|$))*", re.MULTILINE)
+_THOUGHT = re.compile(r"<think>(.*?)</think>", re.DOTALL)
 _ARGUMENT = re.compile(r"^  (\w+)(?:: ?|=)", re.MULTILINE)
+# A file's text can look like arguments too.
+_EDIT_ARGUMENT = re.compile(r"^  (path|contents|old_string|new_string|replace_all)(?:: ?|=)", re.MULTILINE)
 
 
 def read_transcript(path: str, log: ReadLog) -> ParsedSession:
@@ -47,6 +53,7 @@ def read_transcript(path: str, log: ReadLog) -> ParsedSession:
             elif error := as_text(record.get("error")):
                 time = session.messages[-1].time if session.messages else None
                 session.messages.append(Message(Kind.ERROR, error, time=time))
+    follow_todos(session.messages)
     calls = [message.tool for message in session.messages if message.tool]
     for call in calls:
         call.output = call.output or ""  # Whether it worked is not recorded, so its edits are taken as made.
@@ -77,6 +84,7 @@ def read_cli_chat(path: str, log: ReadLog) -> ParsedSession:
         with log.record():
             message = as_object(parse_arguments(blob))
             _take(session, message.get("role"), _as_blocks(message.get("content")), log)
+    follow_todos(session.messages)
     if session.messages:
         session.messages[-1].time = as_time(about.get("updatedAtMs")) or session.messages[-1].time
     return session
@@ -123,7 +131,7 @@ def _take(session: ParsedSession, role: Any, content: Any, log: ReadLog) -> None
             log.unknown(unknown_block_type(message))
         elif message.tool and message.kind is Kind.TOOL:
             message.tool.id = message.tool.id or f"{session.id}:{len(session.messages)}"
-            note_effects(message.tool)
+            message.tool.edits = edits_of(message.tool)
         if message.text or message.tool:
             session.messages.append(message)
 
@@ -132,7 +140,8 @@ def _asked(text: str, session: ParsedSession) -> Message:
     if text.startswith(_SUMMARY):
         return Message(Kind.COMPACTION, text)
     query = _QUERY.search(text)
-    if not (typed := query[1].strip() if query else _CONTEXT.sub("", text).strip()):
+    typed = query[1].strip() if query else _CONTEXT.sub("", text).strip()
+    if not typed or typed.startswith(_FOLLOW_UPS):
         return Message(Kind.NOTICE, text)
     return Message(Kind.TASK if session.relation == "subagent" else Kind.PROMPT, typed)
 
@@ -151,7 +160,7 @@ def _time_in(text: str) -> float | None:
 def _text_records(path: str, log: ReadLog) -> Iterator[Json]:
     """The older, plain form, as records of the newer."""
     text = read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    before, *turns = _SPEAKER.split(text)
+    before, *turns = (_TAGGED_SPEAKER if "<user_query>" in text else _SPEAKER).split(text)
     if before.strip() and not turns:
         log.problem("is not a transcript")
     for speaker, said in zip(turns[::2], turns[1::2], strict=True):
@@ -160,19 +169,33 @@ def _text_records(path: str, log: ReadLog) -> Iterator[Json]:
 
 
 def _text_blocks(said: str) -> Iterator[Json]:
-    first, *rest = _MARKED.split(said)
-    yield {"type": "text", "text": first}
-    for mark, head, body, prose in zip(*(rest[start::4] for start in range(4)), strict=True):
+    first, *rest = _MARK.split(said)
+    for number, text in enumerate(_THOUGHT.split(first)):
+        yield {"type": "thinking", "thinking": text.strip()} if number % 2 else {"type": "text", "text": text}
+    for mark, text in zip(rest[::2], rest[1::2], strict=True):
+        if mark == "Tool call":
+            name, _, arguments = text.partition("\n")
+            yield {"type": "tool_use", "name": name.strip(), "input": _arguments(name.strip(), arguments)}
+            continue
+        own = found[0] if (found := _INDENTED.match(text)) else ""
         if mark == "Thinking":
-            yield {"type": "thinking", "thinking": (head + body).strip()}
-        elif mark == "Tool call":
-            if not body.endswith("\n"):  # No blank line ended it: a value's later lines are not indented.
-                body, prose = body + prose, ""
-            _, *fields = _ARGUMENT.split(body)
-            values = (value.rstrip("\n") for value in fields[1::2])
-            given = dict(zip(fields[::2], values, strict=True)) or parse_arguments(body.strip())
-            yield {"type": "tool_use", "name": head.strip(), "input": given}
-        yield {"type": "text", "text": prose}
+            yield {"type": "thinking", "thinking": own.strip()}
+        yield {"type": "text", "text": text[len(own) :]}
+
+
+def _arguments(tool: str, text: str) -> Any:
+    """A value's later lines are not indented, so it runs to the next name."""
+    found: Json = {}
+    name = ""
+    for line in text.rstrip("\n").split("\n"):
+        start = (_EDIT_ARGUMENT if tool in ("Write", "StrReplace") else _ARGUMENT).match(line)
+        if start and start[1] not in found:
+            name = start[1]
+            found[name] = line[start.end() :]
+        elif name:
+            found[name] += f"\n{line}"
+    is_raw = not found or text.lstrip().startswith(("{", "*** Begin Patch"))
+    return parse_arguments(text.strip()) if is_raw else found
 
 
 def _folder_named(name: str, calls: list[ToolCall]) -> str | None:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session
-from sessionbrowser.repository.clients.qwen.records import Chat, read_old_chat
 from sessionbrowser.repository.clients.shared.processes import has_run_since
 from sessionbrowser.repository.fields import as_count, as_object, as_text
 from sessionbrowser.repository.source import Source, matching
@@ -46,6 +45,8 @@ class QwenStore(WholeStore):
         return [path.removesuffix(".jsonl") + ".meta.json"] if _is_subagent(path) else []
 
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
+        from sessionbrowser.repository.clients.qwen.records import Chat, read_old_chat
+
         path = Path(source.path)
         if path.suffix == ".json":
             return [read_old_chat(as_object(log.document(source.path)), path.stem)]

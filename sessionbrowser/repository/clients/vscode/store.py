@@ -9,7 +9,6 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Session, ToolKind
 from sessionbrowser.repository.clients.shared.editors import VS_CODE, user_folders, workspace_folder
-from sessionbrowser.repository.clients.vscode.requests import read_chat
 from sessionbrowser.repository.fields import Json, as_object
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
@@ -32,6 +31,9 @@ class VSCodeStore(WholeStore):
         **dict.fromkeys(("grep_search", "file_search", "semantic_search"), ToolKind.SEARCH),
         **dict.fromkeys(("copilot_findTextInFiles", "copilot_findFiles"), ToolKind.SEARCH),
         **dict.fromkeys(("fetch_webpage", "copilot_fetchWebPage"), ToolKind.WEB),
+        **dict.fromkeys(
+            ("copilot_replaceString", "copilot_multiReplaceString", "copilot_applyPatch"), ToolKind.EDIT
+        ),
         "manage_todo_list": ToolKind.TODO,
     }
     context_tokens = 128_000
@@ -52,6 +54,8 @@ class VSCodeStore(WholeStore):
         return "chatsessions" in path.lower() or path.endswith("workspace.json")
 
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
+        from sessionbrowser.repository.clients.vscode.requests import read_chat
+
         is_log = source.path.endswith(".jsonl")
         chat = _replay(source.path, log) if is_log else as_object(log.document(source.path))
         if chat and type(chat.get("requests")) is not list:

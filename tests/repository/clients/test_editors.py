@@ -1,0 +1,184 @@
+"""The clients that live in an editor: VS Code's chat, Cursor, Cline and Kilo Code."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from sessionbrowser import Library
+from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.model import Kind, Todo
+from sessionbrowser.repository.clients.shared.editors import workspace_folder
+
+CLINE_TASK, KILO_TASK = "1798582857120", "3f2b8c1e-5a47-4d09-b6e3-7c9d0e1f2a33"
+COMPOSER = "dddddddd-1111-4222-8333-dddddddddddd"
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("about", "folder"),
+    [
+        ({"folder": "file:///code/my%20shop"}, "/code/my shop"),
+        ({"folder": "file:///c%3A/code/shop"}, "C:\\code\\shop"),
+        ({"folder": "vscode-remote://wsl%2Bubuntu/home/dev/shop"}, "/home/dev/shop"),
+        ({"workspace": "file:///code/all.code-workspace"}, "/code"),
+        ({}, None),
+    ],
+)
+def test_a_workspace_s_folder(about, folder):
+    assert workspace_folder(about) == folder
+
+
+@pytest.mark.parametrize(
+    ("place", "variable"),
+    [
+        ("AppData/Roaming/VSCodium", None),
+        (".vscode-server/data", None),
+        ("Library/Application Support/Cursor", None),
+        ("elsewhere/Code - Insiders", "XDG_CONFIG_HOME"),
+    ],
+)
+def test_an_extension_s_tasks_are_found_in_any_editor(home, place, variable):
+    home.add_recording("cline-2.18.0")
+    shutil.move(home.path / ".cline/data", home.path / place / "User/globalStorage/saoudrizwan.claude-dev")
+    with Library(home.environment(**{variable: str(home.path / "elsewhere")} if variable else {})) as library:
+        assert library.session(CLINE_TASK).user_prompts == 2
+        with pytest.raises(SessionBrowserError, match="History view"):
+            library.plan_resume(CLINE_TASK)
+
+
+def test_a_task_with_no_times_or_no_shown_messages_keeps_its_order(home):
+    home.add_recording("cline-2.18.0")
+    sent = home.path / f".cline/data/tasks/{CLINE_TASK}/api_conversation_history.json"
+
+    def story():
+        messages = library.transcript(CLINE_TASK).messages([Kind.PROMPT, Kind.TOOL])
+        return [(m.tool.name, m.tool.failed, m.turn) if m.tool else m.text for m in messages]
+
+    with home.library() as library:
+        whole = story()
+        sent.write_text(json.dumps([record | {"ts": None} for record in json.loads(sent.read_text())]))
+        assert story() == whole
+        sent.with_name("ui_messages.json").unlink()
+        assert story() == whole and library.session(CLINE_TASK).tokens is None
+
+
+def test_kilo_s_subtask_is_a_subagent(home):
+    home.add_recording("kilo-5-synthetic")
+    history = json.dumps({"taskHistory": [{"id": KILO_TASK, "parentTaskId": "top", "mode": "code"}]})
+    with (
+        closing(sqlite3.connect(home.path / ".config/Code/User/globalStorage/state.vscdb")) as database,
+        database,
+    ):
+        database.execute("CREATE TABLE ItemTable AS SELECT 'kilocode.kilo-code' key, ? value", (history,))
+    with home.library() as library:
+        session = library.session(KILO_TASK)
+        assert (session.parent_id, session.agent, session.user_prompts) == ("top", "code", 1)
+
+
+def test_vs_code_s_edits_count_only_if_they_were_made(home):
+    def call(id, path):
+        arguments = json.dumps({"filePath": path, "oldString": "a", "newString": "b"})
+        return {"id": id, "name": "replace_string_in_file", "arguments": arguments}
+
+    def group(path):
+        return {"kind": "textEditGroup", "uri": {"scheme": "file", "path": path}, "edits": [[]]}
+
+    rounds = [{"toolCalls": [call("1", "/no-result.py"), call("2", "/never-ran.py"), call("3", "/same.py")]}]
+    results = {"3": {"content": [{"value": "Input and output are identical"}]}}
+    requests = [
+        {
+            "message": {"text": "Edit them"},
+            "response": [group("/no-result.py")],
+            "result": {"metadata": {"toolCallRounds": rounds, "toolCallResults": results}},
+        },
+        {
+            "message": {"text": "@agent Continue"},
+            "confirmation": "Continue",
+            "response": [group("/outside.py")],
+        },
+        {
+            "message": {"text": "More"},
+            "shouldBeRemovedOnSend": {"requestId": "r"},
+            "response": [group("/undone.py")],
+        },
+    ]
+    write(
+        home.path / ".config/Code/User/workspaceStorage/a/chatSessions/s1.json",
+        json.dumps({"requests": requests}),
+    )
+    with home.library() as library:
+        session = library.session("s1")
+        assert (session.files_changed, session.user_prompts) == (["/no-result.py", "/outside.py"], 1)
+
+
+def test_cursor_s_plain_transcript_and_the_folder_that_it_is_named_for(home):
+    project = home.project("my-shop.v2")
+    slug = "".join(letter if letter.isalnum() else "-" for letter in str(project)).strip("-")
+    text = """user:
+<user_query>
+Add the settings.
+</user_query>
+
+assistant:
+[Tool call] TodoWrite
+  todos: [{"id":"1","content":"Add them","status":"pending"}]
+[Tool call] Write
+  path: a.yml
+  contents: server:
+  path: /srv
+
+user:
+  name: x
+[Tool call] TodoWrite
+  todos: [{"id":"1","status":"completed"}]
+  merge: true
+
+[Tool result] Write
+
+user:
+<user_query>Briefly inform the user about the task result.</user_query>
+"""
+    write(home.path / f".cursor/projects/{slug}/agent-transcripts/s1.txt", text.replace("\n", "\r\n"))
+    with home.library() as library:
+        session, transcript = library.session("s1"), library.transcript("s1")
+        assert (session.project, session.user_prompts, session.tokens) == (str(project), 1, None)
+        (edit,) = (edit for message in transcript.messages([Kind.TOOL]) for edit in message.tool.edits)
+        assert (edit.path, edit.after) == ("a.yml", "server:\n  path: /srv\n\nuser:\n  name: x")
+        assert transcript.todos == [Todo("Add them", "completed")]
+
+
+def test_cursor_s_database_is_followed_while_the_editor_writes(home):
+    home.add_recording("cursor-synthetic")
+    path = home.path / ".config/Cursor/User/globalStorage/state.vscdb"
+    with home.library() as library, closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as editor:
+        editor.execute("PRAGMA journal_mode = WAL")
+        assert library.messages(COMPOSER, "assistant")
+        row = f"bubbleId:{COMPOSER}:b4", json.dumps({"type": 2, "text": "Streamed on."})
+        editor.execute("INSERT INTO cursorDiskKV VALUES (?, ?)", row)
+        editor.execute("BEGIN IMMEDIATE")
+        assert list(library.messages(COMPOSER, "assistant"))[-1].text == "Streamed on."
+
+
+@pytest.mark.parametrize(
+    ("recording", "id", "command"),
+    [
+        ("copilot-1.0.32", "65e19aca", "copilot --resume"),
+        ("cursor-synthetic", "aaaaaaaa", "cursor-agent --resume"),
+        ("cline-3.0.76", "1798582972387_aj5eq", "cline --id"),
+        ("cline-2.18.0", CLINE_TASK, "cline --taskId"),
+        ("kilo-7.7.9", "ses_d3c1ae", "kilo -s"),
+        ("qwen-0.5.0", "6739dc1e", "qwen --resume"),
+    ],
+)
+def test_the_command_that_resumes(home, recording, id, command):
+    home.add_recording(recording)
+    with home.library() as library:
+        launch = library.plan_resume(id)
+        assert (launch.argv, launch.env) == ((*command.split(), library.session(id).id), {})
