@@ -206,7 +206,7 @@ def _session(id: str, facts: Json, records: list[Json], ledger: list[Json], log:
 
 def _request(usage: Json, time: float, model: str) -> Request:
     sent, output, read, written = (as_count(usage.get(count)) for count in _COUNTS)
-    fresh, cost = max(0, sent - read - written), as_cost(usage.get("cost"))
+    fresh, cost = max(0, sent - read - written), as_cost(usage.get("cost")) or None
     return Request(time, model or UNATTRIBUTED, fresh, output, 0, read, written, cost=cost)
 
 

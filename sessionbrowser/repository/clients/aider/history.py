@@ -13,6 +13,7 @@ from enum import Enum, auto
 from sessionbrowser.model import FileEdit, Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.clients.aider.edits import edits_in
+from sessionbrowser.repository.fields import as_cost
 from sessionbrowser.repository.whole import ParsedSession
 
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) *$", re.MULTILINE)
@@ -222,6 +223,6 @@ class _Chat:
             output=counts.get("received", 0),
             cache_read=read,
             cache_write=written,
-            cost=float(cost[1]) if cost else None,
+            cost=as_cost(cost and cost[1]) or None,
         )
         self.session.records_usage = True
