@@ -16,8 +16,9 @@ from sessionbrowser import Filters, Library
 from sessionbrowser.base import dates
 from sessionbrowser.base.config import Settings
 from sessionbrowser.demo.history import write_history
-from sessionbrowser.index.search.query import FILTER_NAMES, STATES, parse_query
+from sessionbrowser.index.search.query import parse_query
 from sessionbrowser.model import Kind
+from sessionbrowser.model.filters import FILTER_NAMES, STATES
 from sessionbrowser.model.search import PLACES
 from sessionbrowser.tui.shell.key_reference import keymap_problems
 from sessionbrowser.tui.shell.keys import Keymap
@@ -279,7 +280,7 @@ def test_the_roots_are_where_the_code_looks_and_the_variables_move_them(home):
     (elsewhere := home.project("moved") / "here").touch()
     for client, _, variables, _ in table:
         for variable in filter(str.isupper, spans(variables)):
-            stores = Library(home.environment(**{variable: str(elsewhere)})).stores
+            stores = Library(home.environment(**{variable: str(elsewhere)})).workspace.stores
             own = [store for store in stores if f"`{store.client}`" == client]
             watched = [path for store in own for path in (*store.watched_folders(), *store.watched_files())]
             assert any(path.is_relative_to(elsewhere) for path in watched), variable
