@@ -49,8 +49,15 @@ def _run_to_the_end(command: Callable[[], object]) -> None:
     except SystemExit as leaving:  # It is how click ends, whether or not the command succeeded.
         if leaving.code:
             raise
-    for step in after_success:
-        step()
+    sys.stdout.flush()
+    if after_success and sys.stdout is sys.__stdout__:
+        _drop_output()  # So that a program that reads it through a pipe need not wait for what follows.
+    run_last_steps()
+
+
+def run_last_steps() -> None:
+    while after_success:
+        after_success.pop(0)()
 
 
 def _complain(message: str) -> None:
@@ -59,5 +66,9 @@ def _complain(message: str) -> None:
 
 
 def leave_unflushed(status: int) -> NoReturn:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _drop_output()
     sys.exit(status)
+
+
+def _drop_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

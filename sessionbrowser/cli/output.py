@@ -10,11 +10,12 @@ from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.base.text import one_line
 from sessionbrowser.cli.errors import after_success
 from sessionbrowser.cli.views.progress import show_progress
+from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.model.encoding import encode_json
 
 
-def open_library() -> Library:
+def open_library(*, keep_all: bool = False) -> Library:
     """On a terminal, it shows the progress of any indexing that a command has to wait for."""
     library = Library()
     for problem in unknown_settings(library.workspace.settings):
@@ -22,7 +23,27 @@ def open_library() -> Library:
     if sys.stderr.isatty():
         library.workspace.on_progress = show_progress
     after_success.append(lambda: _warn_of_troubles(library))
+    keep_afterwards(library, keep_all)
     return library
+
+
+def keep_afterwards(library: Library, keep_all: bool = False) -> None:
+    """Once the command has answered, copy the sessions that are soon due, or every one."""
+    after_success.append(lambda: _keep(library, keep_all))
+
+
+def _keep(library: Library, keep_all: bool) -> None:
+    automatic = library.copies.automatic
+    try:
+        report = automatic.copy_all() if keep_all else automatic.copy_due()
+        told = [report.problem(library.environment.tilde), *automatic.take_news()]
+        if report.files_copied and keep_all:
+            told.append(library.keep_status().warning)
+    except (SessionBrowserError, OSError) as error:  # The command itself has succeeded.
+        is_known = cause(error) == library.workspace.user_data_problem()
+        told = [] if is_known else [f"sessionbrowser: Sessions are not being kept. {cause(error)}"]
+    for text in filter(None, told):
+        warn(text)
 
 
 def _warn_of_troubles(library: Library) -> None:

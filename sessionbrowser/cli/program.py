@@ -51,6 +51,7 @@ GROUPS = {
         "keep": "copies:keep",
         "restore": "copies:restore",
         "forget": "copies:forget",
+        "secrets": "secrets:secrets",
     },
     "Set up": {
         "setup": "setup:setup",

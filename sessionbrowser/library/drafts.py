@@ -7,10 +7,13 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
+from tempfile import gettempdir
 from typing import ClassVar, Literal
 
 from sessionbrowser.analysis.forks.handover import LAST_MESSAGES, handover
 from sessionbrowser.analysis.forks.retelling import Retelling, count_marks, retell
+from sessionbrowser.base.drafts import writing_in
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.library.notes import Notes
@@ -83,7 +86,10 @@ class Draft(ABC):
         plan = self.plan()
         if plan.obstacle:
             raise SessionBrowserError(plan.obstacle)
-        id = self._write(NewSession(plan.title, plan.folder, plan.agent))
+        cache_dir = self.parts.workspace.environment.cache_dir
+        # A client that imports the session gets it through the temporary folder.
+        with writing_in(cache_dir, self.store.root, below=True), writing_in(cache_dir, Path(gettempdir())):
+            id = self._write(NewSession(plan.title, plan.folder, plan.agent))
         # Asked again, as only writing shows that some sessions cannot be copied as they are.
         plan = self.plan()
         key, notes = f"{plan.client}:{id}", list(plan.notes)
@@ -113,6 +119,7 @@ class Draft(ABC):
                 None,
                 f"It is not listed here: see exclude_projects. Open it in {self.store.label}.",
             )
+        parts.launcher.keep_before_start(child)
         launch = parts.launcher.plan_resume(child, folder=plan.folder, arguments=self._arguments())
         obstacles = parts.launcher.resume_obstacles(child, folder=plan.folder)
         # The plan has told of a missing folder, and a new file only looks as if a client had it open.

@@ -12,6 +12,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.library.copies import Copies
+from sessionbrowser.library.copies.policy import OFF_VARIABLE
 from sessionbrowser.library.demo import demo_environment
 from sessionbrowser.library.diffs import Diffs
 from sessionbrowser.library.drafts import Parts
@@ -25,6 +26,7 @@ from sessionbrowser.library.provenance.part import Provenance
 from sessionbrowser.library.reports import Reports
 from sessionbrowser.library.resume import Launcher
 from sessionbrowser.library.search import Finder
+from sessionbrowser.library.secrets import Secrets
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.setup import Registrar
 from sessionbrowser.library.state import States
@@ -75,14 +77,15 @@ class Library:
         workspace.keys_of_commit = lambda hash: self.provenance.keys_of_commit(hash)
         self.usage = Usage(workspace, catalog, self.finder, self.task_links, self.provenance)
         self.exports = Exports(workspace, catalog)
-        self.copies = Copies(workspace, catalog)
-        self.launcher = Launcher(workspace, catalog, self.copies)
         self.states = States(workspace, catalog)
+        self.copies = Copies(workspace, catalog, self.states)
+        self.scanner = Secrets(workspace, catalog)
+        self.launcher = Launcher(workspace, catalog, self.copies)
         self.reports = Reports(workspace, catalog, self.usage, self.states)
         self.forks = Forks(Parts(workspace, catalog, self.launcher, self.notes, self.states, self.provenance))
         self.hooks = Hooks(workspace, self.states)
         self.registrar = Registrar(workspace)
-        self.upkeep = Upkeep(workspace, catalog)
+        self.upkeep = Upkeep(workspace, catalog, self.copies)
         self.watcher = Watcher(lambda: workspace.stores, workspace.own_files, catalog.latest_paths)
 
     @classmethod
@@ -92,7 +95,6 @@ class Library:
         with demo_environment() as environment, cls(environment, auto_refresh=auto_refresh) as library:
             library.workspace.is_demo = True
             library.update_index()
-            library.copies.take_keep_offer()  # Made-up sessions need no saving.
             yield library
 
     @classmethod
@@ -103,7 +105,7 @@ class Library:
 
         environment = environment or Environment()
         with TemporaryDirectory(prefix="sessionbrowser-open-", ignore_cleanup_errors=True) as folder:
-            own = Environment(environment.variables, environment.cwd)
+            own = Environment(environment.variables | {OFF_VARIABLE: "1"}, environment.cwd)
             own.cache_dir, own.data_dir = Path(folder, "cache"), Path(folder, "data")
             with cls(own) as library:
                 types = library.workspace.store_types.values()
@@ -174,6 +176,7 @@ class Library:
     keep_status = _forward("copies", Copies.keep_status)
     restore = _forward("copies", Copies.restore)
     forget = _forward("copies", Copies.forget)
+    secrets = _forward("scanner", Secrets.secrets)
 
     state = _forward("states", States.state)
     state_block = _forward("states", States.state_block)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from shutil import which
 
@@ -73,12 +74,17 @@ class Launcher:
     def prepare_resume(
         self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
     ) -> Launch:
-        """`plan_resume` for a client that is about to start: a kept session is restored first."""
+        """`plan_resume` for a client that starts now: a kept session is restored, and any other copied."""
         session = self.catalog.as_listed(session)
         launch = self.plan_resume(session, folder=folder, arguments=arguments)
         if session.kept and (session := self.catalog.fresh(session)).kept:
             self.copies.restore(session)
+        self.keep_before_start(session)
         return launch
+
+    def keep_before_start(self, session: Session) -> None:
+        with suppress(SessionBrowserError):  # It must not stop the client. The next command says why.
+            self.copies.automatic.copy_opened(session)
 
     def _why_not_resume(self, session: Session, store: Store, source: Source) -> Obstacle | None:
         if self.workspace.sent:

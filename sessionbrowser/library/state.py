@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -97,6 +97,29 @@ class States:
             removed.append(path)
         return removed
 
+    def erase(self, sessions: Iterable[Session]) -> None:
+        """Remove all that we stored of their state, here and in their projects."""
+        for session in sessions:
+            folders = [self._own_state_folder, *self._state_folders(session.project)]
+            for path in [*(folder / file_name(session.id) for folder in folders), self._refined(session.key)]:
+                try:
+                    state_files.erase(path)
+                except OSError as error:
+                    raise UserDataError(f"Cannot remove {path}: {cause(error)}.") from error
+
+    def erase_unlisted(self) -> bool:
+        """Remove the states in our data folder whose sessions are gone. Returns whether there was any."""
+        own, names = self._own_state_folder, self.workspace.index.values("id, key")
+        listed = {path for id, key in names for path in (own / file_name(id), self._refined(key))}
+        unlisted = {*own.glob("*.json"), *own.glob("refined/*.json")} - listed
+        for path in unlisted:
+            with suppress(OSError):
+                state_files.erase(path)
+        return not all(path.exists() for path in unlisted)
+
+    def _refined(self, key: str) -> Path:
+        return self._own_state_folder / "refined" / file_name(key)
+
     def log_state(self, level: str, message: str) -> None:
         """Add a line to `state.log` in our data folder. `level` is debug, info, warning or error."""
         if LOG_LEVELS.index(level) >= LOG_LEVELS.index(self.state_settings.log_level):
@@ -122,7 +145,7 @@ class States:
         self, state: WorkingState, transcript: Transcript, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
         key, known = transcript.session.key, None
-        path = self._own_state_folder / "refined" / state_files.file_name(key)
+        path = self._refined(key)
         with suppress(UserDataError):  # A damaged one is only asked for again.
             known = Refinement.restore(state_files.read_document(path).get("refinement"), transcript)
         wanted = asking == "always" or (asking == "unless resting" and dates.now() > self._model_rests_until)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.health import diagnose
+from sessionbrowser.library.copies import Copies
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
-from sessionbrowser.model.diagnosis import Diagnosis
+from sessionbrowser.model.diagnosis import Diagnosis, Exclusion
 
 
 class Upkeep:
-    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
-        self.workspace, self.catalog = workspace, catalog
+    def __init__(self, workspace: Workspace, catalog: Catalog, copies: Copies) -> None:
+        self.workspace, self.catalog, self.copies = workspace, catalog, copies
 
     def update_index(self, *, rebuild: bool = False) -> int:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
@@ -21,7 +24,7 @@ class Upkeep:
             self.workspace.index.discard()
         self.workspace.index.look_at_folders_again()
         self.catalog.refresh()
-        self.workspace.index.purge()
+        self.copies.eraser.erase_deleted()
         self.workspace.index_tool_text()
         if problem := self.workspace.index.problem():
             raise SessionBrowserError(problem)
@@ -31,4 +34,17 @@ class Upkeep:
         """What was found in each root, what was skipped and why, and the state of the index."""
         self.catalog.refresh()
         found = self.workspace.index.use(lambda database: diagnose(self.workspace.index, database))
-        return replace(found, plugin_problems=self.workspace.plugin_problems)
+        return replace(
+            found,
+            plugin_problems=self.workspace.plugin_problems,
+            settings_problems=unknown_settings(self.workspace.settings),
+            exclusions=self._exclusions(),
+        )
+
+    def _exclusions(self) -> list[Exclusion]:
+        sql = "SELECT excluded, count(DISTINCT key) FROM sources WHERE excluded NOT NULL GROUP BY excluded"
+        hidden = self.workspace.index.use(lambda database: database.rows(sql))
+        return [
+            Exclusion(rule, sum(count for project, count in hidden if is_excluded(project, patterns)))
+            for rule, patterns in self.workspace.exclusions.items()
+        ]

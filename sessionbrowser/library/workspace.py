@@ -14,6 +14,7 @@ from sessionbrowser.analysis.cost.prices import Prices
 from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.base.machines import Machine, read_machines
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError, UserDataError
+from sessionbrowser.index.db.exclusion import read_rules
 from sessionbrowser.index.index import Index
 from sessionbrowser.index.refresh.pipeline import Inputs
 from sessionbrowser.library.annotations import UserAnnotations
@@ -44,7 +45,8 @@ class Workspace:
         environment, file = self.environment, self.environment.config_dir / "config.toml"
         stamp, settings = _stamp(file), Settings.load(file)
         stores = find_stores(self.store_types, environment, settings)
-        excluded = _exclusions(settings, environment)
+        self.exclusions = read_rules(settings, environment)
+        excluded = [pattern for patterns in self.exclusions.values() for pattern in patterns]
         prices = Prices(settings, environment.cache_dir)
         self.settings, self.stores, self.prices, self._settings_stamp = settings, stores, prices, stamp
         self.kept = KeptStores(environment, self.store_types, stores)
@@ -163,16 +165,6 @@ def from_one_build(
         return method(part, *arguments, **options)
 
     return ask
-
-
-def _exclusions(settings: Settings, environment: Environment) -> list[str]:
-    """Clients record a project's real path, and a person may name it through a symlink."""
-    settings.refuse_strays("exclude_projects", like="exclud")  # A slip would show what is to be hidden.
-    rules = []
-    for rule in settings.strings("exclude_projects"):
-        path = environment.path(rule)
-        rules += [rule] if rule.startswith("*") else [str(path), os.path.realpath(path)]
-    return list(dict.fromkeys(rules))
 
 
 def never() -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from sessionbrowser.model.session import Problem, Session
 
 @dataclass(frozen=True, slots=True)
 class KeepStatus:
-    automatic: bool  # The browser keeps sessions in the background.
+    automatic: bool  # Sessions are kept without being asked for.
     clients: Sequence[str]  # Those of which every session is kept.
     path: str
     bytes: int
@@ -43,6 +43,14 @@ class KeepReport:
     set_aside: list[str] = field(default_factory=list)  # Folders with the copy from before a rewrite.
     problems: list[Problem] = field(default_factory=list)
 
+    def problem(self, shown: Callable[[str], str]) -> str | None:
+        """One line for all that could not be copied. `shown` shortens a path."""
+        if not self.problems:
+            return None
+        first, more = self.problems[0], len(self.problems) - 1
+        others = f" Nor can {plural(more, 'more file')}: keep --json lists them." if more else ""
+        return f"{shown(first.path)} {first.cause}.{others}"
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"problems": [problem.to_json() for problem in self.problems]}
 
@@ -65,9 +73,10 @@ class Forgotten:
 
     def summary(self, client_label: str) -> str:
         if not self.still_listed:
-            return "The session is forgotten: our copy and its text in the index are gone."
+            return "The session is forgotten: no file of ours holds its text."
         done = "Our copy is deleted, and the" if self.files else "There was no copy. The"
-        return f"{done} session will not be kept. It stays listed while {client_label} has it."
+        listed = f"It stays listed while {client_label} has it, and so is indexed again."
+        return f"{done} session will not be kept. {listed}"
 
     def to_json(self) -> dict[str, Any]:
         session = self.session

@@ -39,10 +39,18 @@ class IndexReport:
 
 
 @dataclass(frozen=True, slots=True)
+class Exclusion:
+    rule: str  # As `exclude_projects` has it.
+    sessions: int  # How many it hides, subagents included.
+
+
+@dataclass(frozen=True, slots=True)
 class Diagnosis:
     stores: Sequence[StoreReport]
     index: IndexReport
     plugin_problems: Sequence[str] = ()  # Stores from other packages that could not be loaded.
+    settings_problems: Sequence[str] = ()
+    exclusions: Sequence[Exclusion] = ()
 
     def to_json(self) -> dict[str, Any]:
         stores = [

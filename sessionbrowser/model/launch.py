@@ -18,12 +18,12 @@ class Launch(NamedTuple):
         """The same as one line to paste into a shell (PowerShell on Windows)."""
         commands = [argv for argv in (self.first, self.argv) if argv]
         if os.name == "nt":
-            steps = [f"cd -LiteralPath {_powershell(self.cwd)}"]
+            steps = [f"cd -LiteralPath {_powershell(self.cwd)}"] if self.cwd else []
             steps += [f"$env:{name} = {_powershell(value)}" for name, value in self.env.items()]
             return "; ".join([*steps, *("& " + " ".join(map(_powershell, argv)) for argv in commands)])
         variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
         steps = [" ".join([*variables, shlex.join(argv)]) for argv in commands]
-        return " && ".join([f"cd {shlex.quote(self.cwd)}", *steps])
+        return " && ".join([f"cd {shlex.quote(self.cwd)}", *steps] if self.cwd else steps)
 
     def to_json(self) -> dict[str, Any]:
         first = {"first": list(self.first)} if self.first else {}

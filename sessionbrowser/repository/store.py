@@ -173,6 +173,10 @@ class Store(ABC):
         """Why the client cannot open this session at all, as a sentence."""
         return None
 
+    def delete_arguments(self, session: Session) -> list[str] | None:
+        """What follows the program's name to delete this session, if it can. It is shown, and never run."""
+        return None
+
     def unarchive_arguments(self, session: Session) -> list[str] | None:
         """What follows the program's name to make this archived session resumable, if it needs that."""
         return None

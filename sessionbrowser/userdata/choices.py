@@ -11,14 +11,14 @@ from sessionbrowser.userdata.database import UserDatabase, set_state, state
 class Choices(NamedTuple):
     sessions: dict[str, bool]  # By key: True was asked for by name, and False was forgotten.
     automatic: bool | None  # None until they say.
-    offered: bool
+    announced: bool  # They were told that sessions are kept.
 
 
 def read_choices(database: UserDatabase) -> Choices:
     with database.reading() as connection:
         sessions = {key: bool(wanted) for key, wanted in connection.execute("SELECT * FROM keep_choices")}
-        automatic, offered = state(connection, "keep_automatic"), state(connection, "keep_offered")
-    return Choices(sessions, None if automatic is None else bool(automatic), bool(offered))
+        automatic, announced = state(connection, "keep_automatic"), state(connection, "keep_announced")
+    return Choices(sessions, None if automatic is None else bool(automatic), bool(announced))
 
 
 def choose_sessions(database: UserDatabase, keys: Iterable[str], wanted: bool) -> None:
@@ -31,6 +31,6 @@ def choose_automatic(database: UserDatabase, automatic: bool) -> None:
         set_state(connection, "keep_automatic", automatic)
 
 
-def note_offer(database: UserDatabase) -> None:
+def note_announcement(database: UserDatabase) -> None:
     with database.writing() as connection:
-        set_state(connection, "keep_offered", True)
+        set_state(connection, "keep_announced", True)

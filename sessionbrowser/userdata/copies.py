@@ -36,16 +36,12 @@ class _Comparison(NamedTuple):
 
 def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) -> Outcome:
     """Bring `copy` up to date. What it holds and the original has lost stays in it, or goes to `aside`."""
-    try:
-        copied = copy.stat().st_mtime_ns
-    except FileNotFoundError:
-        copied = None
-    if copied == _changed(os.stat(original)):
+    if is_current(original, copy):
         return "unchanged"
     with open(original, "rb") as file:
         status = os.fstat(file.fileno())
         settled = abs(time.time() - _changed(status) / 1e9) > _CLOCK_SECONDS
-        held = None if copied is None else _compare(copy, file, checkpoint)
+        held = _compare(copy, file, checkpoint) if copy.exists() else None
         outcome: Outcome = "copied"
         if held is None:
             _write(copy, file, checkpoint)
@@ -63,6 +59,13 @@ def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) 
     with suppress(OSError):  # Without the mark, the next run only compares them again.
         os.utime(copy, ns=(marked, marked))
     return outcome
+
+
+def is_current(original: str, copy: Path) -> bool:
+    try:
+        return copy.stat().st_mtime_ns == _changed(os.stat(original))
+    except OSError:
+        return False
 
 
 def restore_copy(copy: Path, original: Path) -> None:

@@ -3,6 +3,7 @@
     kept/<client>-<digest>/origin     the format version, and the root that it mirrors
     kept/<client>-<digest>/files/     the root's layout, with each file as NAME.kept.zst
     kept/<client>-<digest>/earlier/   copies that a rewrite of the original would have destroyed
+    kept/<client>-<digest>/ledger.json   each session's project, and when its original last changed
 
 They stand on their own, so the copies outlast the user database as well as the index.
 """
@@ -28,7 +29,7 @@ class Mirror:
     def __init__(self, folder: Path, environment: Environment) -> None:
         self.folder, self._environment = folder, environment
         self.client = folder.name.rpartition("-")[0]
-        self.files = folder / "files"
+        self.files, self.ledger = folder / "files", folder / "ledger.json"
 
     def origin(self) -> Path | None:
         """The root that it mirrors, if it says. Raises UserDataError for a newer format."""

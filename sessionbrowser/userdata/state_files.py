@@ -137,6 +137,18 @@ def stale_files(folder: Path) -> Iterator[Path]:
                     yield path
 
 
+def erase(path: Path) -> None:
+    """Remove what we wrote: the file, or our entries in one that holds someone else's."""
+    try:
+        document = read_document(path)
+    except UserDataError:  # Not one of ours, which are always whole.
+        return
+    if _mark(document).get("created") is True and not foreign_part(document):
+        path.unlink()
+    elif _mark(document):
+        save(path, WorkingState(str(document.get("sessionId", "")), 0))
+
+
 def write_own(path: Path, fields: Json) -> None:
     """A file of our own making, which `stale_files` will know."""
     make_private_folder(path.parent)

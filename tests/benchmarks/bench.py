@@ -90,8 +90,13 @@ class Bench:
         if not node.exists():
             node.mkdir()
             (node / "node").symlink_to(self.program("node"))
+        settings = self.scratch / "config" / "sessionbrowser" / "config.toml"
+        if not settings.exists():  # No peer copies sessions.
+            settings.parent.mkdir(parents=True)
+            settings.write_text("[keep]\nautomatic = false\n", encoding="utf-8")
         return {
             "HOME": str(home),
+            "XDG_CONFIG_HOME": str(settings.parent.parent),
             "PATH": str(node),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",

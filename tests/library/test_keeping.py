@@ -154,7 +154,7 @@ def test_forgetting_all_that_share_a_file_leaves_nothing(home):
     library = home.library()
     library.keep()
     shutil.rmtree(home.path / ".gemini")
-    assert [each.still_listed for each in library.copies.forget_each(ids)] == [False, False]
+    assert [each.still_listed for each in library.copies.eraser.forget(ids)] == [False, False]
     assert copies(home) == []
 
 
@@ -214,14 +214,3 @@ def test_copies_in_a_newer_format_are_left_alone(home, deleted):
     with pytest.raises(SessionBrowserError, match="format version 7"):
         library.keep()
     assert files_in(folder) == before
-
-
-def test_the_offer_comes_once_and_only_when_there_is_something_to_lose(home):
-    home.add_session("Fix it", client="codex")
-    library = home.library()
-    library.refresh()
-    assert library.copies.take_keep_offer() == []
-    home.add_session("Fix it", client="gemini")
-    library.refresh()
-    assert library.copies.take_keep_offer() == ["gemini"]
-    assert library.copies.take_keep_offer() == [] and not library.copies.keeps_automatically()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.home import CLIENTS
-from tests.support.secrets import ANTHROPIC, GITHUB
+from tests.support.secrets import ANTHROPIC, GITHUB, PASSWORD
 
 
 @pytest.fixture
@@ -57,3 +57,23 @@ def test_an_export_writes_the_home_folder_as_a_tilde(home, client, format):
     assert "~/notes.txt" in text and "~/code/shop" in text
     if format == "json":
         assert json.loads(text)["session"]["path"].startswith("~/")
+
+
+def test_secrets_lists_each_kind_masked_and_where_to_delete_it(home, leaky):
+    leaky.prompt(f"Again {ANTHROPIC}, with DB_PASSWORD={PASSWORD}")
+    stored = home.add_session(f"Push with {GITHUB}", client="opencode")
+    home.add_session("Nothing here")
+    listed = json.loads(home.run("secrets", "--client", "claude-code", "--json").stdout)
+    assert [(each["session"]["id"], each["secrets"]) for each in listed] == [
+        (
+            leaky.id,
+            [
+                {"kind": "Anthropic key", "turn": 1, "masked": f"sk-ant-••••{ANTHROPIC[-4:]}"},
+                {"kind": "GitHub token", "turn": 1, "masked": f"{GITHUB[:7]}••••{GITHUB[-4:]}"},
+                {"kind": "password", "turn": 2, "masked": "••••"},
+            ],
+        )
+    ]
+    shown = home.run("secrets").stdout
+    assert f"{leaky.id}.jsonl" in shown and f"opencode session delete {stored.id}" in shown
+    assert "4 secrets in 2 sessions" in shown and not any(key in shown for key in (GITHUB, PASSWORD))

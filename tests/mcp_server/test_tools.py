@@ -181,7 +181,8 @@ def test_the_calling_session_is_known(home, agent, naming):
     ],
 )
 def test_no_answer_holds_a_secret(home, agent, tool, arguments):
-    answer = agent.ask(tool, session_id=leaky_session(home).id, **arguments)
+    named = {"session_id": leaky_session(home).id}
+    answer = agent.ask(tool, **({} if tool == "session_list" else named), **arguments)
     assert "[REDACTED]" in answer and not leaks(answer)
 
 

@@ -23,6 +23,8 @@ main()
     [
         ("export -o out.md", signal.SIGTERM),
         ("export -o out.md", signal.SIGKILL),
+        ("fork", signal.SIGHUP),
+        ("fork --to pi", signal.SIGKILL),
     ],
 )
 def test_at_once_or_by_the_next_run(home, command, stop):

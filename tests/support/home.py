@@ -29,7 +29,18 @@ class FakeHome:
             if program:
                 (self.bin / name).symlink_to(program)
         self.variables = {"HOME": str(path), "PATH": str(self.bin), "TZ": "UTC", "LANG": "C.UTF-8"}
+        # Most tests delete sessions to see them go. No policy of this machine's clients is ever read.
+        self.variables |= {
+            "SESSIONBROWSER_NO_KEEP": "1",
+            "CLAUDE_CODE_MANAGED_SETTINGS_PATH": str(path / "policy"),
+            "GEMINI_CLI_SYSTEM_SETTINGS_PATH": str(path / "policy" / "gemini.json"),
+        }
         self._sessions = 0
+
+    def keep_by_default(self):
+        """As for a new user."""
+        del self.variables["SESSIONBROWSER_NO_KEEP"]
+        os.environ.pop("SESSIONBROWSER_NO_KEEP", None)
 
     def environment(self, cwd=None, **variables):
         return Environment(self.variables | variables, cwd or self.path)

@@ -108,14 +108,12 @@ def is_busy(app):
     return getattr(app, "busy", False) or any(not worker.is_finished for worker in app.workers)
 
 
-def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None, offer=False):
+def browser(home, query="", *, picker=False, cwd=None, theme=None, library=None):
     """The app on a home that is indexed already. Pass a `library` to start without an index."""
     if library is None:
         library = home.library(cwd, auto_refresh=False)
         library.refresh()
         library.workspace.index_tool_text()
-    if not offer:  # The one-time offer to keep sessions would cover a part of every screen.
-        library.copies.take_keep_offer = list
     app = BrowserApp(library, query, picker)
     app.stop_at_bugs = True
     if theme:

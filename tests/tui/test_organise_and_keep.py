@@ -1,7 +1,7 @@
 import pytest
 
 from sessionbrowser.tui.shell import keeper as keeping
-from tests.support.screen import browse, screen_text, see, settle, until
+from tests.support.screen import browse, see, settle, until
 
 
 def copies(home):
@@ -78,32 +78,17 @@ async def test_a_long_tag_is_refused_in_the_dialog(home):
 
 
 @pytest.mark.anyio
-async def test_the_offer_blocks_nothing_and_keeping_goes_on_from_then(home, monkeypatch):
+async def test_the_browser_keeps_every_session_and_says_so_once(home, monkeypatch):
     monkeypatch.setattr(keeping, "REST_SECONDS", 0)
+    home.keep_by_default()
     home.add_session("Fix the login")
-    async with browse(home, offer=True) as pilot:
-        await see(pilot, "Claude Code deletes old sessions. f6 keeps copies.")
-        await pilot.press(*"log")
-        await see(pilot, "/ log")
-        assert not copies(home)
-        await pilot.press("f6")
-        await see(pilot, "Keep them from now on", without="f6 keeps copies")
-        await pilot.press("enter")
-        await see(pilot, "Kept 1 session", "Kept copies use")
+    async with browse(home) as pilot:
+        await see(pilot, "Keeping copies of 1 session")
         home.configure("keep.size_limit_mb = 0")
         home.add_session("Tidy the docs")
         await until(pilot, lambda: len(copies(home)) == 2)
         await see(pilot, "over the limit")
-
-
-@pytest.mark.anyio
-async def test_an_offer_that_was_ignored_does_not_return(home):
-    home.add_session("Fix the login")
-    for expected in (True, False):
-        async with browse(home, offer=True) as pilot:
-            await settle(pilot)
-            assert ("f6 keeps copies" in screen_text(pilot.app)) == expected
-    assert not copies(home)
+    assert home.library().copies.automatic.take_news() == []
 
 
 @pytest.mark.anyio

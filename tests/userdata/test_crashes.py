@@ -19,7 +19,7 @@ from tests.support.recordings import CHECKOUT
 KILLER = """
 import os, random, shutil, signal, sqlite3, sys
 from sessionbrowser import Library
-import sessionbrowser.library.keeper, sessionbrowser.userdata.links
+import sessionbrowser.library.copies, sessionbrowser.userdata.links
 
 home, (action, id) = os.environ["HOME"], sys.argv[1:]
 WRITES = {"open", "write", "flush", "fsync", "replace", "link", "unlink", "rmdir", "mkdir", "utime",

@@ -6,6 +6,7 @@ import pytest
 
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.userdata import migrations
+from sessionbrowser.userdata.choices import read_choices
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def assert_all_there(library):
         True,
     )
     assert (child.title, child.parent_client, child.parent_id) == ("Carried on", "codex", "earlier")
-    assert library.copies.keeps_automatically()
+    assert read_choices(library.workspace.user_database).automatic
 
 
 def test_version_1_is_read_and_written(home, file):

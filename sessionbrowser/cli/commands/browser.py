@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from sessionbrowser.cli.commands.resume import start
-from sessionbrowser.cli.output import say
+from sessionbrowser.cli.output import keep_afterwards, say
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model import Launch, Session
@@ -13,7 +13,9 @@ from sessionbrowser.tui.app import run_browser
 
 
 def browse(query: str = "", *, picker: bool = False) -> None:
-    outcome = _run(Library(auto_refresh=False), query, picker)
+    library = Library(auto_refresh=False)
+    outcome = _run(library, query, picker)
+    keep_afterwards(library)  # It may have closed before its own copying was done.
     if isinstance(outcome, Launch):
         start(outcome)
     elif outcome is not None:

@@ -16,7 +16,7 @@ from sessionbrowser.errors import SessionBrowserError
 @click.command()
 @click.argument("ids", nargs=-1, metavar="[ID]…", shell_complete=complete_session)
 @click.option("--status", "only_status", is_flag=True, help="Show the space used, and copy nothing.")
-@click.option("--automatic/--no-automatic", default=None, help="Whether the browser keeps in the background.")
+@click.option("--automatic/--no-automatic", default=None, help="Whether sessions are kept without asking.")
 @json_option
 def keep(ids: Sequence[str], only_status: bool, automatic: bool | None, as_json: bool) -> None:
     """Copy the sessions that their client would delete.
@@ -27,7 +27,7 @@ def keep(ids: Sequence[str], only_status: bool, automatic: bool | None, as_json:
         raise click.UsageError("--status copies nothing, so it takes no ID.")
     library = open_library()
     if automatic is not None:
-        library.copies.keep_automatically(automatic)
+        library.copies.policy.set_automatic(automatic)
     report = None if only_status or (automatic is False and not ids) else library.keep(ids)
     status, tilde = library.keep_status(), library.environment.tilde
     if as_json:
@@ -38,15 +38,13 @@ def keep(ids: Sequence[str], only_status: bool, automatic: bool | None, as_json:
             say(f"Kept {sessions}: {files} new or changed.")
         say(status.summary())
         if only_status or automatic is not None:
-            say(f"The browser {'keeps' if status.automatic else 'does not keep'} sessions in the background.")
+            say(f"Sessions are {'' if status.automatic else 'not '}kept automatically.")
     for folder in report.set_aside if report else ():
         warn(f"A file was rewritten. Its copy from before is in {tilde(folder)}.")
     if status.warning:
         warn(status.warning)
-    if report and report.problems:
-        first, more = report.problems[0], len(report.problems) - 1
-        others = f" Nor can {plural(more, 'more file')}: --json lists them." if more else ""
-        raise SessionBrowserError(f"{tilde(first.path)} {first.cause}.{others}")
+    if report and (problem := report.problem(tilde)):
+        raise SessionBrowserError(problem)
 
 
 @click.command()
@@ -76,7 +74,10 @@ def restore(id: str, then_resume: bool, as_json: bool) -> None:
 @session_argument
 @json_option
 def forget(id: str, as_json: bool) -> None:
-    """Delete our copy of a session, and keep it no more. The client's own file is never touched."""
+    """Take a session out of every file of ours, and keep it no more.
+
+    It also takes the id of one that is gone already. The client's own file is never touched.
+    """
     library = open_library()
     forgotten = library.forget(id)
     if as_json:

@@ -13,6 +13,7 @@ from typing import NoReturn
 import click
 
 from sessionbrowser.base.text import clean, one_line
+from sessionbrowser.cli.errors import run_last_steps
 from sessionbrowser.cli.options import json_option, session_argument
 from sessionbrowser.cli.output import can_ask, open_library, print_json, warn
 from sessionbrowser.errors import SessionBrowserError, cause
@@ -49,6 +50,7 @@ def resume(
     launch = library.plan_resume(session, folder=folder, arguments=arguments)
     for obstacle in library.resume_obstacles(session, folder=folder):
         warn(obstacle.message)
+    library.launcher.keep_before_start(session)
     if session.kept:
         warn(
             f"This is a kept copy, and nothing was restored. First run: sessionbrowser restore {session.key}"
@@ -95,6 +97,7 @@ def start(launch: Launch) -> NoReturn:
     """Replace this process with the client. Call it only once the browser has closed."""
     variables = os.environ | launch.env | {"PWD": launch.cwd}
     sys.stdout.flush()
+    run_last_steps()  # The client deletes what is due as it starts.
     try:
         os.chdir(launch.cwd)
         if launch.first and subprocess.call([_located(launch.first[0]), *launch.first[1:]], env=variables):

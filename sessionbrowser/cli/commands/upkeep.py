@@ -22,7 +22,7 @@ from sessionbrowser.version import VERSION
 @json_option
 def index(rebuild: bool, as_json: bool) -> None:
     """Bring the whole index up to date, tool output included."""
-    library, started = open_library(), time.monotonic()
+    library, started = open_library(keep_all=True), time.monotonic()
     sessions, seconds = library.update_index(rebuild=rebuild), time.monotonic() - started
     if as_json:
         print_json({"sessions": sessions, "seconds": round(seconds, 3)})
@@ -84,7 +84,12 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
             out.print("\n".join(f"  {one_line(line)}" for line in lines), soft_wrap=True)
     if any(store.kept for store in diagnosis.stores):
         out.print(f"\n{library.keep_status().summary()}", soft_wrap=True)
-    for problem in diagnosis.plugin_problems:
+    if diagnosis.exclusions:
+        out.print("\nHidden by exclude_projects", style="bold")
+    for each in diagnosis.exclusions:
+        line = f"  {one_line(each.rule)}: {plural(each.sessions, 'session')}"
+        out.print(line, style=None if each.sessions else "yellow", soft_wrap=True)
+    for problem in (*diagnosis.plugin_problems, *diagnosis.settings_problems):
         out.print(f"\n{one_line(problem)}", style="yellow")
     report = diagnosis.index
     out.print(f"\nIndex: healthy, {short_size(report.bytes)} in {short(report.path)}", soft_wrap=True)

@@ -6,7 +6,7 @@ import sys
 
 from sessionbrowser.model.search import Progress
 
-_LABELS = {"sessions": "Reading sessions", "tools": "Indexing tool output"}
+_LABELS = {"sessions": "Reading sessions", "secrets": "Looking for secrets", "tools": "Indexing tool output"}
 _CELLS = 24
 
 

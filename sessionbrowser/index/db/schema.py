@@ -2,7 +2,7 @@
 
 from sessionbrowser.model import Request
 
-VERSION = 19
+VERSION = 20
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)
@@ -66,6 +66,9 @@ CREATE TABLE anchors (
     session INTEGER, anchor INTEGER, place INTEGER, PRIMARY KEY (session, anchor)
 ) WITHOUT ROWID;
 CREATE INDEX anchors_by_anchor ON anchors (anchor);
+
+-- Those that left the list, so that `forget` still knows their ids. It holds none of their text.
+CREATE TABLE departed (key TEXT PRIMARY KEY, id, client, project, parent_id, relation) WITHOUT ROWID;
 
 CREATE TABLE notes (key TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;  -- A copy of the user data's.
 """

@@ -91,6 +91,8 @@ def _remove_outline(connection: Connection, number: int) -> None:
     run = connection.execute
     _unsettle_relatives(connection, number)
     key, pieces, size = run("SELECT key, pieces, size FROM outlines WHERE number = ?", (number,)).fetchone()
+    names = "key, id, client, project, parent_id, relation"
+    run(f"REPLACE INTO departed SELECT {names} FROM sessions WHERE number = ?", (number,))
     listing.unlist(connection, number)
     for table in ("contents", "requests", "anchors"):
         run(f"DELETE FROM {table} WHERE session = ?", (number,))

@@ -26,7 +26,7 @@ def keep(screen: LibraryScreen) -> None:
     def copy(sessions: Sequence[Session] = (), *, automatic: bool = False) -> None:
         def work() -> None:
             if automatic:
-                library.copies.keep_automatically(True)
+                library.copies.policy.set_automatic(True)
             keep_and_tell(app, sessions)
 
         in_background(app, work, title="Can't keep")
@@ -34,7 +34,10 @@ def keep(screen: LibraryScreen) -> None:
     def stop() -> None:
         stopped = "Sessions are no longer kept in the background. The copies so far stay."
         in_background(
-            app, partial(library.copies.keep_automatically, False), lambda _: tell(app, stopped), title="Keep"
+            app,
+            partial(library.copies.policy.set_automatic, False),
+            lambda _: tell(app, stopped),
+            title="Keep",
         )
 
     def choices(status: KeepStatus) -> Iterator[Choice[Step]]:
@@ -105,7 +108,8 @@ def forget(screen: LibraryScreen) -> None:
         message = f"{fate}The clients' own files stay, and these sessions will not be kept again."
 
     def work() -> str:
-        last = library.copies.forget_each(sessions)[-1]
+        last = library.copies.eraser.forget(sessions)[-1]
+        library.refresh()  # Those that a client still has come back.
         alone = last.summary(library.clients[last.session.client].label)
         return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
 
@@ -113,6 +117,7 @@ def forget(screen: LibraryScreen) -> None:
         if any(each.kept for each in sessions) and app.screen is screen:
             app.return_to_list()
         app.sessions_screen.clear_marks()
+        app.sessions_screen.offer(None)  # It may name this session.
         app.reload()
         tell(app, summary)
 

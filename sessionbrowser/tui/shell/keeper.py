@@ -1,16 +1,16 @@
-"""The offer to keep sessions, and keeping them in the background once it is taken up."""
+"""Keeping sessions in the background, and telling of it."""
 
 import threading
 from collections.abc import Sequence
 
 from textual.content import Content
 
+from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.base.text import plural
 from sessionbrowser.errors import SessionBrowserError, UserDataError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.model import Session
 from sessionbrowser.model.copies import KeepReport
-from sessionbrowser.tui.shell.actions import ACTIONS
 from sessionbrowser.tui.shell.background import tell
 from sessionbrowser.tui.shell.host import Host
 from sessionbrowser.tui.shell.indexer import Crashed
@@ -34,11 +34,8 @@ def keep_and_tell(app: Host, sessions: Sequence[Session]) -> None:
 
 def _warnings(library: Library, report: KeepReport, too_large: str | None) -> dict[str, str]:
     """By kind."""
-    found = {"size": too_large} if too_large else {}
-    if report.problems:
-        first = report.problems[0]
-        found["files"] = f"{library.environment.tilde(first.path)} {first.cause}."
-    return found
+    found = {"size": too_large, "files": report.problem(library.environment.tilde)}
+    return {kind: warning for kind, warning in found.items() if warning}
 
 
 class Keeper:
@@ -52,17 +49,9 @@ class Keeper:
 
     def chore(self) -> None:
         """The indexer calls it after each change in the stores."""
-        app, library = self._app, self._app.library
-        if problem := library.workspace.user_data_problem():
+        if problem := self._app.library.workspace.user_data_problem():
             raise UserDataError(problem)
-        if library.copies.keeps_automatically():
-            self._ask()
-        elif clients := library.copies.take_keep_offer():
-            (action,) = (action for action in ACTIONS if action.name == "keep")
-            key = app.key_for(action.bindings()[0])
-            how = (key or "The command Keep", "bold $accent")
-            offer = Content.assemble(f"{who_deletes(library, clients)} old sessions. ", how, " keeps copies.")
-            app.call_later(app.sessions_screen.offer, offer)
+        self._ask()
 
     def _ask(self) -> None:
         with self._lock:
@@ -78,6 +67,9 @@ class Keeper:
 
     def _run(self) -> None:
         app = self._app
+        for problem in set(unknown_settings(app.library.workspace.settings)) - self._told:
+            self._told.add(problem)
+            tell(app, problem, title="Settings", problem=True)
         while self._take_request() and not app.stopping.is_set():
             try:
                 warnings = self._keep()
@@ -92,8 +84,11 @@ class Keeper:
             app.stopping.wait(REST_SECONDS)
 
     def _keep(self) -> dict[str, str]:
-        library, stopping = self._app.library, self._app.stopping
-        if not library.copies.keeps_automatically():
+        app, library = self._app, self._app.library
+        report = library.copies.automatic.copy_all(app.stopping.is_set)
+        if app.stopping.is_set():
             return {}
-        report = library.keep(cancelled=stopping.is_set)
-        return {} if stopping.is_set() else _warnings(library, report, library.keep_status().warning)
+        if news := library.copies.automatic.take_news():  # Said only once, so on a line that stays.
+            app.call_later(app.sessions_screen.offer, Content("\n".join(news)))
+        too_large = library.keep_status().warning if report.files_copied else None
+        return _warnings(library, report, too_large)

@@ -135,6 +135,9 @@ class CodexStore(Store):
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["resume", *_as_argument(session.id)]
 
+    def delete_arguments(self, session: Session) -> list[str] | None:
+        return ["delete", session.id]
+
     def unarchive_arguments(self, session: Session) -> list[str] | None:
         return ["unarchive", *_as_argument(session.id)] if session.archived else None
 

@@ -117,6 +117,9 @@ class OpenCodeSessions(Store):
                 busy |= busy_sessions(path)
         return busy
 
+    def delete_arguments(self, session: Session) -> list[str] | None:
+        return ["session", "delete", session.id]
+
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["-s", session.id]
 

@@ -1,0 +1,107 @@
+"""Keeping the sessions that their client would delete, putting one back, and forgetting one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from sessionbrowser.base.drafts import writing_in
+from sessionbrowser.errors import SessionBrowserError, StoreError
+from sessionbrowser.index.db.database import Interrupted
+from sessionbrowser.library.copies.automatic import AutomaticCopies, interrupting
+from sessionbrowser.library.copies.eraser import Eraser
+from sessionbrowser.library.copies.families import Families
+from sessionbrowser.library.copies.keeper import copy_all, locked, put_back
+from sessionbrowser.library.copies.policy import Policy
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.state import States
+from sessionbrowser.library.workspace import Workspace, never
+from sessionbrowser.model import Session
+from sessionbrowser.model.copies import Forgotten, KeepReport, KeepStatus, Restored
+from sessionbrowser.userdata.choices import choose_sessions
+
+
+class Copies:
+    def __init__(self, workspace: Workspace, catalog: Catalog, states: States) -> None:
+        self.workspace, self.catalog = workspace, catalog
+        self.policy = Policy(workspace)
+        self.automatic = AutomaticCopies(workspace, catalog, self.policy)
+        self.eraser = Eraser(workspace, catalog, states)
+
+    def keep(
+        self, sessions: Iterable[str | Session] = (), *, cancelled: Callable[[], bool] | None = None
+    ) -> KeepReport:
+        """Copy what is new in the sessions that their clients would delete, or in just these.
+
+        A session that is named is kept from then on, even one that was forgotten.
+        """
+        workspace, report, checkpoint = self.workspace, KeepReport(), interrupting(cancelled or never)
+        workspace.catch_up()
+        named = [*map(self.catalog.session, [sessions] if isinstance(sessions, str | Session) else sessions)]
+        for store_type in (workspace.store_types[session.client] for session in named):
+            if not (store_type.expires or store_type.copyable):
+                raise SessionBrowserError(
+                    f"{store_type.label} does not delete its sessions, and a copy of one"
+                    " could not be put back. Export it instead."
+                )
+        families = self._families()
+        asked = {families.top(session.key) for session in named}
+        originals = [each for each in families.originals() if not asked or each.session.key in asked]
+        with suppress(Interrupted), locked(workspace.mirrors, checkpoint):
+            if asked:
+                choose_sessions(workspace.user_database, asked, wanted=True)
+            copy_all(workspace.mirrors, self.policy.wanted(originals), report, checkpoint)
+            workspace.mirrors.tidy()
+        return report
+
+    def restore(self, session: str | Session) -> Restored:
+        """Put a kept session and its subagents back where the client looks. No file is ever replaced."""
+        session, tilde = self.catalog.fresh(session), self.workspace.environment.tilde
+        families = self._families()
+        if (top := families.top(session.key)) not in families.partly_deleted():
+            label = self.workspace.clients[session.client].label
+            raise SessionBrowserError(
+                f"{label} still has this session, in {tilde(session.path)}: there is nothing to restore."
+            )
+        cache_dir, (home, _) = self.workspace.environment.cache_dir, self.catalog.home_of(session)
+        with locked(self.workspace.mirrors), writing_in(cache_dir, home.root, below=True):
+            written = put_back(families.copies_of(top))
+        restored = self.catalog.fresh(session)
+        store, source = self.catalog.home_of(restored)
+        if restored.kept:
+            where = tilde(source.path)
+            raise StoreError(f"Something else is at {where}, and is never replaced. Move it away first.")
+        return Restored(restored, written, store.restore_warning(restored))
+
+    def only_copies(self, sessions: Iterable[Session]) -> list[Session]:
+        """Those of them that `forget` would lose text of: their client deleted them, or a subagent."""
+        families = self._families()
+        deleted = families.partly_deleted()
+        return [session for session in sessions if families.top(session.key) in deleted]
+
+    def restore_each(self, sessions: Sequence[Session]) -> list[Restored]:
+        """Those of them that their client has deleted. If there is none, the error says why."""
+        # Restoring a session takes its subagents along, so each is looked at when its turn comes.
+        kept = (session for session in self.only_copies(sessions) if self.only_copies([session]))
+        return [self.restore(session) for session in kept] or [self.restore(each) for each in sessions[:1]]
+
+    def forget(self, session: str | Session) -> Forgotten:
+        """Take a session and its subagents out of every file of ours, and keep it no more.
+
+        It may be gone already. An original stays, and is listed for as long as it does.
+        """
+        return self.eraser.forget([session])[0]
+
+    def keep_status(self) -> KeepStatus:
+        self.workspace.catch_up()
+        return KeepStatus(
+            automatic=self.policy.is_automatic(),
+            clients=self.policy.clients(),
+            path=str(self.workspace.mirrors.folder),
+            bytes=self.workspace.mirrors.size(),
+            limit_bytes=self.policy.limit_bytes(),
+            only_copies=sum(s.kept and s.relation != "subagent" for s in self.catalog.every_session()),
+        )
+
+    def _families(self) -> Families:
+        return Families(self.workspace, self.catalog.every_session())

@@ -1,0 +1,184 @@
+"""The keeping that nobody has to ask for, and what a person is told of it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from sessionbrowser.base.text import one_line, plural, short_size
+from sessionbrowser.index.db.conditions import in_state, one_of
+from sessionbrowser.index.db.database import Interrupted
+from sessionbrowser.index.db.exclusion import is_excluded
+from sessionbrowser.index.db.sessions import among
+from sessionbrowser.library.copies.families import Families, Original, files_of, files_of_others
+from sessionbrowser.library.copies.keeper import copy_all, has_changed, locked
+from sessionbrowser.library.copies.policy import Policy
+from sessionbrowser.library.copies.schedule import SOON_DAYS, Schedule
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.workspace import Workspace, never
+from sessionbrowser.model import Session
+from sessionbrowser.model.copies import KeepReport
+from sessionbrowser.repository.store import Store
+from sessionbrowser.userdata.choices import note_announcement, read_choices
+from sessionbrowser.userdata.ledger import read_ledger, write_ledger
+from sessionbrowser.userdata.mirrors import Mirror
+
+_PATIENCE_SECONDS = 3  # With a program that is copying already, most likely every session.
+
+
+class AutomaticCopies:
+    """It goes by the index as it stands, and never refreshes it."""
+
+    def __init__(self, workspace: Workspace, catalog: Catalog, policy: Policy) -> None:
+        self.workspace, self.catalog, self.policy = workspace, catalog, policy
+
+    def copy_all(self, cancelled: Callable[[], bool] = never) -> KeepReport:
+        """For the browser, `index` and `mcp`."""
+        originals = self.policy.wanted(self._families().originals()) if self.policy.is_automatic() else []
+        return self._copy(originals, cancelled, cancelled)
+
+    def copy_due(self) -> KeepReport:
+        """For any other command: what its client will delete within two weeks."""
+        if not self.policy.is_automatic():
+            return KeepReport()
+        families = self._families()
+        schedule = cache(partial(_schedule, families))
+        due = [
+            each
+            for each in self.policy.wanted(families.originals())
+            if each.store.expires
+            and has_changed(self.workspace.mirrors, each)
+            and schedule(each.store).is_due(each.session, min(s.modified for s in each.sources), SOON_DAYS)
+        ]
+        return self._copy(due, _after(_PATIENCE_SECONDS))
+
+    def copy_opened(self, session: Session) -> KeepReport:
+        """Gemini CLI may delete a session at its next start once it was resumed, whatever its age."""
+        if not self.policy.is_automatic():
+            return KeepReport()
+        families = self._families()
+        own = [each for each in families.originals() if each.session.key == families.top(session.key)]
+        return self._copy(self.policy.wanted(own), _after(_PATIENCE_SECONDS))
+
+    def _families(self) -> Families:
+        return Families(self.workspace, self.workspace.index.select(among("client", self.policy.possible())))
+
+    def _copy(
+        self,
+        originals: Sequence[Original],
+        gives_up: Callable[[], bool],
+        cancelled: Callable[[], bool] = never,
+    ) -> KeepReport:
+        """`gives_up` ends the wait for the lock, and `cancelled` the copying."""
+        report, mirrors = KeepReport(), self.workspace.mirrors
+        if originals:
+            with suppress(Interrupted), locked(mirrors, interrupting(gives_up)):
+                # Asked again, as one may have been forgotten meanwhile.
+                copy_all(mirrors, self.policy.wanted(originals), report, interrupting(cancelled))
+                if report.files_copied:
+                    mirrors.tidy()
+        return report
+
+    def drop_excluded(self) -> int:
+        """Delete the copies of excluded projects, but for those asked for by name. Returns how many."""
+        if not (rules := self.workspace.index.inputs.excluded):
+            return 0
+        chosen, dropped = read_choices(self.workspace.user_database).sessions, 0
+        excluded = cache(lambda project: is_excluded(project, rules))
+        for mirror, _ in self.workspace.kept.mirrored():
+            ledger = read_ledger(mirror.ledger)
+            keys = [key for key, entry in ledger.items() if excluded(entry.project) and not chosen.get(key)]
+            if keys := [key for key in keys if not self.catalog.session_by_key(key)]:
+                with (
+                    suppress(Interrupted),
+                    locked(self.workspace.mirrors, interrupting(_after(_PATIENCE_SECONDS))),
+                ):
+                    self._drop(mirror, keys)
+                    dropped += len(keys)
+        return dropped
+
+    def _drop(self, mirror: Mirror, keys: Sequence[str]) -> None:
+        store, ledger = self.workspace.kept.store_over(mirror), read_ledger(mirror.ledger)
+        unwanted = {source for key in keys if key in ledger for source in ledger.pop(key).sources}
+        unwanted -= {source for entry in ledger.values() for source in entry.sources}
+        needed = files_of_others(store, unwanted)
+        for source in store.scan([]):
+            for name in files_of(store, source) if source.key in unwanted else ():
+                if name not in needed:
+                    mirror.remove(name)
+        write_ledger(mirror.ledger, ledger)
+        self.workspace.mirrors.tidy()
+
+    def announcement(self) -> str | None:
+        """That sessions are being kept, until `take_news` has said so."""
+        workspace = self.workspace
+        if not self.policy.is_by_default() or read_choices(workspace.user_database).announced:
+            return None
+        ledgers = [(home.label, read_ledger(mirror.ledger)) for mirror, home in workspace.kept.mirrored()]
+        if not (count := sum(len(ledger) for _, ledger in ledgers)):
+            return None
+        clients = " and ".join(dict.fromkeys(label for label, ledger in ledgers if ledger))
+        return (
+            f"Keeping copies of {plural(count, 'session')} that {clients} would delete"
+            f" ({short_size(workspace.mirrors.size())}). To switch this off: sessionbrowser keep --no-automatic"
+        )
+
+    def take_news(self) -> list[str]:
+        """What a person should hear once. It also deletes the copies of projects that are now excluded."""
+        news = []
+        if dropped := self.drop_excluded():
+            news.append(f"Deleted our copies of {plural(dropped, 'session')} in excluded projects.")
+        if announcement := self.announcement():
+            note_announcement(self.workspace.user_database)
+            news.append(announcement)
+        if self.policy.is_automatic() and (early := self._take_vanished()):
+            news.append(_vanished(early))
+        return news
+
+    def _take_vanished(self) -> list[Session]:
+        """Those that went before they were due. Whether a person or the client did it, nothing says."""
+        index, early = self.workspace.index, list[Session]()
+        for mirror, home in self.workspace.kept.mirrored():
+            watched = [key for key, entry in read_ledger(mirror.ledger).items() if entry.modified]
+            if gone := index.select(in_state("kept") & one_of(watched)):
+                schedule = Schedule(home, index.select(among("client", [home.client])))
+                with suppress(Interrupted), locked(self.workspace.mirrors, interrupting(lambda: True)):
+                    ledger = read_ledger(mirror.ledger)
+                    for session in gone:
+                        if (entry := ledger.get(session.key)) and entry.modified:
+                            is_due = home.expires and schedule.is_due(session, entry.modified, 0)
+                            early += [] if is_due else [session]
+                            entry.modified = None
+                    write_ledger(mirror.ledger, ledger)
+        return early
+
+
+def interrupting(cancelled: Callable[[], bool]) -> Callable[[], None]:
+    def checkpoint() -> None:
+        if cancelled():
+            raise Interrupted
+
+    return checkpoint
+
+
+def _after(seconds: float) -> Callable[[], bool]:
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() > deadline
+
+
+def _schedule(families: Families, store: Store) -> Schedule:
+    return Schedule(store, (each for each in families.sessions.values() if each.client == store.client))
+
+
+def _vanished(sessions: Sequence[Session]) -> str:
+    if len(sessions) == 1:
+        return (
+            f"“{one_line(sessions[0].title, 50)}” was deleted before it was due, and our copy stays."
+            f" To delete that too: sessionbrowser forget {sessions[0].id}"
+        )
+    return (
+        f"{len(sessions):,} sessions were deleted before they were due, and our copies stay:"
+        " `sessionbrowser search is:kept` lists them. To delete one: sessionbrowser forget ID"
+    )

@@ -1,0 +1,91 @@
+"""Taking a session's text out of every file of ours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
+from sessionbrowser.index.refresh.removal import departed, drop
+from sessionbrowser.library.copies.families import Families, files_of_others
+from sessionbrowser.library.copies.keeper import locked
+from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.state import States
+from sessionbrowser.library.workspace import Workspace
+from sessionbrowser.model import Session
+from sessionbrowser.model.copies import Forgotten
+from sessionbrowser.userdata.choices import choose_sessions, read_choices
+from sessionbrowser.userdata.erasure import erase_made_titles, erase_notes, erase_titles
+from sessionbrowser.userdata.ledger import read_ledger, write_ledger
+
+
+class Eraser:
+    def __init__(self, workspace: Workspace, catalog: Catalog, states: States) -> None:
+        self.workspace, self.catalog, self.states = workspace, catalog, states
+
+    def forget(self, named: Sequence[str | Session]) -> list[Forgotten]:
+        self.catalog.refresh()
+        sessions = [self._listed_or_gone(each) for each in named]
+        workspace, families = self.workspace, Families(self.workspace, self.catalog.every_session())
+        for session in sessions:
+            if (top := families.top(session.key)) != session.key:
+                raise SessionBrowserError(
+                    f"A subagent is kept with the session that started it. Forget {top}."
+                )
+        members = [member for each in sessions for member in families.members(each.key) or [each]]
+        with locked(workspace.mirrors):
+            read_choices(workspace.user_database)  # Delete nothing if the choice could not be recorded.
+            counts = [self._delete_copies(families, session.key) for session in sessions]
+            workspace.mirrors.tidy()
+            # Only now, as it needs room on the disk.
+            choose_sessions(workspace.user_database, [session.key for session in sessions], wanted=False)
+        self.catalog.refresh()
+        listed = {member.key for member in members if self.catalog.session_by_key(member.key)}
+        self.states.erase(members)
+        erase_titles(workspace.user_database, listed)
+        erase_notes(workspace.user_database, {member.key for member in members} - listed)
+        self.catalog.refresh()  # The index has a copy of the notes.
+        workspace.index.use(lambda database: drop(database, listed))
+        workspace.index.purge()
+        return [
+            Forgotten(each, count, each.key in listed) for each, count in zip(sessions, counts, strict=True)
+        ]
+
+    def _listed_or_gone(self, named: str | Session) -> Session:
+        try:
+            return self.catalog.as_listed(named)
+        except NotFoundError:
+            typed = str(named).strip()
+            gone = [each for each in self.workspace.index.use(departed) if _is_named(each, typed)]
+            if len(gone) == 1 and not any(_is_named(each, typed) for each in self.catalog.every_session()):
+                return gone[0]
+            self.erase_deleted()  # An index that was built anew no longer knows the id.
+            raise
+
+    def _delete_copies(self, families: Families, top: str) -> int:
+        kept, copies = self.workspace.kept, families.copies_of(top)
+        own = families.source_keys(top) - families.shared_source_keys(top)
+        mirrors = {copy.mirror.folder: copy.mirror for copy in copies}
+        needed = {folder: files_of_others(kept.store_over(each), own) for folder, each in mirrors.items()}
+        unwanted = [copy for copy in copies if copy.name not in needed[copy.mirror.folder]]
+        for copy in reversed(unwanted):  # It stays listed, to be forgotten again, until the last is gone.
+            copy.mirror.remove(copy.name)
+        for mirror, _ in kept.mirrored():
+            if (ledger := read_ledger(mirror.ledger)).pop(top, None):
+                write_ledger(mirror.ledger, ledger)
+        return len(unwanted)
+
+    def erase_deleted(self) -> None:
+        """Leave no text of the sessions that are gone and have no copy. Call it after a refresh."""
+        index, had_titles = self.workspace.index, False
+        with suppress(UserDataError):  # Every command warns of that, and the index is purged all the same.
+            had_titles = erase_made_titles(self.workspace.user_database, {s.key for s in index.use(departed)})
+        # The index has a copy of the titles, and a hook's cache may hold a session that it never listed.
+        if self.states.erase_unlisted() or had_titles:
+            index.annotate()
+            index.use(lambda database: drop(database, ()))
+        index.purge()
+
+
+def _is_named(session: Session, typed: str) -> bool:
+    return bool(typed) and (session.id.startswith(typed) or (":" in typed and session.key.startswith(typed)))

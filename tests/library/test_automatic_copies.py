@@ -1,0 +1,169 @@
+"""With no settings, no session is lost; and one that is forgotten leaves nothing."""
+
+import json
+import os
+import time
+
+import pytest
+
+from sessionbrowser.errors import NotFoundError
+from tests.support.worked import end_turn
+
+DAY = 86_400
+
+
+@pytest.fixture(autouse=True)
+def new_user(home):
+    home.keep_by_default()
+
+
+def aged(home, days, prompt="Fix the login", **options):
+    then = time.time() - days * DAY
+    scribe = home.add_session(prompt, start=then, **options)
+    os.utime(scribe.path, (then, then))
+    return scribe
+
+
+def has_copy(home, scribe):
+    return any(home.environment().data_dir.rglob(f"{scribe.path.name}.kept.zst"))
+
+
+def refreshed(home):
+    library = home.library()
+    library.refresh()
+    return library.copies.automatic
+
+
+def write_json(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))
+
+
+def files_holding(home, word):
+    files = [path for path in home.path.rglob("*") if path.is_file() and ".claude" not in path.parts]
+    return [path.name for path in files if word.encode() in path.read_bytes() or path.suffix == ".zst"]
+
+
+def test_a_command_copies_what_is_due_and_index_copies_all(home):
+    old, young, codex = aged(home, 17), aged(home, 15), aged(home, 40, client="codex")
+    first = home.run("list", "--json")
+    assert len(json.loads(first.stdout)) == 3
+    [notice] = first.stderr.splitlines()
+    assert "1 session that Claude Code would delete" in notice and "keep --no-automatic" in notice
+    assert [has_copy(home, each) for each in (old, young, codex)] == [True, False, False]
+    assert home.run("index").stderr == "" and has_copy(home, young)
+
+
+def test_the_server_copies_all(home):
+    young = aged(home, 1)
+    assert home.run("mcp").stdout == "" and has_copy(home, young)
+
+
+def test_it_can_be_switched_off(home):
+    old = aged(home, 29)
+    home.configure("[keep]\nautomatic = false")
+    automatic = refreshed(home)
+    automatic.copy_all(), automatic.copy_due(), home.library().launcher.prepare_resume(old.id)
+    assert not has_copy(home, old) and automatic.take_news() == []
+
+
+@pytest.mark.parametrize(
+    ("files", "age", "is_due"),
+    [
+        ({".claude/settings.json": 1}, 0, True),
+        ({".claude/settings.json": 365}, 340, False),
+        ({".claude/settings.json": 365, "code/shop/.claude/settings.local.json": 20}, 7, True),
+        ({"code/shop/.claude/settings.json": 365}, 20, True),  # Started elsewhere, it deletes them still.
+        ({".claude/settings.json": 365, "policy/managed-settings.json": 7}, 0, True),
+        ({".claude/settings.json": 7, "policy/managed-settings.d/10.json": 365}, 100, False),
+        ({".claude/settings.json": "soon"}, 17, True),
+    ],
+)
+def test_claude_codes_own_settings_say_what_is_due(home, files, age, is_due):
+    scribe = aged(home, age)
+    for name, days in files.items():
+        write_json(home.path / name, {"cleanupPeriodDays": days})
+    refreshed(home).copy_due()
+    assert has_copy(home, scribe) == is_due
+
+
+@pytest.mark.parametrize(
+    ("retention", "due"),
+    [
+        ({}, [True, False, False]),
+        ({"maxAge": "3w"}, [True, True, False]),
+        ({"maxAge": "12m", "maxCount": 4}, [True, False, False]),
+        ({"enabled": False}, [False, False, False]),
+    ],
+)
+def test_geminis_own_settings_say_what_is_due(home, retention, due):
+    scribes = [aged(home, days, client="gemini") for days in (20, 10, 1)]
+    write_json(home.path / ".gemini/settings.json", {"general": {"sessionRetention": retention}})
+    refreshed(home).copy_due()
+    assert [has_copy(home, each) for each in scribes] == due
+
+
+def test_resume_first_copies_a_gemini_session_with_its_plans(home):
+    scribe = aged(home, 0, client="gemini")
+    plan = scribe.path.parent.parent / scribe.id / "plans" / "plan.json"
+    write_json(plan, "Step one")
+    home.add_program("gemini", f"import os\nos.remove({str(scribe.path)!r})\nos.remove({str(plan)!r})")
+    assert home.run("resume", scribe.id, "--yes").returncode == 0 and not plan.exists()
+    home.library().restore(scribe.id)
+    assert scribe.path.exists() and plan.read_text() == '"Step one"'
+
+
+def test_one_that_vanishes_early_stays_and_is_named_once(home):
+    young, old = aged(home, 2, "Rotate the keys"), aged(home, 31)
+    automatic = refreshed(home)
+    automatic.copy_all(), automatic.take_news()
+    young.path.unlink(), old.path.unlink()
+    [news] = refreshed(home).take_news()
+    assert "Rotate the keys" in news and f"forget {young.id}" in news
+    assert refreshed(home).take_news() == []
+    assert [each.kept for each in home.library().sessions()] == [True, True]
+
+
+def test_excluding_a_project_removes_its_copies_but_for_those_asked_for(home):
+    live, deleted, named = (aged(home, 1, project="acme") for _ in range(3))
+    other = aged(home, 1)
+    refreshed(home).copy_all()
+    home.library().keep(named.id)
+    deleted.path.unlink()
+    home.configure("exclude_projects = ['*/acme']")
+    assert "copies of 2 sessions in excluded projects" in home.run("list").stderr
+    assert [has_copy(home, each) for each in (live, deleted, named, other)] == [False, False, True, True]
+
+
+@pytest.mark.parametrize("fate", ["live", "kept", "gone", "long gone"])
+def test_forget_leaves_its_text_in_no_file_of_ours(home, fate):
+    scribe, library = aged(home, 1, "Fix the zanzibar login"), home.library()
+    scribe.shell("cat notes", "zanzibar again")
+    library.update_index()
+    library.rename(scribe.id, "The zanzibar fix"), library.save_state(scribe.id), end_turn(library, scribe.id)
+    if "gone" not in fate:
+        library.keep()
+    if fate != "live":
+        scribe.path.unlink()
+    if fate == "long gone":
+        library.update_index()
+    assert library.forget(scribe.id[:8]).still_listed == (fate == "live")
+    assert files_holding(home, "anzibar") == []
+    assert len(library.search("zanzibar")) == (fate == "live")
+    with pytest.raises(NotFoundError):
+        library.forget("no-such-id")
+
+
+def test_index_leaves_no_text_of_a_deleted_session_that_has_no_copy(home):
+    home.configure("[keep]\nautomatic = false")
+    indexed, library = aged(home, 1, "Fix the zanzibar login"), home.library()
+    fork = library.session(library.fork(indexed.id).key)
+    library.update_index()
+    unseen = aged(home, 0, "Fix the zanzibar logout")
+    event = {"hook_event_name": "Stop", "session_id": unseen.id, "transcript_path": str(unseen.path)}
+    library.hooks.hook("claude-code", event)
+    for path in (indexed.path, fork.path, unseen.path):
+        os.remove(path)
+    assert files_holding(home, "anzibar")
+    library.update_index()
+    assert files_holding(home, "anzibar") == []
