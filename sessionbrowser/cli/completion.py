@@ -37,7 +37,7 @@ def agents(context: Context, parameter: Parameter, typed: str) -> list[str]:
 
 def clients(context: Context, parameter: Parameter, typed: str) -> list[str]:
     try:
-        return _starting(typed, Library(auto_refresh=False).clients)
+        return _starting(typed, Library(auto_refresh=False).workspace.installed_clients())
     except SessionBrowserError:
         return []
 

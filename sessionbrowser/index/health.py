@@ -36,6 +36,7 @@ def _report(index: Index, database: Database, name: str) -> StoreReport:
         JOIN sources ON sources.number = source LEFT JOIN sessions ON sessions.number = outlines.number
         WHERE store = ?"""
     shown, copies = database.rows(sql, name)[0]
+    is_usual = store.root in store.default_roots(store.environment)
     return StoreReport(
         client=store.client,
         root=str(store.root),
@@ -44,5 +45,6 @@ def _report(index: Index, database: Database, name: str) -> StoreReport:
         second_copies=copies,
         problems=problems,
         unknown_records=[UnknownRecords(*key, count) for key, count in sorted(unknown.items())],
+        absent=is_usual and not (shown or problems or store.is_installed()),
         kept=store not in index.inputs.stores,
     )

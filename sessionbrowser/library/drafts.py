@@ -215,7 +215,7 @@ class Fork(Draft):
     def plan(self) -> Plan:
         suffix = "fork" if self.turns == self.total else f"fork at turn {self.turns}"
         redacted = self._retelling.redacted if self.redacts else 0
-        plan = self._plan(suffix, [*self._fidelity(), *self._files()], redacted)
+        plan = self._plan(suffix, [*self._fidelity(), *self._damage(), *self._files()], redacted)
         return replace(plan, turns=self.turns, as_text=self._why_text is not None)
 
     def _write(self, new: NewSession) -> str:
@@ -242,6 +242,14 @@ class Fork(Draft):
                 Note(f"Too long for its context of {context} tokens: {'; '.join(cuts)}.", warning=True)
             )
         return notes
+
+    def _damage(self) -> list[Note]:
+        end = self.transcript.turns[self.turns - 1].end
+        if not any(position < end for position in self.transcript.positions([Kind.SKIPPED])):
+            return []
+        return [
+            Note("A record that cannot be read was skipped. `sessionbrowser doctor` says why.", warning=True)
+        ]
 
     def _files(self) -> list[Note]:
         text = "A fork rewinds the conversation, not the files."

@@ -34,7 +34,9 @@ class Scope:
 def scope(workspace: Workspace, filters: Filters | None, inline: Sequence[Condition] = ()) -> Scope:
     filters = filters or Filters()
     if filters.client and not _clients(workspace, filters.client):
-        raise UsageError(f"{filters.client!r} is not a client. Choose from {', '.join(workspace.clients)}.")
+        raise UsageError(
+            f"{filters.client!r} is not a client. Choose from {', '.join(workspace.installed_clients())}."
+        )
     flags = [Condition(name, value) for name in _FLAGS if (value := getattr(filters, name))]
     wanted = [condition for condition in inline if not condition.negated]
     parts = [_where(workspace, flag, is_flag=True) for flag in flags]

@@ -84,15 +84,25 @@ class Workspace:
         return [self.settings.file, self.index.pointer, self.user_database.path]
 
     def locations(self) -> list[tuple[str, Path]]:
-        """Each client and root in which sessions are looked for."""
-        return [(store.client, store.root) for store in self.stores]
+        """Each root of a client that is here, or with none here, every root that was tried."""
+        present = [store for store in self.stores if store.is_installed()]
+        return [(store.client, store.root) for store in present or self.stores]
+
+    def installed_clients(self) -> list[str]:
+        """Those worth offering: with none here, all of them."""
+        return list(dict.fromkeys(client for client, _ in self.locations()))
+
+    def client_colours(self) -> dict[str, str]:
+        return {name: store_type.colour for name, store_type in self.store_types.items()}
 
     def client_named(self, typed: str) -> str:
         """A client by its name, its short label, or a start that no other name has."""
         name = "-".join(typed.lower().split())
         whole = [c.name for c in self.clients.values() if name in (c.name, c.short_label)]
         if len(found := whole or [each for each in self.clients if name and each.startswith(name)]) != 1:
-            raise UsageError(f"{typed!r} is not a client. Choose from {', '.join(found or self.clients)}.")
+            raise UsageError(
+                f"{typed!r} is not a client. Choose from {', '.join(found or self.installed_clients())}."
+            )
         return found[0]
 
     def stores_of(self, client: str) -> list[Store]:

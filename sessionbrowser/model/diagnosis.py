@@ -26,6 +26,7 @@ class StoreReport:
     problems: Sequence[Problem]
     unknown_records: Sequence[UnknownRecords]
     kept: bool = False  # The root holds our copies, and `sessions` counts those whose original is gone.
+    absent: bool = False  # The client has left nothing here, and no setting names the root.
 
 
 @dataclass(frozen=True, slots=True)

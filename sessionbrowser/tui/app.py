@@ -61,7 +61,9 @@ class BrowserApp(Host, inherit_bindings=False):
         self.progress = {}
         self.keys = Keymap(library.workspace.settings)
         self.key_queue = KeyQueue(self, self.keys, super().on_event)
-        self.themes = Themes(library.environment, library.workspace.settings)
+        self.themes = Themes(
+            library.environment, library.workspace.settings, library.workspace.client_colours()
+        )
         self.animation_level = "none"
         self._first_query, self._picker, self._opened = query, picker, opened
         self._problems = list(self.keys.problems)

@@ -5,11 +5,12 @@ from rich.color import Color, ColorSystem
 
 from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
+from sessionbrowser.repository.registry import store_types
 from sessionbrowser.tui.shell.theme import CHART_COLORS, HEAT_COLORS
 from sessionbrowser.tui.shell.theme_files import BUNDLED, Themes
-from tests.support.home import CLIENTS
 from tests.support.screen import browse, see, settle
 
+CLIENTS = {name: store.colour for name, store in store_types([]).items()}
 NAMES = sorted(path.stem for path in BUNDLED.glob("*.toml"))
 CODE = [f"code-{kind}" for kind in ("keyword", "string", "number", "comment", "function", "type", "operator")]
 TEXT = [
@@ -33,7 +34,7 @@ PAIRS = [
 
 def themes(home):
     environment = home.environment()
-    return Themes(environment, Settings.load(environment.config_dir / "config.toml"))
+    return Themes(environment, Settings.load(environment.config_dir / "config.toml"), CLIENTS)
 
 
 def own_theme(home, name, text):

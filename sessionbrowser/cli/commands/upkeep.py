@@ -64,7 +64,11 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
     table.columns[1].overflow = "fold"
     for heading in ("Sessions", "Skipped"):
         table.add_column(heading, justify="right")
+    # With no client here, where we looked is what a person needs to know.
+    is_any_here = not all(store.absent or store.kept for store in diagnosis.stores)
     for store in diagnosis.stores:
+        if store.absent and is_any_here:
+            continue
         if store.kept and not (store.sessions or store.problems):  # Its clients still have every original.
             continue
         counts = (f"{store.sessions:,}", f"{len(store.problems):,}") if store.exists else ("not there", "")
@@ -91,6 +95,9 @@ def _print_diagnosis(library: Library, diagnosis: Diagnosis) -> None:
         out.print(line, style=None if each.sessions else "yellow", soft_wrap=True)
     for problem in (*diagnosis.plugin_problems, *diagnosis.settings_problems):
         out.print(f"\n{one_line(problem)}", style="yellow")
+    here = {store.client for store in diagnosis.stores if not store.absent}
+    if is_any_here and (absent := [name for name in library.clients if name not in here]):
+        out.print(f"\nNot found: {', '.join(absent)} (see doctor --json)", style="dim")
     report = diagnosis.index
     out.print(f"\nIndex: healthy, {short_size(report.bytes)} in {short(report.path)}", soft_wrap=True)
     if report.rebuilt:

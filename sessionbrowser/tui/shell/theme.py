@@ -14,6 +14,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from rich.style import Style
+from textual.color import Color
 from textual.theme import Theme
 
 CHART_COLORS = tuple(f"chart-{number}" for number in range(1, 7))
@@ -117,3 +118,27 @@ class Colors:
             dark=self.dark,
             variables={**self.values, **{name: self[color] for name, color in _WIDGET_COLORS.items()}},
         )
+
+
+def readable(color: str, values: Mapping[str, str], dark: bool) -> str:
+    """The nearest colour of its hue that meets the WCAG contrast level that the theme's muted text does."""
+    backgrounds = [_luminance(values[name]) for name in ("background", "surface", "panel", "cursor")]
+
+    def contrast(text: str) -> float:
+        own = _luminance(text)
+        return min((max(own, other) + 0.05) / (min(own, other) + 0.05) for other in backgrounds)
+
+    wanted = 7 if contrast(values["muted"]) >= 7 else 4.5
+    hue, saturation, lightness = Color.parse(color).hsl
+    while contrast(color) < wanted and 0.02 < lightness < 0.98:
+        lightness += 0.02 if dark else -0.02
+        color = Color.from_hsl(hue, saturation, lightness).hex.lower()
+    return color
+
+
+def _luminance(color: str) -> float:
+    """As WCAG defines it."""
+    linear = [
+        c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in Color.parse(color).normalized
+    ]
+    return float(0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.base.config import Environment, Settings
 from sessionbrowser.errors import ConfigError
-from sessionbrowser.tui.shell.theme import Colors
+from sessionbrowser.tui.shell.theme import Colors, readable
 
 DEFAULT_THEME = "dark"
+_COLOR = re.compile(r"#([0-9a-fA-F]{3}){1,2}")
 _PACKAGE = Path(__file__).parents[2]
 # A wheel holds the themes inside the package; a checkout has them beside it.
 BUNDLED = _PACKAGE / "themes" if (_PACKAGE / "themes").is_dir() else _PACKAGE.parent / "themes"
@@ -19,8 +21,10 @@ BUNDLED = _PACKAGE / "themes" if (_PACKAGE / "themes").is_dir() else _PACKAGE.pa
 class Themes:
     """The bundled themes and a person's own. Each file is read when it is first wanted."""
 
-    def __init__(self, environment: Environment, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(
+        self, environment: Environment, settings: Settings, client_colors: Mapping[str, str] | None = None
+    ) -> None:
+        self._settings, self._client_colors = settings, client_colors or {}
         self._own_folder = environment.config_dir / "themes"
         self._choice_file = environment.data_dir / "theme"
         self._bundled = _theme_files(BUNDLED)
@@ -40,7 +44,16 @@ class Themes:
 
     def bundled(self, name: str) -> Colors:
         file = Settings.load(self._bundled[name])
-        return Colors(name, file.get("dark", True), _read_colors(file))
+        return self._with_clients(name, file.get("dark", True), _read_colors(file))
+
+    def _with_clients(self, name: str, dark: bool, values: dict[str, str]) -> Colors:
+        """A client that the theme does not name has its own colour, made to suit the backgrounds."""
+        own = {
+            f"client-{client}": readable(color, values, dark)
+            for client, color in self._client_colors.items()
+            if _COLOR.fullmatch(color)
+        }
+        return Colors(name, dark, own | values)
 
     def load_all(self) -> tuple[list[Colors], list[str]]:
         """The themes that can be used, and what is wrong with the others."""
@@ -74,8 +87,11 @@ class Themes:
         base_name = file.get("extends", DEFAULT_THEME if file.get("dark", True) else "light")
         if base_name not in self._bundled:
             raise file.error("extends", f"one of {', '.join(self._bundled)}")
-        base = self.bundled(base_name)
-        return Colors(name, file.get("dark", base.dark), {**base.values, **_read_colors(file, base)})
+        base = Settings.load(self._bundled[base_name])
+        values = _read_colors(base)
+        return self._with_clients(
+            name, file.get("dark", base.get("dark", True)), values | _read_colors(file, values)
+        )
 
 
 def _theme_files(folder: Path) -> dict[str, Path]:
@@ -86,7 +102,7 @@ def _theme_files(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in paths if path.suffix == ".toml" and not path.name.startswith(".")}
 
 
-def _read_colors(file: Settings, base: Colors | None = None) -> dict[str, str]:
+def _read_colors(file: Settings, base: dict[str, str] | None = None) -> dict[str, str]:
     colors = {}
     for table_name in file.values:
         if table_name in ("dark", "extends"):
@@ -98,9 +114,9 @@ def _read_colors(file: Settings, base: Colors | None = None) -> dict[str, str]:
         table = file.table(table_name)
         for field, value in table.values.items():
             name = field if table_name == "colors" else f"{table_name}-{field}"
-            if base and name not in base.values and table_name != "client":
+            if base and name not in base and table_name != "client":
                 raise ConfigError(f"{file.file}: {table_name}.{field} is not a colour that themes have.")
-            if not isinstance(value, str) or not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
+            if not isinstance(value, str) or not _COLOR.fullmatch(value):
                 raise table.error(field, 'a colour such as "#82aaff"')
             colors[name] = value if len(value) == 7 else "#" + "".join(digit * 2 for digit in value[1:])
     return colors

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
+from typing import Any
 
+from sessionbrowser.base.config import Environment
 from sessionbrowser.repository.integration import Event, Integration, source_at
+from sessionbrowser.repository.registry import store_types
 from sessionbrowser.repository.settings.edits import TIMEOUT_SECONDS, Edit, Hooks, JsonFile
 from sessionbrowser.repository.source import Source
 
-# Codex hands a server few variables unasked. Without these it would miss sessions, and `exclude_projects`.
-_VARIABLES = [
-    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_DB"),
-    *("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
-]
+_OUR_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 
 
 class CodexIntegration(Integration):
@@ -25,7 +24,9 @@ class CodexIntegration(Integration):
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
         from sessionbrowser.repository.settings.toml_file import TomlServer
 
-        server = {"command": program[0], "args": [*program[1:], "mcp"], "env_vars": _VARIABLES}
+        # Codex hands a server few variables unasked. Without these it would miss sessions, and our settings.
+        variables = sorted({*_OUR_VARIABLES, *_store_variables(self.environment)})
+        server = {"command": program[0], "args": [*program[1:], "mcp"], "env_vars": variables}
         matchers = {"SessionStart": "resume|compact|fork", "Stop": ""}
         hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS})
         root = self.store.root
@@ -37,3 +38,24 @@ class CodexIntegration(Integration):
         for source in found:
             source.key, source.details = event.session_id, {"earlier": [], "name": ""}
         return found or super().sources(event)
+
+
+class _NotingVariables(dict[str, str]):
+    """None is set. It notes which were asked for."""
+
+    def __init__(self) -> None:
+        self.asked: set[str] = set()
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self.asked.add(name)
+        return default
+
+
+def _store_variables(environment: Environment) -> set[str]:
+    """The variables that the stores consult to find their sessions."""
+    noting = copy(environment)
+    noting.variables = variables = _NotingVariables()
+    for store_type in store_types([]).values():
+        for root in store_type.default_roots(noting):
+            store_type(root, noting).watched_files()
+    return variables.asked
