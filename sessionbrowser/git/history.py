@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from sessionbrowser.base.limits import BLAMED_FILE_BYTES
 from sessionbrowser.git.checkout import Checkout
@@ -27,6 +27,14 @@ class Revision:
     path: str  # What the file was called then.
     earlier: tuple[str, ...]  # The hashes of the revisions that it follows.
     blob: str | None  # None if the commit deleted the file.
+
+
+class Move(NamedTuple):
+    """An entry of a reflog."""
+
+    commit: str
+    time: int
+    is_switch: bool  # To another branch.
 
 
 class History:
@@ -121,23 +129,19 @@ class History:
         contents = self.git.blobs(filter(None, blobs))
         return {path: contents[blob] for path, blob in zip(paths, blobs, strict=True) if blob}
 
-    def checked_out_at(self, moment: float, branch: str | None, ask_head: bool) -> Commit | None:
-        """The commit that this checkout, or else the branch, stood on. Reflogs know it through rebases."""
-        own = (
-            [f"refs/heads/{branch}"]
-            if branch and self._objects([f"refs/heads/{branch}"], "commit")[0]
-            else []
-        )
-        for ref in [*(["HEAD"] if ask_head else []), *own]:
-            with suppress(GitError):
-                log = self.git.text("log", "--walk-reflogs", "--date=unix", "--format=%H %gd", ref, "--")
-                for hash, time in re.findall(r"^(\w+) .*@\{(\d+)\}$", log, re.MULTILINE):
-                    if int(time) <= moment:
-                        return self.commits([hash], "--no-walk")[0]
-        line = self.commits(own or ([self.head] if self.head else []), "--first-parent")
-        return next((commit for commit in line if commit.committed <= moment), None) or next(
-            (commit for commit in line if commit.authored <= moment), None
-        )
+    def branch(self, name: str | None) -> str | None:
+        """Its full name, if there is such a branch."""
+        ref = f"refs/heads/{name}"
+        return ref if name and self._objects([ref], "commit")[0] else None
+
+    def reflog(self, ref: str) -> list[Move]:
+        """Where HEAD or a branch has stood, latest first. Unlike commits, it is not changed by a rebase."""
+        try:
+            log = self.git.text("log", "--walk-reflogs", "--date=unix", "--format=%H %gd %gs", ref, "--")
+        except GitError:  # There is no commit yet.
+            return []
+        found = re.findall(r"^(\w+) \S*@\{(\d+)\} (.*)$", log, re.MULTILINE)
+        return [Move(hash, int(time), why.startswith("checkout:")) for hash, time, why in found]
 
     def _renames(self, commits: Sequence[str]) -> list[tuple[str, str]]:
         options = ("--stdin", "-r", "-z", "--name-status", "--no-commit-id", _RENAMES, "--diff-filter=R")

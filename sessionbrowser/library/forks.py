@@ -86,6 +86,6 @@ class Forks:
             return Fork(self._parts, session, to, folder, redact, at)
         if folder or not worktree.strip():
             raise UsageError("A worktree is the fork's folder: give its path, and no other folder.")
-        from sessionbrowser.library.provenance.worktree_fork import WorktreeFork
+        from sessionbrowser.library.worktree_fork import WorktreeFork
 
         return WorktreeFork(self._parts, session, to, worktree, redact, at)

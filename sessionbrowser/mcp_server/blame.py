@@ -44,12 +44,13 @@ class Blaming(Toolset):
 
     def _turn(self, author: Author, lines: list[BlamedLine], in_full: bool) -> str:
         reasons = self.library.provenance.reasons(author)
+        asker = reasons.asker
         commits = dict.fromkeys(each.commit[:12] if each.commit else "not committed" for each in lines)
         facts = {
             "Session": dotted(answers.named(author.session), author.session.client),
             "Turn": dotted(str(author.turn), to_the_minute(author.time)),
             "Commits": ", ".join(commits),
-            "Subagent of": reasons.asker and f"{answers.named(reasons.asker)}, turn {reasons.asker_turn}",
+            "Subagent of": f"{answers.named(asker)}, turn {reasons.asker_turn}" if asker else None,
             "User's prompt": line(reasons.asker_prompt, 600 if in_full else 200),
             "Prompt": line(reasons.prompt, 600 if in_full else 200),
             "Reasoning": line(reasons.reasoning, 1_000) * in_full,

@@ -7,7 +7,7 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from tests.benchmarks import browser, commands, giant, hook, opencode, scale
+from tests.benchmarks import blame, browser, commands, giant, hook, opencode, scale
 from tests.benchmarks.bench import Bench
 from tests.benchmarks.make_history import SESSION_KB
 
@@ -19,6 +19,7 @@ PARTS = {
     "browser": browser.browser,
     "giant": giant.giant,
     "diff": giant.long_diff,
+    "blame": blame.speed,
     "opencode": opencode.refreshing,
     "scale": scale.scale,
 }

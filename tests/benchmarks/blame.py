@@ -4,6 +4,8 @@ An answer is right if both its session and its turn are. Recall is over the line
 without blank lines and lone brackets.
 """
 
+import json
+import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -37,6 +39,48 @@ def measure(home, seed, steps, report=lambda *_: None):
                         set(authors),
                     )
     return counts
+
+
+def long_history(home, steps):
+    """One file of 2,000 lines or more, with a commit or more for each step. Returns its path."""
+    made = MadeUpRepository(home, seed=1, files=1, functions=200, most_files=1)
+    for _ in range(steps):
+        made.step()
+    [path] = made.files
+    while len(made.files[path].lines()) < 2_000:
+        made.session()
+    return made.repo.path / path
+
+
+def speed(bench):
+    """A part of the speed benchmark."""
+    for steps in (40, 150):
+        _time(bench, steps)
+
+
+def _time(bench, steps):
+    """The large history is a second home, so that it stays as it is."""
+    home = bench.scratch / f"home-blame-{bench.sessions}"
+    shutil.rmtree(home, ignore_errors=True)
+    file = long_history(home, steps)
+    (settings := home / ".config/sessionbrowser").mkdir(parents=True)
+    (settings / "config.toml").write_text(f"homes = [{json.dumps(str(bench.home()[0]))}]\n")
+    git = Path(bench.variables(home)["PATH"], "git")
+
+    def extra_seconds():
+        ours = bench.run(home, "sessionbrowser", "blame", file, "--json")
+        assert sum(bool(line["session_id"]) for line in ours.json()) > 100
+        return ours.seconds - bench.run(home, "git", "-C", file.parent, "blame", file.name).seconds
+
+    git.symlink_to(bench.program("git"))
+    try:
+        bench.run(home, "sessionbrowser", "index")
+        commits = bench.run(home, "git", "-C", file.parent, "rev-list", "--count", "HEAD").json()
+        bench.time(
+            f"`blame` of 2,000 lines and {commits} commits, beyond `git blame`", extra_seconds, 1, runs=7
+        )
+    finally:
+        git.unlink()
 
 
 def main():

@@ -57,9 +57,10 @@ class Source:
 class MadeUpRepository:
     """`files` is what the main checkout holds. Call `step` for each piece of history."""
 
-    def __init__(self, home, seed, files=3, functions=4, clients=CLIENTS):
+    def __init__(self, home, seed, files=3, functions=4, most_files=6, clients=CLIENTS):
         self.home, self.random, self.clients = home, random.Random(seed), clients
         self.repo, self.now, self.count = Repo(home / "code" / f"shop{seed}"), START, 0
+        self.most_files = most_files
         self.seed, self.files, self.discarded = seed, {}, []
         for number in range(files):
             source = self.files[f"src/module{number}.py"] = Source(
@@ -169,7 +170,12 @@ class MadeUpRepository:
 
     def edit(self, scribe, turn, repo, files, part=slice(None)):
         for _ in range(self.random.randint(1, 3)):
-            if files is self.files and part == slice(None) and len(files) < 6 and self.random.random() < 0.05:
+            if (
+                files is self.files
+                and part == slice(None)
+                and len(files) < self.most_files
+                and self.random.random() < 0.05
+            ):
                 self.count += 1
                 path, before = f"src/new{self.count}.py", None
                 files[path] = Source([self.function((scribe.id, turn)) for _ in range(5)])

@@ -122,3 +122,15 @@ def test_opencode_s_own_tree_has_everything(home):
     database.close()
     found, notes = rewound(home, agent, 1)
     assert found == {"app.py": TWICE, "made.txt": "made\n"} and "Cannot rebuild" not in notes
+
+
+def test_work_that_was_left_on_another_branch_stays_there(home):
+    repo = shop(home)
+    repo.git("switch", "-qc", "topic")
+    agent = Coder(home, repo)
+    agent.turn(
+        "Retry", {"app.py": TWICE}, ("git commit -qam Retry", lambda: repo.git("commit", "-qam", "Retry"))
+    )
+    agent.turn("Back", {"notes.md": "Notes\n"}, ("git switch main", lambda: repo.git("switch", "-q", "main")))
+    assert rewound(home, agent, 1)[0] == {"app.py": TWICE}
+    assert rewound(home, agent, 2)[0] == {"app.py": BASE, "notes.md": "Notes\n"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -60,15 +61,16 @@ class Attribution:
         )
         self._passages = [passage for passage in find_passages(edits, in_git) if passage.written]
         self._traces: dict[Version, _Trace] = {}
-        self._spent_in: dict[Written, int] = defaultdict(int)
+        self._spent_in: dict[Written, int] = defaultdict(int)  # A bit for each version.
+        self._all_spent_in: dict[Passage, int] = {}
         for version in versions:
             earlier = [self._traces[each] for each in version.earlier]
             self._traces[version] = _Trace(version, earlier, bit=1 << len(self._traces))
         # After a rebase, later edits are older than the commit too. They only get what is left.
         for trace in self._traces.values():
-            self._credit(trace, trace.version.authored + 1)
+            self._credit(trace, -math.inf, trace.version.authored + 1)
         for trace in self._traces.values():
-            self._credit(trace, trace.version.committed + CLOCK_SLACK)
+            self._credit(trace, trace.version.authored + 1, trace.version.committed + CLOCK_SLACK)
 
     def written(self) -> Iterator[Written]:
         """Every line that an edit wrote, whatever became of it."""
@@ -91,16 +93,19 @@ class Attribution:
             for births, text in zip(trace.origins, lines_of(version.text), strict=True)
         ]
 
-    def _credit(self, trace: _Trace, until: float) -> None:
+    def _credit(self, trace: _Trace, since: float, until: float) -> None:
         if all(birth.written for birth in trace.births.values()):
             return
         claims: dict[Birth, list[list[Written]]] = defaultdict(list)
         offered: Counter[str] = Counter()
         matched: Counter[str] = Counter()
-        for passage in self._passages:
-            if passage.edit.author.time > until:
-                break
-            if waiting := self._waiting(passage, trace):
+        first, last = (bisect_right(self._passages, time, key=_time_of) for time in (since, until))
+        for passage in self._passages[first:last]:
+            if self._all_spent_in.get(passage, 0) & trace.ancestry:
+                continue
+            if not (waiting := self._waiting(passage, trace)):
+                self._all_spent_in[passage] = self._all_spent_in.get(passage, 0) | trace.bit
+            else:
                 found = _claims(passage, waiting, trace)
                 offered[passage.edit.author.key] += len(waiting)
                 matched[passage.edit.author.key] += len({line for _, lines in found for line in lines})
@@ -138,7 +143,10 @@ class _Trace:
             for old, new, length in found.untouched:
                 self.origins[new : new + length] = trace.origins[old : old + length]
             for new, olds in found.kept.items():
-                self.origins[new] = tuple(birth for old in olds for birth in trace.origins[old])
+                if len(olds) == 1:
+                    self.origins[new] = trace.origins[olds[0]]
+                else:
+                    self.origins[new] = tuple({birth for old in olds for birth in trace.origins[old]})
         self.births = {number: Birth() for number in sorted(born)}
         for number, birth in self.births.items():
             self.origins[number] = (birth,)
@@ -149,14 +157,20 @@ class _Trace:
 
     @cached_property
     def essence(self) -> str:
-        return "".join(self.surroundings.essences)
+        """Of its new lines, run together."""
+        text = self.surroundings
+        return "".join(each for each, n in zip(text.essences, text.numbers, strict=True) if n in self.births)
+
+
+def _time_of(passage: Passage) -> float:
+    return passage.edit.author.time
 
 
 def _claims(
     passage: Passage, waiting: dict[int, Written], trace: _Trace
 ) -> list[tuple[Birth, list[Written]]]:
     """The version's new lines that the passage explains."""
-    if not any(line.essence in trace.essence for line in waiting.values()):
+    if not any(line.essence.strip("{}[]:") in trace.essence for line in waiting.values()):
         return []
     old, new = passage.text, trace.surroundings
     blocks = find_blocks(old, new)

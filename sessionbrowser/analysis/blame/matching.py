@@ -36,7 +36,8 @@ def is_telling(line: str) -> bool:
     return _WORD.search(line) is not None
 
 
-def lines_of(text: str) -> list[str]:
+@lru_cache(maxsize=4)  # Each text is compared with the one before it and the one after.
+def lines_of(text: str) -> Sequence[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
@@ -198,7 +199,8 @@ def _without(runs: Sequence[tuple[int, int]], lines: Sequence[str]) -> Text:
 class _Matcher:
     def __init__(self, old: Text, new: Text) -> None:
         self.old, self.new = old, new
-        self._old_free, self._new_free = [True] * len(old), [True] * len(new)
+        # The extra one is both the place after the last line and, at -1, the place before the first.
+        self._old_free, self._new_free = [True] * len(old) + [False], [True] * len(new) + [False]
         self._pairs: dict[int, Pair] = {}
 
     def pair_within(self, old: range, new: range) -> None:
@@ -210,8 +212,12 @@ class _Matcher:
             # A repeated line at the edge of an insertion belongs with its own paragraph.
             for across_paragraphs in (False, True):
                 for step in (1, -1):
-                    grown += [self._grow(pair, step, across_paragraphs) for pair in grown]
-                    grown = list(dict.fromkeys(grown))
+                    grown = [pair for pair in grown if self._has_free_neighbour(pair)]
+                    grown += [
+                        end
+                        for pair in grown
+                        if (end := self._grow(pair, step, across_paragraphs)) is not pair
+                    ]
 
     def forget(self, block: Block) -> None:
         for pair in block.pairs:
@@ -229,6 +235,8 @@ class _Matcher:
             Block(run, range(run[0].old.start, run[-1].old.stop), range(run[0].new.start, run[-1].new.stop))
             for run in runs
         ]
+        if all(one.new.stop <= other.new.start for one, other in pairwise(blocks)):
+            return blocks
         in_order = self._heaviest_chain(blocks)
         return [block._replace(moved=n not in in_order) for n, block in enumerate(blocks)]
 
@@ -256,6 +264,8 @@ class _Matcher:
             places = self.new.openings.get(self.old.opening(i), [])
         else:
             places = self.new.places.get(self.old.essences[i], [])
+        if not places:
+            return None
         first = bisect_left(places, within.start)
         last = bisect_left(places, within.stop)
         if last - first > (_MOST_TWINS if rewrapped else 1):
@@ -263,37 +273,42 @@ class _Matcher:
         pairs = [pair for j in places[first:last] if (pair := self._pair_from(i, j, 1))]
         return pairs[0] if len(pairs) == 1 else None
 
+    def _has_free_neighbour(self, pair: Pair) -> bool:
+        return self._old_free[pair.old.stop] or self._old_free[pair.old.start - 1]
+
     def _grow(self, pair: Pair, step: int, across_paragraphs: bool) -> Pair:
         """Returns the last pair that it reached."""
         while True:
-            i, j = (side.stop if step > 0 else side.start - 1 for side in pair)
+            old, new = pair
+            i, j = (old.stop, new.stop) if step > 0 else (old.start - 1, new.start - 1)
             following = self._pair_from(i, j, step)
             if following is None:
                 return pair
-            later = max(pair, following, key=lambda each: each.old.start)
-            if not across_paragraphs and self.old.starts_paragraph(later.old.start):
+            if not across_paragraphs and self.old.starts_paragraph(old.stop if step > 0 else old.start):
                 return pair
             self._take(pair := following)
 
     def _pair_from(self, i: int, j: int, step: int) -> Pair | None:
         """Take lines from whichever side is behind, until both have said the same."""
         first_i, first_j = i, j
-        if not (_is_free(self._old_free, i) and _is_free(self._new_free, j)):
+        if not (self._old_free[i] and self._new_free[j]):
             return None
         old, new = self.old.essences[i][::step], self.new.essences[j][::step]
-        if old == new and not _differ_in_layout_only(self.old.lines[i], self.new.lines[j]):
-            return None
+        if old == new:
+            is_same = _differ_in_layout_only(self.old.lines[i], self.new.lines[j])
+            return Pair(range(i, i + 1), range(j, j + 1)) if is_same else None
         while old != new:
-            if new.startswith(old) and _is_free(self._old_free, i := i + step):
+            if new.startswith(old) and self._old_free[i := i + step]:
                 old, new = self.old.essences[i][::step], new[len(old) :]
-            elif old.startswith(new) and _is_free(self._new_free, j := j + step):
+            elif old.startswith(new) and self._new_free[j := j + step]:
                 old, new = old[len(new) :], self.new.essences[j][::step]
             else:
                 return None
         return Pair(range(min(i, first_i), max(i, first_i) + 1), range(min(j, first_j), max(j, first_j) + 1))
 
     def _take(self, pair: Pair) -> bool:
-        if not (all(self._old_free[i] for i in pair.old) and all(self._new_free[j] for j in pair.new)):
+        old, new = pair
+        if not (all(self._old_free[old.start : old.stop]) and all(self._new_free[new.start : new.stop])):
             return False
         self._mark(pair, free=False)
         self._pairs[pair.old.start] = pair
@@ -304,14 +319,11 @@ class _Matcher:
         self._new_free[pair.new.start : pair.new.stop] = [free] * len(pair.new)
 
 
-def _is_free(free: Sequence[bool], index: int) -> bool:
-    return 0 <= index < len(free) and free[index]
-
-
 def _differ_in_layout_only(old: str, new: str) -> bool:
     """Inside a line that was not wrapped anew, a comma, a parenthesis or a comment mark is a real change."""
     return old == new or _plain(old) == _plain(new)
 
 
+@lru_cache(maxsize=20_000)
 def _plain(line: str) -> str:
     return " ".join(_SPACING.sub("", line).replace("'", '"').strip("(),;\\").split())

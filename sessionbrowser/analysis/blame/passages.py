@@ -99,7 +99,7 @@ class _WorkingCopy:
         earlier = sorted([*self._committed[max(0, count - 2) : count], *self._last], key=lambda each: each[0])
         return [text for _, text in [*reversed(earlier), *self._committed[count : count + or_later]]]
 
-    def _passage(self, edit: Edit, old: list[str], new: list[str]) -> Passage:
+    def _passage(self, edit: Edit, old: Sequence[str], new: Sequence[str]) -> Passage:
         found = correspond(old, new)
         added = found.added
         if edit.overwrites:

@@ -122,9 +122,11 @@ def _apply_chunks(chunks: Sequence[Chunk], text: str, only_place: bool = False) 
         done = start + len(chunk.old)
         result += _rewrite(chunk, lines[start:done])
     result += lines[done:]
-    if chunks and chunks[0].old_index is None:  # A patch without numbers ends every line, the last too.
-        return "".join(line if line.endswith("\n") else line + "\n" for line in result)
-    return "".join([*(line if line.endswith("\n") else line + "\n" for line in result[:-1]), *result[-1:]])
+    # A patch without numbers ends every line, the last too.
+    ended = len(result) if chunks and chunks[0].old_index is None else len(result) - 1
+    if "".join(result[:ended]).count("\n") < ended:
+        result[:ended] = [line if line.endswith("\n") else line + "\n" for line in result[:ended]]
+    return "".join(result)
 
 
 def _locate(chunk: Chunk, lines: list[str], first: int, only_place: bool) -> int | None:

@@ -38,7 +38,7 @@ def print_blame(library: Library, blamed: FileBlame) -> None:
             author = line.author
             yield Segment(f"{(line.commit or 'not yet')[:8]:8} ", _DIM)
             label = labels[author.key, author.turn] if author else ""
-            yield Segment(label.ljust(width), author and styles[author.key])
+            yield Segment(label.ljust(width), styles[author.key] if author else None)
             yield Segment(f" {line.number:{digits}} │ ", _DIM)
             yield from (Segment(visible(line.text.expandtabs(4))), Segment.line())
 

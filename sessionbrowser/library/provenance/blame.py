@@ -89,10 +89,10 @@ def _blame(project: Project, file: Path, text: str, wanted: range) -> FileBlame:
         revisions = history.revisions(committed or path, [head] if head else [])
         names = {path, *(revision.path for revision in revisions)}
         edits = project.edits(names)
-        if all(edit.change.after is None for edit in edits[:1]):
+        if not any(edit.change.action in ("create", "write") for edit in edits):
             first = revisions[0] if revisions else None
             born = first.commit.authored if first else file.stat().st_mtime
-            edits += _edits_under_lost_name(project, names, text, born, first and first.commit.hash)
+            edits += _edits_under_lost_name(project, names, text, born, first.commit.hash if first else None)
         traced = project.trace(revisions, edits, text) if edits else None
         hashes = commits.result() if commits else {}
     lines = lines_of(text)
@@ -100,7 +100,7 @@ def _blame(project: Project, file: Path, text: str, wanted: range) -> FileBlame:
 
     def blamed(number: int) -> BlamedLine:
         author = edit.author if (edit := writers[number - 1]) else None
-        prompt = author and project.family.transcript(author.session).turns[author.turn - 1].opening
+        prompt = project.family.transcript(author.session).turns[author.turn - 1].opening if author else None
         return BlamedLine(number, lines[number - 1], hashes.get(number - 1), author, prompt)
 
     return FileBlame(str(file), list(map(blamed, wanted)), SHALLOW if history.is_shallow else None)
@@ -122,7 +122,7 @@ def _line_commits(project: Project, head: str, path: str, text: str) -> dict[int
     """Git is asked about HEAD, as it would run the working file through the repository's filters."""
     in_head = project.history.line_commits(path, head)
     old = lines_of(decode(project.history.files_in(head, [path])[path]))
-    found, i, j = {}, 0, 0
+    found, i, j = dict[int, str](), 0, 0
     for old_start, old_end, _, new_end in [*differences(old, lines_of(text)), (len(old), 0, 0, 0)]:
         found |= {j + step: in_head[i + step] for step in range(old_start - i) if i + step in in_head}
         i, j = old_end, new_end

@@ -93,7 +93,7 @@ class Project:
         }
         # A fork's ancestors show which of its edits it only inherited.
         sessions |= {each.key: each for own in list(sessions.values()) for each in self.family.ancestors(own)}
-        calls, found = Calls(), []
+        calls, found = Calls(), list[Edit]()
         for session in self.family.originals_first(sessions.values()):
             found += self._edits_by(session, wanted, calls)
         sources = {edit.change.path for edit in found if comparable(edit.change.path) not in wanted}

@@ -6,13 +6,15 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from sessionbrowser.analysis.changes.edits import edit_calls, related_edits
 from sessionbrowser.analysis.changes.file_history import Step, trace
 from sessionbrowser.analysis.changes.patches import apply_edit, undo_edit
 from sessionbrowser.analysis.changes.shell_changes import shell_changes
+from sessionbrowser.analysis.commit_calls import committing_steps
 from sessionbrowser.base.atomic import write_atomically
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import SessionBrowserError, cause
@@ -22,9 +24,10 @@ from sessionbrowser.git.worktree import add_worktree, ignored, remove_worktree, 
 from sessionbrowser.library.provenance.commits import checkout_of
 from sessionbrowser.library.provenance.family import Family, turn_at
 from sessionbrowser.library.provenance.project import Project
-from sessionbrowser.model import Session
+from sessionbrowser.model import FileEdit, Kind, Session
 from sessionbrowser.model.commits import Commit
 from sessionbrowser.model.forks import Note
+from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.snapshot import ShellChange, Snapshot, name_changes
 from sessionbrowser.model.transcript import project_path
 
@@ -59,7 +62,11 @@ class Rewind:
         self._history = History(checkout_of(session, environment), environment.variables)
         self._project = Project(self._history, family)
         self._transcript = family.transcript(session)
-        self.commit = self._commit_of_the_time()
+        self._text, self._last_changed = cache(self._read_text), cache(self._read_last_change)
+        moment, ran_here = self._end_of_turn(), os.path.isdir(session.project or "")
+        self._moves = [move for move in self._history.reflog("HEAD") if ran_here and move.time <= moment]
+        self._is_guess = False
+        self.commit = self._commit_of_the_time(moment)
         self._lost: list[str] = []  # Files whose edits do not give a whole text.
         whole = self._from_tree(snapshot) if snapshot else None
         self._is_exact = whole is not None
@@ -86,6 +93,9 @@ class Rewind:
             f"from {source}. Your checkout is left as it is."
         )
         notes = [Note(text)]
+        if self._is_guess:
+            why = "Git no longer knows the session's branch, so that is only HEAD's commit of the time."
+            notes.append(Note(why, True))
         if commands := self._unrebuilt:
             notes.append(Note(f"Cannot rebuild what these commands changed: {name_changes(commands)}.", True))
         if lost := sorted(set(self._lost).difference(self._copied)):
@@ -117,19 +127,36 @@ class Rewind:
     def take_back(self, path: str) -> None:
         remove_worktree(self._history.git, Path(os.path.realpath(path)))
 
-    def _commit_of_the_time(self) -> Commit:
-        transcript, session, history = self._transcript, self._session, self._history
-        times = [transcript.peek(at).time or 0 for at in range(transcript.turns[self._turn - 1].end)]
-        moment = max(times, default=0) or session.created
+    def _end_of_turn(self) -> float:
+        """Not the time of its last message, which may be a notice that came with the next prompt."""
+        transcript, turns = self._transcript, self._transcript.turns
+        own = transcript.positions([*OPENERS, Kind.THINKING, Kind.REPLY, Kind.TOOL])
+        times = [transcript.peek(at).time or 0 for at in own if at < turns[self._turn - 1].end]
+        following = turns[self._turn].time if self._turn < len(turns) else None
         # A commit that ends a turn comes a little after its call.
-        runs = (run for run in self._family.runs(session) if run.message.turn == self._turn)
-        following = transcript.turns[self._turn].time if self._turn < len(transcript.turns) else None
-        moment = max([moment, *(min(run.ended, run.started + 60, following or run.ended) for run in runs)])
-        ran_here = os.path.isdir(session.project or "")
-        if commit := history.checked_out_at(moment, session.branch, ask_head=ran_here):
-            return commit
-        why = "This shallow clone lacks" if history.is_shallow else "The repository has no"
-        raise GitError(f"{why} commit from before the end of turn {self._turn}, so no worktree can be made.")
+        for run in self._family.runs(self._session):
+            if run.message.turn == self._turn and committing_steps(run):
+                times.append(min(run.ended, run.started + 60, following or run.ended))
+        return max(times, default=0) or self._session.created
+
+    def _commit_of_the_time(self, moment: float) -> Commit:
+        history = self._history
+        branch = history.branch(self._session.branch)
+        if moves := self._moves or [
+            move for move in (history.reflog(branch) if branch else ()) if move.time <= moment
+        ]:
+            return history.commits([moves[0].commit], "--no-walk")[0]
+        self._is_guess = branch is None
+        line = history.commits([tip] if (tip := branch or history.head) else [], "--first-parent")
+        earlier = [each for each in line if each.committed <= moment] or [
+            each for each in line if each.authored <= moment
+        ]
+        if not earlier:
+            why = "This shallow clone has" if history.is_shallow else "The repository has"
+            raise GitError(
+                f"{why} no commit from before the end of turn {self._turn}, so no worktree can be made."
+            )
+        return earlier[0]
 
     def _path(self, path: str) -> str | None:
         """In the repository. None for a file outside the session's own checkout."""
@@ -165,7 +192,7 @@ class Rewind:
         for name, copy in snapshot.files.items():
             if (path := self._path(name)) and (copy is None or copy.is_file()):
                 with suppress(OSError):
-                    files[path] = File(copy and copy.read_bytes())
+                    files[path] = File(copy.read_bytes() if copy else None)
         return files
 
     def _from_edits(self) -> Iterator[tuple[str, File]]:
@@ -182,7 +209,7 @@ class Rewind:
                     continue
                 if old not in texts and self._is_committed(step, old, times[step.origin]):
                     continue
-                before = texts[old] if old in texts else self._committed_text(old)
+                before = texts[old] if old in texts else self._text(self.commit.hash, old)
                 after = _text_after(step, before)
                 if after is None and step.edit.action != "delete":
                     self._lost.append(new)
@@ -190,34 +217,38 @@ class Rewind:
                 texts[old] = None
                 texts[new] = after
             for path, text in texts.items():
-                yield path, File(None if text is None else _encoded(text, self._committed_text(path)))
+                yield path, File(None if text is None else _encoded(text, self._text(self.commit.hash, path)))
 
     def _is_committed(self, step: Step, path: str, time: float) -> bool:
-        """Whether the commit has the edit, and perhaps later changes by others that it must not undo."""
-        if self._last_changed(path) < time:
+        """In the worktree's commit, with later changes that it must not undo, or on a branch that was left."""
+        left = (
+            before.commit for move, before in pairwise(self._moves) if move.is_switch and move.time >= time
+        )
+        return any(self._has_edit(commit, step.edit, path, time) for commit in (self.commit.hash, *left))
+
+    def _has_edit(self, commit: str, edit: FileEdit, path: str, time: float) -> bool:
+        if self._last_changed(commit, path) < time:
             return False
         # The commit may have taken only what was staged before the edit.
-        text = self._committed_text(path)
+        text = self._text(commit, path)
         return text is None or (
-            step.edit.before != text
-            and (undo_edit(step.edit, text) is not None or apply_edit(step.edit, text) is None)
+            edit.before != text and (undo_edit(edit, text) is not None or apply_edit(edit, text) is None)
         )
 
-    def _committed_text(self, path: str) -> str | None:
-        content = self._history.files_in(self.commit.hash, [path]).get(path)
+    def _read_text(self, commit: str, path: str) -> str | None:
+        content = self._history.files_in(commit, [path]).get(path)
         return None if content is None else content.decode(errors="surrogateescape")
 
-    def _last_changed(self, path: str) -> float:
-        return max(
-            (each.committed for each in self._history.commits([self.commit.hash], "-1", path=path)), default=0
-        )
+    def _read_last_change(self, commit: str, path: str) -> float:
+        return max((each.committed for each in self._history.commits([commit], "-1", path=path)), default=0)
 
     @cached_property
     def _unrebuilt(self) -> list[ShellChange]:
         def is_rebuilt(change: ShellChange) -> bool:
             paths = [self._path(path) for path in change.paths]
             return bool(paths) and all(
-                not path or path in self._copied or self._last_changed(path) >= change.time for path in paths
+                not path or path in self._copied or self._last_changed(self.commit.hash, path) >= change.time
+                for path in paths
             )
 
         changes = [] if self._is_exact else unrecorded_changes(self._family, self._session)
