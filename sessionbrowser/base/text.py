@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Whole escape sequences go first, so that a colour code leaves no `[31m` behind.
 _UNSAFE = re.compile(
@@ -12,6 +13,12 @@ _UNSAFE = re.compile(
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _LINE_BREAKS = frozenset("\x0b\x0c\x85\u2028\u2029")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_PLAIN_LETTERS = (
+    str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+    | dict.fromkeys([*range(0x300, 0x370), *range(0xD800, 0xE000)])  # Accents, and halves of a character.
+    | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+)
 
 
 def clean(text: str) -> str:
@@ -41,13 +48,16 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, so that `cafe` equals `Café` in either Unicode form."""
+    """Lower case in plain letters, so that `cafe` equals `Café` and `strasse` equals `Straße`."""
     if text.isascii():
         return text.lower()
-    if unicodedata.is_normalized("NFD", text) and unicodedata.is_normalized("NFC", text):
-        return text.lower()
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", bare).lower()
+    return _BEYOND_ASCII.sub(lambda run: _plain_letters(run[0]), text).lower()
+
+
+@lru_cache(1_024)
+def _plain_letters(run: str) -> str:
+    apart = unicodedata.normalize("NFD", run.casefold()).translate(_PLAIN_LETTERS)
+    return unicodedata.normalize("NFC", apart)
 
 
 def plural(count: int, noun: str, many: str | None = None) -> str:

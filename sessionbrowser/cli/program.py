@@ -58,6 +58,7 @@ GROUPS = {
         "hook": "setup:hook",
         "mcp": "mcp:mcp",
         "demo": "demo:demo",
+        "meaning": "meaning:meaning",
         "index": "upkeep:index",
         "doctor": "upkeep:doctor",
         "help": "help:help_command",

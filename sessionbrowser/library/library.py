@@ -20,6 +20,7 @@ from sessionbrowser.library.exports import Exports
 from sessionbrowser.library.forks import Forks
 from sessionbrowser.library.hooks import Hooks
 from sessionbrowser.library.links import Links
+from sessionbrowser.library.meaning import Meaning
 from sessionbrowser.library.notes import Notes
 from sessionbrowser.library.projects import Projects
 from sessionbrowser.library.provenance.part import Provenance
@@ -68,7 +69,8 @@ class Library:
         self.workspace = workspace = Workspace(self.environment, auto_refresh)
         self.clients = workspace.clients
         self.catalog = catalog = Catalog(workspace)
-        self.finder = Finder(workspace, catalog)
+        self.meaning = Meaning(workspace)
+        self.finder = Finder(workspace, catalog, self.meaning)
         self.notes = Notes(workspace, catalog)
         self.projects = Projects(workspace, catalog)
         self.task_links = Links(workspace, catalog)
@@ -85,7 +87,7 @@ class Library:
         self.forks = Forks(Parts(workspace, catalog, self.launcher, self.notes, self.states, self.provenance))
         self.hooks = Hooks(workspace, self.states)
         self.registrar = Registrar(workspace)
-        self.upkeep = Upkeep(workspace, catalog, self.copies)
+        self.upkeep = Upkeep(workspace, catalog, self.copies, self.meaning)
         self.watcher = Watcher(lambda: workspace.stores, workspace.own_files, catalog.latest_paths)
 
     @classmethod

@@ -1,13 +1,10 @@
 """What the search box has found so far."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from sessionbrowser.base.text import one_line
-from sessionbrowser.index.search.matches import make_hit
 from sessionbrowser.index.search.pipeline import Search
-from sessionbrowser.index.search.snippets import merged_spans
+from sessionbrowser.index.search.terms import spans
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
 
@@ -18,34 +15,30 @@ class Results:
         query: str,
         sessions: Sequence[Session],
         notes: Sequence[str],
+        elsewhere: Sequence[str],
         search: Search | None,
         complete: bool,
     ) -> None:
         self.query = query
-        self.sessions = sessions  # Subagents and archived sessions included.
+        self.sessions = sessions  # Subagents and archived ones included. A family's members stand together.
         self.notes = notes  # How the query was read, where that may surprise.
+        self.elsewhere = elsewhere  # With no sessions: what wider filters would find.
         self.complete = complete  # False while more places are being looked in.
-        self.has_terms = bool(search and search.wanted)  # Whether there are words, not only filters.
-        self.corrections: dict[str, str] = {}  # Typed word: the word that was found instead or as well.
         self._search = search
-        for evidence in search.wanted if search else ():
-            by_typo = (s.number for s in sessions if evidence.corrections and s.number not in evidence.sure)
-            if other := next(filter(None, map(evidence.correction_in, by_typo)), None):
-                self.corrections[evidence.term.text] = other.term.text
+        self._terms = search.terms if search else []
+        self.has_terms = bool(self._terms)  # Whether there are words, not only filters.
+        self.corrections: dict[str, str] = {}  # Typed word: the word that was found instead or as well.
+        if search and any(term.correction for term in self._terms):
+            for session in sessions:
+                self.corrections |= search.corrections(session)
 
-    @property
-    def words_are_apart(self) -> bool:
-        """Whether sessions were found, and none of them has the words in a row."""
-        typed = self.query.split()
-        repeats = len(set(typed)) < len(typed)  # A word is looked for once, so such a row never is.
-        if not (self._search and self.sessions and self.complete) or self.corrections or repeats:
-            return False
-        return self._search.lacks_phrase(self.sessions)
+    def missing(self, session: Session) -> list[str]:
+        """The query's words that a session lacks."""
+        return self._search.missing(session) if self._search else []
 
     def _lacking(self, text: str) -> int:
         """How many of the query's words are not in `text`."""
-        wanted = self._search.wanted if self._search else ()
-        return sum(not any(e.term.occurs_in(text) for e in (own, *own.corrections)) for own in wanted)
+        return sum(not term.occurs_in(text) for term in self._terms)
 
     def has_every_word(self, text: str) -> bool:
         return not self._lacking(text)
@@ -60,17 +53,13 @@ class Results:
             return min(others, key=lambda m: self._lacking(f"{first.snippet}\n{m.snippet}"), default=first)
         names = (("project", one_line(session.folder_name)), ("id", one_line(session.id)))
         return next(
-            (Match(1, kind, name, spans) for kind, name in names if (spans := self.spans(name))), None
+            (Match(1, kind, name, found) for kind, name in names if (found := self.spans(name))), None
         )
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the query's words are in `text`, which should be clean."""
-        if not self._search:
-            return []
-        return merged_spans((e.term for own in self._search.wanted for e in (own, *own.corrections)), text)
+        return spans(self._terms, text)
 
-    def hit(self, session: Session, limit: int | None = 3, context: int = 0) -> Hit:
+    def hit(self, session: Session, limit: int | None = 3) -> Hit:
         """A session's best matches or, with no limit, all of them in order. It reads the store."""
-        if not self._search:
-            return Hit(session)
-        return make_hit(self._search, session, limit, context)
+        return self._search.hit(session, limit, count=False) if self._search else Hit(session)

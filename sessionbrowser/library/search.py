@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 
+from sessionbrowser.base.text import plural
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.database import Interrupted
-from sessionbrowser.index.db.sessions import EVERYTHING
-from sessionbrowser.index.search.matches import best_hits
+from sessionbrowser.index.db.sessions import Where, among
+from sessionbrowser.index.search.candidates import Candidate
+from sessionbrowser.index.search.find import positions
 from sessionbrowser.index.search.pipeline import Search
-from sessionbrowser.index.search.pool import Pool
-from sessionbrowser.index.search.query import Query, Word, parse_query
-from sessionbrowser.index.search.snippets import merged_spans
-from sessionbrowser.index.search.terms import Term
+from sessionbrowser.index.search.query import Query, parse_query
+from sessionbrowser.index.search.terms import Term, spans
+from sessionbrowser.index.text.rows import TOOL_OUTPUT
 from sessionbrowser.library.filters import scope
+from sessionbrowser.library.meaning import Meaning
 from sessionbrowser.library.results import Results
 from sessionbrowser.library.sessions import Catalog
-from sessionbrowser.library.workspace import Workspace, from_one_build
+from sessionbrowser.library.workspace import Workspace, from_one_build, never
 from sessionbrowser.model import Session, Transcript
 from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
 
 MATCHES_SHOWN = 3
-_MANY_SESSIONS = 5_000  # From here on, the newest titles are worth showing before all else is searched.
-_NEWEST_TITLES = 500
 _UPDATE_SECONDS = 0.25
 _ORDERS: dict[str, Callable[[Session], float]] = {
     "recent": lambda session: -session.updated,
@@ -36,8 +39,8 @@ _ORDERS: dict[str, Callable[[Session], float]] = {
 
 
 class Finder:
-    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
-        self.workspace, self.catalog = workspace, catalog
+    def __init__(self, workspace: Workspace, catalog: Catalog, meaning: Meaning) -> None:
+        self.workspace, self.catalog, self.meaning = workspace, catalog, meaning
 
     @from_one_build
     def search(
@@ -46,67 +49,96 @@ class Finder:
         filters: Filters | None = None,
         *,
         session: str | Session | None = None,
+        exact: bool = False,
         case_sensitive: bool = False,
         context: int = 0,
         limit: int | None = None,
+        tool_output: bool = True,
+        without: str | None = None,
     ) -> list[Hit]:
-        """Best first, with three matches each. Within one `session`, all its matches in order."""
-        parsed, shown = parse_query(query), MATCHES_SHOWN if session is None else None
+        """Best first, with three matches each. Within one `session`, all its matches in order.
 
-        def hits_among(chosen: Sequence[Session] | Pool) -> list[Hit]:
-            search = self._full_search(parsed, chosen, case_sensitive, limit if shown else None)
-            return best_hits(search, limit, shown, context)
-
-        if session is not None:
-            only = conditions.one_of([self.catalog.session(session).key])
+        `exact` finds only the sessions that have every word as typed, and lists each fork by itself.
+        `without` is the whole id of a session to leave out.
+        """
+        parsed = parse_query(query, exact=exact, case_sensitive=case_sensitive)
+        if not tool_output:
+            parsed = replace(parsed, places=parsed.places - {TOOL_OUTPUT})
+        self._catch_up(parsed)
+        where = self._where(parsed, filters) & ~among("id", [without] if without else [])
+        if session is None:
+            search = Search(self.workspace.index, parsed, where, self.meaning.nearest(parsed))
         else:
-            only = EVERYTHING
-            self.workspace.catch_up()
-        return hits_among(
-            self.workspace.index.select(scope(self.workspace, filters, parsed.conditions).where & only)
-        )
+            only = conditions.one_of([self.catalog.session(session).key])
+            search = Search(self.workspace.index, parsed, where & only)
+        families = (family.members for family in search.families())
+        if exact or not parsed.terms:
+            families = ([member] for members in families for member in members)
+        shown = list(islice(families, limit))
+        loaded = search.sessions([member for members in shown for member in members])
+        by_key = {found.key: found for found in loaded}
+        hits = []
+        for members in shown:
+            if kin := [by_key[member.facts.key] for member in members if member.facts.key in by_key]:
+                hit = search.hit(kin[0], MATCHES_SHOWN if session is None else None, context)
+                hits.append(hit._replace(family=kin[1:]))
+        return hits
 
-    def query_notes(self, query: str) -> list[str]:
+    def query_notes(self, query: str) -> Sequence[str]:
         """How a query is read, where that may surprise: a date that is none, say."""
         return parse_query(query).notes
 
+    def elsewhere(
+        self, query: str, filters: Filters | None = None, *, exact: bool = False, case_sensitive: bool = False
+    ) -> list[str]:
+        """For a search that found nothing: what it finds in other projects, on other dates, or unfiltered."""
+        parsed = parse_query(query, exact=exact, case_sensitive=case_sensitive)
+        filters, inline = filters or Filters(), parsed.conditions
+
+        def but(name: str) -> Query:
+            return replace(parsed, conditions=[condition for condition in inline if condition.name != name])
+
+        def count(wider: Query, wider_filters: Filters) -> int:
+            if not parsed.terms or (wider.conditions, wider_filters) == (inline, filters):
+                return 0
+            search = Search(self.workspace.index, wider, self._where(wider, wider_filters))
+            return sum(1 for _ in search.families())
+
+        counts = {
+            "in other projects": count(but("project"), filters._replace(project=None)),
+            "on other dates": count(but("date"), filters._replace(from_date=None, to_date=None)),
+        }
+        if not any(counts.values()):
+            counts = {"without the filters": count(replace(parsed, conditions=[]), Filters())}
+        return [
+            f"{plural(found, 'session matches', 'sessions match')} {where}."
+            for where, found in counts.items()
+            if found
+        ]
+
     @from_one_build
     def select(self, query: str = "", filters: Filters | None = None, *, so_far: bool = False) -> Selection:
-        """Every session that a query and filters choose, subagents and archived ones included.
+        """Every session that the filters choose and that has each word, subagents and archived ones included.
 
-        `so_far` goes by the index alone, and does not read the text that it still lacks.
+        `so_far` does not wait for tool text to be indexed.
         """
-        self.workspace.catch_up()
         parsed = parse_query(query)
+        self._catch_up(parsed.in_conversation() if so_far else parsed)
         chooser = scope(self.workspace, filters, parsed.conditions)
-        chosen = self.workspace.index.select(chooser.counted)
-        if parsed.words or parsed.unwanted:
-            chosen = list(self._full_search(parsed, chosen, so_far=so_far).ranked())
+        if parsed.has_text:
+            search = Search(self.workspace.index, parsed, chooser.counted)
+            chosen = search.sessions(search.with_every_word())
+        else:
+            chosen = self.workspace.index.select(chooser.counted)
         return Selection(chosen, chooser.since, chooser.until, chooser.models)
 
-    def _full_search(
-        self,
-        query: Query,
-        sessions: Sequence[Session] | Pool,
-        case_sensitive: bool = False,
-        limit: int | None = None,
-        *,
-        so_far: bool = False,
-    ) -> Search:
-        search = Search(self.workspace.index, sessions, query, case_sensitive)
-        if query.words or query.unwanted:
-            if self.workspace.auto_refresh and search.looks_in_tool_text:
-                self.workspace.index_tool_text()
-            search.look_in_titles()
-            search.look_in_conversation(limit)
-            search.look_in_tool_text(limit)
-            search.look_for_typos()
-            if search.needs_reading and not so_far:
-                search.look_in_the_rest()
-        return search
+    def _catch_up(self, query: Query) -> None:
+        self.workspace.catch_up()
+        if self.workspace.auto_refresh and query.has_text and query.reaches_tool_text:
+            self.workspace.index_tool_text()
 
-    def prepare_browsing(self) -> None:
-        """Do now what `browse` would do for the first word that is typed."""
+    def _where(self, query: Query, filters: Filters | None) -> Where:
+        return scope(self.workspace, filters, query.conditions).where
 
     def browse(
         self,
@@ -114,81 +146,61 @@ class Finder:
         filters: Filters | None = None,
         *,
         sort: str = "best",
-        cancelled: Callable[[], bool] | None = None,
+        cancelled: Callable[[], bool] = never,
     ) -> Iterator[Results]:
-        """Search as a person types: the quick places first, each answer replacing the one before.
+        """Search as a person types: conversation, then all text, then meaning. Each replaces the last.
 
-        It does not refresh or wait for indexing. Tool text that is not indexed yet is read from the stores.
+        It does not refresh, or wait for what is still being indexed.
         """
         if sort not in SORTS:
             raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
-        parsed = parse_query(query)
-        chosen = self.workspace.index.select(scope(self.workspace, filters, parsed.conditions).where)
+        index, parsed = self.workspace.index, parse_query(query)
+        where = self._where(parsed, filters)
 
-        def results(found: Iterable[Session], search: Search | None, complete: bool = False) -> Results:
-            ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else list(found)
-            return Results(query, ordered, parsed.notes if parsed else (), search, complete)
+        def results(found: list[Session], search: Search | None, complete: bool) -> Results:
+            ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else found
+            elsewhere = self.elsewhere(query, filters) if complete and not found else []
+            return Results(query, ordered, parsed.notes, elsewhere, search, complete)
 
-        if not parsed or not (parsed.words or parsed.unwanted):
-            yield results(chosen, None, complete=True)
+        def answers(search: Search, complete: bool) -> Iterator[Results]:
+            found: list[Session] = []
+            waiting: list[Candidate] = []
+            due = time.monotonic() + _UPDATE_SECONDS
+            for family in search.families():
+                waiting += family.members
+                if time.monotonic() > due:  # Checking text is slow, so show the best meanwhile.
+                    found, waiting = found + search.sessions(waiting), []
+                    yield results(found, search, complete=False)
+                    due = time.monotonic() + _UPDATE_SECONDS
+            if found or waiting or complete:  # An empty list that is about to fill would only flicker.
+                yield results(found + search.sessions(waiting), search, complete)
+
+        if not parsed.has_text:
+            yield results(index.select(where), None, complete=True)
             return
-        cancelled = cancelled or (lambda: False)
-        shown: list[Session] = []
-        try:
-            if len(chosen) > _MANY_SESSIONS:
-                newest = Search(self.workspace.index, chosen[:_NEWEST_TITLES], parsed)
-                newest.look_in_titles()
-                if shown := list(newest.ranked()):
-                    yield results(shown, newest)
-            search = Search(self.workspace.index, chosen, parsed, cancelled=cancelled)
-            for last in _stages(search):
-                found, due = [], time.monotonic() + _UPDATE_SECONDS / 5
-                for session in search.ranked():
-                    if cancelled():
-                        return
-                    found.append(session)
-                    if time.monotonic() > due:  # Checking text is slow: show the best, above the older hits.
-                        numbers = {session.number for session in found}
-                        yield results([*found, *(s for s in shown if s.number not in numbers)], search)
-                        due = time.monotonic() + _UPDATE_SECONDS
-                shown = found
-                if found or last:  # An empty list that is about to fill would only flicker.
-                    yield results(found, search, complete=last)
-        except Interrupted:
-            return
+        with suppress(Interrupted):
+            if parsed.reaches_tool_text and parsed.terms and not parsed.unwanted:
+                yield from answers(Search(index, parsed.in_conversation(), where, None, cancelled), False)
+            by_meaning = self.meaning.applies_to(parsed)
+            yield from answers(Search(index, parsed, where, None, cancelled), not by_meaning)
+            if by_meaning and not cancelled():
+                yield from answers(
+                    Search(index, parsed, where, self.meaning.nearest(parsed), cancelled), True
+                )
 
-    def find(
-        self, transcript: Transcript, text: str, cancelled: Callable[[], bool] | None = None
-    ) -> Iterator[int]:
+    def find(self, transcript: Transcript, text: str, cancelled: Callable[[], bool] = never) -> Iterator[int]:
         """The positions of the messages that hold `text` at the start of a word, in order."""
-        if not (wanted := " ".join(text.split())):
-            return
-        session = self.catalog.as_listed(transcript.session)
-        search = Search(
-            self.workspace.index, [session], Query([Word(wanted)]), cancelled=cancelled or (lambda: False)
-        )
-        try:
-            yield from (
-                position for position in search.positions(session.number) if position < len(transcript)
-            )
-        except Interrupted:
-            return
+        for term in _as_typed(text):
+            session = self.catalog.as_listed(transcript.session)
+            found = set(positions(self.workspace.index, session, term, cancelled))
+            yield from sorted(position for position in found if position < len(transcript))
 
     def find_spans(self, text: str) -> Callable[[str], list[tuple[int, int]]]:
         """A function that says where in a clean string `find` would see `text`."""
-        wanted = " ".join(text.split())
-        terms = [Term(Word(wanted))] if wanted else []
-        return lambda shown: merged_spans(terms, shown)
+        terms = _as_typed(text)
+        return lambda shown: spans(terms, shown)
 
 
-def _stages(search: Search) -> Iterator[bool]:
-    """Widen the search step by step. Yields whether that was the last step."""
-    search.look_in_titles()
-    search.look_in_conversation()
-    yield False
-    search.look_in_tool_text()
-    search.look_for_typos()
-    yield not search.needs_reading
-    if search.needs_reading:
-        search.look_in_the_rest()
-        yield True
+def _as_typed(text: str) -> list[Term]:
+    wanted = " ".join(text.split())
+    return [Term(wanted, strict=True, takes_prefix=wanted[-1].isalnum())] if wanted else []

@@ -9,14 +9,15 @@ from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.health import diagnose
 from sessionbrowser.library.copies import Copies
+from sessionbrowser.library.meaning import Meaning
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.diagnosis import Diagnosis, Exclusion
 
 
 class Upkeep:
-    def __init__(self, workspace: Workspace, catalog: Catalog, copies: Copies) -> None:
-        self.workspace, self.catalog, self.copies = workspace, catalog, copies
+    def __init__(self, workspace: Workspace, catalog: Catalog, copies: Copies, meaning: Meaning) -> None:
+        self.workspace, self.catalog, self.copies, self.meaning = workspace, catalog, copies, meaning
 
     def update_index(self, *, rebuild: bool = False) -> int:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
@@ -28,6 +29,7 @@ class Upkeep:
         self.workspace.index_tool_text()
         if problem := self.workspace.index.problem():
             raise SessionBrowserError(problem)
+        self.meaning.build()
         return self.workspace.index.count()
 
     def doctor(self) -> Diagnosis:

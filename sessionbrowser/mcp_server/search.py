@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context
@@ -77,16 +78,21 @@ class Finding(Toolset):
         if not query.strip():
             raise UsageError("query is empty. Give the words to look for.")
         notes = " ".join(self.library.finder.query_notes(query))
-        typed = query if include_tool_output else f"-in:tool_output {query}"
+        search = partial(
+            self.library.search, query, case_sensitive=case_sensitive, tool_output=include_tool_output
+        )
         if session_id:
             session = self.library.session(session_id)
-            hits = self.library.search(typed, session=session, case_sensitive=case_sensitive)
+            hits = search(session=session)
             return paragraphs(
                 self._within(hits[0] if hits else Hit(session), offset, limit, include_context), notes
             )
         caller, filters = self.caller_id(context), self.filters(project_path)
-        hits = self.library.search(typed, filters, case_sensitive=case_sensitive, limit=offset + limit + 2)
-        hits = [hit for hit in hits if hit.session.id != caller][offset:]
+        hits = search(filters, limit=offset + limit + 1, without=caller)[offset:]
+        if not hits and not offset:
+            elsewhere = self.library.finder.elsewhere(query, filters, case_sensitive=case_sensitive)
+            everywhere = 'Pass project_path="*" for all projects.' * any("projects" in e for e in elsewhere)
+            notes = " ".join(filter(None, (notes, *elsewhere, everywhere)))
         shown = answers.fitting(self._found(hit, include_context) for hit in hits[:limit])
         scope = self.scope(project_path) + ", leaving out this session" * bool(caller)
         more = f"More sessions match. For the next ones, pass offset={offset + len(shown)}."
@@ -105,13 +111,16 @@ class Finding(Toolset):
         corrected = [
             f'"{used}" for "{typed}"' for typed, used in hit.corrections.items() if used in fold(found)
         ]
-        more = f"At least {plural(hit.more_matches, 'more match', 'more matches')}: pass this session_id."
+        more = f"{plural(hit.more_matches, 'more match', 'more matches')}: pass this session_id."
+        family = ", ".join(map(answers.reference, hit.family))
         lines = (
             f"## {answers.named(session)}",
             dotted(session.client, to_the_minute(session.updated), line(session.project or "")),
             f"Found {', '.join(corrected)}." * bool(corrected),
+            f"missing: {line(', '.join(hit.missing))}" * bool(hit.missing),
             found,
             more * bool(hit.more_matches),
+            f"Also in its family: {family}." * bool(family),
         )
         return "\n".join(filter(None, lines))
 

@@ -114,6 +114,7 @@ def _keep_up(library: Library, stop: threading.Event, kept: threading.Event) -> 
         kept.set()
         with suppress(SessionBrowserError, OSError):
             library.workspace.index_tool_text(cancelled=stop.is_set)
+            library.meaning.build(cancelled=stop.is_set)
         stop.wait(_REST_SECONDS)
 
 

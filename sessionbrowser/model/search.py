@@ -53,8 +53,10 @@ class Hit(NamedTuple):
 
     session: Session
     matches: Sequence[Match] = ()
-    more_matches: int = 0  # At least this many more. Exact, unless the answer has hundreds of matches.
+    more_matches: int = 0
     corrections: Mapping[str, str] = {}  # Typed word: the word found instead.
+    missing: Sequence[str] = ()  # The query's words that the session lacks.
+    family: Sequence[Session] = ()  # Its original, forks and continuations that match too.
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -62,12 +64,35 @@ class Hit(NamedTuple):
             "matches": [match.to_json() for match in self.matches],
             "more_matches": self.more_matches,
             "corrections": self.corrections,
+            "missing": list(self.missing),
+            "family": [session.id for session in self.family],
         }
 
 
+class MeaningStatus(NamedTuple):
+    on: bool
+    model: str
+    download_bytes: int
+    folder: str
+    sessions_waiting: int  # For their vectors.
+
+
+_STAGES = {
+    "sessions": "Reading sessions",
+    "tools": "Indexing tool output",
+    "secrets": "Looking for secrets",
+    "model": "Fetching the model",
+    "meaning": "Indexing meaning",
+}
+
+
 class Progress(NamedTuple):
-    """How far indexing has come. Stage `sessions` makes the list; `tools` adds tool text to searches."""
+    """How far a stage of indexing has come."""
 
     stage: str
     done: int
     total: int
+
+    @property
+    def label(self) -> str:
+        return _STAGES.get(self.stage, self.stage)

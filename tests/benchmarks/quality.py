@@ -40,7 +40,9 @@ def locomo(home, path, half):
                 start = datetime.strptime(conversation[f"{name}_date_time"], "%I:%M %p on %d %B, %Y")
                 scribe = home.scribe(project=project, start=start.timestamp())
                 for turn in turns:
-                    (scribe.prompt if turn["speaker"] == conversation["speaker_a"] else scribe.reply)(turn["text"])
+                    (scribe.prompt if turn["speaker"] == conversation["speaker_a"] else scribe.reply)(
+                        turn["text"]
+                    )
                 ids[int(found[1])] = scribe.id
         for question in questions:
             if evidence := re.findall(r"D:?(\d+)", " ".join(question.get("evidence", ()))):
@@ -58,7 +60,9 @@ def coding(home, recorded, half):
     sessions = home.library().sessions(all=True)
     cases = {"vague": [], "paraphrase": []}
     for label in QUERIES["sessions"][half]:
-        wanted = {s.id for s in sessions if s.title.startswith(label["find"]) or s.id.startswith(label["find"])}
+        wanted = {
+            s.id for s in sessions if s.title.startswith(label["find"]) or s.id.startswith(label["find"])
+        }
         if wanted:
             cases["vague"] += [(query, None, wanted) for query in label["vague"]]
             cases["paraphrase"].append((label["paraphrase"], None, wanted))

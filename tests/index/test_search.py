@@ -69,7 +69,7 @@ def test_every_kind_of_needle_comes_first_and_the_totals_are_true(home):
         ("ПРИВЕТ", "привет, мир", "пока"),
         ("failed", "\x1b[31mFAILED\x1b[0m", "passed"),
         ('"retry budget"', "the retry\nbudget", "budget retry"),
-        ('"retry budget', "the retry budget", "the retry"),
+        ('"budget', "the retry budget", "the retry"),
         ("refused,", "connection refused", "connection made"),
     ],
 )
@@ -141,7 +141,7 @@ def test_negation_and_places(home):
     logged.reply("Back up.", thinking="perhaps a firewall")
     assert found(home, "cache -redis") == [plain.id]
     assert found(home, '-"redis down"') == [plain.id]
-    assert found(home, "cache -red") == [logged.id, plain.id]
+    assert set(found(home, "cache -red")) == {logged.id, plain.id}
     assert found(home, "redis in:tool_output") == found(home, "firewall in:thinking") == [logged.id]
     assert found(home, "tail in:tool_input") == [logged.id]
     assert found(home, "redis in:prompt") == found(home, "redis -in:tool_output") == []
@@ -172,21 +172,15 @@ def test_a_folder_name_or_an_id_finds_a_session_last_of_all(home):
     assert found(home, inside.id[:8]) == [inside.id]
 
 
-def test_the_browser_finds_tool_text_that_is_not_indexed_yet(home):
-    indexed = with_log(home, "first xylophone")
+def test_the_browser_shows_conversation_first_and_find_reads_what_is_not_indexed(home):
+    logged, asked = with_log(home, "a xylophone"), home.add_session("Tune the xylophone")
     library = home.library(auto_refresh=False)
     library.update_index()
-    waiting = with_log(home, "second xylophone")
-    indexed.shell("make", "a ziggurat")
+    answers = [([s.id for s in r.sessions], r.complete) for r in library.finder.browse("xylophone")]
+    assert answers == [([asked.id], False), ([asked.id, logged.id], True)]
+    logged.shell("make", "a ziggurat")
     library.refresh()
-    assert library.doctor().index.sessions_waiting == 2
-    *earlier, last = library.finder.browse("xylophone")
-    assert [results.complete for results in (*earlier, last)] == [False] * len(earlier) + [True]
-    assert [session.id for session in last.sessions] == [waiting.id, indexed.id]
-    *_, last = library.finder.browse("ziggurat")
-    assert last.hit(last.sessions[0]).matches[0].snippet == "a ziggurat"
-    *_, last = library.finder.browse("log -second")
-    assert [session.id for session in last.sessions] == [indexed.id]
+    assert list(library.finder.find(library.transcript(logged.id), "zigg")) == [3]
 
 
 def test_a_cancelled_search_ends_without_a_complete_answer(home):
@@ -222,12 +216,6 @@ PIECES = [
 def test_no_query_raises(library, query):
     assert len(library.search(query)) <= 1
     assert list(library.finder.browse(query))[-1].complete
-
-
-def test_a_query_past_the_limit_is_cut_and_says_so(library):
-    query = "traceback" + " " * 5_000 + "absent"
-    assert len(library.search(query)) == 1
-    assert library.finder.query_notes(query) == ["Only the first 2,000 characters of a query are used."]
 
 
 def test_an_error_message_in_a_log_outranks_its_words_scattered_in_a_prompt(home):

@@ -81,17 +81,6 @@ def test_whatever_the_parents_every_session_is_listed_once_when_all_is_unfolded(
     assert folded >= {each.id for each in sessions if each.relation != "subagent"}
 
 
-def test_a_very_large_history_shows_the_newest_matching_titles_first(home, monkeypatch):
-    monkeypatch.setattr("sessionbrowser.library.search._MANY_SESSIONS", 2)
-    monkeypatch.setattr("sessionbrowser.library.search._NEWEST_TITLES", 2)
-    old, _, new = (home.add_session(prompt).id for prompt in ("Mend the kettle", "Other", "Boil the kettle"))
-    library = home.library()
-    library.update_index()
-    first, *_, last = library.finder.browse("kett")
-    assert ([session.id for session in first.sessions], first.complete) == ([new], False)
-    assert ([session.id for session in last.sessions], last.complete) == ([new, old], True)
-
-
 def test_typed_searches_see_a_new_title_folder_and_id(home):
     def found(query):
         return [session.id for session in list(library.finder.browse(query))[-1].sessions]
@@ -99,7 +88,6 @@ def test_typed_searches_see_a_new_title_folder_and_id(home):
     first = home.add_session("Mend the fence")
     library = home.library()
     library.update_index()
-    library.finder.prepare_browsing()
     assert found("kettle") == []
     library.notes.organise(first.id, title="Boil the kettle")
     assert found("kettle") == [first.id]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import click
 
+from sessionbrowser.base.text import plural
 from sessionbrowser.cli.options import (
     complete_session,
     csv_option,
@@ -15,7 +16,7 @@ from sessionbrowser.cli.options import (
     limit_option,
     session_argument,
 )
-from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json
+from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json, warn
 from sessionbrowser.cli.views.csv_rows import print_csv, session_rows
 from sessionbrowser.cli.views.sessions import print_hits, print_sessions
 from sessionbrowser.cli.views.transcript import print_transcript
@@ -62,6 +63,9 @@ class _Search(click.Command):
 @click.argument("query", nargs=-1, required=True)
 @filter_options
 @click.option("--session", metavar="ID", shell_complete=complete_session, help="Every match in this session.")
+@click.option(
+    "--exact", is_flag=True, help="Only sessions with every word as typed, and each fork by itself."
+)
 @click.option("--case-sensitive", is_flag=True, help="Match case and accents exactly.")
 @click.option(
     "--context", type=click.IntRange(min=0), default=0, metavar="N", help="Add N messages each side."
@@ -72,6 +76,7 @@ def search(
     query: tuple[str, ...],
     filters: Filters,
     session: str | None,
+    exact: bool,
     case_sensitive: bool,
     context: int,
     limit: int | None,
@@ -79,18 +84,29 @@ def search(
 ) -> None:
     """Search everything in every session, best first.
 
-    QUERY is words, "a phrase", -word, and filters such as client:codex or date:3d. The filters are client,
-    agent, model, project, branch, tag, file, date, is and in.
+    QUERY is words or a question, "a phrase", -word, and filters such as client:codex, date:3d, in:prompt or
+    cost:>5. A session that lacks a word ranks lower, and says which.
     """
     typed = " ".join(query)
     library = library_for(typed)
     hits = library.search(
-        typed, filters, session=session, case_sensitive=case_sensitive, context=context, limit=limit
+        typed,
+        filters,
+        session=session,
+        exact=exact,
+        case_sensitive=case_sensitive,
+        context=context,
+        limit=limit,
     )
     if as_json:
         print_json([hit.to_json() for hit in hits])
     else:
         print_hits(library, hits)
+    if not hits and session is None and limit != 0:
+        for advice in library.finder.elsewhere(typed, filters, exact=exact, case_sensitive=case_sensitive):
+            warn(advice)
+    if waiting := library.meaning.status().sessions_waiting if library.meaning.was_cut_short else 0:
+        warn(f"Search by meaning lacks {plural(waiting, 'session')}, which `sessionbrowser index` adds.")
 
 
 @click.command()

@@ -6,7 +6,6 @@ import sys
 
 from sessionbrowser.model.search import Progress
 
-_LABELS = {"sessions": "Reading sessions", "secrets": "Looking for secrets", "tools": "Indexing tool output"}
 _CELLS = 24
 
 
@@ -16,6 +15,6 @@ def show_progress(progress: Progress) -> None:
     if progress.done < progress.total:
         share = progress.done / progress.total
         filled = int(share * _CELLS)
-        line = f"{_LABELS.get(progress.stage, progress.stage)} {'━' * filled:·<{_CELLS}} {share:4.0%}"
+        line = f"{progress.label} {'━' * filled:·<{_CELLS}} {share:4.0%}"
     sys.stderr.write(f"\r{line:60}\r")
     sys.stderr.flush()

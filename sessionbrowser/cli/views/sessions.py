@@ -123,17 +123,23 @@ def print_hits(library: Library, hits: Sequence[Hit]) -> None:
     for row, hit in zip(table.rows, hits, strict=True):
         segments += table.line(row)
         for typed, found in hit.corrections.items():
-            segments += [Segment(f"    found “{found}” for “{typed}”", _DIM), Segment.line()]
+            segments += _remark(f"found “{found}” for “{typed}”", width)
+        if hit.missing:
+            segments += _remark(f"without {', '.join(hit.missing)}", width)
         for match in hit.matches:
             if match.kind != "title":
                 segments += _match_lines(match, width)
         if hit.more_matches:
             more = plural(hit.more_matches, "more match", "more matches")
-            segments += [
-                Segment(_cut(f"    at least {more}: add --session {row[0]}", width), _DIM),
-                Segment.line(),
-            ]
+            segments += _remark(f"{more}: add --session {row[0]}", width)
+        if hit.family:
+            ids = ", ".join(row[0] for row in _Table(library, hit.family, width).rows)
+            segments += _remark(f"also in its family: {ids}", width)
     _print(segments)
+
+
+def _remark(text: str, width: int) -> list[Segment]:
+    return [Segment(_cut(f"    {one_line(text)}", width), _DIM), Segment.line()]
 
 
 def _match_lines(match: Match, width: int) -> Iterator[Segment]:

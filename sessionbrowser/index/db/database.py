@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
-import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -100,29 +99,6 @@ class Database:
     def meta(self, name: str) -> Any:
         with self.connection() as connection:
             return meta(connection, name)
-
-    def rows_of_each(self, names: Sequence[str], sql: str, *values: Any) -> list[list[Any]]:
-        """Ask several files at once. SQLite lets other threads run while it works."""
-        answers: dict[str, list[Any] | sqlite3.Error] = {}
-
-        def ask(name: str) -> None:
-            try:
-                answers[name] = self.rows(sql, *values, name=name)
-            except sqlite3.Error as error:
-                answers[name] = error
-
-        threads = [threading.Thread(target=ask, args=(name,), daemon=True) for name in names[1:]]
-        for thread in threads:
-            thread.start()
-        ask(names[0])
-        for thread in threads:
-            thread.join()
-        found = []
-        for name in names:
-            if isinstance(answer := answers[name], sqlite3.Error):
-                raise answer
-            found.append(answer)
-        return found
 
     @contextmanager
     def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:

@@ -1,19 +1,12 @@
 """The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
 
+from sessionbrowser.index.text import excerpts, table
 from sessionbrowser.model import Request
 
 VERSION = 20
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)
-
-# Contentless: it knows which rows hold a word, and the store supplies the text.
-_TEXT = """
-CREATE VIRTUAL TABLE text USING fts5(
-    body, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 2'
-);
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
-"""
 
 # What was read from the stores.
 _READ = f"""
@@ -135,10 +128,11 @@ INSERT INTO meta VALUES
     ('tools_revision', -1);
 {_READ}
 {_LISTED}
-{_TEXT}
+{excerpts.TABLE}
+{table.TABLES}
 """
 
 TOOL_TEXT = f"""
 CREATE TABLE done (session INTEGER PRIMARY KEY, pieces INTEGER NOT NULL);
-{_TEXT}
+{table.TABLES}
 """

@@ -14,9 +14,10 @@ from sessionbrowser.index.refresh.listing import Annotations, copy_annotations
 from sessionbrowser.index.refresh.ownership import settle
 from sessionbrowser.index.refresh.read import Exclusions, read_source
 from sessionbrowser.index.refresh.scan import Change, scan
+from sessionbrowser.index.refresh.tool_text import merge
 from sessionbrowser.index.refresh.workers import drawn_from, run_here, run_lanes
 from sessionbrowser.index.refresh.write import remove, write
-from sessionbrowser.index.search.text_table import end_bulk, set_bulk
+from sessionbrowser.index.text.table import begin_bulk
 from sessionbrowser.model import Problem
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
@@ -131,14 +132,14 @@ def _take_in(
         if in_bulk:
             progress(Progress("sessions", done := done + weight, total))
     if in_bulk:
-        end_bulk(database, SESSIONS)
+        merge(database, SESSIONS)
 
 
 def index_batch(database: Database, batch: Sequence[Change], excluded: Exclusions, in_bulk: bool) -> int:
     reads = [read_source(database, change, excluded, in_bulk) for change in batch]
     with database.transaction() as connection:
         if in_bulk:
-            set_bulk(connection, True)
+            begin_bulk(connection)
         for read in reads:
             write(connection, read)
     return sum(map(_weight, batch))

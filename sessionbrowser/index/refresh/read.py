@@ -14,7 +14,7 @@ from sessionbrowser.index.db.sessions import as_json
 from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.index.refresh.scan import Change, store_name
 from sessionbrowser.index.refresh.throwaways import is_throwaway
-from sessionbrowser.index.search import rows
+from sessionbrowser.index.text import rows
 from sessionbrowser.model import Problem, Request, Session
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.repository.entries import Entries

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from operator import call
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted, meta, set_meta
 from sessionbrowser.index.db.transcripts import stored_transcript
-from sessionbrowser.index.refresh.backlog import Backlog, backlog, is_complete
-from sessionbrowser.index.refresh.dealing import Dealer
+from sessionbrowser.index.refresh import vectors
+from sessionbrowser.index.refresh.backlog import Backlog, Shares, backlog, is_complete
 from sessionbrowser.index.refresh.workers import run_here, run_lanes
-from sessionbrowser.index.search import rows
-from sessionbrowser.index.search.text_table import add_rows, end_bulk, is_in_bulk, set_bulk
+from sessionbrowser.index.text import rows, table
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
 
 _WORTH_PROCESSES_BYTES = 8 << 20
-_BULK_BYTES = 64 << 20
+_BULK_BYTES = 32 << 20
 _LEAST_DEAD_PIECES = 5_000
 
 
@@ -43,50 +43,48 @@ def catch_up(
         items = backlog(database)
         left = sum(item.size for item in items)
         total = max(total, left)
-        dealer, bulk = Dealer(items, len(database.shards)), left >= _BULK_BYTES
+        shares, bulk = Shares(items, len(database.shards)), left >= _BULK_BYTES
         # The smallest file first, as the first lane may get all that there is.
         shards = sorted(enumerate(database.shards), key=lambda shard: database.path(shard[1]).stat().st_size)
-        lanes = [_jobs(database, stores, name, dealer.batches(number), bulk) for number, name in shards]
+        lanes = [_jobs(database, stores, name, shares.batches(number), bulk) for number, name in shards]
         if left < _WORTH_PROCESSES_BYTES:
-            finished = run_here(index_pieces, chain(*lanes), cancelled)
+            finished = run_here(call, chain(*lanes), cancelled)
         else:
             progress(Progress("tools", total - left, total))
-            finished = run_lanes(index_pieces, lanes, cancelled)
+            finished = run_lanes(call, lanes, cancelled)
         for _, size in finished:
-            _merge_conversation(database)  # Meanwhile, rather than before the workers start.
             left -= size
             if total >= _WORTH_PROCESSES_BYTES:
                 progress(Progress("tools", total - left, total))
-        _merge_conversation(database)
+        for name in (SESSIONS, *database.shards):  # An earlier run may have been cut short.
+            merge(database, name)
         with database.transaction() as connection:
             if not backlog(database):  # Noted, so that a search need not compare every session.
                 set_meta(connection, "tools_revision", meta(connection, "revision"))
     return bool(total)
 
 
-def _merge_conversation(database: Database) -> None:
-    if is_in_bulk(database, SESSIONS):
-        end_bulk(database, SESSIONS)
+def merge(database: Database, name: str) -> int:
+    """End a file's work in bulk, if there was any. As a job, it indexes no bytes."""
+    with database.transaction(name) as connection:
+        if not table.is_in_bulk(connection):
+            return 0
+        table.end_bulk(connection)
+    database.shrink(name)
+    return 0
 
 
 def _jobs(
     database: Database, stores: Mapping[str, Store], shard: str, batches: Iterable[list[Backlog]], bulk: bool
 ) -> Iterator[tuple[object, ...]]:
-    taken = 0
     for batch in batches:
-        taken += sum(item.size for item in batch)
-        yield database, stores, shard, batch, bulk, False
-    if bulk and taken:  # A few segments are not worth merging the whole file for. Later writes will.
-        yield database, stores, shard, [], False, taken >= _BULK_BYTES
+        yield index_pieces, database, stores, shard, batch, bulk
+    if bulk:
+        yield merge, database, shard
 
 
 def index_pieces(
-    database: Database,
-    stores: Mapping[str, Store],
-    shard: str,
-    batch: Sequence[Backlog],
-    bulk: bool,
-    then_merge: bool,
+    database: Database, stores: Mapping[str, Store], shard: str, batch: Sequence[Backlog], bulk: bool
 ) -> int:
     """Index one batch for one file. Returns its size."""
     done: dict[int, int] = {}
@@ -104,12 +102,11 @@ def index_pieces(
             own, done[item.session] = _rows_of(transcript, range(item.start, item.end), tools=True)
             made.append((item.session, own))
     with database.transaction(shard) as connection:
-        set_bulk(connection, bulk)
+        if bulk:
+            table.begin_bulk(connection)
         for session, own in made:
-            add_rows(connection, session, own)
+            table.add_rows(connection, session, own)
             connection.execute("REPLACE INTO done VALUES (?, ?)", (session, done[session]))
-    if then_merge:
-        end_bulk(database, shard)
     return sum(item.size for item in batch)
 
 
@@ -121,15 +118,13 @@ def _rows_of(transcript: StoredTranscript, pieces: range, tools: bool) -> tuple[
         nonlocal end
         wanted = rows.pieces_in(transcript.entries, pieces, rows.TOOL_KINDS if tools else rows.PLACE_OF_KIND)
         contents = transcript.pieces(wanted, edits=False)
-        entries = transcript.entries
         for piece in wanted:
             try:
                 content = next(contents)
             except StoreError:  # It changed or went since the scan. The next refresh sees to it.
                 end = piece
                 return
-            kind = entries.kinds[entries.owners[piece]]
-            for place in rows.TOOL_PLACES if tools else (rows.PLACE_OF_KIND[kind],):
+            for place in rows.places_of(transcript.entries, piece):
                 if text := rows.text_in(place, content):
                     yield piece, place, text
 
@@ -147,6 +142,7 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
     def too_many(dead: int, live: int) -> bool:
         return dead > (0 if any_amount else max(_LEAST_DEAD_PIECES, live // 4))
 
+    vectors.drop_dead(database, any_amount=any_amount)
     live = dict(database.rows("SELECT number, pieces FROM outlines"))
     for shard in database.shards:
         done = database.rows("SELECT * FROM done", name=shard)
@@ -155,20 +151,20 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
             with database.transaction() as connection:
                 set_meta(connection, "tools_revision", -1)
             with database.transaction(shard) as connection:
-                connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+                table.clear(connection)
                 connection.execute("DELETE FROM done")
             database.shrink(shard)
     with database.connection() as connection:
         if not too_many(meta(connection, "dead_pieces"), sum(live.values())):
             return
     with database.transaction() as connection:
-        connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+        table.clear(connection)
         for number, source, pieces in connection.execute(
             "SELECT number, source, pieces FROM outlines"
         ).fetchall():
             transcript = stored_transcript(connection, stores, number)
             made, end = _rows_of(transcript, range(pieces), tools=False) if transcript else ([], -1)
-            add_rows(connection, number, made)
+            table.add_rows(connection, number, made)
             if end < pieces:
                 connection.execute("UPDATE sources SET stamp = '' WHERE number = ?", (source,))
                 connection.execute("UPDATE reads SET reader = NULL WHERE source = ?", (source,))

@@ -11,7 +11,7 @@ from sessionbrowser.index.db.schema import REQUEST_COLUMNS
 from sessionbrowser.index.refresh import listing
 from sessionbrowser.index.refresh.read import Read, ReadOutline
 from sessionbrowser.index.refresh.scan import store_name
-from sessionbrowser.index.search.text_table import add_rows
+from sessionbrowser.index.text.table import add_rows
 from sessionbrowser.model import Request
 from sessionbrowser.model.encoding import mend
 

@@ -1,66 +1,133 @@
-"""Parsing what a person typed into the search box. Nothing is a syntax error."""
+"""Step one: what a person typed, as a `Query`. Nothing is a syntax error."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import UsageError
-from sessionbrowser.model.filters import FILTER_NAMES, Condition, is_filter
+from sessionbrowser.index.search.english import STOP_WORDS
+from sessionbrowser.index.search.terms import Term
+from sessionbrowser.index.text import rows
+from sessionbrowser.model.filters import FILTER_NAMES, STATES, Condition, is_filter
 from sessionbrowser.model.search import PLACES
 
 _WORD = re.compile(r'(-(?![-\s]|$))?(?:([A-Za-z]+):)?(?:["“]([^"”]+)["”](?!\S)|(\S+))')
-_PLACE_NAMES = {name: (place,) for place, name in enumerate(PLACES)} | {"user": (1,), "tool": (4, 5)}
+_NAMES = (*FILTER_NAMES, "in")
+_PLACE_NAMES = {name: {place} for place, name in enumerate(PLACES)} | {
+    "user": {rows.PROMPT},
+    "tool": set(rows.TOOL_PLACES),
+}
+_EVERYWHERE = frozenset(range(rows.NAME + 1))
+_SHORT = 3  # Letters. So short a word begins too many others, unless it is still being typed.
 
 
-class Word(NamedTuple):
-    text: str
-    quoted: bool = False
-
-
+@dataclass(frozen=True)
 class Query:
-    def __init__(self, words: Sequence[Word] = ()) -> None:
-        self.words = list(words)
-        self.unwanted: list[Word] = []
-        self.conditions: list[Condition] = []
-        self.places: Sequence[int] = range(len(PLACES))
-        self.notes: list[str] = []  # What a person should know of how it was read.
+    terms: Sequence[Term] = ()
+    unwanted: Sequence[Term] = ()
+    conditions: Sequence[Condition] = ()
+    places: frozenset[int] = _EVERYWHERE
+    words: Sequence[str] = ()  # As typed, with the stop words and repeats that `terms` leaves out.
+    notes: Sequence[str] = ()  # What a person should know of how it was read.
+    corrects: bool = True
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.terms or self.unwanted)
+
+    @property
+    def reaches_tool_text(self) -> bool:
+        return not self.places.isdisjoint(rows.TOOL_PLACES)
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether its meaning is worth looking for. One word or a piece of code is wanted as it is."""
+        loose = [term for term in self.terms if not term.strict and not term.case_sensitive]
+        in_speech = not self.places.isdisjoint((rows.PROMPT, rows.ASSISTANT))
+        return len(self.words) > 1 and bool(loose) and in_speech
+
+    def in_conversation(self) -> "Query":
+        """The quick part. Whether a word is a typo depends on the rest, so it corrects none."""
+        return replace(self, places=self.places.difference(rows.TOOL_PLACES), corrects=False)
 
 
-def parse_query(typed: str) -> Query:
-    query = Query()
+def parse_query(typed: str, *, exact: bool = False, case_sensitive: bool = False) -> Query:
     if len(typed) > limits.QUERY_CHARACTERS:
-        query.notes.append(f"Only the first {limits.QUERY_CHARACTERS:,} characters of a query are used.")
-        typed = typed[: limits.QUERY_CHARACTERS]
-    chosen: dict[bool, set[int]] = {False: set(), True: set()}
-    for found in _WORD.finditer(clean(typed)):
+        raise UsageError(
+            f"The query has {len(typed):,} characters, and the limit is {limits.QUERY_CHARACTERS:,}. "
+            "Search for a telling part of it."
+        )
+    words: list[tuple[str, bool]] = []  # Each with whether it was quoted.
+    unwanted, conditions, notes = [], [], []
+    places: dict[bool, set[int]] = {False: set(), True: set()}
+    for found in _WORD.finditer(unicodedata.normalize("NFC", clean(typed))):
         negated, name, value = bool(found[1]), (found[2] or "").lower(), found[3] or found[4]
-        if name == "in" and all(part in _PLACE_NAMES for part in value.lower().split(",")):
-            chosen[negated].update(p for part in value.lower().split(",") for p in _PLACE_NAMES[part])
-        elif name in FILTER_NAMES and _is_filter(name, value, query.notes):
-            query.conditions.append(Condition(name, value, negated))
-        elif name or not value.endswith(":") or value[:-1].lower() not in (*FILTER_NAMES, "in"):
-            word = _word(found[0][negated:] if name else value, quoted=not name and bool(found[3]))
-            words = query.unwanted if negated else query.words
-            if word.text and word not in words:
-                words.append(word)
-    query.places = sorted((chosen[False] or set(query.places)) - chosen[True])
-    return query
+        problem = _problem(name, value)
+        if name in _NAMES and problem is None:
+            if name == "in":
+                places[negated].update(*(_PLACE_NAMES[part] for part in value.lower().split(",")))
+            else:
+                conditions.append(Condition(name, value, negated))
+        elif name or not (value.endswith(":") and value[:-1].lower() in _NAMES):  # Or a filter, half typed.
+            if problem:
+                notes.append(f"{name}:{value} is searched for as text. {problem}")
+            quoted = not name and bool(found[3])
+            text = " ".join(value.split()) if quoted else _bare(found[0][negated:] if name else value, exact)
+            if text and negated:
+                unwanted.append(Term(text, case_sensitive, strict=True, takes_prefix=False))
+            elif text:
+                words.append((text, quoted))
+    return Query(
+        _terms(words, exact, case_sensitive),
+        unwanted,
+        conditions,
+        frozenset(places[False] or _EVERYWHERE) - places[True],
+        [text for text, _ in words],
+        notes,
+    )
 
 
-def _is_filter(name: str, value: str, notes: list[str]) -> bool:
-    try:
-        return is_filter(name, value)
-    except UsageError as error:
-        notes.append(f"{name}:{value} is searched for as text. {error}")
-        return False
+def _problem(name: str, value: str) -> str | None:
+    """Why `name:value` is not the filter that it looks like. Empty where that needs no saying."""
+    if name == "in":
+        known = all(part in _PLACE_NAMES for part in value.lower().split(","))
+        return None if known else f"The places are {', '.join(PLACES)}."
+    if name in FILTER_NAMES:
+        try:
+            if is_filter(name, value):
+                return None
+        except UsageError as error:
+            return str(error)
+        return f"The states are {', '.join(STATES)}." if name == "is" else ""
+    meant = get_close_matches(name, _NAMES, n=1, cutoff=0.75) if not value.startswith((":", "/")) else []
+    return f"Did you mean {meant[0]}:{value}?" if meant else ""
 
 
-def _word(text: str, quoted: bool) -> Word:
-    if quoted:
-        return Word(" ".join(text.split()), quoted=True)
-    # A phrase still being typed, or the punctuation of a pasted sentence, is not what is looked for.
+def _bare(text: str, exact: bool) -> str:
+    """Without the punctuation of the sentence around it, or the quote of a phrase still being typed."""
     bare = text.rstrip(",.:;?!。，？！")
-    bare = bare.strip('"“”') if sum(map(bare.count, '"“”')) == 1 else bare
-    return Word(bare if any(character.isalnum() for character in bare) else text)
+    if sum(map(bare.count, '"“”')) == 1:
+        bare = bare.strip('"“”')
+    if not exact:
+        bare = re.sub(r"^[('‘`¿¡«]*(\w[\w-]*)(?:['’]s)?[)'’`»]*$", r"\1", bare)
+    return bare if any(map(str.isalnum, bare)) else text
+
+
+def _terms(words: Sequence[tuple[str, bool]], exact: bool, case_sensitive: bool) -> list[Term]:
+    def is_telling(text: str) -> bool:
+        return text.lower().replace("’", "'") not in STOP_WORDS and any(map(str.isalnum, text))
+
+    telling = [(text, quoted) for text, quoted in words if exact or quoted or is_telling(text)] or words
+    terms: dict[str, Term] = {}
+    for text, quoted in telling:
+        may_go_on = not quoted and (exact or len(text) > _SHORT or text == words[-1][0])
+        strict = exact or quoted or not any(map(str.isalnum, text))
+        term = Term(text, case_sensitive, strict, takes_prefix=may_go_on and text[-1].isalnum())
+        key = text if case_sensitive else text.lower()
+        if quoted or key not in terms:
+            terms[key] = term
+    return list(terms.values())

@@ -1,71 +1,85 @@
-"""Reading the text behind rows of the index, and cutting out what to show of it."""
+"""Step five: the matches to show of a session that is shown."""
 
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
-from sessionbrowser.base.text import clean
-from sessionbrowser.index.search import rows
-from sessionbrowser.index.search.terms import Term
+from sessionbrowser.base.text import clean, one_line
+from sessionbrowser.index.search.candidates import Candidate
+from sessionbrowser.index.search.passages import Passage, position_of, read_passages
+from sessionbrowser.index.search.terms import Term, spans
+from sessionbrowser.index.text import rows
+from sessionbrowser.model import Message, Session
+from sessionbrowser.model.message import ASIDES
+from sessionbrowser.model.search import PLACES, Match
 from sessionbrowser.repository.transcript import StoredTranscript
 
 _BEFORE, _LENGTH = 50, 200
+_MOST_LOOKS = 40  # Of a term's places in one text, for the best of them.
 
 
-class Passage(NamedTuple):
-    """One place's text in one message."""
-
-    position: int
-    place: int
-    text: str
-
-
-def every_row(session: int, pieces: range, places: Collection[int]) -> list[int]:
-    """Rowids that cover these pieces, for where the index cannot narrow them down."""
-    starts = (pieces.start, *range((pieces.start // rows.BLOCK + 1) * rows.BLOCK, pieces.stop, rows.BLOCK))
-    first = session << rows.SESSION_SHIFT
-    return [first | start << 3 | place for start in starts for place in places if place != rows.TITLE]
+def title_matches(session: Session, terms: Sequence[Term]) -> list[Match]:
+    tags = [f"#{tag}" for tag in session.tags if any(term.occurs_in(tag) for term in terms)]
+    title = one_line(" ".join((session.title, *tags)))
+    found = spans(terms, title)
+    return [Match(1, PLACES[rows.TITLE], title, found)] if found else []
 
 
-def passages(transcript: "StoredTranscript", rowid: int) -> Iterator[Passage]:
-    """The texts that a row was made from."""
-    place, entries, position_of = rowid & rows.PLACE_MASK, transcript.entries, transcript.position_of
-    wanted = rows.pieces_in(entries, rows.pieces_of(rowid), rows.KINDS_IN_PLACE[place])
-    wanted = [piece for piece in wanted if position_of[entries.owners[piece]] >= 0]
-    if place == rows.TOOL_INPUT:  # It is in the call, and the results are the large part.
-        wanted = [piece for piece in wanted if entries.first_piece[entries.owners[piece]] == piece]
-    for piece, content in zip(wanted, transcript.pieces(wanted, edits=False), strict=True):
-        if text := rows.text_in(place, content):
-            if "\x1b" in text:
-                text = clean(text)
-            if not text.isascii():
-                text = unicodedata.normalize("NFC", text)
-            yield Passage(position_of[entries.owners[piece]], place, text)
+def message_matches(
+    transcript: StoredTranscript,
+    candidate: Candidate,
+    scores: Mapping[int, float],
+    terms: Sequence[Term],
+    limit: int | None,
+    context: int,
+) -> tuple[list[Match], int]:
+    """The best `limit` matches and how many more there are. With no limit, all, in the transcript's order."""
+    best_rows: dict[tuple[int, int], int] = {}  # A tool's output may be in several rows.
+    for row in sorted(scores, key=lambda row: (-scores[row], row)):
+        if (position := position_of(transcript, row)) >= 0:
+            best_rows.setdefault((position, rows.place_of(row)), row)
+    if limit is None:
+        order = [best_rows[message] for message in sorted(best_rows)]
+    else:
+        order = _covering_first(list(best_rows.values()), candidate)
+    passages = read_passages(transcript, order)
+    if any(term.needs_check for term in terms):
+        meant = candidate.nearest and candidate.nearest.row
+        passages = (p for p in passages if p.row == meant or any(term.occurs_in(p.text) for term in terms))
+    matches = [_match(transcript, candidate, passage, terms, context) for passage in islice(passages, limit)]
+    return matches, len(order) - len(matches) if len(matches) == limit else 0
 
 
-def merged_spans(terms: Iterable[Term], text: str) -> list[tuple[int, int]]:
-    spans: list[tuple[int, int]] = []
-    for start, end in sorted(span for term in terms for span in term.spans(text)):
-        if spans and start <= spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-        else:
-            spans.append((start, end))
-    return spans
+def _covering_first(best_first: list[int], candidate: Candidate) -> list[int]:
+    """The best row, then the best for each term not yet seen, so that a few matches show all the words."""
+    firsts = best_first[:1]
+    for held in candidate.rows:
+        if held.keys().isdisjoint(firsts):
+            firsts += islice((row for row in best_first if row in held), 1)
+    return firsts + [row for row in best_first if row not in firsts]
 
 
-def snippet(text: str, terms: Sequence[Term]) -> str:
+def _match(
+    transcript: StoredTranscript, candidate: Candidate, passage: Passage, terms: Sequence[Term], context: int
+) -> Match:
+    nearest = candidate.nearest
+    line = _snippet(passage.text, terms, nearest.start if nearest and nearest.row == passage.row else 0)
+    around = _around(transcript, passage.position, context) if context else ()
+    turn, kind = transcript.turn_at(passage.position), PLACES[rows.place_of(passage.row)]
+    return Match(turn, kind, line, spans(terms, line), passage.position, around)
+
+
+def _snippet(text: str, terms: Sequence[Term], otherwise: int) -> str:
     """One clean line around the place where most of the terms stand together."""
-    starts = sorted(
-        (span[0], span[1], number)
+    found = sorted(
+        (start, end, number, likeness)
         for number, term in enumerate(terms)
-        for _, span in zip(range(40 if len(terms) > 1 else 1), term.spans(text), strict=False)
+        for start, end, likeness in islice(term.matches(text), _MOST_LOOKS if len(terms) > 1 else 3)
     )
-    reach = _LENGTH - _BEFORE
-    at, past, _ = max(
-        starts,
-        key=lambda first: len({n for start, _, n in starts if 0 <= start - first[0] < reach}),
-        default=(0, 0, 0),
-    )
+
+    def company(first: tuple[int, int, int, float]) -> tuple[int, float]:
+        return len({n for start, _, n, _ in found if 0 <= start - first[0] < _LENGTH - _BEFORE}), first[3]
+
+    at, past = max(found, key=company)[:2] if found else (otherwise, otherwise)
     start = max(0, at - _BEFORE)
     end = min(len(text), max(past, start + _LENGTH))
     if start and (space := text.find(" ", start, at)) >= 0:
@@ -73,3 +87,13 @@ def snippet(text: str, terms: Sequence[Term]) -> str:
     if end < len(text) and (space := text.rfind(" ", max(past, end - 20), end)) >= 0:
         end = space
     return "…" * bool(start) + " ".join(clean(text[start:end]).split()) + "…" * (end < len(text))
+
+
+def _around(transcript: StoredTranscript, position: int, count: int) -> list[Message]:
+    """The message that matched, with `count` on each side from the same branch."""
+    rewound = transcript.peek(position).rewound
+    chosen = [position]
+    for side in (range(position - 1, -1, -1), range(position + 1, len(transcript))):
+        near = (p for p in side if (m := transcript.peek(p)).kind not in ASIDES and m.rewound <= rewound)
+        chosen += islice(near, count)
+    return list(transcript.load(sorted(chosen)))

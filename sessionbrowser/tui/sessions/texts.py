@@ -20,7 +20,6 @@ SORT_NAMES = {
     "tokens": "most tokens",
     "messages": "most messages",
 }
-WORDS_APART = 'the words are only apart; "quotes" find a phrase'
 
 
 def title(label: str, answer: Answer | None) -> Content:
@@ -28,8 +27,6 @@ def title(label: str, answer: Answer | None) -> Content:
     parts: list[str | tuple[str, str]] = [one_line(label)]
     for typed, found in corrections.items():
         parts += [(f" · {one_line(typed)} → ", "not bold $muted"), (one_line(found), "bold $warning")]
-    if answer and answer.results and answer.results.words_are_apart:
-        parts.append((f" · {WORDS_APART}", "not bold $muted"))
     return Content.assemble(*parts)
 
 

@@ -2,8 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessionbrowser.index.refresh import tool_text, workers
-from sessionbrowser.index.refresh.backlog import Backlog
-from sessionbrowser.index.refresh.dealing import Dealer
+from sessionbrowser.index.refresh.backlog import Backlog, Shares
 from tests.support.stored import found, write_story
 
 MB = 1 << 20
@@ -15,7 +14,7 @@ MB = 1 << 20
 )
 def test_at_any_pace_each_session_goes_whole_and_in_order_to_one_file(sessions, rng):
     items = [Backlog(n, shard, 7, 7 + count, size * MB) for n, (shard, count, size) in enumerate(sessions)]
-    dealer = Dealer(items, 3)
+    dealer = Shares(items, 3)
     lanes, dealt = {shard: dealer.batches(shard) for shard in range(3)}, {}
     while lanes:
         shard = rng.choice(sorted(lanes))
@@ -31,7 +30,7 @@ def test_at_any_pace_each_session_goes_whole_and_in_order_to_one_file(sessions, 
 
 def test_a_giant_is_dealt_first_and_a_quick_worker_gets_what_a_slow_one_leaves():
     sizes = [10, 10, 200, 10, 10]
-    dealer = Dealer([Backlog(n, None, 0, 1_000, size * MB) for n, size in enumerate(sizes)], 2)
+    dealer = Shares([Backlog(n, None, 0, 1_000, size * MB) for n, size in enumerate(sizes)], 2)
     assert {part.session for part in next(dealer.batches(0))} == {2}
     assert [part.session for batch in dealer.batches(1) for part in batch] == [0, 1, 3, 4]
 
@@ -46,7 +45,7 @@ def test_the_text_of_a_worker_that_dies_is_indexed_all_the_same(home, monkeypatc
     monkeypatch.setattr(workers, "_start", dead)
     monkeypatch.setattr(tool_text, "_WORTH_PROCESSES_BYTES", 0)
     monkeypatch.setattr(tool_text, "_BULK_BYTES", 0)
-    monkeypatch.setattr("sessionbrowser.index.refresh.dealing._BATCH_BYTES", 1)
+    monkeypatch.setattr("sessionbrowser.index.refresh.backlog._BATCH_BYTES", 1)
     with home.library() as library:
         library.update_index()
         assert not library.workspace.index_tool_text()

@@ -1,0 +1,48 @@
+"""What search knows of English: the words that say nothing, and the forms of a word."""
+
+from collections.abc import Iterable
+
+from Stemmer import Stemmer
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are aren't as at be because been before being both but by
+    can can't could couldn't did didn't do does doesn't doing don't during each for from had has have having
+    he her here hers him his how i i'd i'm i've if in into is isn't it its just kind me my no not of on once
+    or our out over remember she should so some something stuff such than that the their them then there these
+    they thing things this those through to too until up us very was wasn't we we're we've were what when
+    where which while who whom whose why will with won't would you your""".split()
+)
+
+MONTHS = "january february march april may june july august september october november december".split()
+
+# How compounds often begin: with these, `hook` finds `webhook` in a history that never says `web`.
+COMPOUND_HEADS = frozenset(
+    """api app auto back call check code data dead dev down file front hash hot key life live load local log
+    meta micro middle multi name net out over page pass pre roll run sand set side sub super time tool type
+    under user view web word work""".split()
+)
+
+_IRREGULAR = [
+    forms.split("/")
+    for forms in """begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+    child/children choose/chose/chosen come/came die/dying draw/drew/drawn drive/drove/driven eat/ate/eaten
+    fall/fell/fallen feel/felt find/found forget/forgot/forgotten freeze/froze/frozen get/got give/gave/given
+    go/went/gone grow/grew/grown hang/hung hear/heard hide/hid/hidden hold/held index/indices keep/kept
+    know/knew/known lose/lost make/made mean/meant meet/met pay/paid run/ran say/said see/saw/seen sell/sold
+    send/sent sleep/slept speak/spoke/spoken spend/spent stick/stuck take/took/taken teach/taught tell/told
+    think/thought throw/threw/thrown win/won write/wrote/written""".split()
+]
+
+
+def stems(words: Iterable[str]) -> list[str]:
+    found: list[str] = Stemmer("english").stemWords(list(words))  # One cannot be shared between threads.
+    return found
+
+
+_IRREGULAR_STEMS = {stem: own for own in map(stems, _IRREGULAR) for stem in own}
+
+
+def related_stems(word: str) -> list[str]:
+    """The stems of a word's forms: one, or one for each irregular form."""
+    [stem] = stems([word])
+    return _IRREGULAR_STEMS.get(stem, [stem])

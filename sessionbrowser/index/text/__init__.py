@@ -1,0 +1,1 @@
+"""What the index keeps of a session's text: rows of words, and vectors."""

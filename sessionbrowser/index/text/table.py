@@ -1,0 +1,65 @@
+"""The full-text table that each of the index's files has, and the list of its words."""
+
+import re
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+
+from sessionbrowser.index.text import rows
+
+TABLES = """
+-- Contentless: it knows which rows hold a word, and the store supplies the text.
+CREATE VIRTUAL TABLE text USING fts5(
+    body, parts, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 2'
+);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
+-- The words of `vocabulary` that have no digits. That counts each word's rows, so it is slow to go through.
+CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,40}(?![^\W_])")
+# In bulk, one merge at the end is cheaper than many on the way.
+# Either way, `hashsize` lets a batch become one segment.
+_BULK = {"automerge": 0, "crisismerge": 1_000, "hashsize": 16 << 20}
+_USUAL = _BULK | {"automerge": 4, "crisismerge": 16}
+
+
+def add_rows(connection: sqlite3.Connection, session: int, made: Sequence[rows.Row]) -> None:
+    """`made` are as for session number 0."""
+    sql = f"INSERT INTO text (rowid, body, parts) VALUES (({session << rows.SESSION_SHIFT} | ?) >> 1, ?, ?)"
+    connection.executemany(sql, made)
+    if not is_in_bulk(connection):
+        words = {word for _, body, parts in made for word in _WORD.findall(f"{body} {parts}".lower())}
+        connection.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(words))
+
+
+def clear(connection: sqlite3.Connection) -> None:
+    connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
+    connection.execute("DELETE FROM words")
+
+
+def begin_bulk(connection: sqlite3.Connection) -> None:
+    """Leave merging, and the list of words, to `end_bulk`."""
+    connection.execute("PRAGMA cache_size = -8192")
+    if not is_in_bulk(connection):
+        _configure(connection, _BULK)
+
+
+def is_in_bulk(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("SELECT 1 FROM text_config WHERE k = 'automerge' AND v = 0").fetchone())
+
+
+def end_bulk(connection: sqlite3.Connection) -> None:
+    """Merge the table into one segment, in which a word is looked up ten times as fast."""
+    connection.execute("INSERT INTO text (text) VALUES ('optimize')")
+    connection.execute(
+        """INSERT OR IGNORE INTO words SELECT term FROM vocabulary
+        WHERE term >= 'a' AND length(term) BETWEEN 2 AND 40 AND term NOT GLOB '*[0-9]*'"""
+    )
+    _configure(connection, _USUAL)
+
+
+def _configure(connection: sqlite3.Connection, settings: dict[str, int]) -> None:
+    for setting in settings.items():
+        with suppress(sqlite3.OperationalError):  # A setting that this SQLite lacks only costs time.
+            connection.execute("INSERT INTO text (text, rank) VALUES (?, ?)", setting)

@@ -1,0 +1,176 @@
+"""Finding a session from half a memory: forms, missing words, noise, families and misses."""
+
+import json
+
+import pytest
+
+from sessionbrowser import Filters
+from sessionbrowser.errors import UsageError
+from tests.support.home import START
+
+
+def found(home, query, filters=None, **options):
+    return [hit.session.id for hit in home.library().search(query, filters, **options)]
+
+
+def said(home, *texts, **options):
+    """A session with a bland title, and a reply for each text."""
+    scribe = home.add_session("Go on", **options)
+    for text in texts:
+        scribe.reply(text)
+    return scribe
+
+
+SPELLINGS = {
+    "retrying": ("It retries twice.", "retries"),
+    "break": ("The build broke.", "broke"),
+    "tokencache": ("See token_cache.", "token_cache"),
+    "jobqueue": ("See JobQueue.", "JobQueue"),
+    "mail_spool": ("See MailSpool.", "MailSpool"),
+    "diskquota": ("See checkDiskQuotaLimit.", "checkDiskQuotaLimit"),
+    "openfilehandle": ("See open_file_handle.", "open_file_handle"),
+    "rate-limit": ("We rate limit it.", "rate limit"),
+    "hook": ("The webhooks fire.", "webhooks"),
+    "strasse": ("In der Straße.", "Straße"),
+    "größe": ("Die GROESSE, oder GRÖSSE.", "GRÖSSE"),
+    "lodz": ("Biuro w Łódź.", "Łódź"),
+    "ｄｏｃｋｅｒ": ("Run docker.", "docker"),
+    "Caroline's": ("Ask Caroline.", "Caroline"),
+}
+
+
+@pytest.mark.parametrize("in_log", [False, True])
+def test_a_word_finds_its_other_spellings(home, in_log):
+    ids = {}
+    for query, (text, _) in SPELLINGS.items():
+        scribe = said(home)
+        scribe.shell("make", text) if in_log else scribe.reply(text)
+        ids[query] = scribe.id
+    library = home.library()
+    for query, (_, shown) in SPELLINGS.items():
+        (hit,) = library.search(query)
+        ((start, end),), snippet = hit.matches[0].spans, hit.matches[0].snippet
+        assert (hit.session.id, snippet[start:end], hit.missing, hit.corrections) == (
+            ids[query],
+            shown,
+            [],
+            {},
+        )
+
+
+def test_a_real_word_is_not_taken_for_another(home):
+    themed = said(home, "A dark theme.")
+    for _ in range(3):
+        said(
+            home,
+            "There, give them these.",
+            "A slash, a crash, a class and some cash.",
+            "We generate support.",
+        )
+    library = home.library()
+    assert [hit.session.id for hit in library.search("theme")] == [themed.id]
+    for query in ("clash", "rate", "port", "flurble wompkin", "what is the xqzjv"):
+        assert library.search(query) == [], query
+    assert library.search("slahs")[0].corrections == {"slahs": "slash"}
+
+
+def test_a_missing_word_lowers_a_session_and_is_named(home):
+    whole, partial = said(home, "Redis evicts the cache."), said(home, "Redis has a cache.")
+    hits = home.library().search("why does redis evict the cache?")
+    assert [(hit.session.id, hit.missing) for hit in hits] == [(whole.id, []), (partial.id, ["evict"])]
+    assert found(home, "redis cache zeppelin") == [partial.id, whole.id]
+    assert found(home, 'cache "redis evicts"') == found(home, "redis evicts", exact=True) == [whole.id]
+    assert found(home, "redis evicting", exact=True) == []
+    assert [s.id for s in home.library().finder.select("redis evicting").sessions] == [whole.id]
+
+
+def test_typing_more_narrows_the_list_and_the_rare_word_decides(home):
+    for _ in range(25):
+        said(home, "The test passes.")
+    rare, both = said(home, "A quokka."), said(home, "The test needs a quokka.")
+    assert len(found(home, "test")) == 26
+    assert found(home, "test quokka") == [both.id, rare.id]
+
+
+def test_words_that_stand_together_rank_first(home):
+    filler = " and so on, one by one, day by day, "
+    close = said(home, f"The pool is exhausted{filler}")
+    far = said(home, f"The pool{filler} is exhausted")
+    apart = said(home, "The pool.", "It is exhausted.")
+    assert found(home, "exhausted pool") == [close.id, far.id, apart.id]
+
+
+def test_a_month_favours_the_sessions_of_that_month(home):
+    march, _ = said(home, "A quokka."), said(home, "A quokka.", start=START + 60 * 86_400)
+    said(home, "A wombat.")
+    hits = home.library().search("the quokka in March")
+    assert [(hit.session.id == march.id, hit.missing) for hit in hits] == [(True, []), (False, ["March"])]
+
+
+def test_a_phrase_is_not_made_of_parts_of_identifiers(home):
+    said(home, "readAlpha writeBeta")
+    assert found(home, '"alpha beta"') == found(home, '"beta alpha"') == []
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+def test_a_family_is_shown_once_and_a_fork_leads_only_on_its_own_text(home, client):
+    original = home.add_session("Mend the kettle", "The fuse had blown.", client=client)
+    fork = original.fork()
+    fork.prompt("Now descale it")
+    for _ in range(5):
+        original.prompt("Anything else?")
+        original.reply("No.")
+    library = home.library()
+    moved = library.fork(original.id, at=1, to="pi")
+
+    (hit,) = library.search("kettle fuse")
+    assert (hit.session.id, {s.id for s in hit.family}) == (original.id, {fork.id, moved.id})
+    assert set(hit.to_json()["family"]) == {fork.id, moved.id}
+    assert found(home, "kettle descale") == [fork.id]
+    assert found(home, "kettle", exact=True)[0] == original.id
+    assert len(found(home, "kettle", exact=True)) == 3
+
+
+def test_a_miss_says_where_else_to_look(home):
+    said(home, "A quokka.", project="zoo")
+    said(home, "A wombat.", project="shop")
+    finder = home.library().finder
+    assert finder.search("quokka", Filters(project="shop")) == []
+    assert finder.elsewhere("quokka", Filters(project="shop")) == ["1 session matches in other projects."]
+    assert finder.elsewhere("quokka date:2001") == ["1 session matches on other dates."]
+    assert finder.elsewhere("quokka client:codex") == ["1 session matches without the filters."]
+    assert finder.elsewhere("zeppelin project:shop") == []
+    result = home.run("search", "quokka", "clinet:codex", "--project", "shop", "--json")
+    assert json.loads(result.stdout) == []
+    assert "Did you mean client:codex?" in result.stderr
+    assert "in other projects" in result.stderr
+
+
+def test_every_front_end_has_one_order(home):
+    for text in ("retry the job", "retries of jobs", "a job", "retrying", "the retry budget of a job"):
+        said(home, text).shell("make", f"{text} failed")
+    library = home.library()
+    order = [hit.session.id for hit in library.search("retry job")]
+    *_, last = library.finder.browse("retry job")
+    printed = json.loads(home.run("search", "retry", "job", "--json").stdout)
+    assert len(order) == 5
+    assert [s.id for s in last.sessions] == [hit["session"]["id"] for hit in printed] == order
+    assert [hit["missing"] for hit in printed] == [last.missing(session) for session in last.sessions]
+
+
+@pytest.mark.parametrize(
+    ("query", "options"), [("walrus", {}), ("walrus()", {}), ("walrus", {"case_sensitive": True})]
+)
+def test_more_matches_is_exact_in_a_large_answer(home, query, options):
+    busy = said(home, *["walrus() again"] * 50, *["WALRUS only"] * 7 * (query != "walrus" or bool(options)))
+    said(home, *["walrus() too"] * 300)
+    hits = {hit.session.id: hit for hit in home.library().search(query, **options)}
+    assert (len(hits[busy.id].matches), hits[busy.id].more_matches) == (3, 47)
+
+
+def test_a_query_past_the_limit_is_refused(home):
+    with pytest.raises(UsageError, match="limit is 2,000"):
+        home.library().search("word " * 401)
+    result = home.run("search", "x" * 2_001)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "2,001 characters" in result.stderr
