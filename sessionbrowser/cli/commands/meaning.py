@@ -13,8 +13,8 @@ from sessionbrowser.cli.output import open_library, print_json, say, warn
 def meaning(switch: str | None, as_json: bool) -> None:
     """Turn search by meaning on or off, or say how it stands.
 
-    `on` fetches a 24 MB model from Hugging Face, once, and indexes the conversations with it. The model runs on
-    this machine, and no text leaves. `off` deletes the model and its vectors.
+    `on` fetches a 24 MB model from Hugging Face, once, and indexes the conversations with it. The model runs
+    on this machine, and no text leaves. `off` deletes the model and its vectors.
     """
     library = open_library()
     status = library.meaning.status()
