@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,8 +20,7 @@ def pager_command(variables: Mapping[str, str]) -> list[str]:
         chosen = shlex.split(variables.get("PAGER", ""), posix=os.name != "nt")
     except ValueError as error:
         raise SessionBrowserError(f"PAGER is not a command: {error}.") from error
-    # People set it to `cat` to have no pager, and then the text would only flash by.
-    for name, *arguments in [chosen] if chosen not in ([], ["cat"]) else [["less"], ["more"]]:
+    for name, *arguments in [chosen] if chosen else [["less"], ["more"]]:
         if program := shutil.which(name.strip('"'), path=variables.get("PATH", "")):
             return [program, *arguments]
     raise SessionBrowserError(f"{chosen[0] if chosen else 'less'} is not installed. Set PAGER to a pager.")
@@ -28,10 +28,14 @@ def pager_command(variables: Mapping[str, str]) -> list[str]:
 
 def page(command: list[str], text: str, variables: Mapping[str, str]) -> None:
     """Returns when the reader leaves the pager. The text goes through a pipe, so no file holds it."""
-    staying_open = {**variables, "LESS": variables.get("LESS", "") + " -+F"}
     before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is meant for the pager.
     try:
-        subprocess.run(command, input=clean(text).encode("utf-8", "replace"), env=staying_open)
+        started = time.monotonic()
+        subprocess.run(command, input=clean(text).encode("utf-8", "replace"), env=variables)
+        # Some end by themselves, at once or at the last line, and the browser would cover the text.
+        if time.monotonic() - started < 1 or Path(command[0]).stem.lower() == "more":
+            print("\nPress Enter to go back.", end="", flush=True)
+            sys.stdin.readline()
     except OSError as error:
         raise SessionBrowserError(f"Cannot start {command[0]}: {cause(error)}.") from error
     finally:

@@ -101,3 +101,15 @@ def test_files_in_projects_are_looked_for_only_where_there_is_reason_to(home):
     assert [source.path for source in store.scan([])] == [str(known)]
     configured = InProjects(home.path / "code", home.environment())
     assert sorted(source.path for source in configured.scan([])) == [str(known), str(unknown)]
+
+
+def test_images_go_to_the_placeholders_in_order_or_to_none(store):
+    def prompt(letter):
+        return {"text": "[image]", "url": "data:image/gif;base64,R0lGOD" + letter * 26}
+
+    write(store, {"a": [prompt("A"), {"text": "Plain"}, prompt("/")]})
+    (transcript,) = read_transcripts(store, *store.scan([]))
+    assert [[image.data[-1] for image in transcript.images(n)] for n in range(3)] == [[0], [], [255]]
+    write(store, {"a": [{"text": "[image]"}, prompt("A")]})
+    (transcript,) = read_transcripts(store, *store.scan([]))
+    assert transcript.images(0) == []

@@ -55,12 +55,13 @@ def test_it_uses_only_the_colours_that_the_terminal_takes(home, variables, unwan
 
 
 def test_the_pager_gets_clean_text_and_gives_the_terminal_back(home):
-    home.add_program("pager", "import sys\nprint('Paged:', sys.stdin.read().split())\nopen(2).readline()")
+    home.add_program("more", "import sys\nprint('Paged:', sys.stdin.read().split())")
     home.add_session("Build it").shell("make", "all \x1b]0;x\x07good")
-    with terminal(home, PAGER="pager --quiet") as session:
+    with terminal(home, PAGER="more -s") as session:
         session.see("❯")
         session.type("\rGp")
         session.see("Paged: ['make', 'all', 'good']")
+        session.see("Press Enter to go back.")
         assert session.is_clean()
         session.type("\r")
         session.until(lambda: b"Fold" in session.output.rpartition(b"Paged")[2])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import groupby
 
 from textual.content import Content
 from textual.widgets import Static
@@ -9,7 +10,6 @@ from textual.widgets import Static
 from sessionbrowser.base.text import one_line, plural, short_duration
 from sessionbrowser.library import Library
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.message import count_todos
 from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.model.stats import duration
 from sessionbrowser.tui.shell.background import in_background
@@ -17,28 +17,32 @@ from sessionbrowser.tui.shell.background import in_background
 Line = tuple[str, str]  # A label and its text.
 
 _LABEL_COLORS = {"Open errors": "$error", "Pending": "$warning"}
+_FIRST = ("Outcomes", "Changed", "Open errors", "Pending")  # Where there is room for only a few lines.
 _MOST_LINES = 2  # Of each section of the working state.
 _MOST_FILES = 20
+
+
+def effort(transcript: Transcript) -> str:
+    """How much was done, in one line."""
+    session = transcript.session
+    parts = [plural(session.turns, "turn"), short_duration(duration(session))]
+    if session.tool_calls:
+        calls = (transcript.peek(position).tool for position in transcript.positions((Kind.TOOL,)))
+        failed = sum(call.failed for call in calls if call)
+        parts.append(plural(session.tool_calls, "call") + f", {failed:,} failed" * bool(failed))
+    return " · ".join(parts)
 
 
 def known_lines(transcript: Transcript) -> Iterator[Line]:
     """What the index knows, and so shows at once."""
     session = transcript.session
-    work = [short_duration(duration(session))]
-    if session.tool_calls:
-        calls = (transcript.peek(position).tool for position in transcript.positions((Kind.TOOL,)))
-        failed = sum(call.failed for call in calls if call)
-        work.append(plural(session.tool_calls, "tool call") + f", {failed:,} failed" * bool(failed))
-    yield "Work", " · ".join(work)
     if files := session.files_changed:
         names = ", ".join(path.rpartition("/")[2] for path in files[:_MOST_FILES])
         yield "Changed", names if len(files) == 1 else f"{len(files):,} files: {names}"
-    if transcript.todos:
-        yield "Todos", "{} of {} done".format(*count_todos(transcript.todos))
 
 
 def derived_lines(library: Library, transcript: Transcript, passed: Callable[[], bool]) -> list[Line]:
-    """What has to be worked out from the text, off the UI thread. The most telling comes first."""
+    """What has to be worked out from the text, off the UI thread."""
     return list(_state_lines(library.state(transcript.session, cancelled=passed)))
 
 
@@ -46,15 +50,15 @@ def _state_lines(state: WorkingState) -> Iterator[Line]:
     sections = {name: [item.text for item in items] for name, items in state.sections() if name != "Files"}
     if len(state.episodes) > 1:
         sections["Episodes"] = [episode.title for episode in state.episodes]
-    for name in sorted(sections, key=lambda name: name not in _LABEL_COLORS):
+    for name in sections:
         shown = sections[name][:_MOST_LINES] if name == "Pending" else sections[name][-_MOST_LINES:]
-        yield from (("" if index else name, text) for index, text in enumerate(shown))
+        yield from ((name, text) for text in shown)
     if state.goal and state.goal.source != "transcript":  # Else it is one of the prompts.
         yield "Goal", state.goal.text
 
 
 class Outcome(Static):
-    DEFAULT_CSS = "Outcome { max-height: 35%; text-wrap: nowrap; text-overflow: ellipsis; }"
+    DEFAULT_CSS = "Outcome { max-height: 40%; text-wrap: nowrap; text-overflow: ellipsis; }"
 
     def __init__(self, library: Library) -> None:
         super().__init__(classes="part")
@@ -64,8 +68,8 @@ class Outcome(Static):
 
     def show(self, transcript: Transcript | None) -> None:
         before, self._transcript = self._transcript, transcript
-        self.display = transcript is not None
         if transcript is None:
+            self.display = False
             return
         known = list(known_lines(transcript))
         if before is None or before.session.key != transcript.session.key:  # A live one must not flicker.
@@ -82,12 +86,15 @@ class Outcome(Static):
         in_background(self, work, add, failed=lambda why: add([("No state", why)]), latest="outcome")
 
     def _present(self, lines: list[Line]) -> None:
-        width = max(len(label) for label, _ in lines) + 2
-        self.update(
-            Content("\n").join(
-                Content.assemble(
-                    (label.ljust(width), _LABEL_COLORS.get(label, "$muted")), one_line(text, 300)
-                )
-                for label, text in lines
+        lines = sorted(lines, key=lambda line: _FIRST.index(line[0]) if line[0] in _FIRST else len(_FIRST))
+        width = max((len(label) for label, _ in lines), default=0) + 2
+        rows = (
+            Content.assemble(
+                (("" if index else label).ljust(width), _LABEL_COLORS.get(label, "$muted")),
+                one_line(text, 300),
             )
+            for label, alike in groupby(lines, lambda line: line[0])
+            for index, (_, text) in enumerate(alike)
         )
+        self.update(Content("\n").join(rows))
+        self.display = bool(lines)

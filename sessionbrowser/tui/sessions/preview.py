@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from sessionbrowser.base.text import one_line, plural
+from sessionbrowser.base.text import one_line
 from sessionbrowser.library import Library
 from sessionbrowser.library.results import Results
 from sessionbrowser.model import Session
@@ -17,7 +17,7 @@ from sessionbrowser.tui.conversation.facts import Facts
 from sessionbrowser.tui.conversation.loader import Opening, open_preview
 from sessionbrowser.tui.conversation.paragraph import shortened
 from sessionbrowser.tui.conversation.view import TranscriptView
-from sessionbrowser.tui.sessions.outcome import Outcome
+from sessionbrowser.tui.sessions.outcome import Outcome, effort
 from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.widgets.frame import Pane
@@ -98,9 +98,8 @@ class Preview(Vertical, Pane):
         self._problem.display = bool(problem)
         self._problem.update(Content(problem))
         self.border_title = Content(one_line(session.title, 200) if session else "")
-        self.border_subtitle = Content(
-            (session and opening and (str(opening.matches) or plural(session.turns, "turn"))) or ""
-        )
+        status = opening and (str(opening.matches) or effort(opening.messages.transcript))
+        self.border_subtitle = Content(status or "")
         summed_up = opening if opening and not opening.matches.positions else None
         self._first_prompt = summed_up.first_prompt if summed_up else ""
         self._show_start()

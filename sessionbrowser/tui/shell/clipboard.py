@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import os
+
 from textual.dom import DOMNode
 
 from sessionbrowser.base.clipboard import copy_with_command
 from sessionbrowser.tui.shell.background import in_background, tell
-from sessionbrowser.tui.shell.host import host
 
 
 def copy(node: DOMNode, text: str, what: str, *, show: bool = False) -> None:
     """Copy `text` and say "Copied {what}". With `show`, the notice holds the text, which must be short."""
-    app = host(node)
+    app = node.app
 
     def report(copied: bool) -> None:
         lines = [text] if show else []
@@ -23,4 +24,5 @@ def copy(node: DOMNode, text: str, what: str, *, show: bool = False) -> None:
         else:
             tell(app, f"Copied {what}")
 
-    in_background(app, lambda: copy_with_command(text, app.library.environment.variables), report)
+    # The terminal's own variables: the demo's library has no PATH to find a program on.
+    in_background(app, lambda: copy_with_command(text, os.environ), report)

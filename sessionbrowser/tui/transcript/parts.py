@@ -1,5 +1,6 @@
 """Taking a message, or a part of it, to the clipboard, the pager or the system's viewer."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -109,20 +110,19 @@ def _show_image(app: Host, image: Image) -> None:
         path = Path(folder) / f"image{image.suffix}"
         write_atomically(path, image.data)
         app.call_later(app.set_timer, _IMAGE_SECONDS, partial(shutil.rmtree, folder, ignore_errors=True))
-        view(path, app.library.environment.variables)
+        view(path, os.environ)
 
     in_background(app, show, lambda _: tell(app, "Opened the image."), title="Can't show the image")
 
 
 def _show_in_pager(screen: LibraryScreen, message: Message) -> None:
-    variables = screen.library.environment.variables
     try:
-        command = pager_command(variables)
+        command = pager_command(os.environ)
     except SessionBrowserError as error:
         screen.refuse(str(error), "Pager")
         return
     with screen.app.suspend():  # An error that left this block would leave the app suspended.
         try:
-            page(command, whole(message).text, variables)
+            page(command, whole(message).text, os.environ)
         except SessionBrowserError as error:
             screen.refuse(str(error), "Pager")

@@ -270,7 +270,7 @@ async def test_the_preview_shows_the_start_and_is_filled_with_the_end(home):
     home.add_session("An older one", "Its reply.")
     long_session(home)
     async with browse(home, size=(160, 45)) as pilot:
-        await see(pilot, "~/code/shop", "Start", "Outcome", "Answer 28.", "Answer 30.", without="Answer 1.")
+        await see(pilot, "~/code/shop", "Start", "30 turns", "Answer 28.", "Answer 30.", without="Answer 1.")
         assert (
             "Question 1." in screen_text(pilot.app).partition("Start")[2].splitlines()[1].partition("││")[2]
         )
