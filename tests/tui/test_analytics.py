@@ -91,7 +91,7 @@ async def test_keys_step_through_every_period_grouping_and_measure(home, two_mon
         for period in ("This month", "This week", "Today", "Last 30 days", "This year", "all time"):
             await pilot.press("p")
             await see(pilot, period)
-        for grouping in ("model", "client", "agent", "day", "week", "month", "project"):
+        for grouping in ("model", "client", "agent", "branch", "day", "week", "month", "project"):
             await pilot.press("g")
             await see(pilot, f"Cost by {grouping}")
         await pilot.press("m")

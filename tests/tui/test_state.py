@@ -25,7 +25,7 @@ async def test_the_preview_shows_the_state_until_there_is_a_query(home):
 
 @pytest.mark.anyio
 async def test_the_preview_does_not_wait_for_the_state_or_show_a_late_one(home):
-    home.add_session("Say hello", "Hello there.")
+    home.add_session("Greet the new reader", "Hello there.")
     worked_session(home)
     library, release = home.library(), threading.Event()
     library.refresh()
