@@ -14,6 +14,7 @@ from typing import ClassVar, Protocol
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
 from sessionbrowser.model.annotations import path_here
+from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.message import FileEdit, Image
 from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.model.transcript import project_path
@@ -168,7 +169,7 @@ class StoredTranscript(Transcript):
             results = [piece.tool for piece in pieces[1:] if piece.tool]
             flags = self.entries.flags[self.entries.order[position]]
             outputs = [part.output for part in (call, *results) if part.output is not None]
-            tool.id, tool.input, tool.kind = call.id, call.input, call.kind or tool.kind
+            tool.id, tool.input, tool.kind = call.id, mend(call.input), call.kind or tool.kind
             tool.output = "\n".join(filter(None, outputs)) if outputs else None
             tool.todos = next((part.todos for part in (*results, call) if part.todos is not None), None)
             if flags & CONFIRMED:

@@ -306,3 +306,11 @@ def test_a_log_on_another_hosts_disk_is_left_alone_and_named(home, library, monk
     assert [session.id for session in library.sessions()] == [scribe.id]
     assert [(p.path, "cannot be read from here" in p.cause) for p in problems(library)] == [(str(log), True)]
     assert sorted(log.parent.iterdir()) == [scribe.path, log] and log.read_bytes() == b"written elsewhere"
+
+
+def test_a_client_that_is_not_here_takes_no_room(home, library):
+    home.add_session("Hi", client="pi")
+    home.configure('[clients.codex]\nroots = ["~/unplugged"]')
+    rows = home.run("doctor").stdout.split("\n\n")[1].splitlines()[1:]
+    assert [row.split()[0] for row in rows] == ["codex", "pi"]
+    assert library.workspace.installed_clients() == ["pi"]

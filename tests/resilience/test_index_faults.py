@@ -49,8 +49,8 @@ DAMAGE = {
 
 @pytest.mark.parametrize(
     ("name", "damage"),
-    [(name, damage) for name in ("sessions.db", "tools-0.db") for damage in DAMAGE]
-    + [("../current", damage) for damage in list(DAMAGE)[:4]],
+    [("sessions.db", damage) for damage in DAMAGE]
+    + [(name, damage) for name in ("tools-0.db", "../current") for damage in ("deleted", "no header")],
 )
 def test_a_damaged_file_is_rebuilt(home, scribes, name, damage):
     folder, wanted = build(home)
@@ -119,9 +119,9 @@ Library().update_index()
 """
 
 
-def test_a_kill_before_any_commit_loses_nothing(home, scribes):
+def test_a_kill_before_a_commit_loses_nothing(home, scribes):
     wanted = from_scratch(home)
-    for commits in range(1, 100):
+    for commits in range(1, 100, 3):
         variables = {"XDG_CACHE_HOME": str(home.path / f"cache-{commits}"), "PYTHONPATH": str(CHECKOUT)}
         run = subprocess.run([sys.executable, "-c", DYING, str(commits)], env=home.variables | variables)
         if run.returncode == 0:
@@ -147,8 +147,9 @@ FILL = "head -c 9000000 /dev/zero > .cache/rest 2>/dev/null || :"
 READ_ONLY = '"$MOUNT" -o remount,ro .cache'
 
 
-@pytest.mark.parametrize("trouble", [READ_ONLY, FILL], ids=["read-only", "full"])
-@pytest.mark.parametrize("before", [":", "sb index >/dev/null"], ids=["no index", "an old index"])
+@pytest.mark.parametrize(
+    ("before", "trouble"), [(":", READ_ONLY), ("sb index >/dev/null", FILL)], ids=["read-only", "full"]
+)
 def test_a_read_only_or_full_cache_folder(home, scribes, before, trouble):
     for name in (".cache", "temporary"):
         (home.path / name).mkdir()

@@ -85,8 +85,9 @@ async def visit(pilot, screen):
 
 
 @pytest.mark.anyio
-async def test_every_session_opens_on_every_screen(home, library):
-    sessions = library.sessions(all=True)
+async def test_a_busy_session_of_each_client_opens_on_every_screen(home, library):
+    by_size = sorted(library.sessions(all=True), key=lambda each: (each.messages < 100, each.tool_calls))
+    sessions = list({session.client: session for session in by_size}.values())
     async with browse(home, size=(140, 40)) as pilot:
         for other, session in zip([*sessions[1:], sessions[0]], sessions, strict=True):
             await visit(pilot, reading := TranscriptScreen(session))

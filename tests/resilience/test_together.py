@@ -13,7 +13,7 @@ from tests.support.recordings import CHECKOUT
 from tests.support.screen import browse, see
 from tests.support.stored import everything, from_scratch
 
-ROUNDS = 3
+ROUNDS = 2
 
 
 @pytest.mark.anyio

@@ -13,6 +13,8 @@ from sessionbrowser.repository.fields import as_count, as_object, as_text
 from sessionbrowser.repository.files import read_bytes, walk
 from sessionbrowser.repository.formats.lenient_json import parse
 
+_CLOCK_SLACK = 1.5  # Seconds. The time of boot is known only to the second.
+
 
 def running_sessions(folder: Path) -> set[str]:
     notes = walk(str(folder), (".json",), [], lambda name, depth: False)
@@ -30,36 +32,18 @@ def _session_in(path: str) -> str | None:
         note = as_object(parse(read_bytes(path)))
     except (OSError, ValueError, StoreError):
         return None
-    pid = as_count(note.get("pid"))
-    is_open = pid and _is_alive(pid) and not _pid_was_reused(pid, str(note.get("procStart")))
+    is_open = _is_running(as_count(note.get("pid")), str(note.get("procStart")))
     return as_text(note.get("sessionId")) if is_open else None
 
 
-def _is_alive(pid: int) -> bool:
-    if sys.platform == "win32":  # There `os.kill` ends the process, whatever the signal.
-        import ctypes
-
-        query_limited_information, still_active = 0x1000, 259
-        kernel, status = ctypes.windll.kernel32, ctypes.c_ulong()
-        handle = kernel.OpenProcess(query_limited_information, False, pid)
-        if not handle:
-            return False
-        known = kernel.GetExitCodeProcess(handle, ctypes.byref(status))
-        kernel.CloseHandle(handle)
-        return bool(known) and status.value == still_active
+def _is_running(pid: int, started: str) -> bool:
+    """On Linux, `started` is in clock ticks since boot, and tells whether the number was used again."""
     try:
-        os.kill(pid, 0)
-    except PermissionError:  # Another user's.
+        began = psutil.Process(pid).create_time() - psutil.boot_time() if pid else None
+    except psutil.AccessDenied:  # Another user's.
         return True
-    except (OSError, OverflowError):
+    except (psutil.Error, OverflowError):
         return False
-    return True
-
-
-def _pid_was_reused(pid: int, started: str) -> bool:
-    """Only Linux can tell. The start time is field 22 of `stat`, and field 2 may hold spaces."""
-    try:
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-        return started.isdigit() and fields[19].decode() != started
-    except (OSError, IndexError):
-        return False
+    if began is None or sys.platform != "linux" or not started.isdecimal():
+        return began is not None
+    return abs(began - int(started[:20]) / os.sysconf("SC_CLK_TCK")) < _CLOCK_SLACK
