@@ -84,8 +84,12 @@ class Workspace:
         return [self.settings.file, self.index.pointer, self.user_database.path]
 
     def locations(self) -> list[tuple[str, Path]]:
-        """Each root of a client that is here, or with none here, every root that was tried."""
-        present = [store for store in self.stores if store.is_installed()]
+        """Each root that is in use or in the settings, or with none, every root that was tried."""
+        present = [
+            store
+            for store in self.stores
+            if store.is_installed() or store.root not in store.default_roots(self.environment)
+        ]
         return [(store.client, store.root) for store in present or self.stores]
 
     def installed_clients(self) -> list[str]:

@@ -313,4 +313,4 @@ def test_a_client_that_is_not_here_takes_no_room(home, library):
     home.configure('[clients.codex]\nroots = ["~/unplugged"]')
     rows = home.run("doctor").stdout.split("\n\n")[1].splitlines()[1:]
     assert [row.split()[0] for row in rows] == ["codex", "pi"]
-    assert library.workspace.installed_clients() == ["pi"]
+    assert library.workspace.installed_clients() == ["codex", "pi"]
