@@ -69,6 +69,23 @@ def test_a_task_with_no_times_or_no_shown_messages_keeps_its_order(home):
         assert story() == whole and library.session(CLINE_TASK).tokens is None
 
 
+def test_a_task_and_the_session_that_took_it_over_are_one(home):
+    home.add_recording("cline-2.18.0")
+    texts = [
+        "<task>Shortened</task>",
+        "Warning: this is a legacy conversation.",
+        "<user_input>Go on</user_input>",
+    ]
+    document = {"messages": [{"role": "user", "content": text} for text in texts]}
+    with home.library() as library:
+        before = library.session(CLINE_TASK)
+        write(
+            home.path / f".cline/data/sessions/{CLINE_TASK}/{CLINE_TASK}.messages.json", json.dumps(document)
+        )
+        (after,) = library.sessions(all=True)
+        assert (after.user_prompts, after.tool_calls, after.tokens) == (3, before.tool_calls, before.tokens)
+
+
 def test_kilo_s_subtask_is_a_subagent(home):
     home.add_recording("kilo-5-synthetic")
     history = json.dumps({"taskHistory": [{"id": KILO_TASK, "parentTaskId": "top", "mode": "code"}]})

@@ -25,11 +25,12 @@ from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts
 from sessionbrowser.repository.formats.tool_input import insertion, parse_arguments
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
+_TAKEN_OVER = "Warning: this is a legacy"
 _TYPED = re.compile(r'<user_(input|command)\b(?: slash="([^"]*)")?[^>]*>(.*)</user_\1>', re.DOTALL)
 _MODE_NOTICE = re.compile(r"<mode_notice>.*?</mode_notice>", re.DOTALL)
 _INJECTED = re.compile(
     r"\s*(\[SYSTEM\]|\[TASK RESUMPTION\]|\[ERROR\]|\[\w+\b.*\] Result:|# task_progress"
-    r"|Warning: this is a legacy|<(environment_details|file_content|mode_notice|hook_context)\b)"
+    rf"|{_TAKEN_OVER}|<(environment_details|file_content|mode_notice|hook_context)\b)"
 )
 
 
@@ -56,6 +57,17 @@ def read_session(path: str, log: ReadLog) -> ParsedSession:
             _take(session, record, as_text(about.get("model")), log)
     session.records_usage = bool(session.requests)
     return session
+
+
+def take_over(session: ParsedSession, task: ParsedSession) -> None:
+    """The session begins with a shortened copy of the task, which has no usage and ends in a warning."""
+    marks = [n for n, message in enumerate(session.messages) if message.text.startswith(_TAKEN_OVER)]
+    if marks:
+        session.messages[: marks[0]] = task.messages
+        session.created = task.created
+    session.project = session.project or task.project
+    session.requests = task.requests | session.requests
+    session.records_usage = bool(session.requests)
 
 
 def _take(session: ParsedSession, record: Json, model: str, log: ReadLog) -> None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
+from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem, Session, ToolKind
 from sessionbrowser.repository.clients.cline.layout import (
     SUFFIX,
@@ -15,6 +17,7 @@ from sessionbrowser.repository.clients.cline.layout import (
     task_side_files,
 )
 from sessionbrowser.repository.clients.shared.editors import EDITORS, user_folders
+from sessionbrowser.repository.files import look_at
 from sessionbrowser.repository.source import Source, file_source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
@@ -72,9 +75,18 @@ class ClineStore(WholeStore):
     def parse(self, source: Source, log: ReadLog) -> list[ParsedSession]:
         from sessionbrowser.repository.clients.cline import sessions, tasks
 
-        if source.path.endswith(SUFFIX):
-            return [sessions.read_session(source.path, log)]
-        return [tasks.read_task(source.path, self.client, {}, log)]
+        if not source.path.endswith(SUFFIX):
+            return [tasks.read_task(source.path, self.client, {}, log)]
+        session = sessions.read_session(source.path, log)
+        if path := self._task_before(Path(source.path).name.removesuffix(SUFFIX)):
+            with suppress(OSError, StoreError):  # Its own source reports it.
+                sessions.take_over(session, tasks.read_task(path, self.client, {}, ReadLog(path)))
+        return [session]
+
+    def _task_before(self, id: str) -> str | None:
+        """A task that is resumed in a later release goes on as a session with its id, which is a time."""
+        roots = [self.root, *self.default_roots(self.environment)] if id.isdecimal() else []
+        return next(filter(look_at, (str(root / TASK_FILES.replace("*", id)) for root in roots)), None)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["--id" if source.path.endswith(SUFFIX) else "--taskId", session.id]

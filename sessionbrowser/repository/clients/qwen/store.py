@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.repository.clients.shared.processes import has_run_since
 from sessionbrowser.repository.fields import as_count, as_object, as_text
+from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.source import Source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
@@ -28,7 +30,7 @@ class QwenStore(WholeStore):
         "tmp/*/chats/session-*.json",
     )
     context_tokens = 256_000
-    copyable = True
+    expires = True  # Only its subagents' transcripts.
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
@@ -70,6 +72,9 @@ class QwenStore(WholeStore):
             for note in notes
             if has_run_since(as_count(ReadLog("").side_document(note.path).get("pid")), note.modified)
         }
+
+    def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        return dict.fromkeys(projects, Retention(math.inf))
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         is_default = self.root == self.default_roots(self.environment)[0]
