@@ -54,6 +54,10 @@ def keep(screen: LibraryScreen) -> None:
 
     def ask(status: KeepStatus) -> None:
         expiring = [name for name in status.clients if library.workspace.store_types[name].expires]
+        in_use = {
+            store.client for store in library.workspace.stores if store.expires and store.is_installed()
+        }
+        expiring = [name for name in expiring if name in in_use] or expiring
         doing = "They are being kept" if status.automatic else "They can be kept"
         warning = f"{who_deletes(library, expiring)} sessions after 30 days by default."
         lines = [f"{warning} {doing} in {library.environment.tilde(status.path)}."]

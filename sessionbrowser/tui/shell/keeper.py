@@ -19,7 +19,8 @@ REST_SECONDS = 60.0  # Between two runs. A live session changes every second, an
 
 
 def who_deletes(library: Library, clients: Sequence[str]) -> str:
-    labels = " and ".join(library.clients[name].label for name in clients)
+    names = [library.clients[name].label for name in clients]
+    labels = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
     return f"{labels} delete{'s' * (len(clients) == 1)}"
 
 
