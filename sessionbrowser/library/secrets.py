@@ -29,7 +29,9 @@ class Secrets:
         for done, session in enumerate(sessions, 1):
             try:
                 if held := list(self._held_by(session)):
-                    found.append(Exposure(session, held, self._delete_command(session), self._is_alone(session)))
+                    found.append(
+                        Exposure(session, held, self._delete_command(session), self._is_alone(session))
+                    )
             except NotFoundError:  # It was deleted meanwhile.
                 pass
             self.workspace.on_progress(Progress("secrets", done, len(sessions)))
@@ -63,4 +65,6 @@ def _masked(secret: str, kind: str) -> str:
     """Enough to tell a key from others on its provider's page. Nothing of a password, or of a short value."""
     if kind in ("password", "private key") or len(secret) < 20:
         return "••••"
-    return one_line(f"{'' if kind in _NAMED_BY_PLACE else secret[: min(7, len(secret) // 5)]}••••{secret[-4:]}")
+    return one_line(
+        f"{'' if kind in _NAMED_BY_PLACE else secret[: min(7, len(secret) // 5)]}••••{secret[-4:]}"
+    )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from sessionbrowser.base.config import comparable
+from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.transcript import project_path, usual_path
@@ -30,7 +31,7 @@ class Note:
             tags=[tag for tag in dict.fromkeys((*session.tags, *self.tags)) if self.tags.get(tag, True)],
             pinned=self.pinned,
             hidden=self.hidden,
-            title=self.title or session.title,
+            title=Redactor().text(self.title) if self.title else session.title,
             throwaway=session.throwaway and not (self.tags or self.pinned or self.title or self.lineage),
         )
         if self.lineage:

@@ -52,8 +52,9 @@ def test_keep_restore_and_forget(home, run):
     assert "nothing was restored" in run("resume", scribe.id, "--print").stderr and not scribe.path.exists()
     assert f"sessionbrowser resume gemini:{scribe.id}" in run("restore", scribe.id).stderr
     assert "stays listed while Gemini CLI has it" in run("forget", scribe.id).stdout
-    assert "browser keeps sessions" in run("keep", "--automatic").stdout
-    assert "does not keep" in run("keep", "--no-automatic").stdout
+    home.keep_by_default()
+    assert "are not kept automatically" in run("keep", "--no-automatic").stdout
+    assert "are kept automatically" in run("keep", "--automatic").stdout
 
 
 def test_the_client_finds_a_kept_session_when_it_starts(home):

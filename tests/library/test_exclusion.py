@@ -25,7 +25,9 @@ def test_every_spelling_hides_the_folder_and_what_is_below_it(home, projects, ru
     assert [each.title for each in home.library(home.project()).sessions()] == ["Work on clients/acme-two"]
 
 
-@pytest.mark.parametrize("rule", ["", ".", "../acme", "!acme", "*/{a,b}", ".*acme.*", "$NOWHERE/acme", "~bob/x"])
+@pytest.mark.parametrize(
+    "rule", ["", ".", "../acme", "!acme", "*/{a,b}", ".*acme.*", "$NOWHERE/acme", "~bob/x"]
+)
 def test_a_rule_that_cannot_be_understood_is_refused_by_name(home, rule):
     home.configure(f"exclude_projects = ['{rule}']")
     with pytest.raises(ConfigError) as refusal:
@@ -37,4 +39,7 @@ def test_doctor_counts_what_each_rule_hides(home, projects):
     home.configure("exclude_projects = ['*/acme', '*/akme']")
     shown = home.run("doctor").stdout
     assert "*/acme: 2 sessions" in shown and "*/akme: 0 sessions" in shown
-    assert json.loads(home.run("doctor", "--json").stdout)["exclusions"][0] == {"rule": "*/acme", "sessions": 2}
+    assert json.loads(home.run("doctor", "--json").stdout)["exclusions"][0] == {
+        "rule": "*/acme",
+        "sessions": 2,
+    }

@@ -46,6 +46,7 @@ def test_a_pasted_key_is_in_no_title(home, client):
     [session] = library.sessions()
     assert "ghp_" not in session.title and "Please" in session.title
     assert "ghp" not in library.exports.export_name(session)
+    assert library.rename(session, f"Rotate {GITHUB}").title == "Rotate [REDACTED]"
 
 
 @pytest.mark.parametrize("format", ["markdown", "json", "html"])

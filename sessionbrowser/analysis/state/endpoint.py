@@ -62,8 +62,8 @@ def complete(
             reason = _reason(error, variables.get(settings.api_key_variable, "").strip())
             answer.set_exception(ModelError(f"the server answered with status {error.code}", reason))
         except OSError as error:
-            reason = getattr(error, "reason", None)
-            answer.set_exception(ModelError(cause(reason if isinstance(reason, OSError) else error)))
+            inner = getattr(error, "reason", None)
+            answer.set_exception(ModelError(cause(inner if isinstance(inner, OSError) else error)))
         except (http.client.HTTPException, ValueError) as error:
             answer.set_exception(ModelError(f"the exchange failed with {type(error).__name__}"))
 

@@ -29,11 +29,12 @@ _AFTER_STEM = (
     r"|</(?:key|name)>\s{0,80}+<(?:string|value)>)"
     r"""|(?:\\{0,3}["'`]\]?|\*\*)?[ \t]{0,40}+"""
     r"(?::[ ]?(?:str|string|&str)[ ]?=|:=|\?=|:-|=>|=(?![=~])|:(?!:)|\|(?= \S++ ++\|))(?:\*\*(?= ))?"
-    r"""|["'],(?= ?["'])|>(?=[^<\n]{1,200}</)| is(?= )|(?= ))[ \t]{0,40}+"""
+    r"""|["'],(?= ?["'])|>(?=[^<\n]{1,200}</)| is(?= )|(?=[ \t]))[ \t]{0,40}+"""
 )
 _NAME_START = re.compile(r"[A-Za-z0-9_-]*+")
 _QUOTED = re.compile(r"""[bru]?(\\{0,3}(?:"{3}|["'`]))((?:(?!\1)(?:\\.|[^\n])){0,4000}+)""")
 _BARE = re.compile(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/]|$|&|[\w .-]{1,30}=))++""")
+_SHELL_WORD = re.compile(r"""(?:[^\s"'`\\<,;&]|[,;&<](?![\s"'/&]|$)(?!(?<=[,;])\w{1,30}=))++""")
 _COOKIES = re.compile(r"""[\w.-]{1,100}=[^\n"'\\]{8,}+""")
 _SETTER = re.compile(r"(?:\bENV|\bsetx?(?: -[a-z]{1,3})?|\bsetenv|\bconfig(?: --\w++)?) (?:\S*[.:])?$")
 _LINE_START = re.compile(rf"(?:^|\n|\\n)(?:[\w./-]++:)?{MARGIN}[ \t]*+(?:[-#] |export |ENV )?[\w.]*+$")
@@ -41,22 +42,28 @@ _REST_OF_LINE = re.compile(r"(?:(?!\\[nr]|[ \t]++#)[^\r\n]){1,200}+(?=$|[\r\n \t
 _BLOCK = re.compile(rf"[|>][-+]?\r?\n{MARGIN}( ++)(\S.*+(?:\n{MARGIN}\1.*+)*+)")
 _LINE_END = re.compile(r"""[ \t]*+(?:$|[\r\n#"'<|]|\\n|[;&]\w)""")
 
-_WORD = r"[A-Za-z_$]++(?:\d{1,3}+[A-Za-z_]*+)?"  # An identifier that a person made up.
+_WORD = r"[A-Za-z_$]++(?:\d{1,4}+[A-Za-z_]*+)?"  # An identifier that a person made up.
 _CODE = re.compile(
     rf"[!&*@]?{_WORD}(?:(?:\??\.|::|->){_WORD})*+[(\[<]"  # A call, an index or a generic type.
     rf"|{_WORD}(?:(?:\??\.|::|->){_WORD})++[!?:.]?$|[(\[{{|>]|\.{{0,2}}/[\w./-]*+$|~/"
 )
 _NEVER_CODE = re.compile(r"[)\]}][A-Za-z0-9@#$%^]|^[^(\[{]*+[(\[{][^)\]}]*[@#^]")
-_SURELY_CODE = re.compile(r"""(?:self|process|os|settings|config|env)\.|[\w.]++[(\[](?:["')]|.*,$)|[.~]?/""")
+_SURELY_CODE = re.compile(
+    r"""(?:self|process|os|settings|config|env)\.|[\w.]++[(\[](?:["')]|.*,$)|[.~]?/\w*+/"""
+)
 _TYPES = re.compile(
-    r"(?i)(?:(?:secret)?(?:str|bytes)|bool(?:ean)?|number|int|any|text|unknown|await|new)\W?$"
+    r"(?i)&?(?:(?:secret)?(?:str|bytes)|bool(?:ean)?|number|int|any|text|unknown|await|new)\W?$"
 )
-# What shows that the words after a value are a command, code or a sentence, and no part of it.
-_NOT_A_PHRASE = re.compile(
-    r"\s(?:--?\w|\w++=|[|&]{2}|[|=?+*/<>\\]++(?:\s|$)|\.?/|\([^)]*+\)$)|[,;:.{(\[\\]$|[,;] "
-    r"|\b(?i:the|an?|to|for|of|is|if|or|in|as|be|not|from|with|when|then|used?|optional|required|await|new"
-    r"|passwords?|psql|pg_\w++|mysql|docker|npm|npx|yarn|node|python3?|pytest|make|go|cargo|bash|sh|uv)\b"
+# What shows that the words after a value are no part of it: a command, or else code or a sentence.
+_COMMAND = re.compile(
+    r"\s(?:--?\w|\w++=|[|&]{2}|[|<>\\]++(?:\s|$)|\.?/)|; "
+    r"|\s(?:psql|pg_\w++|mysql|docker|npm|npx|yarn|node|python3?|pytest|make|go|cargo|bash|sh|uv)\b"
 )
+_PROSE = re.compile(
+    r"\s(?:[=?+*/]++(?:\s|$)|\([^)]*+\)$)|[,;:.{(\[\\]$|, |^![a-z]++ |(?<!\S)(?i:the|an?|to|for|of|is|if"
+    r"|or|in|as|be|it|not|from|with|when|then|used?|optional|required|await|new|passwords?)(?!\S)"
+)
+_NEXT_LINE = re.compile(rf"""\r?\n{MARGIN}[ \t]++["']?([^\s"':]++)["']?,?(?=\r?\n|$)""")
 
 
 class _Assignment(NamedTuple):
@@ -92,20 +99,18 @@ def _assignment(text: str, found: re.Match[str]) -> _Assignment | None:
     name, before = text[start : found.end("tail")], text[max(0, start - 80) : start]
     sign, at = found["sign"], found.end()
     if found["pair"]:
-        return _Assignment(name, ">" if sign.endswith(">") else ":", "", at, is_tight=True)
+        return _Assignment(name, ">" if sign.endswith(">") else ":", sign * ("," in sign), at, is_tight=True)
     if not sign:
-        is_set = name.startswith("--") or bool(_SETTER.search(before))
+        is_set = name.startswith("--") or _SETTER.search(before)
         is_sql = name == "PASSWORD" and text.startswith(("'", '"'), at)
-        is_prose = _NOT_A_PHRASE.match(text, at) or text.startswith(
+        is_prose = _PROSE.match(text, at) or text.startswith(
             ("-", "requires ", "option", "flag", "argument"), at
         )
-        return (
-            _Assignment(name, sign, before, at, is_tight=True)
-            if is_sql or (is_set and not is_prose)
-            else None
-        )
+        return _Assignment(name, sign, before, at, is_tight=bool(is_sql or (is_set and not is_prose)))
     if sign.endswith(","):  # Arguments: `define("API_KEY", …)`, `["--token", …]`.
-        is_lookup = before.endswith(("('", '("')) and (name.isupper() or "env" in before[-24:].lower())
+        is_lookup = before.endswith(("('", '("')) and (
+            name.isupper() or "-" in name or "env" in before[-24:].lower()
+        )
         if not name.startswith("--") and not is_lookup:
             return None
     is_shell = name.isupper() or name.startswith("--") or before.endswith(("?", "&"))
@@ -128,6 +133,12 @@ def _value(text: str, assignment: _Assignment) -> tuple[Span | None, int]:
         return (cookies.span(), cookies.end()) if cookies and ":" in sign else (None, at)
     if sign.endswith("|"):  # A table's row may as well be its heading.
         level = "likely"
+    if not sign and not assignment.is_tight:  # Only a space lies between: "API_KEY 9f86d0…".
+        word = _BARE.match(text, at)
+        is_one = level in ("password", "secret") and word and word[0].isalnum() and len(word[0]) >= 12
+        return (word.span() if word and is_one and looks_random(word[0]) else None), at
+    if sign.endswith(":") and level != "maybe" and (below := _NEXT_LINE.match(text, at)):
+        return (below.span(1) if is_secret(below[1], "likely") and not _CODE.match(below[1]) else None), at
     if scheme := SCHEME.match(text, start):
         return _bare_value(text, assignment._replace(at=scheme.end(), is_tight=True), "secret")
     if quoted:
@@ -138,7 +149,8 @@ def _value(text: str, assignment: _Assignment) -> tuple[Span | None, int]:
     if sign == ":" and (block := _BLOCK.match(text, at)):
         is_one = is_secret(block[2].partition("\n")[0], level) and level != "maybe"
         return (block.span(2) if is_one else None), block.end() if is_one else at
-    if level == "password" and (span := _whole_password(text, assignment)):
+    is_free_text = level == "password" or (level == "secret" and assignment.is_tight and "SECRET" in name)
+    if is_free_text and (span := _whole_password(text, assignment)):
         return span, at
     return _bare_value(text, assignment, level)
 
@@ -148,20 +160,22 @@ def _whole_password(text: str, assignment: _Assignment) -> Span | None:
     _, sign, before, at, is_tight = assignment
     if sign == ">":
         value = text[at : at + 200].partition("</")[0]
+    elif is_tight and sign == "=" and before.endswith(("'", '"')):  # -e 'DB_PASSWORD=…'
+        value = text[at : at + 200].partition(before[-1])[0].partition("\n")[0]
     elif (
         sign.strip() in ("=", ":") and _LINE_START.search(before) and (line := _REST_OF_LINE.match(text, at))
     ):
         value = line[0].rstrip()
     else:
         return None
-    is_phrase = " " in value
+    is_more = " " in value and (_COMMAND.search(value) or (not is_tight and _PROSE.search(value)))
     if not is_secret(value, "password") or _TYPES.match(value.partition(" ")[0]) or _SURELY_CODE.match(value):
         return None
-    if (is_phrase and _NOT_A_PHRASE.search(value)) or re.search(r"""["'`][,)}\]]*+$|;[\w ]++=""", value):
+    if is_more or re.search(r"""["'`][,)}\]]*+$|;[\w ]++=""", value):
         return None
     is_spaced = sign.endswith("=") and text[at - 1] == " "
     if _CODE.match(value) and not is_tight and not _NEVER_CODE.search(value):
-        is_odd_call = not is_spaced and re.fullmatch(r"\w*\d\w*+[(\[][^\s.]*[^\s,;]", value)
+        is_odd_call = not is_spaced and re.fullmatch(r"(?=.*\d)\w*+[(\[][^\s.,]*[^\s,;]", value)
         return (at, at + len(value)) if is_odd_call else None
     is_plain = re.fullmatch(r"[\w.]++[!?]?[,;)]*+", value)  # It may be a variable.
     return None if is_plain else (at, at + len(value))
@@ -169,7 +183,8 @@ def _whole_password(text: str, assignment: _Assignment) -> Span | None:
 
 def _bare_value(text: str, assignment: _Assignment, level: Sensitivity) -> tuple[Span | None, int]:
     name, sign, before, at, is_tight = assignment
-    if not (bare := _BARE.match(text, at)):
+    is_in_shell = is_tight and name.isupper() and not before.endswith(("?", "&"))
+    if not (bare := (_SHELL_WORD if is_in_shell else _BARE).match(text, at)):
         return None, at
     value = _without_closers(bare[0])
     is_one = is_secret(value, level) and not _TYPES.match(value) and not bare[0].endswith("...")
@@ -180,7 +195,7 @@ def _bare_value(text: str, assignment: _Assignment, level: Sensitivity) -> tuple
         is_declared = re.search(r"\b(?:const|let|var) $|(?:self|this)\.$", before)
         letters = value.rstrip("0123456789").lower()
         is_variable = is_declared or letters in name.lower() or ("_" in value and "=" in sign)
-        is_variable = is_variable or (value.lower() != value and sensitivity(value) and value.isidentifier())
+        is_variable = is_variable or (value.lower() != value and sensitivity(value) is not None)
         is_all = _LINE_END.match(text, bare.end()) and value == bare[0] and len(value) >= 6 and sign != " is"
         is_one = not is_variable and bool(is_all or re.search(r"\d", value))
     return ((at, at + len(value)) if is_one else None), bare.end() if len(value) > 200 else at

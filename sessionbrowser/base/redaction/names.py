@@ -34,7 +34,8 @@ _ABOUT = re.compile(
     r"|provider|manager|class|param|location|region|usage|encoding|encryption|input|selector|alias)s?(?:_|$)"
 )
 _ENDING = re.compile(
-    r"(?:_?\d+|_(?:prod|production|dev|test|staging|live|value|data|base|b64|old|new|admin|root|primary))+$"
+    r"(?:_?\d+|_(?:prod|production|dev|test|staging|live|value|data|base|b64|old|new|admin|root|primary"
+    r"|db|mysql|postgres|redis|smtp))+$"
 )
 
 
@@ -53,8 +54,8 @@ def sensitivity(name: str) -> Sensitivity | None:
     if name.endswith("_PAT"):
         return "maybe"
     # The telling part may come first: API_KEY_OPENWEATHER.
-    inner = re.search(rf"({_PASSWORD}|{_SECRET})(?=_)|(?:token|._key)(?=_)", words)
-    if not inner or _ABOUT.search(words, inner.end()):
+    inner = re.search(rf"({_PASSWORD}|{_SECRET})(?=_)|(?:token|._key|^key)(?=_)", words)
+    if not inner or (inner[0] == "key" and not name.isupper()) or _ABOUT.search(words, inner.end()):
         return None
     return "likely" if inner[1] else "maybe"
 

@@ -15,6 +15,7 @@ _SAID = r"""(?: is|\*{0,2}[:：]\*{0,2}) ?["'`]?(?=[\w+/-]{0,60}\d[A-Za-z0-9])([
 _SAID_IN_CJK = (
     r"""(?: ?[:：=]|[是为為は](?= ?[!-~]{0,60}\d)) ?["'`]?([!#-&*+\--:=?-Z^_a-z~]{6,200}+)(?![(\[])"""
 )
+_IN_CONNECTIONS = ("Password=", "Pwd=", "PWD=")
 
 
 def _option(program: str, flag: str) -> tuple[str, str]:
@@ -32,6 +33,12 @@ _PLACES = {
         ("jdbc:oracle", r"jdbc:oracle:\w{1,10}:\w{1,60}/([^\s@]{1,200})@"),
         (":5432:", r"(?m):5432:[\w*-]{1,63}:[\w*.-]{1,63}:(\S{1,200})\r?$"),  # .pgpass
         ("login ", r"login \S{1,100}\s{1,20}password (\S{1,200})(?=\s*+$|\r?\n)"),  # .netrc
+        *(
+            (name, rf"""(?<![\w-]){name}([^;"'\n]{{1,200}});(?=[\w ]{{1,40}}=|["']|$)""")
+            for name in _IN_CONNECTIONS
+        ),
+        ("etPassword(", rf"etPassword\({_QUOTED}\)"),
+        ("smbclient", r"smbclient [^\n|;]{0,200}?-U ?[\w.\\/-]{1,60}%(\S{1,200})"),
         ("requirepass ", rf"(?m)(?:^|--)requirepass {_ARGUMENT}"),
         ("curl", r"""curl\b[^|;]{0,300}? (?:-u|--user)[ =]?(["'])[^\s:"']{0,100}+:([^\n]{1,200}?)\1"""),
         ("curl", r"""curl\b[^|;]{0,300}? (?:-u|--user)[ =]?[^\s:"']{0,100}+:([^\s"']{1,200})"""),
@@ -77,9 +84,15 @@ _PLACES = {
         *(
             (key, rf"{key}(?<=(?i:api|ret|ess){key}){_SAID}") for key in (" key", " Key")
         ),  # API, secret, access
+        ("Key [None]: ", r"Key \[None\]: (\S{16,200})"),  # What `aws configure` asks.
+        *((name, name + r"([0-9a-f]{32})\b") for name in ("appid=", "APPID=")),
         ("密钥", "密钥" + _SAID_IN_CJK),
     ),
-    "secret": (_option("gh secret set ", "(?:-b|--body)[ =]?"),),
+    "secret": (
+        _option("gh secret set ", "(?:-b|--body)[ =]?"),
+        ("create secret", rf"--from-literal[= ][\w.-]{{1,100}}={_ARGUMENT}"),
+        ("- value: ", r"""- value: ["']?(.{3,200}?)["']?\s++name: \w*(?:PASSWORD|SECRET|TOKEN|API_KEY)\b"""),
+    ),
     "private key": (
         (
             "Private-Lines: ",

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.index.db.blobs import Unreadable, fingerprint, pack, unpack
 from sessionbrowser.index.db.database import Database
@@ -131,7 +132,10 @@ def _read(change: Change, earlier: Reader | None, excluded: Exclusions, in_bulk:
     read = Read(change, continued=earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
     read.depends_on = sorted(reader.depends_on)
     for slot, outline in enumerate(reader.outlines):
-        read.titles += [(fingerprint(anchor), title) for anchor, title in outline.titles_for_others.items()]
+        read.titles += [
+            (fingerprint(anchor), safe_line(title, 300))
+            for anchor, title in outline.titles_for_others.items()
+        ]
         if session := outline.summarise(store.client, source.path, source.modified):
             read.outlines.append(_prepare(change, slot, outline, session))
             outline.entries, outline.fresh_text, outline.indexed = Entries(), [], True  # Stored apart.

@@ -119,10 +119,11 @@ class AutomaticCopies:
         ledgers = [(home.label, read_ledger(mirror.ledger)) for mirror, home in workspace.kept.mirrored()]
         if not (count := sum(len(ledger) for _, ledger in ledgers)):
             return None
+        size = short_size(workspace.mirrors.size())
         clients = " and ".join(dict.fromkeys(label for label, ledger in ledgers if ledger))
         return (
             f"Keeping copies of {plural(count, 'session')} that {clients} would delete"
-            f" ({short_size(workspace.mirrors.size())}). To switch this off: sessionbrowser keep --no-automatic"
+            f" ({size}). To switch this off: sessionbrowser keep --no-automatic"
         )
 
     def take_news(self) -> list[str]:

@@ -39,7 +39,9 @@ def has_changed(mirrors: Mirrors, original: Original) -> bool:
     return not all(is_current(path, mirror.copy_of(name)) for path, name in names if name)
 
 
-def copy_all(mirrors: Mirrors, originals: Sequence[Original], report: KeepReport, checkpoint: Checkpoint) -> None:
+def copy_all(
+    mirrors: Mirrors, originals: Sequence[Original], report: KeepReport, checkpoint: Checkpoint
+) -> None:
     originals = sorted(originals, key=lambda original: original.modified)  # The next to expire.
     for store in {original.store for original in originals}:
         mirror = mirrors.of(store.client, store.root)
