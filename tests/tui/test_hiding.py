@@ -1,5 +1,7 @@
 """Hidden and throwaway sessions are folded away, and counted."""
 
+import json
+
 import pytest
 
 from tests.support.screen import browse, line_with, see
@@ -30,12 +32,26 @@ async def test_hiding_one_or_the_marked_and_bringing_them_back(home):
 
 
 async def test_small_talk_is_folded_away_until_it_is_searched_for(home):
-    home.add_session("Fix the login")
+    login = home.add_session("Fix the login")
     home.add_session("hello", "Hello! How can I help?")
+    typed = ("<command-name>/exit</command-name>", "<local-command-stdout>Goodbye!</local-command-stdout>")
+    records = [
+        {
+            "type": "user",
+            "uuid": f"u{n}",
+            "parentUuid": "u0" if n else None,
+            "message": {"role": "user", "content": text},
+        }
+        for n, text in enumerate(typed)
+    ]
+    when = {"timestamp": "2026-01-01T10:00:00Z"}
+    login.path.with_stem("0" * 8 + login.id[8:]).write_text(
+        "".join(json.dumps(r | when) + "\n" for r in records)
+    )
     async with browse(home, size=(80, 24)) as pilot:
-        await see(pilot, "1 session · 1 empty f12", without="hello")
+        await see(pilot, "1 session · 2 empty f12", without=("hello", "/exit"))
         await pilot.press("f12")
-        await see(pilot, "hello", "2 sessions")
+        await see(pilot, "hello", "/exit", "3 sessions")
         assert "Fix the login" in line_with(pilot, "❯")
         await pilot.press("f12", *"help")
-        await see(pilot, "hello", "1 of 2")
+        await see(pilot, "hello", "1 of 3")

@@ -22,8 +22,10 @@ _SMALL_TALK = re.compile(
 def is_throwaway(session: Session, entries: Entries) -> bool:
     """No tool ran, and nothing but small talk was typed, rewound turns included."""
     kinds = entries.kinds
-    if session.relation == "subagent" or Kind.TOOL in kinds or Kind.SHELL in kinds or Kind.TASK in kinds:
+    if session.relation == "subagent" or Kind.TOOL in kinds or Kind.TASK in kinds:
         return False
+    if any(kind == Kind.SHELL and entries.names[entry] != "command" for entry, kind in enumerate(kinds)):
+        return False  # A `!command`. What `/clear` or `/model` printed is worth nothing.
     prompts = [entry for entry, kind in enumerate(kinds) if kind == Kind.PROMPT]
     if len(entries.turn_starts) > session.user_prompts or (not prompts and Kind.REPLY in kinds):
         return False  # The model answered a command, or something that we cannot see.
