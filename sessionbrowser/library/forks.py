@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from sessionbrowser.errors import UsageError
+from collections.abc import Sequence
+
+from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.library.drafts import Continuation, Fork, Parts
-from sessionbrowser.model import Session
+from sessionbrowser.model import Launch, Session
 from sessionbrowser.model.forks import Child, Plan
 from sessionbrowser.repository.registry import writable
 
@@ -48,6 +50,13 @@ class Forks:
     ) -> Child:
         """Write an independent session that holds turns 1 to `at`, by default all. It starts nothing."""
         return self._fork(session, at, to, folder, worktree, redact).write()
+
+    def resume_as_fork(self, session: Session, folder: str | None, arguments: Sequence[str] = ()) -> Launch:
+        """For a session that cannot be opened here as it is: see `Launcher.why_fork`."""
+        child = self.fork(session, folder=folder)
+        if child.launch is None or child.obstacle:
+            raise SessionBrowserError(f"The fork {child.id} was written. {child.obstacle}")
+        return child.launch._replace(argv=(*child.launch.argv, *arguments))
 
     def plan_continuation(
         self,

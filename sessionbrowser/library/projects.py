@@ -74,7 +74,10 @@ class Projects:
             return None
         while old.name == new.name and str(old) != (session.checkout or session.project):
             old, new = old.parent, new.parent
-        self.moved(session.project if old == Path(session.project) else str(old), str(new))
+        try:
+            self.moved(str(old), str(new))
+        except SessionBrowserError:  # It must not stop the client.
+            return None
         return self.moves()[-1]
 
     def _as_recorded(self, typed: str) -> str:

@@ -14,6 +14,7 @@ from sessionbrowser.library.copies import Copies
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Launch, Obstacle, Session
+from sessionbrowser.repository.registry import writable
 from sessionbrowser.repository.store import Source, Store
 
 _PLACEHOLDERS = ("{id}", "{path}")
@@ -54,12 +55,33 @@ class Launcher:
             obstacles.append(
                 Obstacle("folder", f"The folder {self.workspace.environment.tilde(launch.cwd)} is gone.")
             )
+        if self.why_fork(session, folder):  # The session itself is not opened.
+            return obstacles
         if launch.first:
             message = f"The session is archived, and {store.label} resumes it only once it is unarchived."
             obstacles.append(Obstacle("archived", message))
         if session.key in self.workspace.running():
             obstacles.append(Obstacle("running", f"The session is open in {store.label} somewhere else."))
         return obstacles
+
+    def why_fork(self, session: Session, folder: str | None = None) -> str | None:
+        """Why resuming it here means opening an exact fork of it, if it does."""
+        if session.client not in writable(self.workspace.store_types):
+            return None
+        if session.machine:
+            return (
+                f"This session is from {session.machine}, and the next sync would undo what is added to it."
+            )
+        store, began = self.workspace.store_types[session.client], session.recorded_project or session.project
+        here = self.workspace.environment.path(folder) if folder else session.project
+        if (
+            began
+            and here
+            and not store.resumes_anywhere
+            and os.path.realpath(here) != os.path.realpath(began)
+        ):
+            return f"{store.label} opens a session only in the folder where it began."
+        return None
 
     def plan_resume(
         self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()

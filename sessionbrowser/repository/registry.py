@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment, Settings
+from sessionbrowser.base.machines import read_machines
 from sessionbrowser.errors import ConfigError, cause
 from sessionbrowser.model import Client
 from sessionbrowser.repository.store import Store
@@ -80,12 +81,16 @@ def find_stores(types: dict[str, type[Store]], environment: Environment, setting
     clients = settings.table("clients")
     for name in clients.values.keys() - types.keys():
         raise ConfigError(f"{settings.file}: clients.{name} is not a client. Choose from {', '.join(types)}.")
-    homes = [environment.path(home) for home in settings.strings("homes")]
+    machines = read_machines(settings, environment)
+    homes = [machine.home for machine in machines if machine.home]
+    for name in {client for machine in machines for client in machine.roots} - types.keys():
+        raise ConfigError(f"{settings.file}: roots.{name} is not a client. Choose from {', '.join(types)}.")
     stores: list[Store] = []
     for client, store_type in types.items():
         roots = store_type.default_roots(environment)
         roots += [environment.path(root) for root in clients.table(client).strings("roots")]
         roots += [root for home in homes for root in _roots_in(home, store_type)]
+        roots += [root for machine in machines for root in machine.roots.get(client, ())]
         distinct = {os.path.realpath(root): root for root in reversed(roots)}
         stores += [
             store_type(root, environment) for root in dict.fromkeys(roots) if root in distinct.values()

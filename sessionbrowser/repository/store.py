@@ -54,6 +54,7 @@ class Store(ABC):
     context_tokens: ClassVar[int] = 200_000  # What its usual models can be given.
     expires: ClassVar[bool] = False  # Whether the client deletes old sessions, so that we keep them.
     copyable: ClassVar[bool] = False  # Whether a session can be kept on request: its files never move.
+    resumes_anywhere: ClassVar[bool] = False  # Not only in the folder in which a session began.
     version: ClassVar[int] = 1  # Raise it when reading changes, and its sources are read again.
 
     def __init__(self, root: Path, environment: Environment) -> None:

@@ -86,7 +86,9 @@ def test_a_missing_folder_starts_nothing_until_another_is_given(home):
     assert (done.returncode, done.stdout) == (1, "")
     assert "The folder ~/code/shop is gone. Give another with --folder" in done.stderr
     moved = str(home.project("moved"))
-    assert started(home.run("resume", scribe.id, "--folder", moved))["cwd"] == moved
+    told = home.run("resume", scribe.id, "--folder", moved)
+    assert json.loads(told.stdout)["cwd"] == moved and "now belong to ~/code/moved" in told.stderr
+    assert started(home.run("resume", scribe.id))["cwd"] == moved
 
 
 def test_an_archived_codex_session_is_unarchived_only_when_asked(home):

@@ -32,7 +32,7 @@ async def test_a_deleted_folder_offers_another_and_checks_it(home):
     home.project("site").rename(home.path / "code" / "site [new]")
     async with browse(home) as pilot:
         await pilot.press("ctrl+r")
-        await see(pilot, "The folder is gone", "Resume in another folder", "Fork it instead")
+        await see(pilot, "The folder is gone", "The project has moved", "Fork it instead")
         await pilot.press("enter")
         await see(pilot, "Where is the project now?")
         await pilot.press("enter")

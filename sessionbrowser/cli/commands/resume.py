@@ -51,7 +51,9 @@ def resume(
     for obstacle in library.resume_obstacles(session, folder=folder):
         warn(obstacle.message)
     library.launcher.keep_before_start(session)
-    if session.kept:
+    if why := library.launcher.why_fork(session, folder):
+        warn(f"{why} Without --print, resume opens a fork of it.")
+    elif session.kept:
         warn(
             f"This is a kept copy, and nothing was restored. First run: sessionbrowser restore {session.key}"
         )
@@ -84,6 +86,12 @@ def resume_session(
         else:
             question = "Unarchive it?" if obstacle.kind == "archived" else "Resume it here too? (Or fork it.)"
             click.confirm(f"{message} {question}", abort=True, err=True)
+    if folder and (move := library.projects.follow(session, folder)):
+        old, new = map(library.environment.tilde, (move.old, move.new))
+        warn(f"The sessions of {old} now belong to {new}. `sessionbrowser moved --undo` takes that back.")
+    if why := library.launcher.why_fork(session, folder):
+        warn(f"{why} Opening an exact fork of it.")
+        start(library.forks.resume_as_fork(session, folder, arguments))
     start(library.launcher.prepare_resume(session, folder=folder, arguments=arguments))
 
 

@@ -75,14 +75,28 @@ class _Resumption:
     def _go_on(self) -> None:
         app = self._screen.app
         if not self._obstacles:
-            plan = partial(self._library.launcher.prepare_resume, self._session, folder=self._folder)
-            in_background(self._screen, plan, app.start_client, title=CANNOT)
+            self._open()
             return
         obstacle = self._obstacles.pop(0)
         message = obstacle.message + (f"\n\n{self._command}" if self._command else "")
         choices: Sequence[Choice[Step]] = [*self._choices(obstacle.kind), Choice(lambda: None, "Cancel")]
         dialog = ChoiceDialog(TITLES.get(obstacle.kind, CANNOT), message, choices)
         app.push_screen(dialog, self._take)
+
+    def _open(self) -> None:
+        def start(prepare: Callable[..., Launch]) -> None:
+            plan = partial(prepare, self._session, folder=self._folder)
+            in_background(self._screen, plan, self._screen.app.start_client, title=CANNOT)
+
+        if not (why := self._library.launcher.why_fork(self._session, self._folder)):
+            start(self._library.launcher.prepare_resume)
+            return
+        fork = partial(start, self._library.forks.resume_as_fork)
+        choices: list[Choice[Step]] = [
+            Choice(fork, "Resume a fork", "An exact copy, in this machine's store"),
+            Choice(lambda: None, "Cancel"),
+        ]
+        self._screen.app.push_screen(ChoiceDialog("Carry on here", why, choices), self._take)
 
     def _take(self, step: Step | None) -> None:
         if step:
@@ -94,9 +108,16 @@ class _Resumption:
             yield from self._fork("Fork it instead", "A copy of its own, which leaves the running one alone")
             yield Choice(self._go_on, "Resume anyway", "Both terminals will write to the same session")
         elif kind == "folder":
-            yield Choice(self._ask_for_folder, "Resume in another folder…", "Where the project is now")
+            if (main := self._session.repository) and Path(main).is_dir():  # Only a part of it was removed.
+                there = partial(self._use_folder, Path(main))
+                yield Choice(there, "Resume in the repository", environment.tilde(main))
+                yield Choice(self._ask_for_folder, "Resume in another folder…", "Such as another worktree")
+            else:
+                yield Choice(
+                    self._ask_for_folder, "The project has moved…", "Say where, for all its sessions"
+                )
             here = partial(self._use_folder, environment.cwd)
-            yield Choice(here, "Resume in this folder", environment.tilde(environment.cwd))
+            yield Choice(here, "Resume in this folder, just once", environment.tilde(environment.cwd))
             yield from self._fork("Fork it instead", "A copy that belongs to another folder")
         elif kind == "archived":
             yield Choice(self._go_on, "Unarchive and resume", "Its client moves it back among the live ones")
@@ -114,7 +135,12 @@ class _Resumption:
             yield Choice(partial(self._screen.action_shared, "fork"), label, detail)
 
     def _ask_for_folder(self) -> None:
-        self._screen.app.push_screen(FolderDialog(self._session), self._use_folder)
+        self._screen.app.push_screen(FolderDialog(self._session), self._follow)
+
+    def _follow(self, folder: Path | None) -> None:
+        if folder:
+            follow = partial(self._library.projects.follow, self._session, str(folder))
+            in_background(self._screen, follow, lambda _: self._use_folder(folder), title=CANNOT)
 
     def _use_folder(self, folder: Path | None) -> None:
         if folder:

@@ -37,6 +37,7 @@ class ClaudeCodeStore(Store):
     colour = "#f0a07c"
     program = "claude"
     home_folder = ".claude"
+    resumes_anywhere = True
     sent_files = ("projects/*/*.jsonl",)
     expires = True
 

@@ -67,7 +67,7 @@ class ClaudeCodeWriter(Writer):
         if reason := self.why_not_copy(transcript):
             raise CannotFork(reason)
         path, records = self._new_path(new), _live_records(transcript, turns)
-        if new.folder != session.project:
+        if new.folder != (session.recorded_project or session.project):
             records = [
                 r for r in records if as_object(r.get("attachment")).get("type") not in _ABOUT_THE_FOLDER
             ]

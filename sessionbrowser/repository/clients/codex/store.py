@@ -51,6 +51,7 @@ class CodexStore(Store):
     colour = "#7fd8b8"
     program = "codex"
     home_folder = ".codex"
+    resumes_anywhere = True
     sent_files = ("sessions/rollout-*.jsonl",)
     context_tokens = 258_000
 
