@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError
@@ -12,6 +12,7 @@ from sessionbrowser.library.state import States
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind
 from sessionbrowser.repository.integration import Event, Integration
+from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.userdata.state_files import file_name
 
@@ -80,7 +81,7 @@ class Hooks:
                 for source in integration.sources(event)
                 if (
                     transcript := follow(
-                        integration.store, source, folder, self.workspace.index.inputs.excluded
+                        cast(Store, integration.store), source, folder, self.workspace.index.inputs.excluded
                     )
                 )
                 and (transcript.session.id == event.session_id or source.path == event.path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.index.db import conditions
@@ -172,7 +173,7 @@ class Catalog:
     def home_of(self, session: Session) -> tuple[Store, Source]:
         """The store in which the client looks for the session."""
         transcript = self.workspace.index.transcript(session)
-        return self.workspace.kept.at_home(transcript.store, transcript.source)
+        return self.workspace.kept.at_home(cast(Store, transcript.store), transcript.source)
 
 
 def _shared_start(one: str, other: str) -> int:

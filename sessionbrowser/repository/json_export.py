@@ -34,7 +34,7 @@ def parse_export(document: Json) -> ParsedSession:
     if session.records_usage:  # An export holds only the totals.
         models = [as_text(model) for model in facts.get("models") or ()]
         request = Request(session.created or 0, models[0] if len(models) == 1 else "unattributed")
-        counts = {kind: as_count(tokens.get(kind)) for kind in TOKEN_KINDS}
+        counts: Json = {kind: as_count(tokens.get(kind)) for kind in TOKEN_KINDS}
         session.requests["export"] = request._replace(cost=as_cost(facts.get("cost_usd")), **counts)
     return session
 

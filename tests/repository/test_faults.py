@@ -3,10 +3,13 @@
 import json
 import os
 import re
+import sqlite3
 import unicodedata
+from contextlib import closing
 
 import pytest
 
+from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind
 from sessionbrowser.repository.clients.opencode import checksums
 from sessionbrowser.repository.formats import sqlite
@@ -189,6 +192,18 @@ def test_a_pipe_as_a_side_file_is_skipped(home, library):
     os.mkfifo(names := home.path / ".codex/session_index.jsonl")
     assert [session.id for session in library.sessions()] == [scribe.id]
     assert [problem.path for problem in problems(library)] == [str(names)]
+    os.mkfifo(names.with_name("config.toml"))
+    with pytest.raises(StoreError, match="not a regular file"):
+        library.continue_session(scribe.id)
+
+
+def test_a_database_without_a_log_is_read_without_holding_up_its_writer(home):
+    path = str(home.path / "state.db")
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as editor:
+        editor.execute("CREATE TABLE chats AS SELECT 'one' AS text")
+        with pytest.raises(StoreError, match="changed while"), sqlite.reading(path) as database:
+            assert sqlite.rows(database, "SELECT * FROM chats") == [{"text": "one"}]
+            editor.execute("INSERT INTO chats VALUES (zeroblob(9000))")
 
 
 # Claude Code
@@ -308,9 +323,9 @@ def test_a_log_on_another_hosts_disk_is_left_alone_and_named(home, library, monk
     assert sorted(log.parent.iterdir()) == [scribe.path, log] and log.read_bytes() == b"written elsewhere"
 
 
-def test_a_client_that_is_not_here_takes_no_room(home, library):
+def test_a_client_that_is_not_here_takes_no_room(home):
     home.add_session("Hi", client="pi")
     home.configure('[clients.codex]\nroots = ["~/unplugged"]')
     rows = home.run("doctor").stdout.split("\n\n")[1].splitlines()[1:]
     assert [row.split()[0] for row in rows] == ["codex", "pi"]
-    assert library.workspace.installed_clients() == ["codex", "pi"]
+    assert home.library().workspace.installed_clients() == ["codex", "pi"]

@@ -97,8 +97,10 @@ class CodexWriter(Writer):
 
     def _own_provider(self) -> str:
         """Codex neither lists nor resumes a session under any other."""
+        if (file := self.root / "config.toml").is_fifo():
+            raise StoreError(f"Cannot tell which model provider Codex uses. {file} is not a regular file.")
         try:
-            config = Settings.load(self.root / "config.toml")
+            config = Settings.load(file)
             profile = config.table("profiles").table(config.get("profile", ""))
             return profile.get("model_provider", config.get("model_provider", "openai"))
         except ConfigError as error:

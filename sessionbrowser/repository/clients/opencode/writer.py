@@ -21,6 +21,7 @@ from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.clients.opencode.table_records import open_records
 from sessionbrowser.repository.entries import REWOUND
 from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.repository.writer import CannotFork, NewSession, Said, Writer
@@ -86,8 +87,8 @@ class OpenCodeWriter(Writer):
         for above in (Path(folder), *Path(folder).parents):
             if not (above / ".git").exists():
                 continue
-            with suppress(OSError, ValueError):
-                return (above / ".git" / "opencode").read_text(encoding="utf-8").strip()
+            with suppress(OSError, StoreError, ValueError):
+                return read_bytes(str(above / ".git" / "opencode")).decode().strip()
             git = shutil.which("git", path=variables.get("PATH", ""))
             with suppress(OSError, subprocess.SubprocessError):
                 command = [git or "git", "rev-list", "--max-parents=0", "--all"]
