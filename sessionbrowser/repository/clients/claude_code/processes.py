@@ -6,8 +6,6 @@ import os
 import sys
 from pathlib import Path
 
-import psutil
-
 from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.fields import as_count, as_object, as_text
 from sessionbrowser.repository.files import read_bytes, walk
@@ -23,6 +21,8 @@ def running_sessions(folder: Path) -> set[str]:
 
 def session_of_parent(folder: Path, *, through_wrappers: bool) -> str | None:
     """The one that is open now in the client that started this process, perhaps through a shell or uvx."""
+    import psutil
+
     pids = [parent.pid for parent in psutil.Process().parents()[:3]] if through_wrappers else [os.getppid()]
     return next((id for pid in pids if (id := _session_in(str(folder / f"{pid}.json")))), None)
 
@@ -38,6 +38,8 @@ def _session_in(path: str) -> str | None:
 
 def _is_running(pid: int, started: str) -> bool:
     """On Linux, `started` is in clock ticks since boot, and tells whether the number was used again."""
+    import psutil
+
     try:
         began = psutil.Process(pid).create_time() - psutil.boot_time() if pid else None
     except psutil.AccessDenied:  # Another user's.
