@@ -10,6 +10,7 @@ from sessionbrowser.analysis.shell_runs import ShellRun
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.commits import Commit, PullRequest
 
+_MAY_COMMIT = re.compile("commit|revert|cherry-pick|merge")
 _PRINTED = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{4,64})\] ?(.*?)\r?$", re.MULTILINE)
 _NOTHING_DONE = re.compile(r"^(nothing (added )?to commit|no changes added to commit)", re.MULTILINE)
 _REQUEST_URL = re.compile(r"https://[\w.:-]+(?:/[\w.~-]+)+/(?:pulls?|merge_requests|pull-requests)/\d+")
@@ -20,7 +21,7 @@ _SLACK = 60  # Seconds between a transcript's clock and a commit with the very s
 def committing_steps(run: ShellRun) -> list[Step]:
     return [
         step
-        for step in (run.steps if "git" in run.script else ())
+        for step in (run.steps if _MAY_COMMIT.search(run.script) else ())
         if step.program in ("git commit", "git revert", "git cherry-pick", "git merge")
         and not step.has("--dry-run", "--help", "--abort", "--no-commit", "--squash")
     ]

@@ -98,14 +98,23 @@ class History:
             names |= {path: new for path, name in names.items() if name == old}
         return names
 
-    def revisions(self, path: str, tips: Sequence[str]) -> list[Revision]:
-        """A file's history through its renames. Each revision comes after those that it follows."""
-        commits = self.commits(tips, "--topo-order", "--reverse", "--parents", path=path)
+    def revisions(self, path: str, tips: Sequence[str], since: float = 0) -> list[Revision]:
+        """A file's history through its renames. Each revision comes after those that it follows.
+
+        All that came before `since` is left out, but for the file as it then stood.
+        """
+        recent = self.commits_since(since, tips, "--topo-order", "--reverse", "--parents", path=path)
+        older = {parent for each in recent for parent in each.parents} - {each.hash for each in recent}
+        commits = [*(replace(each, parents=()) for each in self.commits(sorted(older), "--no-walk")), *recent]
         blobs = self._objects([f"{commit.hash}:{path}" for commit in commits], "blob")
         found: dict[str, Revision] = {}
         for commit, blob in zip(commits, blobs, strict=True):
             revision = Revision(commit, path, commit.parents, blob)
-            if blob and not any(found[parent].blob for parent in commit.parents if parent in found):
+            if (
+                blob
+                and commit.hash not in older
+                and not any(found[parent].blob for parent in commit.parents if parent in found)
+            ):
                 old_path = next((old for old, new in self._renames([commit.hash]) if new == path), None)
                 if old_path and (before := self.revisions(old_path, [f"{commit.hash}^"])):
                     found |= {each.commit.hash: each for each in before if each.commit.hash not in found}

@@ -97,3 +97,14 @@ def test_an_unknown_hash_says_so(home):
         home.library().sessions(Filters(commit="abcdef12"))
     with pytest.raises(UsageError, match="not a commit's hash"):
         home.library().sessions(Filters(commit="--output=x"))
+
+
+def test_overwriting_an_old_file_counts_only_the_new_lines(home):
+    repo = shop(home)
+    repo.now += 30 * 86_400
+    agent = Coder(home, repo, "pi")
+    agent.scribe.prompt("Rewrite it")
+    agent.scribe.edit("app.py", None, BASE + RETRY)
+    repo.write("app.py", BASE + RETRY), repo.commit("Retry")
+    assert listed(home, agent) == [("Retry", "contains", [1])]
+    assert home.library().commits(agent.id).share_in_head == "4 of 4 lines (100%)"

@@ -11,6 +11,12 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.model.snapshot import ShellChange
 from sessionbrowser.model.transcript import project_path
 
+# Most commands only look, and need no parsing.
+_MAY_CHANGE = re.compile(
+    r">(?!&|\s*/dev/)|\s-[\w-]*i|\b(rm|mv|cp|ln|rmdir|unlink|touch|tee|truncate|rsync|install|i|patch|unzip"
+    r"|black|isort|chmod|format|\w*fmt|fix|write\w*|open|delete|add|remove|uninstall|update|apply|clean|stash"
+    r"|restore|reset|checkout)\b"
+)
 _ON_NAMED_FILES = re.compile(r"(git )?(rm|mv) |(rmdir|unlink|touch|tee|truncate|cp|ln|rsync|install) ")
 _ON_OTHER_FILES = re.compile(
     r"(g?sed|perl|clang-format) (.* )?(-[Eanprsuz0-9]*i|--in-place)"
@@ -27,7 +33,7 @@ _INTERPRETERS = re.compile(r"python[\d.]*|node|ruby")
 def shell_changes(runs: Iterable[tuple[ShellRun, int]], project: str | None) -> Iterator[ShellChange]:
     """Each run comes with the turn to report. A change that stays outside the project is left out."""
     for run, turn in runs:
-        if run.failed and len(run.steps) == 1:
+        if not _MAY_CHANGE.search(run.script) or (run.failed and len(run.steps) == 1):
             continue
         for step in run.steps:
             named, others = _targets(step, run.script)

@@ -122,25 +122,29 @@ class SessionWork:
         paths = set(project.edited_paths(own.session for own in self._members.values()))
         latest = history.names_today(paths, self._session.created)
         now = history.files_in(history.head, sorted(set(latest.values()))) if history.head else {}
-        done: set[str] = set()
+        since, done = self._session.created - _WEEK, set[str]()
         # A file's last name first, as its history takes in the earlier ones.
         for path in sorted(set(latest.values()), key=lambda path: (path not in now, path)):
             if path in done:
                 continue
-            revisions = history.revisions(path, history.tips)
+            revisions = history.revisions(path, history.tips, since)
             names = {
                 path,
                 *(each.path for each in revisions),
                 *(old for old in latest if latest[old] == path),
             }
-            edits = project.edits(names, since=self._session.created - _WEEK)
+            edits = project.edits(names, since)
             done |= {edit.change.path for edit in edits if edit.change.path not in now}
             attribution, versions = project.trace(revisions, edits)
             own = {line for line in attribution.written() if line.edit.author.key in self._members}
             written |= {
                 line for line in own if not (line.removed_by and line.removed_by.author.key in self._members)
             }
-            tip = history.commits([history.head], "-1", path=path) if history.head and path in now else []
+            tip = (
+                history.commits_since(since, [history.head], "-1", path=path)
+                if history.head and path in now
+                else []
+            )
             for version in versions:
                 if version.commit and len(version.earlier) <= 1:
                     for author in {

@@ -90,7 +90,7 @@ class Rewind:
         source += " and the client's own copies" * bool(self._copied)
         text = (
             f"A new worktree on {self.commit.short} (no branch), with the files as after turn {self._turn}, "
-            f"from {source}. Your checkout is left as it is."
+            f"from {source}. Your checkout is untouched, but earlier turns still name its paths."
         )
         notes = [Note(text)]
         if self._is_guess:
@@ -220,7 +220,7 @@ class Rewind:
                 yield path, File(None if text is None else _encoded(text, self._text(self.commit.hash, path)))
 
     def _is_committed(self, step: Step, path: str, time: float) -> bool:
-        """In the worktree's commit, with later changes that it must not undo, or on a branch that was left."""
+        """In the worktree's commit, whose later changes it must not undo, or on a branch that was left."""
         left = (
             before.commit for move, before in pairwise(self._moves) if move.is_switch and move.time >= time
         )
