@@ -36,7 +36,7 @@ class _Comparison(NamedTuple):
 
 def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) -> Outcome:
     """Bring `copy` up to date. What it holds and the original has lost stays in it, or goes to `aside`."""
-    if is_current(original, copy):
+    if _is_current(original, copy):
         return "unchanged"
     with open(original, "rb") as file:
         status = os.fstat(file.fileno())
@@ -61,7 +61,7 @@ def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) 
     return outcome
 
 
-def is_current(original: str, copy: Path) -> bool:
+def _is_current(original: str, copy: Path) -> bool:
     try:
         return copy.stat().st_mtime_ns == _changed(os.stat(original))
     except OSError:

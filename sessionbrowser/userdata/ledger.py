@@ -14,7 +14,7 @@ from sessionbrowser.model.encoding import encode_json
 @dataclass
 class Entry:
     project: str | None  # By which it is found once it is excluded, and so no longer listed.
-    sources: list[str]
+    sources: dict[str, str]  # By key: the stamp that each had when it was copied. Empty until then.
     modified: float | None  # When the original last changed. None once we have seen that it is gone.
 
 
@@ -23,8 +23,9 @@ Ledger = dict[str, Entry]  # By a session's key.
 
 def read_ledger(file: Path) -> Ledger:
     try:
-        return {key: Entry(**fields) for key, fields in orjson.loads(file.read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+        entries = orjson.loads(file.read_bytes()).items()
+        return {key: Entry(each["project"], dict(each["sources"]), each["modified"]) for key, each in entries}
+    except (OSError, ValueError, TypeError, AttributeError, KeyError):
         return {}
 
 

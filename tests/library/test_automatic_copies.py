@@ -54,6 +54,16 @@ def test_a_command_copies_what_is_due_and_index_copies_all(home):
     assert home.run("index").stderr == "" and has_copy(home, young)
 
 
+def test_a_due_session_is_copied_again_when_its_subagent_grows(home):
+    scribe = aged(home, 20)
+    helper = scribe.subagent("Look", "Find the cookie", "Found")
+    helper.reply("Found")
+    os.utime(scribe.path, (0, 0))
+    assert refreshed(home).copy_due().sessions == 1 and refreshed(home).copy_due().sessions == 0
+    helper.reply("And another")
+    assert refreshed(home).copy_due().files_copied >= 1 and has_copy(home, helper)
+
+
 def test_the_server_copies_all(home):
     young = aged(home, 1)
     assert home.run("mcp").stdout == "" and has_copy(home, young)

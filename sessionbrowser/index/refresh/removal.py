@@ -23,7 +23,7 @@ def departed(database: Database) -> list[Session]:
 def drop(database: Database, keys: Collection[str]) -> None:
     """Take them out until the next refresh, and leave the files to be purged."""
     with database.lock(SESSIONS, lambda: None):
-        held = [each for each in holdings(database) if each.session_key in keys]
+        held = holdings(database, keys)
         with database.transaction() as connection:
             for _, store, source in held:
                 remove(connection, store, source.key)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 
@@ -11,16 +11,17 @@ from sessionbrowser.base.text import one_line, plural, short_size
 from sessionbrowser.index.db.conditions import in_state, one_of
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.exclusion import is_excluded
+from sessionbrowser.index.db.holdings import stamps
 from sessionbrowser.index.db.sessions import among
+from sessionbrowser.index.refresh.scan import store_name
 from sessionbrowser.library.copies.families import Families, Original, files_of, files_of_others
-from sessionbrowser.library.copies.keeper import copy_all, has_changed, locked
+from sessionbrowser.library.copies.keeper import copy_all, locked
 from sessionbrowser.library.copies.policy import Policy
 from sessionbrowser.library.copies.schedule import SOON_DAYS, Schedule
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Session
 from sessionbrowser.model.copies import KeepReport
-from sessionbrowser.repository.store import Store
 from sessionbrowser.userdata.choices import note_announcement, read_choices
 from sessionbrowser.userdata.ledger import read_ledger, write_ledger
 from sessionbrowser.userdata.mirrors import Mirror
@@ -43,16 +44,33 @@ class AutomaticCopies:
         """For any other command: what its client will delete within two weeks."""
         if not self.policy.is_automatic():
             return KeepReport()
-        families = self._families()
-        schedule = cache(partial(_schedule, families))
+        families = self._families_of(self._uncopied())
+        schedule = cache(partial(Schedule, self.workspace.index))
         due = [
             each
             for each in self.policy.wanted(families.originals())
-            if each.store.expires
-            and has_changed(self.workspace.mirrors, each)
-            and schedule(each.store).is_due(each.session, min(s.modified for s in each.sources), SOON_DAYS)
+            if schedule(each.store).is_due(each.session, min(s.modified for s in each.sources), SOON_DAYS)
         ]
         return self._copy(due, _after(_PATIENCE_SECONDS))
+
+    def _uncopied(self) -> set[str]:
+        """The keys of those that would be deleted, and have no copy or an old one."""
+        workspace, keys = self.workspace, set()
+        for store in (store for store in workspace.stores if store.expires):
+            ledger = read_ledger(workspace.mirrors.of(store.client, store.root).ledger)
+            copied = {source for entry in ledger.values() for source in entry.sources.items()}
+            held = workspace.index.use(partial(stamps, store_name=store_name(store)))
+            keys |= {key for key, source, stamp in held if not stamp or (source, stamp) not in copied}
+        return keys
+
+    def _families_of(self, keys: Iterable[str]) -> Families:
+        """With only these members, and those that started them."""
+        sessions = found = self.catalog.with_keys(keys)
+        while ids := {each.parent_id or "" for each in found if each.relation == "subagent"}:
+            known = {each.key for each in sessions}
+            found = [each for each in self.workspace.index.select(among("id", ids)) if each.key not in known]
+            sessions = sessions + found
+        return Families(self.workspace, sessions)
 
     def copy_opened(self, session: Session) -> KeepReport:
         """Gemini CLI may delete a session at its next start once it was resumed, whatever its age."""
@@ -144,7 +162,7 @@ class AutomaticCopies:
         for mirror, home in self.workspace.kept.mirrored():
             watched = [key for key, entry in read_ledger(mirror.ledger).items() if entry.modified]
             if gone := index.select(in_state("kept") & one_of(watched)):
-                schedule = Schedule(home, index.select(among("client", [home.client])))
+                schedule = Schedule(index, home)
                 with suppress(Interrupted), locked(self.workspace.mirrors, interrupting(lambda: True)):
                     ledger = read_ledger(mirror.ledger)
                     for session in gone:
@@ -167,10 +185,6 @@ def interrupting(cancelled: Callable[[], bool]) -> Callable[[], None]:
 def _after(seconds: float) -> Callable[[], bool]:
     deadline = time.monotonic() + seconds
     return lambda: time.monotonic() > deadline
-
-
-def _schedule(families: Families, store: Store) -> Schedule:
-    return Schedule(store, (each for each in families.sessions.values() if each.client == store.client))
 
 
 def _vanished(sessions: Sequence[Session]) -> str:

@@ -44,7 +44,7 @@ class Families:
         self._tops = _tops(sessions)
         self._held = defaultdict[str, dict[Store, list[Source]]](lambda: defaultdict(list))
         stores = workspace.index.named_stores()
-        for key, store, source in workspace.index.use(holdings):
+        for key, store, source in workspace.index.use(lambda database: holdings(database, self.sessions)):
             if store in stores:
                 self._held[self.top(key)][stores[store]].append(source)
 

@@ -12,10 +12,11 @@ from sessionbrowser.errors import StoreError, UserDataError, cause
 from sessionbrowser.library.copies.families import Copy, Original, files_of
 from sessionbrowser.model import Problem
 from sessionbrowser.model.copies import KeepReport
-from sessionbrowser.userdata.copies import Checkpoint, is_current, restore_copy, update_copy
-from sessionbrowser.userdata.ledger import Entry, read_ledger, write_ledger
+from sessionbrowser.repository.store import Source, Store
+from sessionbrowser.userdata.copies import Checkpoint, restore_copy, update_copy
+from sessionbrowser.userdata.ledger import Entry, Ledger, read_ledger, write_ledger
 from sessionbrowser.userdata.locks import folder_lock
-from sessionbrowser.userdata.mirrors import Mirror, Mirrors, name_below
+from sessionbrowser.userdata.mirrors import Mirror, Mirrors
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
@@ -31,48 +32,51 @@ def locked(mirrors: Mirrors, waiting: Callable[[], None] = lambda: None) -> Iter
         raise UserDataError(f"Cannot write to {mirrors.folder}: {cause(error)}.") from error
 
 
-def has_changed(mirrors: Mirrors, original: Original) -> bool:
-    """Whether it has no copy, or an old one. Quick, as it looks at no side file."""
-    root = original.store.root
-    mirror = mirrors.of(original.store.client, root)
-    names = ((source.path, name_below(root, source.path)) for source in original.sources)
-    return not all(is_current(path, mirror.copy_of(name)) for path, name in names if name)
-
-
 def copy_all(
     mirrors: Mirrors, originals: Sequence[Original], report: KeepReport, checkpoint: Checkpoint
 ) -> None:
     originals = sorted(originals, key=lambda original: original.modified)  # The next to expire.
-    for store in {original.store for original in originals}:
-        mirror = mirrors.of(store.client, store.root)
+    incomplete = set()
+    for store in dict.fromkeys(original.store for original in originals):
+        mirror, own = (
+            mirrors.of(store.client, store.root),
+            [each for each in originals if each.store is store],
+        )
         mirror.prepare(store.root)
-        _enter(mirror, [original for original in originals if original.store is store])
-    done: dict[str, bool] = {}  # By path: whether its copy is up to date.
-    kept, incomplete = set(), set()
-    for session, store, sources in originals:
-        mirror = mirrors.of(store.client, store.root)
-        for source, name in ((source, name) for source in sources for name in files_of(store, source)):
-            checkpoint()
-            path = os.path.join(store.root, name)
-            # A side file that is a link could lead anywhere, and no store reads it.
-            if path not in done and (path == source.path or not os.path.islink(path)):
-                done[path] = _copy(path, mirror, name, report, checkpoint)
-            if not done.get(path, True):
-                incomplete.add(session.key)
-        kept.add(session.key)
-    report.sessions = len(kept - incomplete)
+        ledger, done = _entered(mirror, own), dict[str, bool]()
+        try:
+            for session, _, sources in own:
+                for source in sources:
+                    names = _regular_files(store, source)
+                    for name in (name for name in names if name not in done):
+                        checkpoint()
+                        done[name] = _copy(os.path.join(store.root, name), mirror, name, report, checkpoint)
+                    if all(done[name] for name in names):
+                        ledger[session.key].sources[source.key] = source.stamp
+                    else:
+                        incomplete.add(session.key)
+        finally:
+            write_ledger(mirror.ledger, ledger)
+    report.sessions = len({original.session.key for original in originals} - incomplete)
 
 
-def _enter(mirror: Mirror, originals: Sequence[Original]) -> None:
-    """Before they are copied, so that a run that is killed leaves no copy unaccounted for."""
+def _regular_files(store: Store, source: Source) -> list[str]:
+    """A side file that is a link could lead anywhere, and no store reads it."""
+    paths = {name: os.path.join(store.root, name) for name in files_of(store, source)}
+    return [name for name, path in paths.items() if path == source.path or not os.path.islink(path)]
+
+
+def _entered(mirror: Mirror, originals: Sequence[Original]) -> Ledger:
+    """Written before they are copied, so that a run that is killed leaves no copy unaccounted for."""
     ledger = read_ledger(mirror.ledger)
     for original in originals:
-        session, known = original.session, ledger.get(original.session.key)
-        keys = {*(known.sources if known else ()), *(source.key for source in original.sources)}
-        # Its subagents may outlive it.
-        modified = (known and known.modified) if session.kept else original.modified
-        ledger[session.key] = Entry(session.project, sorted(keys), modified or None)
+        entry = ledger.setdefault(original.session.key, Entry(None, {}, None))
+        entry.project = original.session.project
+        entry.sources = {source.key: "" for source in original.sources} | entry.sources
+        if not original.session.kept:  # Else only subagents are left of it.
+            entry.modified = original.modified
     write_ledger(mirror.ledger, ledger)
+    return ledger
 
 
 def _copy(path: str, mirror: Mirror, name: str, report: KeepReport, checkpoint: Checkpoint) -> bool:

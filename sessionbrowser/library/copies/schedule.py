@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from sessionbrowser.base import dates
+from sessionbrowser.index.db.sessions import among
+from sessionbrowser.index.index import Index
 from sessionbrowser.model import Session
+from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.store import Store
 
 SOON_DAYS = 14
@@ -14,25 +16,25 @@ _DAY = 86_400
 
 
 class Schedule:
-    """For one store. `sessions` are those of its client."""
+    """For one store."""
 
-    def __init__(self, store: Store, sessions: Iterable[Session]) -> None:
-        self._by_project = defaultdict[str, list[Session]](list)
-        for session in sessions:
-            self._by_project[session.project or ""] += [session] * (session.relation != "subagent")
-        self._retentions = store.retentions(list(self._by_project))
+    def __init__(self, index: Index, store: Store) -> None:
+        self._times = defaultdict[str, list[tuple[float, float]]](list)  # By project: created and updated.
+        columns, own = "project, relation, created, updated", among("client", [store.client])
+        for project, relation, created, updated in index.values(columns, own):
+            self._times[project or ""] += [(created, updated)] * (relation != "subagent")
+        self._retentions = store.retentions(list(self._times))
 
     def is_due(self, session: Session, modified: float, within_days: float) -> bool:
         """`modified` is the time of its file."""
         project, now = session.project or "", dates.now()
-        days, most, by_file_time = self._retentions[project]
+        days, most, by_file_time = self._retentions.get(project, Retention())
         since = modified if by_file_time else min(modified, session.updated)
         if since + days * _DAY <= now + within_days * _DAY:
             return True
         if most is None:
             return False
         # Each new session pushes an old one out, and as many are expected as have lately come.
-        siblings = self._by_project[project]
-        newer = sum(other.updated > session.updated for other in siblings)
-        expected = sum(other.created > now - within_days * _DAY for other in siblings)
+        newer = sum(updated > session.updated for _, updated in self._times[project])
+        expected = sum(created > now - within_days * _DAY for created, _ in self._times[project])
         return newer + max(expected, 1) >= most
