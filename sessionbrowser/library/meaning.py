@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.refresh import vectors
-from sessionbrowser.index.search.candidates import Nearest
-from sessionbrowser.index.search.meaning import nearest_passages
+from sessionbrowser.index.search.meaning import Nearest, nearest_passages
 from sessionbrowser.index.search.query import Query
 from sessionbrowser.index.text.model import Model
 from sessionbrowser.library.workspace import Workspace, never

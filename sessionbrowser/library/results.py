@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sessionbrowser.base.text import one_line
-from sessionbrowser.index.search.pipeline import Search
+from sessionbrowser.index.search.pipeline import Ranked
 from sessionbrowser.index.search.terms import spans
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
@@ -16,7 +16,7 @@ class Results:
         sessions: Sequence[Session],
         notes: Sequence[str],
         elsewhere: Sequence[str],
-        search: Search | None,
+        ranked: Ranked | None,
         complete: bool,
     ) -> None:
         self.query = query
@@ -24,17 +24,17 @@ class Results:
         self.notes = notes  # How the query was read, where that may surprise.
         self.elsewhere = elsewhere  # With no sessions: what wider filters would find.
         self.complete = complete  # False while more places are being looked in.
-        self._search = search
-        self._terms = search.terms if search else []
+        self._ranked = ranked
+        self._terms = ranked.terms if ranked else []
         self.has_terms = bool(self._terms)  # Whether there are words, not only filters.
         self.corrections: dict[str, str] = {}  # Typed word: the word that was found instead or as well.
-        if search and any(term.correction for term in self._terms):
+        if ranked and any(term.correction for term in self._terms):
             for session in sessions:
-                self.corrections |= search.corrections(session)
+                self.corrections |= ranked.corrections(session)
 
     def missing(self, session: Session) -> list[str]:
         """The query's words that a session lacks."""
-        return self._search.missing(session) if self._search else []
+        return self._ranked.missing(session) if self._ranked else []
 
     def _lacking(self, text: str) -> int:
         """How many of the query's words are not in `text`."""
@@ -62,4 +62,4 @@ class Results:
 
     def hit(self, session: Session, limit: int | None = 3) -> Hit:
         """A session's best matches or, with no limit, all of them in order. It reads the store."""
-        return self._search.hit(session, limit, count=False) if self._search else Hit(session)
+        return self._ranked.hit(session, limit, count=False) if self._ranked else Hit(session)

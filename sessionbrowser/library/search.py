@@ -15,7 +15,7 @@ from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.search.candidates import Candidate
 from sessionbrowser.index.search.find import positions
-from sessionbrowser.index.search.pipeline import Search
+from sessionbrowser.index.search.pipeline import Ranked, Search
 from sessionbrowser.index.search.query import Query, parse_query
 from sessionbrowser.index.search.terms import Term, spans
 from sessionbrowser.index.text.rows import TOOL_OUTPUT
@@ -29,6 +29,7 @@ from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
 
 MATCHES_SHOWN = 3
 _UPDATE_SECONDS = 0.25
+_FIRST_ROWS = 100  # Of an answer that a fuller one is about to replace.
 _ORDERS: dict[str, Callable[[Session], float]] = {
     "recent": lambda session: -session.updated,
     "oldest": lambda session: session.updated,
@@ -67,20 +68,20 @@ class Finder:
         self._catch_up(parsed)
         where = self._where(parsed, filters) & ~among("id", [without] if without else [])
         if session is None:
-            search = Search(self.workspace.index, parsed, where, self.meaning.nearest(parsed))
+            ranked = Search(self.workspace.index, parsed, where).ranked(self.meaning.nearest(parsed))
         else:
             only = conditions.one_of([self.catalog.session(session).key])
-            search = Search(self.workspace.index, parsed, where & only)
-        families = (family.members for family in search.families())
+            ranked = Search(self.workspace.index, parsed, where & only).ranked()
+        families = (family.members for family in ranked.families())
         if exact or not parsed.terms:
             families = ([member] for members in families for member in members)
         shown = list(islice(families, limit))
-        loaded = search.sessions([member for members in shown for member in members])
+        loaded = ranked.load([member for members in shown for member in members])
         by_key = {found.key: found for found in loaded}
         hits = []
         for members in shown:
             if kin := [by_key[member.facts.key] for member in members if member.facts.key in by_key]:
-                hit = search.hit(kin[0], MATCHES_SHOWN if session is None else None, context)
+                hit = ranked.hit(kin[0], MATCHES_SHOWN if session is None else None, context)
                 hits.append(hit._replace(family=kin[1:]))
         return hits
 
@@ -102,7 +103,7 @@ class Finder:
             if not parsed.terms or (wider.conditions, wider_filters) == (inline, filters):
                 return 0
             search = Search(self.workspace.index, wider, self._where(wider, wider_filters))
-            return sum(1 for _ in search.families())
+            return sum(1 for _ in search.ranked().families())
 
         counts = {
             "in other projects": count(but("project"), filters._replace(project=None)),
@@ -126,8 +127,8 @@ class Finder:
         self._catch_up(parsed.in_conversation() if so_far else parsed)
         chooser = scope(self.workspace, filters, parsed.conditions)
         if parsed.has_text:
-            search = Search(self.workspace.index, parsed, chooser.counted)
-            chosen = search.sessions(search.with_every_word())
+            ranked = Search(self.workspace.index, parsed, chooser.counted).ranked()
+            chosen = ranked.load(ranked.with_every_word())
         else:
             chosen = self.workspace.index.select(chooser.counted)
         return Selection(chosen, chooser.since, chooser.until, chooser.models)
@@ -157,36 +158,35 @@ class Finder:
         index, parsed = self.workspace.index, parse_query(query)
         where = self._where(parsed, filters)
 
-        def results(found: list[Session], search: Search | None, complete: bool) -> Results:
+        def results(found: list[Session], ranked: Ranked | None, complete: bool) -> Results:
             ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else found
             elsewhere = self.elsewhere(query, filters) if complete and not found else []
-            return Results(query, ordered, parsed.notes, elsewhere, search, complete)
+            return Results(query, ordered, parsed.notes, elsewhere, ranked, complete)
 
-        def answers(search: Search, complete: bool) -> Iterator[Results]:
+        def answers(ranked: Ranked, complete: bool) -> Iterator[Results]:
             found: list[Session] = []
             waiting: list[Candidate] = []
             due = time.monotonic() + _UPDATE_SECONDS
-            for family in search.families():
+            for family in islice(ranked.families(), None if complete or sort != "best" else _FIRST_ROWS):
                 waiting += family.members
                 if time.monotonic() > due:  # Checking text is slow, so show the best meanwhile.
-                    found, waiting = found + search.sessions(waiting), []
-                    yield results(found, search, complete=False)
+                    found, waiting = found + ranked.load(waiting), []
+                    yield results(found, ranked, complete=False)
                     due = time.monotonic() + _UPDATE_SECONDS
             if found or waiting or complete:  # An empty list that is about to fill would only flicker.
-                yield results(found + search.sessions(waiting), search, complete)
+                yield results(found + ranked.load(waiting), ranked, complete)
 
         if not parsed.has_text:
             yield results(index.select(where), None, complete=True)
             return
         with suppress(Interrupted):
             if parsed.reaches_tool_text and parsed.terms and not parsed.unwanted:
-                yield from answers(Search(index, parsed.in_conversation(), where, None, cancelled), False)
-            by_meaning = self.meaning.applies_to(parsed)
-            yield from answers(Search(index, parsed, where, None, cancelled), not by_meaning)
-            if by_meaning and not cancelled():
-                yield from answers(
-                    Search(index, parsed, where, self.meaning.nearest(parsed), cancelled), True
-                )
+                yield from answers(Search(index, parsed.in_conversation(), where, cancelled).ranked(), False)
+            search, by_meaning = Search(index, parsed, where, cancelled), self.meaning.applies_to(parsed)
+            if by_meaning and not self.meaning.model.is_loaded:  # Words do not wait for that.
+                yield from answers(search.ranked(), False)
+            if not cancelled():
+                yield from answers(search.ranked(self.meaning.nearest(parsed)), True)
 
     def find(self, transcript: Transcript, text: str, cancelled: Callable[[], bool] = never) -> Iterator[int]:
         """The positions of the messages that hold `text` at the start of a word, in order."""

@@ -23,7 +23,7 @@ def positions(index: Index, session: Session, term: Term, cancelled: Cancelled) 
         waiting = [item.start for item in backlog(database) if item.session == session.number]
         files = (SESSIONS, *database.shards)
         expression = f"{term.expression(prefix=True)} OR {term.inside_identifier()}"
-        found = matching_rows(database, files, expression, session.number)
+        found = [row for file in files for row in matching_rows(database, file, expression, session.number)]
         return sorted(found) + [
             row for start in waiting for row in every_row(transcript, rows.TOOL_PLACES, start)
         ]

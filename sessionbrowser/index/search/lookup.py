@@ -11,18 +11,13 @@ from sessionbrowser.index.search.terms import TOKEN
 from sessionbrowser.index.text.rows import SESSION_SHIFT
 
 
-def matching_rows(
-    database: Database, files: Iterable[str], expression: str, session: int | None = None
-) -> list[int]:
-    """Their numbers come as one string, which is five times as quick as row by row."""
+def matching_rows(database: Database, file: str, expression: str, session: int | None = None) -> list[int]:
+    """Ascending. Their numbers come as one string, which is five times as quick as row by row."""
     sql = "SELECT json_group_array(rowid << 1 | ?) FROM text WHERE text MATCH ?"
     if session is not None:
         first, past = ((number << SESSION_SHIFT) >> 1 for number in (session, session + 1))
         sql += f" AND rowid >= {first} AND rowid < {past}"
-    found = []
-    for name in files:
-        found += orjson.loads(database.rows(sql, name != SESSIONS, expression, name=name)[0][0])
-    return found
+    return sorted(orjson.loads(database.rows(sql, file != SESSIONS, expression, name=file)[0][0]))
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,7 @@ class Vocabulary:
 
     def holding(self, part: str) -> set[str]:
         """Those that have `part` after at least three other letters."""
-        stored = self._select("word GLOB ?", f"???*{part}*")
+        stored = self._select("instr(word, ?) > 3", part)
         return stored | {word for word in self._in_titles(part) if part in word[3:]}
 
     def among(self, words: Iterable[str], *hints: str) -> set[str]:

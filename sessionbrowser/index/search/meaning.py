@@ -1,11 +1,20 @@
 """Beside step two: the passage of each session that is nearest to the query in meaning."""
 
+from typing import NamedTuple
+
 from sessionbrowser.index.db.database import Database
-from sessionbrowser.index.search.candidates import Nearest
 from sessionbrowser.index.search.query import Query
 from sessionbrowser.index.text import rows
 from sessionbrowser.index.text.excerpts import RECORD, SCALE
 from sessionbrowser.index.text.model import Model
+
+RELATED = 0.35  # From this similarity on, meaning alone makes a result. Nonsense stays below 0.3.
+
+
+class Nearest(NamedTuple):
+    similarity: float
+    row: int
+    start: int  # In the row's text.
 
 
 def nearest_passages(database: Database, model: Model, query: Query) -> dict[int, Nearest]:

@@ -1,8 +1,8 @@
 """Reading the text behind rows of the index from the store that holds it."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sessionbrowser.base.text import clean
@@ -21,10 +21,16 @@ class Passage(NamedTuple):
     text: str
 
 
-def position_of(transcript: StoredTranscript, row: int) -> int:
-    """Where a row's message stands in the transcript, or -1 if it has been replaced."""
-    owners, piece = transcript.entries.owners, rows.piece_of(row)
-    return transcript.position_of[owners[piece]] if piece < len(owners) and owners[piece] >= 0 else -1
+def shown_rows(transcript: StoredTranscript, wanted: Sequence[int]) -> list[tuple[int, int]]:
+    """Those whose message has not been replaced, each with where it stands in the transcript."""
+    owners, position_of, count = (
+        transcript.entries.owners,
+        transcript.position_of,
+        len(transcript.entries.owners),
+    )
+    entries = [owners[piece] if piece < count else -1 for piece in rows.pieces_of(wanted)]
+    pairs = zip(wanted, entries, strict=True)
+    return [(row, position_of[entry]) for row, entry in pairs if entry >= 0 and position_of[entry] >= 0]
 
 
 def every_row(transcript: StoredTranscript, places: Collection[int], first_piece: int = 0) -> list[int]:
@@ -39,16 +45,16 @@ def every_row(transcript: StoredTranscript, places: Collection[int], first_piece
     ]
 
 
-def read_passages(transcript: StoredTranscript, wanted: Iterable[int]) -> Iterator[Passage]:
+def read_passages(transcript: StoredTranscript, wanted: Sequence[int]) -> Iterator[Passage]:
     """In the order given. They end early if the session has changed or gone since the refresh."""
-    shown, size = (row for row in wanted if position_of(transcript, row) >= 0), _FIRST_BATCH
     try:
-        while batch := list(islice(shown, size)):
-            contents = transcript.pieces([rows.piece_of(row) for row in batch], edits=False)
-            for row, content in zip(batch, contents, strict=True):
+        for start, end in pairwise([0, *range(_FIRST_BATCH, len(wanted), _BATCH), len(wanted)]):
+            batch = shown_rows(transcript, wanted[start:end])
+            contents = transcript.pieces(rows.pieces_of(row for row, _ in batch), edits=False)
+            for (row, position), content in zip(batch, contents, strict=True):
                 text = rows.text_in(rows.place_of(row), content)
-                text = unicodedata.normalize("NFC", clean(text) if "\x1b" in text else text)
-                yield Passage(row, position_of(transcript, row), text)
-            size = _BATCH
+                yield Passage(
+                    row, position, unicodedata.normalize("NFC", clean(text) if "\x1b" in text else text)
+                )
     except StoreError:
         return

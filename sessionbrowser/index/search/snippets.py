@@ -5,7 +5,8 @@ from itertools import islice
 
 from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.index.search.candidates import Candidate
-from sessionbrowser.index.search.passages import Passage, position_of, read_passages
+from sessionbrowser.index.search.meaning import Nearest
+from sessionbrowser.index.search.passages import Passage, read_passages, shown_rows
 from sessionbrowser.index.search.terms import Term, spans
 from sessionbrowser.index.text import rows
 from sessionbrowser.model import Message, Session
@@ -26,26 +27,27 @@ def title_matches(session: Session, terms: Sequence[Term]) -> list[Match]:
 
 def message_matches(
     transcript: StoredTranscript,
+    terms: Sequence[Term],
     candidate: Candidate,
     scores: Mapping[int, float],
-    terms: Sequence[Term],
+    related: Nearest | None,
     limit: int | None,
     context: int,
 ) -> tuple[list[Match], int]:
     """The best `limit` matches and how many more there are. With no limit, all, in the transcript's order."""
-    best_rows: dict[tuple[int, int], int] = {}  # A tool's output may be in several rows.
-    for row in sorted(scores, key=lambda row: (-scores[row], row)):
-        if (position := position_of(transcript, row)) >= 0:
-            best_rows.setdefault((position, rows.place_of(row)), row)
+    shown = shown_rows(transcript, sorted(sorted(scores), key=scores.__getitem__, reverse=True))
+    # A tool's output may be in several rows, of which the best stands for it.
+    best_rows = {(position, rows.place_of(row)): row for row, position in reversed(shown)}
     if limit is None:
         order = [best_rows[message] for message in sorted(best_rows)]
     else:
-        order = _covering_first(list(best_rows.values()), candidate)
+        standing = set(best_rows.values())
+        order = _covering_first([row for row, _ in shown if row in standing], candidate)
     passages = read_passages(transcript, order)
     if any(term.needs_check for term in terms):
-        meant = candidate.nearest and candidate.nearest.row
+        meant = related and related.row
         passages = (p for p in passages if p.row == meant or any(term.occurs_in(p.text) for term in terms))
-    matches = [_match(transcript, candidate, passage, terms, context) for passage in islice(passages, limit)]
+    matches = [_match(transcript, passage, terms, related, context) for passage in islice(passages, limit)]
     return matches, len(order) - len(matches) if len(matches) == limit else 0
 
 
@@ -59,10 +61,13 @@ def _covering_first(best_first: list[int], candidate: Candidate) -> list[int]:
 
 
 def _match(
-    transcript: StoredTranscript, candidate: Candidate, passage: Passage, terms: Sequence[Term], context: int
+    transcript: StoredTranscript,
+    passage: Passage,
+    terms: Sequence[Term],
+    related: Nearest | None,
+    context: int,
 ) -> Match:
-    nearest = candidate.nearest
-    line = _snippet(passage.text, terms, nearest.start if nearest and nearest.row == passage.row else 0)
+    line = _snippet(passage.text, terms, related.start if related and related.row == passage.row else 0)
     around = _around(transcript, passage.position, context) if context else ()
     turn, kind = transcript.turn_at(passage.position), PLACES[rows.place_of(passage.row)]
     return Match(turn, kind, line, spans(terms, line), passage.position, around)

@@ -57,6 +57,10 @@ class Model:
     def can_run(self) -> bool:
         return all(map(find_spec, ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")))
 
+    @property
+    def is_loaded(self) -> bool:
+        return bool(_load.cache_info().currsize)
+
     def fetch(self, progress: Callable[[int], None]) -> None:
         """From Hugging Face. The folder appears whole or not at all. `progress` is told the bytes so far."""
         for folder in (self.parent.parent, self.parent):

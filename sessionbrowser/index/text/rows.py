@@ -58,12 +58,18 @@ def row_number(session: int, piece: int, place: int, length: int = 0) -> int:
     return session << SESSION_SHIFT | min(piece, _LAST_PIECE) << _PIECE_SHIFT | sort
 
 
-def piece_of(row: int) -> int:
-    return row >> _PIECE_SHIFT & _LAST_PIECE
+def pieces_of(numbers: Iterable[int]) -> list[int]:
+    return [row >> _PIECE_SHIFT & _LAST_PIECE for row in numbers]
 
 
 def place_of(row: int) -> int:
     return SORTS[row & SORT_MASK][0]
+
+
+def around(row: int, pieces: int) -> range:
+    """Every row that could be within so many pieces of this one."""
+    first = row & ~SORT_MASK
+    return range(first - (pieces << _PIECE_SHIFT), first + (pieces + 1 << _PIECE_SHIFT))
 
 
 def is_in_message(row: int) -> bool:
