@@ -213,7 +213,8 @@ def test_every_setting_is_documented_with_its_default(home, monkeypatch):
     monkeypatch.setattr(Settings, "get", record(Settings.get))
     monkeypatch.setattr(Settings, "strings", record(Settings.strings))
     home.add_session("Fix the login")
-    home.configure("keep.automatic = false")
+    home.keep_by_default()
+    home.configure("keep.automatic = false\nstate.temperature = 1")  # These are read only if they are set.
     assert use_every_setting(home.library()) == []
     documented = documented_settings()
     assert documented.keys() == defaults.keys() | {"keys.ID", "prices.MODEL.RATE"}

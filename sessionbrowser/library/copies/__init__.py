@@ -52,6 +52,10 @@ class Copies:
                 choose_sessions(workspace.user_database, asked, wanted=True)
             copy_all(workspace.mirrors, self.policy.wanted(originals), report, checkpoint)
             workspace.mirrors.tidy()
+            with suppress(
+                SessionBrowserError
+            ):  # Such as a read-only cache: the copies are made all the same.
+                workspace.index.purge()  # It finishes a `forget` that was killed.
         return report
 
     def restore(self, session: str | Session) -> Restored:
