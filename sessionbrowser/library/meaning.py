@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
+from sessionbrowser.base.text import plural
 from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.refresh import vectors
 from sessionbrowser.index.search.meaning import Nearest, nearest_passages
 from sessionbrowser.index.search.query import Query
-from sessionbrowser.index.text.model import Model
+from sessionbrowser.index.text.model import DamagedModel, Model
 from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model.search import MeaningStatus, Progress
 
@@ -19,7 +21,7 @@ class Meaning:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.model = Model(workspace.environment.data_dir / "models")
-        self.was_cut_short = False  # The last search went without some sessions' vectors.
+        self.problem: str | None = None  # Why the last search went without meaning, wholly or in part.
 
     @property
     def is_on(self) -> bool:
@@ -35,7 +37,7 @@ class Meaning:
         if self.workspace.is_demo:
             return "The demo keeps nothing. Run `sessionbrowser meaning on` for your own sessions."
         if not self.model.can_run:
-            return "Search by meaning needs more packages. Install sessionbrowser with its extra: [meaning]."
+            return "Search by meaning needs more packages. Install again, with `[meaning]` after the name."
         return None
 
     def turn_on(self, progress: Callable[[Progress], None] | None = None) -> None:
@@ -67,9 +69,15 @@ class Meaning:
         """By session, among the vectors that there are."""
         if not self.applies_to(query):
             return {}
-        index = self.workspace.index
-        if self.workspace.auto_refresh:
-            self.was_cut_short = index.use(
-                lambda database: vectors.top_up(database, index.named_stores(), self.model, _QUICK_SECONDS)
-            )
-        return index.use(lambda database: nearest_passages(database, self.model, query))
+        index, self.problem = self.workspace.index, None
+        try:
+            if self.workspace.auto_refresh and (waiting := index.use(self._top_up)):
+                lacking = plural(waiting, "session")
+                self.problem = f"Search by meaning lacks {lacking}, which `sessionbrowser index` adds."
+            return index.use(lambda database: nearest_passages(database, self.model, query))
+        except DamagedModel as error:
+            self.problem = str(error)
+            return {}
+
+    def _top_up(self, database: Database) -> int:
+        return vectors.top_up(database, self.workspace.index.named_stores(), self.model, _QUICK_SECONDS)

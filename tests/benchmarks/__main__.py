@@ -7,7 +7,7 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from tests.benchmarks import blame, browser, commands, giant, hook, opencode, scale
+from tests.benchmarks import blame, browser, commands, giant, hook, meaning, opencode, scale
 from tests.benchmarks.bench import Bench
 from tests.benchmarks.make_history import SESSION_KB
 
@@ -21,6 +21,7 @@ PARTS = {
     "diff": giant.long_diff,
     "blame": blame.speed,
     "opencode": opencode.refreshing,
+    "meaning": meaning.meaning,
     "scale": scale.scale,
 }
 ONLY_BY_NAME = ("scale",)

@@ -17,6 +17,7 @@ from tests.benchmarks.terminal import Terminal
 from tests.support.recordings import CHECKOUT
 
 PYPI_PEERS = ("fast-resume==2.14.*", "agentsview==0.46.*")
+NETWORK_VARIABLES = ("HF_", "SSL_", "HTTPS_PROXY", "https_proxy")
 CCUSAGE = "ccusage@20.0.24"
 
 
@@ -53,10 +54,14 @@ class Bench:
 
     def install(self):
         """The only step that needs a network. We are installed as a person would have us, from a wheel."""
-        for name, packages in (("peers", PYPI_PEERS), ("ours", [str(CHECKOUT)])):
+        for name, packages in (("peers", PYPI_PEERS), ("ours", [f"{CHECKOUT}[meaning]"])):
             if not (self.scratch / name).exists():
                 subprocess.run([sys.executable, "-m", "venv", self.scratch / name], check=True)
             subprocess.run([self.scratch / name / "bin/pip", "install", "-q", *packages], check=True)
+        empty = self.scratch / "model"  # As a home, it has no session to index.
+        variables = {name: value for name, value in os.environ.items() if name.startswith(NETWORK_VARIABLES)}
+        command = [self.program("sessionbrowser"), "meaning", "on"]
+        subprocess.run(command, env=variables | {"HOME": str(empty)}, stdout=sys.stderr, check=True)
         if not (self.scratch / "node_modules/ccusage").exists():
             subprocess.run(["npm", "install", "--silent", "--prefix", self.scratch, CCUSAGE], check=True)
 

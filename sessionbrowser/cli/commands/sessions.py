@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 import click
 
-from sessionbrowser.base.text import plural
 from sessionbrowser.cli.options import (
     complete_session,
     csv_option,
@@ -105,8 +104,8 @@ def search(
     if not hits and session is None and limit != 0:
         for advice in library.finder.elsewhere(typed, filters, exact=exact, case_sensitive=case_sensitive):
             warn(advice)
-    if waiting := library.meaning.status().sessions_waiting if library.meaning.was_cut_short else 0:
-        warn(f"Search by meaning lacks {plural(waiting, 'session')}, which `sessionbrowser index` adds.")
+    if library.meaning.problem:
+        warn(library.meaning.problem)
 
 
 @click.command()

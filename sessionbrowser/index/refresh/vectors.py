@@ -75,13 +75,13 @@ def catch_up(
     return True
 
 
-def top_up(database: Database, stores: Mapping[str, Store], model: Model, seconds: float) -> bool:
-    """As much of the backlog as fits in about this time. Returns whether some may be left."""
+def top_up(database: Database, stores: Mapping[str, Store], model: Model, seconds: float) -> int:
+    """As much of the backlog as fits in about this time. Returns how many sessions are left."""
     deadline = time.monotonic() + seconds
     for item in backlog(database):
         if time.monotonic() < deadline:
             embed_session(database, stores, model, item, deadline)
-    return time.monotonic() >= deadline
+    return len(backlog(database)) if time.monotonic() >= deadline else 0
 
 
 def embed_session(
@@ -102,7 +102,7 @@ def embed_session(
     for row, start, text in _excerpts_of(transcript, item) if transcript else ():
         digest = int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
         if digest not in known and time.monotonic() < deadline:
-            known[digest] = (model.embed([text])[0] * SCALE).round().clip(-127, 127)
+            known[digest] = (model.embed(text) * SCALE).round().clip(-127, 127)
         if digest in known:
             records.append((row, start, digest, known[digest]))
         else:

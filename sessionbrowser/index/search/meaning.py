@@ -21,7 +21,7 @@ def nearest_passages(database: Database, model: Model, query: Query) -> dict[int
     """By session."""
     import numpy
 
-    wanted, record = model.embed([" ".join(query.words)])[0] / SCALE, numpy.dtype(RECORD)
+    wanted, record = model.embed(" ".join(query.words)) / SCALE, numpy.dtype(RECORD)
     counts = numpy.array([place in query.places for place, _ in rows.SORTS])
     found = {}
     with database.connection() as connection:

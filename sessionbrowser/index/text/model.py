@@ -8,9 +8,10 @@ from __future__ import annotations
 import hashlib
 import io
 import logging
+import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -20,6 +21,10 @@ from typing import Any, ClassVar, NamedTuple
 from sessionbrowser.errors import SessionBrowserError
 
 DIMENSIONS = 384
+
+
+class DamagedModel(SessionBrowserError):
+    pass
 
 
 class _File(NamedTuple):
@@ -103,23 +108,20 @@ class Model:
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def embed(self, texts: Sequence[str]) -> Any:
-        """A numpy array with a row of length 1 for each text."""
+    def embed(self, text: str) -> Any:
+        """A numpy vector of length 1. In a batch, quantising would make it depend on the other texts."""
         import numpy
 
         tokenizer, network = _load(self.folder)
-        vectors = numpy.zeros((len(texts), DIMENSIONS), numpy.float32)
-        # One by one: the network is quantised by batch, so in one a text's vector would depend on the others.
-        for number, text in enumerate(texts):
-            ids = numpy.array([tokenizer.encode(text).ids], numpy.int64)
-            inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-            mean = network.run(None, inputs)[0][0].mean(axis=0)
-            vectors[number] = mean / numpy.linalg.norm(mean)
-        return vectors
+        ids = numpy.array([tokenizer.encode(text).ids], numpy.int64)
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        mean = network.run(None, inputs)[0][0].mean(axis=0)
+        return mean / numpy.linalg.norm(mean)
 
 
 @cache
 def _load(folder: Path) -> tuple[Any, Any]:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or it reports to its maker as soon as it is imported.
     import onnxruntime
     from tokenizers import Tokenizer
 
@@ -131,7 +133,7 @@ def _load(folder: Path) -> tuple[Any, Any]:
         tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER.path))
         network = onnxruntime.InferenceSession(folder / _NETWORK.path, options, ["CPUExecutionProvider"])
     except Exception as error:  # Both raise bare exceptions.
-        raise SessionBrowserError(
+        raise DamagedModel(
             f"The model in {folder} is damaged. Run `sessionbrowser meaning off`, and then `on`."
         ) from error
     tokenizer.padding = None

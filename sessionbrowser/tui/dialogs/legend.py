@@ -5,9 +5,10 @@ from __future__ import annotations
 from sessionbrowser.tui.sessions.rows import CURSOR, FOLDED, MARKED, PINNED, RUNNING, UNFOLDED
 
 QUERY_SYNTAX = (
-    ("login retry", "Both words, anywhere in the session; typos and prefixes are found too"),
+    ("login retry", "Words or a question, best first; other forms and typos are found too"),
     ('"rate limit"', "This phrase"),
     ("-flaky", "Leave out sessions with this word"),
+    ("cost:>5", "Also turns: and tokens:, with < or >"),
     ("client:codex", "Also agent: model: project: branch: tag: commit:"),
     ("file:app.py", "Sessions that changed this file"),
     ("date:3d", "Also today, yesterday, 2w, 2026-01, 2026-01-05..2026-01-24"),

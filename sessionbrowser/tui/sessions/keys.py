@@ -17,6 +17,7 @@ LIST_BINDINGS = [
     *paired("list.focus", "tab,shift+tab", "", "switch_focus", "Focus", "Leave or enter the search box"),
     *paired("list.search", "", "slash", "search", "Search", "Go to the search box", True),
     *paired("list.scope", "ctrl+g", "full_stop", "scope", "Scope", "This repository, or all projects"),
+    *paired("list.meaning", "ctrl+l", "M", "meaning", "Meaning", "Turn search by meaning on or off"),
     *paired("list.sort", "ctrl+o", "o", "sort", "Sort", "Change the order"),
     *paired("list.show_all", "f12", "A", "show_all", "Show all", "Show or fold away hidden and empty ones"),
     *paired("list.mark", "ctrl+x", "space", "mark", "Mark", "Mark it, to tag or compare several"),

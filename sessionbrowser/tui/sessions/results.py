@@ -226,7 +226,7 @@ class SearchResults(Pane):
                 action()
 
     def _show_frame(self) -> None:
-        progress = self.app.progress.get("sessions") or self.app.progress.get("tools")
+        progress = self.app.progress.get("sessions") or next(iter(self.app.progress.values()), None)
         key_of = cast(LibraryScreen, self.screen).key_of
         title = texts.title(self._label, self.answer)
         status = texts.status(self.answer, len(self.marked), progress, key_of)
@@ -240,6 +240,7 @@ class SearchResults(Pane):
             self._message.update(texts.failure(explain(self, self.answer.error)))
         elif not self.list.rows:
             ready = self.app.has_read_sessions and (not self.busy or bool(self.answer and self.answer.total))
+            ready &= "tools" not in self.app.progress
             self._message.update(texts.instead_of_rows(self.answer, self.app.library, ready, key_of))
         self._instead.display = not self.list.rows
 

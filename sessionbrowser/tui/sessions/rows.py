@@ -107,6 +107,7 @@ class SnippetLine(NamedTuple):
     key: str
     row: Row
     match: Match | None
+    missing: Sequence[str]
     has_children: bool
     current: bool
     thumb: bool
@@ -188,14 +189,16 @@ class RowPainter:
         start = " " * self._title_start + guide + ("│ " if line.has_children else "  ")
         if not line.row.found:
             return [Segment(start, style("muted")), Segment(FOR_CONTEXT, style("muted", italic=True))]
+        lacks = f"without {one_line(', '.join(line.missing), 24)}  " if line.missing else ""
+        before = [Segment(start, style("muted")), Segment(lacks, style("warning", italic=True))]
         if match is None:
-            return [Segment(start, style("muted"))]
+            return before
         place = PLACE_NAMES.get(match.kind, match.kind) + ": "
-        room = self.width - len(start) - len(place)
+        room = self.width - len(start) - cell_len(lacks) - len(place)
         text, spans = _around_first(match.snippet, match.spans, room)
         parts = self._highlighted(fit(text, room), spans, style("foreground" if line.current else "muted"))
         return [
-            Segment(start, style("muted")),
+            *before,
             Segment(place, style("muted", italic=True)),
             *(Segment(_EMOJI_EXTRAS.sub("", part.text), part.style) for part in parts),
         ]

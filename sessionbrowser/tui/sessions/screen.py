@@ -14,6 +14,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.search import SORTS, Filters
 from sessionbrowser.tui.sessions import texts
 from sessionbrowser.tui.sessions.keys import LIST_BINDINGS
+from sessionbrowser.tui.sessions.meaning import ask_about_meaning
 from sessionbrowser.tui.sessions.panes import ListPanes
 from sessionbrowser.tui.sessions.preview import Preview
 from sessionbrowser.tui.sessions.results import SearchResults
@@ -250,6 +251,9 @@ class SessionsScreen(LibraryScreen):
     def action_show_all(self) -> None:
         self._show_all = not self._show_all
         self._ask()
+
+    def action_meaning(self) -> None:
+        ask_about_meaning(self)
 
     def action_sort(self) -> None:
         self._sort_by(SORTS[(SORTS.index(self._order) + 1) % len(SORTS)])

@@ -11,16 +11,13 @@ from textual.widgets import Input, Static
 
 from sessionbrowser.base.limits import QUERY_CHARACTERS
 from sessionbrowser.base.text import one_line
+from sessionbrowser.tui.shell.background import tell
 from sessionbrowser.tui.widgets.steady_input import SteadyInput
 
 
 class SearchBox(SteadyInput):
     def __init__(self, text: str) -> None:
-        super().__init__(
-            placeholder="Search every session",
-            select_on_focus=False,
-            max_length=QUERY_CHARACTERS,
-        )
+        super().__init__(placeholder="Search every session", select_on_focus=False)
         self.cursor_blink = False
         self.set_reactive(Input.value, one_line(text))  # Its watcher needs a screen, and there is none yet.
 
@@ -35,7 +32,11 @@ class SearchBox(SteadyInput):
 
     def on_paste(self, event: events.Paste) -> None:
         """An error message is often pasted whole, and Textual would keep only its first line."""
-        event.text = one_line(event.text)[: QUERY_CHARACTERS - len(self.value)]
+        event.text = one_line(event.text)
+        if len(event.text) > QUERY_CHARACTERS:
+            size = f"It has {len(event.text):,} characters, and the limit is {QUERY_CHARACTERS:,}."
+            tell(self, f"{size} Paste a telling part of it.", title="Too long to search for", problem=True)
+            event.text = ""
 
     # Where these have nowhere to go, they unfold and fold subagents.
     def action_cursor_right(self, select: bool = False) -> None:

@@ -64,6 +64,7 @@ class SessionList(Framed, can_focus=True):
         self._sort = "best"
         self._spans: Callable[[str], Spans] | None = None
         self._has_every_word: Callable[[str], bool] | None = None
+        self._found: Results | None = None
         self._top = 0
         self._places: list[tuple[int, bool]] = []  # For each line: its row, and whether it is the snippet.
         self._lines: list[Line] = []
@@ -102,6 +103,7 @@ class SessionList(Framed, can_focus=True):
         if new or sort != self._sort:
             self.refresh()
         self.rows, self._sort, self._spans = rows, sort, cache(found.spans) if found else None
+        self._found = found
         self._has_every_word = cache(found.has_every_word) if found else None
         self._choose_painter()
         self.move_to(cursor)
@@ -164,7 +166,8 @@ class SessionList(Framed, can_focus=True):
         if is_snippet:
             below = self.rows[place + 1].branches if place + 1 < len(self.rows) else ()
             has_children = len(below) > len(row.branches)
-            return SnippetLine(key, row, self.snippets.get(key), has_children, current, thumb)
+            missing = self._found.missing(session) if self._found else ()
+            return SnippetLine(key, row, self.snippets.get(key), missing, has_children, current, thumb)
         age, spans = short_age(dates.now() - session.updated), self._title_spans(row)
         return RowLine(key, row, spans, age, key in self.marked, key in self.running, current, thumb)
 

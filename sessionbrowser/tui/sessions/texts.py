@@ -83,6 +83,8 @@ def instead_of_rows(
         lines.append(advice("show_all", f"Show those that are folded away: {folded}"))
     if answer.question.filters:
         lines.append(advice("scope", "Look in all projects"))
+    if " " in text and not library.meaning.is_on and not library.workspace.is_demo:
+        lines.append(advice("meaning", "Search by meaning too"))
     if text:
         lines += [advice("back", "Clear the search"), advice("shared('help')", "See the search syntax")]
     where = " in this repository" if answer.question.filters else ""
@@ -91,7 +93,8 @@ def instead_of_rows(
         return _paragraphs(
             f"{heading} yet", [Content.styled("Sessions are still being read.", "$muted")], lines
         )
-    return _paragraphs(heading, lines)
+    elsewhere = answer.results.elsewhere if answer.results else ()
+    return _paragraphs(heading, [*map(Content, elsewhere)], lines)
 
 
 def failure(message: str) -> Content:

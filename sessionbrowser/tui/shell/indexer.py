@@ -34,9 +34,10 @@ class Crashed(Message):
 
 
 class Indexer:
-    """One thread refreshes, then watches. Another adds tool text, so new sessions never wait for it.
+    """One thread refreshes, then watches. A second adds tool text and a third vectors, so that new
+    sessions wait for neither.
 
-    `chores` are called on that thread once all is indexed, and again after each change in the stores.
+    `chores` are called on the second once all is indexed, and again after each change in the stores.
     They should return soon once `stopping` is set. An error becomes a notice.
     """
 
@@ -52,6 +53,8 @@ class Indexer:
         self._library, self._stopping, self._post, self._chores = library, stopping, post, chores
         self._text_wanted = threading.Event()
         self._text_done = False
+        self._vectors_wanted = threading.Event()
+        self._model_wanted = False
         self._threads: list[threading.Thread] = []
         self._reported: set[str] = set()
 
@@ -60,7 +63,7 @@ class Indexer:
         return self._text_wanted.is_set() or not self._text_done
 
     def start(self) -> None:
-        for job in (self._follow_stores, self._follow_up):
+        for job in (self._follow_stores, self._follow_up, self._add_vectors):
             thread = threading.Thread(target=self._attempt, args=(job,), name="index", daemon=True)
             thread.start()
             self._threads.append(thread)
@@ -68,6 +71,7 @@ class Indexer:
     def stop(self) -> None:
         self._stopping.set()
         self._text_wanted.set()
+        self._vectors_wanted.set()
         deadline = time.monotonic() + GRACE
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
@@ -79,6 +83,10 @@ class Indexer:
         self._post(Indexed("sessions", None, changed or announce))
         if changed or first:
             self._text_wanted.set()
+
+    def turn_meaning_on(self) -> None:
+        self._model_wanted = True
+        self._vectors_wanted.set()
 
     def _follow_stores(self) -> None:
         self.refresh()
@@ -94,10 +102,25 @@ class Indexer:
             )
             self.has_tool_text = True
             self._post(Indexed("tools", None, added))
+            self._vectors_wanted.set()
             for chore in self._chores:
                 if not self._stopping.is_set():
                     self._attempt(chore)
             self._text_done = True
+
+    def _add_vectors(self) -> None:
+        meaning = self._library.meaning
+        while self._vectors_wanted.wait() and not self._stopping.is_set():
+            self._vectors_wanted.clear()
+            if self._model_wanted:
+                self._model_wanted = False
+                self._reported.clear()  # Whoever tries again should hear again why it failed.
+                self._post(Indexed("model", Progress("model", 0, 1), False))
+                self._attempt(lambda: meaning.turn_on(self._reporter()))
+                self._post(Indexed("model", None, False))
+            if meaning.is_on:
+                added = self._attempt(lambda: meaning.build(self._reporter(), self._stopping.is_set))
+                self._post(Indexed("meaning", None, added))
 
     def _reporter(self) -> Callable[[Progress], None]:
         # Work that ends within the first interval shows no bar, so a live session causes no flicker.

@@ -10,6 +10,5 @@ _WIDTH = 12
 def progress_bar(progress: Progress) -> Content:
     share = min(1, progress.done / max(progress.total, 1))
     done = round(share * _WIDTH)
-    label = "Reading sessions " if progress.stage == "sessions" else "Indexing tool output "
     bar = (("━" * done, "$accent"), ("┄" * (_WIDTH - done), "$border"))
-    return Content.assemble(label, *bar, f" {share:.0%}")
+    return Content.assemble(f"{progress.label} ", *bar, f" {share:.0%}")
