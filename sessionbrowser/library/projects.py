@@ -114,13 +114,11 @@ class Projects:
         home = self.workspace.environment.home
         with reading_copy(file) as theirs, self.workspace.editing() as ours:
             if machine:  # Only that machine could see which repository its worktrees are of.
-                trees = [
-                    WorkTree(
-                        *(folder_here(path, machine, home) for path in (tree.root, tree.repository)),
-                        tree.name,
-                    )
-                    for tree in folders.read_work_trees(theirs).values()
-                ]
                 known = folders.read_work_trees(ours)
-                folders.add_work_trees(ours, [tree for tree in trees if tree.name and tree.root not in known])
+                for root, repository, name in folders.read_work_trees(theirs).values():
+                    tree = WorkTree(
+                        folder_here(root, machine, home), folder_here(repository, machine, home), name
+                    )
+                    if name and tree.root not in known:
+                        folders.add_work_trees(ours, [tree])
             return len(merge_notes(ours, theirs))

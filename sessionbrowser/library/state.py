@@ -82,9 +82,7 @@ class States:
         It looks in our data folder, and in `project` or else every known project and the working folder.
         """
         self.workspace.catch_up()
-        known = {session.project for session in self.catalog.every_session()} | {
-            str(self.workspace.environment.cwd)
-        }
+        known = self.catalog.in_use("project") | {str(self.workspace.environment.cwd)}
         projects = known if project is None else {str(self.workspace.environment.path(project))}
         folders = {self._own_state_folder, self._own_state_folder / "refined"}
         folders.update(folder for each in projects for folder in self._state_folders(each))
