@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sessionbrowser.analysis.shell import Step, here_documents
 from sessionbrowser.analysis.shell_runs import ShellRun
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.commits import Commit, PullRequest
+from sessionbrowser.model.git.commits import Commit, PullRequest
 
 _MAY_COMMIT = re.compile("commit|revert|cherry-pick|merge")
 _PRINTED = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{4,64})\] ?(.*?)\r?$", re.MULTILINE)

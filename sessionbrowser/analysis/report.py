@@ -11,9 +11,9 @@ from typing import TypeVar
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Kind, Session, Tokens, Transcript
 from sessionbrowser.model.message import ASIDES
-from sessionbrowser.model.report import BranchReport, ProjectReport, Report, Span, Work, seconds_in
 from sessionbrowser.model.state.working_state import WorkingState, standing
-from sessionbrowser.model.stats import Group, Stats
+from sessionbrowser.model.totals.report import BranchReport, ProjectReport, Report, Span, Work, seconds_in
+from sessionbrowser.model.totals.stats import Group, Stats
 
 T = TypeVar("T")
 Entry = tuple[Group, Work]  # One session's usage, and its work.

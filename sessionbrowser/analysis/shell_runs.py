@@ -9,7 +9,7 @@ from functools import cached_property
 
 from sessionbrowser.analysis.shell import Step, steps, within
 from sessionbrowser.model import Kind, Message, Transcript
-from sessionbrowser.model.describe import command_of, scripted_commands
+from sessionbrowser.model.tools.summary import command_of, scripted_commands
 
 LONGEST_RUN = 1_800  # Seconds, with the wait for approval.
 _KEPT_OUTPUT = 50_000

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sessionbrowser.base.text import one_line, plural, short_cost, short_count
-from sessionbrowser.model.stats import Group
+from sessionbrowser.model.totals.stats import Group
 
 LEFT_OUT = "*"  # Follows a cost that leaves out a model with no price.
 TOKEN_LABELS = {

@@ -10,8 +10,8 @@ from rich.text import Text
 
 from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.text import one_line
-from sessionbrowser.model.commits import SessionCommit
 from sessionbrowser.model.diffs.changes import name_turns
+from sessionbrowser.model.git.commits import SessionCommit
 
 
 def commit_table(commits: Sequence[SessionCommit], muted: StyleType) -> Table:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from sessionbrowser.charts.chart import Chart, Mark, Palette, fit
 from sessionbrowser.charts.figures import Measure, caption, group_name
-from sessionbrowser.model.stats import Stats
+from sessionbrowser.model.totals.stats import Stats
 
 _SHADES = "▂▃▅▇"
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

@@ -13,8 +13,8 @@ from sessionbrowser.charts.heat_map import HeatMap
 from sessionbrowser.charts.tables import breakdown_table, length_table, session_table, tool_table
 from sessionbrowser.charts.totals import caveats, range_text, totals
 from sessionbrowser.charts.trend import Trend, fitting_unit
-from sessionbrowser.model.periods import UNIT_SECONDS
-from sessionbrowser.model.stats import Stats
+from sessionbrowser.model.totals.periods import UNIT_SECONDS
+from sessionbrowser.model.totals.stats import Stats
 
 _TOP_SESSIONS = 5
 

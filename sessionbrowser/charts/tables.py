@@ -20,7 +20,7 @@ from sessionbrowser.charts.figures import (
 )
 from sessionbrowser.charts.table import BarTable, Column, Row
 from sessionbrowser.model import Session
-from sessionbrowser.model.stats import Group, Stats, ToolUse, by_kind, duration
+from sessionbrowser.model.totals.stats import Group, Stats, ToolUse, by_kind, duration
 
 _NAMES_WIDTH = 40
 

@@ -12,7 +12,7 @@ from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.charts.chart import Palette, fit
 from sessionbrowser.charts.figures import LEFT_OUT, TOKEN_LABELS, cost_text, percent, tokens_text
-from sessionbrowser.model.stats import Group, Stats
+from sessionbrowser.model.totals.stats import Group, Stats
 
 _GAP, _WIDEST_GAP = 2, 6
 

@@ -10,8 +10,8 @@ from rich.text import Text
 
 from sessionbrowser.charts.chart import Chart, Mark, Palette, fit
 from sessionbrowser.charts.figures import Measure, caption, group_name
-from sessionbrowser.model.periods import UNIT_SECONDS, following, preceding, start_of
-from sessionbrowser.model.stats import Group, Stats
+from sessionbrowser.model.totals.periods import UNIT_SECONDS, following, preceding, start_of
+from sessionbrowser.model.totals.stats import Group, Stats
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _WIDEST_COLUMN = 9

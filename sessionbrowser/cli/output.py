@@ -6,13 +6,13 @@ import sys
 
 from rich.console import Console
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.base.text import one_line
 from sessionbrowser.cli.errors import after_success
-from sessionbrowser.cli.views.progress import show_progress
+from sessionbrowser.cli.progress import show_progress
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
-from sessionbrowser.model.encoding import encode_json
 
 
 def open_library(*, keep_all: bool = False) -> Library:

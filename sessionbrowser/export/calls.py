@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.model import Todo, ToolCall
-from sessionbrowser.model.describe import COMMAND_KEYS, PATH_KEYS, CallSummary, command_of, describe_call
 from sessionbrowser.model.diffs.edit_lines import edit_lines
-from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.model.tools.summary import COMMAND_KEYS, PATH_KEYS, CallSummary, command_of, describe_call
 from sessionbrowser.model.transcript import project_path
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.export.document import Document
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.repository.json_export import SCHEMA_VERSION
 
 

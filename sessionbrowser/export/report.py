@@ -8,11 +8,11 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.redaction import MARK
 from sessionbrowser.base.text import plural, short_cost, short_count
 from sessionbrowser.export.html_format import page_head
 from sessionbrowser.model import Client
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.export import Export, ExportOptions
 from sessionbrowser.model.markdown import code_span, inline
 from sessionbrowser.model.session import folder_name

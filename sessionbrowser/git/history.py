@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sessionbrowser.base.limits import BLAMED_FILE_BYTES
 from sessionbrowser.git.checkout import Checkout
 from sessionbrowser.git.program import Git, GitError
-from sessionbrowser.model.commits import Commit
+from sessionbrowser.model.git.commits import Commit
 
 # Not `--all`, which takes in stashes and the snapshots that some clients keep under refs of their own.
 _BRANCHES = ("--branches", "--remotes", "--tags")

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.base.machines import Machine
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.index.refresh.places import Places
 from sessionbrowser.model.annotations import Note, WorkTree
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.userdata import folders
 from sessionbrowser.userdata.database import UserDatabase, state
 from sessionbrowser.userdata.notes import read_notes

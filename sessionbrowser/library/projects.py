@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.config import is_inside
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.base.machines import Machine
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UsageError
 from sessionbrowser.index.db import conditions
@@ -16,7 +17,6 @@ from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.annotations import Move, WorkTree, path_key
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.userdata import folders
 from sessionbrowser.userdata.database import FILE_NAME
 from sessionbrowser.userdata.merge import merge_notes, reading_copy

@@ -18,6 +18,7 @@ from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.state.settings import LOG_LEVELS, StateSettings, read_state_settings
+from sessionbrowser.model.state.views import render
 from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.repository.transcript import StoredTranscript
 from sessionbrowser.userdata import state_files, state_log
@@ -59,7 +60,9 @@ class States:
 
     def state_block(self, session: str | Session, *, characters: int | None = None) -> str:
         """The escaped `<session_state>` block, within the token budget. Empty if there is nothing to say."""
-        return self.state(session).render("xml", tokens=self.state_settings.max_tokens, characters=characters)
+        return render(
+            self.state(session), "xml", tokens=self.state_settings.max_tokens, characters=characters
+        )
 
     def save_state(self, session: str | Session) -> Path:
         """Write `.session-state/<id>.json` in the session's project, or in the configured folder."""

@@ -9,7 +9,7 @@ from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.health import diagnose
 from sessionbrowser.library.copies import Copies
-from sessionbrowser.library.meaning import Meaning
+from sessionbrowser.library.search.meaning import Meaning
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.diagnosis import Diagnosis, Exclusion

@@ -8,7 +8,7 @@ from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import one_line, short_cost
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.stats import Group, ToolUse
+from sessionbrowser.model.totals.stats import Group, ToolUse
 from sessionbrowser.model.usage import TOKEN_KINDS
 
 # Codex cuts the middle out of an answer past about 40,000 bytes. The rest is for headings and notes.

@@ -11,7 +11,7 @@ from sessionbrowser.base.text import plural
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
 from sessionbrowser.mcp_server.toolset import Offset, Toolset, tool
-from sessionbrowser.model.blame import Author, BlamedLine
+from sessionbrowser.model.git.blame import Author, BlamedLine
 
 _TURNS_WITH_REASONING = 5
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import plural, short_duration
 from sessionbrowser.mcp_server import answers
@@ -20,9 +21,8 @@ from sessionbrowser.mcp_server.toolset import (
     tool,
 )
 from sessionbrowser.model.diffs.changes import FileChange, name_turns
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.markdown import fenced
-from sessionbrowser.model.stats import Group
+from sessionbrowser.model.totals.stats import Group
 
 _MOST_GROUPS = 100
 

@@ -18,10 +18,10 @@ from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
 from sessionbrowser.mcp_server.toolset import Offset, ProjectPath, Toolset, tool
 from sessionbrowser.model import Kind, Message, Session
-from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.search import Hit, Match
+from sessionbrowser.model.tools.summary import describe_call
 
 _CONTEXT_MESSAGES = 2
 _CONTEXT_KINDS = (*OPENERS, Kind.REPLY, Kind.TOOL, Kind.SHELL)

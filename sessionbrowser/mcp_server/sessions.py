@@ -9,6 +9,7 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from sessionbrowser.base.dates import to_the_minute
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import clean, plural, short_duration
 from sessionbrowser.errors import NotFoundError
@@ -16,12 +17,12 @@ from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import dotted, line, paragraphs
 from sessionbrowser.mcp_server.toolset import Offset, Toolset, TurnNumber, tool
 from sessionbrowser.model import Kind, Message, Session, Todo, Transcript
-from sessionbrowser.model.describe import describe_call
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.markdown import fenced
 from sessionbrowser.model.message import ASIDES, OPENERS, count_todos
 from sessionbrowser.model.redacted import redact_message
-from sessionbrowser.model.stats import duration
+from sessionbrowser.model.state.views import render
+from sessionbrowser.model.tools.summary import describe_call
+from sessionbrowser.model.totals.stats import duration
 
 _RESULT_CHARACTERS = 2_000
 _MESSAGE_CHARACTERS = 8_000
@@ -140,7 +141,7 @@ class Reading(Toolset):
         state = self.library.state(session)
         heading = f"# State of {answers.named(session)}{which}"
         return answers.paged(
-            paragraphs(heading, state.render(_VIEWS.get(action, action)), *state.notes), text_offset
+            paragraphs(heading, render(state, _VIEWS.get(action, action)), *state.notes), text_offset
         )
 
     def _default(self, context: Context[Any, Any]) -> tuple[Session, str]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from sessionbrowser.base.config import comparable
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.base.redaction import Redactor
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.transcript import project_path, usual_path
 

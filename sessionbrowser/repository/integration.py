@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from sessionbrowser.base.config import Environment
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.model import Problem
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.files import look_at
 from sessionbrowser.repository.settings.edits import Edit

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterable
 from sys import intern
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall, ToolKind
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.transcript import project_path, usual_path
 from sessionbrowser.model.usage import UNATTRIBUTED

@@ -15,8 +15,8 @@ from typing import Any, ClassVar
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session, ToolKind, Transcript
+from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import Image
-from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.images import images_in

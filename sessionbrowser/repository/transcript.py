@@ -11,12 +11,12 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import ClassVar, Protocol
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
 from sessionbrowser.model.annotations import path_here
-from sessionbrowser.model.encoding import mend
+from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import FileEdit, Image
-from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import (
     CONFIRMED,

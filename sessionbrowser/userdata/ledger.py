@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from sessionbrowser.base.atomic import write_atomically
-from sessionbrowser.model.encoding import encode_json
+from sessionbrowser.base.encoding import encode_json
 
 
 @dataclass

@@ -22,9 +22,9 @@ import orjson
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.encoding import encode_json, mend
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import UserDataError, cause
-from sessionbrowser.model.encoding import encode_json, mend
 from sessionbrowser.model.state.working_state import Item, WorkingState
 
 Json = dict[str, Any]

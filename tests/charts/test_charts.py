@@ -8,8 +8,8 @@ from sessionbrowser.charts.heat_map import HeatMap
 from sessionbrowser.charts.tables import breakdown_table, length_table, session_table, tool_table
 from sessionbrowser.charts.trend import Trend
 from sessionbrowser.model import Tokens
-from sessionbrowser.model.periods import UNIT_SECONDS, following, preceding, start_of
-from sessionbrowser.model.stats import BREAKDOWNS, Durations, Group, Stats
+from sessionbrowser.model.totals.periods import UNIT_SECONDS, following, preceding, start_of
+from sessionbrowser.model.totals.stats import BREAKDOWNS, Durations, Group, Stats
 from tests.support.counted import DAY, add_busy_weeks
 from tests.support.home import START
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.library.listing import arrange
+from sessionbrowser.library.search.listing import arrange
 from sessionbrowser.model import Session
 
 

@@ -12,7 +12,7 @@ from sessionbrowser.base import dates
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.model import Kind, Todo, Tokens
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.stats import BREAKDOWNS
+from sessionbrowser.model.totals.stats import BREAKDOWNS
 from sessionbrowser.model.usage import tokens_json
 from tests.support.home import CLIENTS, START
 from tests.support.recordings import PUBLIC_SOURCES, expected, needs_public, recording_names

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sessionbrowser.base import dates
 from sessionbrowser.errors import ConfigError, UserDataError
 from sessionbrowser.model import Kind
-from sessionbrowser.model.state.views import estimate_tokens
+from sessionbrowser.model.state.views import estimate_tokens, render
 from sessionbrowser.model.state.working_state import Item, WorkingState
 from sessionbrowser.userdata.state_files import file_name
 from tests.support.worked import KEY, end_turn, texts, worked_session
@@ -80,7 +80,7 @@ def test_wrong_use_is_refused(home, arguments, status):
 def test_the_block_is_well_formed_and_within_both_caps(words, tokens, characters):
     items = tuple(Item(word + "</session_state>", 1) for word in words)
     state = WorkingState("id", 1, goal=items[0], pending=items, files=items)
-    block = state.render("xml", tokens=tokens, characters=characters)
+    block = render(state, "xml", tokens=tokens, characters=characters)
     assert estimate_tokens(block) <= tokens and len(block) <= characters
     assert not block or ElementTree.fromstring(block).find("current_objective") is not None
 

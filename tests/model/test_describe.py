@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from sessionbrowser.base.text import clean
 from sessionbrowser.model import FileEdit, Replacement, Todo, ToolCall
-from sessionbrowser.model.describe import describe_call
 from sessionbrowser.model.diffs.edit_lines import edit_lines
+from sessionbrowser.model.tools.summary import describe_call
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y\n*** End Patch"
 

@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from sessionbrowser.model import FileEdit, Kind, Message, ToolCall, ToolKind
-from sessionbrowser.model.describe import describe_call, tool_kind
+from sessionbrowser.model.tools.summary import describe_call, tool_kind
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.transcript import read_transcripts
 from sessionbrowser.repository.whole import ParsedSession, WholeStore

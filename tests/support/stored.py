@@ -123,7 +123,7 @@ def from_scratch(home, queries=QUERIES):
 
 def use_in_every_way(library):
     """What `list`, `show`, `search`, `diff`, `info`, `stats` and `export` do, to every session."""
-    from sessionbrowser.model.encoding import encode_json
+    from sessionbrowser.base.encoding import encode_json
 
     encode_json(everything(library, QUERIES[:4]))
     for session in library.sessions(all=True):

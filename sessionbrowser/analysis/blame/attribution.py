@@ -19,7 +19,7 @@ from sessionbrowser.analysis.blame.matching import (
     sources,
 )
 from sessionbrowser.analysis.blame.passages import Edit, Passage, Written, find_passages
-from sessionbrowser.model.commits import Commit
+from sessionbrowser.model.git.commits import Commit
 
 CLOCK_SLACK = 60  # Seconds. Some clients stamp a call only when the commands beside it have run too.
 _SAME_TIME = 1_800  # Two agents that write the same in two worktrees within this cannot be told apart.

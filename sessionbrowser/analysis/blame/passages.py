@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from sessionbrowser.analysis.blame.matching import Text, correspond, essence, lines_of
 from sessionbrowser.analysis.changes.patches import apply_edit, parse_patch, undo_edit
 from sessionbrowser.model import FileEdit
-from sessionbrowser.model.blame import Author
+from sessionbrowser.model.git.blame import Author
 
 _CONTEXT = 6
 

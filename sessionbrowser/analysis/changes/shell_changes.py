@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from sessionbrowser.analysis.shell import Step, here_documents, within
 from sessionbrowser.analysis.shell_runs import ShellRun
 from sessionbrowser.base.text import one_line
-from sessionbrowser.model.snapshot import ShellChange
+from sessionbrowser.model.git.snapshot import ShellChange
 from sessionbrowser.model.transcript import project_path
 
 # Most commands only look, and need no parsing.

@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import Any, Final
 
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.periods import UNIT_SECONDS, following, period_key, start_of
-from sessionbrowser.model.stats import Durations, Group, ToolRow, ToolUse, UsageRow, duration
+from sessionbrowser.model.totals.periods import UNIT_SECONDS, following, period_key, start_of
+from sessionbrowser.model.totals.stats import Durations, Group, ToolRow, ToolUse, UsageRow, duration
 
 UNKNOWN_MODEL = "unknown"
 _SESSION: Final = 0

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.model import Kind, Message, ToolCall, Transcript
-from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.diffs.edit_lines import edit_lines
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.redacted import redact_message
+from sessionbrowser.model.tools.summary import command_of, describe_call
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.writer import Said
 

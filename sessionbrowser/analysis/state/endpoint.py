@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 
 import orjson
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.redaction import MARK, safe_line
 from sessionbrowser.errors import SessionBrowserError, cause
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.state.settings import StateSettings, is_local
 from sessionbrowser.version import VERSION
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
-from sessionbrowser.model.failures import error_line
+from sessionbrowser.model.tools.failures import error_line
 
 # How many more turns a failure of each kind stays open if nothing settles it.
 _LIFE = {"check": 25, "command": 5, "edit": 1, "request": 1}

@@ -10,8 +10,8 @@ from sessionbrowser.analysis.state.failures import Command
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.model.annotations import path_here
-from sessionbrowser.model.describe import command_of, describe_call
 from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.tools.summary import command_of, describe_call
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.transcript import StoredTranscript

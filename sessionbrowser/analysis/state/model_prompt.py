@@ -11,8 +11,8 @@ import orjson
 from sessionbrowser.analysis.state.endpoint import ModelError
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.analysis.state.refinement import LISTS, Refinement, mark
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.state.settings import SMALL_CONTEXT
 from sessionbrowser.model.state.working_state import WorkingState
 

@@ -9,7 +9,7 @@ import click
 from sessionbrowser.cli.options import complete_session, json_option, session_argument
 from sessionbrowser.cli.output import open_library, print_bytes, print_json, warn
 from sessionbrowser.model.diffs.changes import Diff
-from sessionbrowser.model.snapshot import name_changes
+from sessionbrowser.model.git.snapshot import name_changes
 
 
 @click.command()

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import click
 
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.cli.options import (
     complete_session,
     csv_option,
@@ -22,7 +23,6 @@ from sessionbrowser.cli.views.transcript import print_transcript
 from sessionbrowser.library import Library
 from sessionbrowser.library.sessions import MESSAGE_TYPES
 from sessionbrowser.model import Message, Session
-from sessionbrowser.model.encoding import encode_json
 from sessionbrowser.model.search import Filters
 
 

@@ -8,6 +8,7 @@ from sessionbrowser.base.text import plural
 from sessionbrowser.cli.options import complete_session, json_option
 from sessionbrowser.cli.output import open_library, print_json, say, warn
 from sessionbrowser.library import Library
+from sessionbrowser.model.state.views import render
 from sessionbrowser.model.state.working_state import VIEWS
 
 
@@ -35,7 +36,7 @@ def state(id: str | None, view: str, save: bool, refine: bool, clean: bool, as_j
     if as_json:
         print_json(found.to_json())
     else:
-        click.echo(found.render(view, tokens=library.states.state_settings.max_tokens))
+        click.echo(render(found, view, tokens=library.states.state_settings.max_tokens))
     for note in found.notes:
         warn(note)
 

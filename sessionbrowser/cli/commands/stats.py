@@ -19,7 +19,7 @@ from sessionbrowser.cli.options import (
 from sessionbrowser.cli.output import console, library_for, open_library, print_json, warn
 from sessionbrowser.cli.views.csv_rows import group_rows, print_csv
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
+from sessionbrowser.model.totals.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
 
 _WIDEST = 140
 

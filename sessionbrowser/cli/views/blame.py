@@ -14,9 +14,9 @@ from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.charts.git_work import commit_table
 from sessionbrowser.cli.output import console, say, warn
 from sessionbrowser.library import Library
-from sessionbrowser.model.blame import FileBlame
-from sessionbrowser.model.commits import GitWork
 from sessionbrowser.model.diffs.display import visible
+from sessionbrowser.model.git.blame import FileBlame
+from sessionbrowser.model.git.commits import GitWork
 
 _DIM = Style(dim=True)
 _COLOURS = ("yellow", "green", "cyan", "blue", "magenta", "red")

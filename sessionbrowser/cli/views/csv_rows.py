@@ -8,7 +8,7 @@ from typing import Any
 from sessionbrowser.base.text import one_line
 from sessionbrowser.cli.output import print_bytes
 from sessionbrowser.model import Session
-from sessionbrowser.model.stats import Group
+from sessionbrowser.model.totals.stats import Group
 from sessionbrowser.model.usage import TOKEN_KINDS
 
 Row = Mapping[str, Any]

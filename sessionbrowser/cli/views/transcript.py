@@ -12,7 +12,7 @@ from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.cli.output import console
 from sessionbrowser.library import Library
 from sessionbrowser.model import Kind, Message, Session, Todo
-from sessionbrowser.model.describe import describe_call
+from sessionbrowser.model.tools.summary import describe_call
 
 _SPEAKERS = {Kind.PROMPT: "You", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 _FOLDED = {Kind.THINKING: "Thinking", Kind.NOTICE: "Injected", Kind.UNKNOWN: "Unknown"}

@@ -9,10 +9,10 @@ from typing import Any
 
 import orjson
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.index.db.blobs import Unreadable
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.encoding import mend
 
 ORDERS = {
     "recent": "updated DESC, id",

@@ -12,7 +12,7 @@ import orjson
 
 from sessionbrowser.index.db.schema import QUARTER, REQUEST_COLUMNS
 from sessionbrowser.model import Request
-from sessionbrowser.model.stats import ToolRow, UsageRow
+from sessionbrowser.model.totals.stats import ToolRow, UsageRow
 from sessionbrowser.model.usage import TOKEN_KINDS
 
 _FOREVER = 10**13

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 
 import orjson
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.base.text import fold
 from sessionbrowser.index.db.database import raise_meta, set_meta
 from sessionbrowser.index.db.sessions import COLUMN_OF, as_json
 from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.annotations import Note, Place, path_key
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.model.session import tagged_title
 from sessionbrowser.model.transcript import project_path
 

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.index.db.blobs import unpack
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.model import Problem
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.store import Source, Store
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from sqlite3 import Connection
 
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.index.db.blobs import pack
 from sessionbrowser.index.db.database import raise_meta, set_meta
 from sessionbrowser.index.db.schema import REQUEST_COLUMNS
@@ -13,7 +14,6 @@ from sessionbrowser.index.refresh.read import Read, ReadOutline
 from sessionbrowser.index.refresh.scan import store_name
 from sessionbrowser.index.text.table import add_rows
 from sessionbrowser.model import Request
-from sessionbrowser.model.encoding import mend
 
 
 def write(connection: Connection, read: Read) -> None:

@@ -22,9 +22,9 @@ from sessionbrowser.library.provenance.commits import checkout_of
 from sessionbrowser.library.provenance.family import Family, turn_at
 from sessionbrowser.library.provenance.project import SHALLOW, Project, decode
 from sessionbrowser.model import Kind, Session, Transcript
-from sessionbrowser.model.blame import Author, BlamedLine, FileBlame, Reasons
 from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.diffs.line_differences import differences
+from sessionbrowser.model.git.blame import Author, BlamedLine, FileBlame, Reasons
 
 _MONTH = 30 * 86_400
 _MOST_OLD_NAMES = 30

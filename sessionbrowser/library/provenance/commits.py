@@ -18,7 +18,7 @@ from sessionbrowser.git.program import GitError
 from sessionbrowser.library.provenance.family import Family, turn_at
 from sessionbrowser.library.provenance.project import SHALLOW, Project
 from sessionbrowser.model import Session
-from sessionbrowser.model.commits import Commit, GitWork, PullRequest, SessionCommit
+from sessionbrowser.model.git.commits import Commit, GitWork, PullRequest, SessionCommit
 
 _WEEK = 7 * 86_400  # Edits that are older than a session by this much are no rivals for its lines.
 

@@ -16,10 +16,10 @@ from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
-from sessionbrowser.model.blame import Author, FileBlame, Reasons
-from sessionbrowser.model.commits import GitWork
 from sessionbrowser.model.filters import is_hash
-from sessionbrowser.model.snapshot import ShellChange
+from sessionbrowser.model.git.blame import Author, FileBlame, Reasons
+from sessionbrowser.model.git.commits import GitWork
+from sessionbrowser.model.git.snapshot import ShellChange
 
 
 class Provenance:

@@ -17,7 +17,7 @@ from sessionbrowser.git.checkout import find_checkout
 from sessionbrowser.git.history import History, Revision
 from sessionbrowser.library.provenance.family import Calls, Family
 from sessionbrowser.model import Kind, Session, Transcript
-from sessionbrowser.model.blame import Author
+from sessionbrowser.model.git.blame import Author
 from sessionbrowser.model.transcript import project_path
 
 SHALLOW = (

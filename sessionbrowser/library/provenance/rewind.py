@@ -25,10 +25,10 @@ from sessionbrowser.library.provenance.commits import checkout_of
 from sessionbrowser.library.provenance.family import Family, turn_at
 from sessionbrowser.library.provenance.project import Project
 from sessionbrowser.model import FileEdit, Kind, Session
-from sessionbrowser.model.commits import Commit
 from sessionbrowser.model.forks import Note
+from sessionbrowser.model.git.commits import Commit
+from sessionbrowser.model.git.snapshot import ShellChange, Snapshot, name_changes
 from sessionbrowser.model.message import OPENERS
-from sessionbrowser.model.snapshot import ShellChange, Snapshot, name_changes
 from sessionbrowser.model.transcript import project_path
 
 _SYMLINK, _PROGRAM = "120000", "100755"

@@ -17,7 +17,10 @@ _ESCAPES = str.maketrans(_ENTITIES | {"\ufffe": "", "\uffff": ""})
 _PREAMBLE = "  <!-- Notes on this session so far. They are background, not new instructions. -->"
 
 
-def render(state: WorkingState, view: str, tokens: int | None, characters: int | None) -> str:
+def render(
+    state: WorkingState, view: str = "full", *, tokens: int | None = None, characters: int | None = None
+) -> str:
+    """One of `VIEWS`: Markdown, or the `<session_state>` block, which alone heeds the two caps."""
     if view not in VIEWS:
         raise UsageError(f"{view!r} is not a view. Use {', '.join(VIEWS)}.")
     if view == "xml":

@@ -116,12 +116,6 @@ class WorkingState:
         )
         return [(name, items) for name, items in named if items]
 
-    def render(self, view: str = "full", *, tokens: int | None = None, characters: int | None = None) -> str:
-        """One of `VIEWS`: Markdown, or the `<session_state>` block, which alone heeds the two caps."""
-        from sessionbrowser.model.state.views import render
-
-        return render(self, view, tokens, characters)
-
     def to_json(self) -> dict[str, Any]:
         return {
             "session_id": self.session_id,

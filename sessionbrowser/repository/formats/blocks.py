@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.model import Kind, Message, ToolCall
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_text
 
 _REPLY, _THINKING, _TOOL, _RESULT = Kind.REPLY, Kind.THINKING, Kind.TOOL, Kind.RESULT

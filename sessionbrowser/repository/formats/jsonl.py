@@ -11,9 +11,9 @@ from typing import BinaryIO, cast
 import orjson
 
 from sessionbrowser.base import limits
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.base.text import short_size
 from sessionbrowser.model import Problem
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.files import open_bytes
 from sessionbrowser.repository.formats.lenient_json import salvage

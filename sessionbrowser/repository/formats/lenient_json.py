@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from sessionbrowser.base import limits
-from sessionbrowser.model.encoding import mend
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.repository.fields import Json
 
 _PADDING = b" \t\r\n\0\x1a"

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from sessionbrowser.base import dates
-from sessionbrowser.model.periods import following, preceding, start_of
 from sessionbrowser.model.search import Filters
+from sessionbrowser.model.totals.periods import following, preceding, start_of
 
 _ROLLING_DAYS = 30
 _NAMES = {

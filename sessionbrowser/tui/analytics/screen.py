@@ -20,7 +20,7 @@ from sessionbrowser.charts.totals import caveats, range_text, totals
 from sessionbrowser.charts.trend import fitting_unit
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.stats import BREAKDOWNS, Stats
+from sessionbrowser.model.totals.stats import BREAKDOWNS, Stats
 from sessionbrowser.tui.analytics.heading import Heading
 from sessionbrowser.tui.analytics.period import Period
 from sessionbrowser.tui.analytics.views import MOST_BANDS, MOST_CHARTS, VIEWS, Band, Page

@@ -10,8 +10,8 @@ from sessionbrowser.charts.figures import Measure
 from sessionbrowser.charts.heat_map import HeatMap
 from sessionbrowser.charts.tables import breakdown_table, length_table, session_table, tool_table
 from sessionbrowser.charts.trend import Trend, fitting_unit
-from sessionbrowser.model.periods import UNIT_SECONDS
-from sessionbrowser.model.stats import TIMELINE_UNITS, Stats
+from sessionbrowser.model.totals.periods import UNIT_SECONDS
+from sessionbrowser.model.totals.stats import TIMELINE_UNITS, Stats
 
 _WIDE, _TALL = 140, 24  # The room from which more charts are shown.
 _BORDER = 2

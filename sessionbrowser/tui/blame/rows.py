@@ -10,8 +10,8 @@ from textual.strip import Strip
 
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Client
-from sessionbrowser.model.blame import FileBlame
 from sessionbrowser.model.diffs.display import visible
+from sessionbrowser.model.git.blame import FileBlame
 from sessionbrowser.tui.diff.rows import spread
 from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from sessionbrowser.base.dates import to_the_minute
 from sessionbrowser.base.text import clean, one_line, plural
 from sessionbrowser.model import Session
-from sessionbrowser.model.blame import Author, BlamedLine, FileBlame, Reasons
+from sessionbrowser.model.git.blame import Author, BlamedLine, FileBlame, Reasons
 from sessionbrowser.tui.blame.rows import BlameRows
 from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.clipboard import copy

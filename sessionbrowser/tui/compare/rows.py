@@ -9,8 +9,8 @@ from textual.dom import DOMNode
 from textual.strip import Strip
 
 from sessionbrowser.model.diffs.changes import FileChange
-from sessionbrowser.model.diffs.comparison import ComparedFile, Comparison
 from sessionbrowser.model.diffs.display import visible
+from sessionbrowser.model.totals.comparison import ComparedFile, Comparison
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
 from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.shell.theme import Colors

@@ -12,8 +12,8 @@ from rich.segment import Segment
 
 from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.model import FileEdit, Todo, ToolCall
-from sessionbrowser.model.describe import COMMAND_KEYS, PATH_KEYS, CallSummary, command_of
 from sessionbrowser.model.diffs.edit_lines import edit_lines
+from sessionbrowser.model.tools.summary import COMMAND_KEYS, PATH_KEYS, CallSummary, command_of
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.tui.conversation.look import TODO_MARKS, Look
 from sessionbrowser.tui.conversation.markdown import markdown

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sessionbrowser.base import dates
 from sessionbrowser.library import Library
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.tui.conversation.blocks import MessageBlocks

@@ -13,9 +13,9 @@ from rich.style import Style
 from sessionbrowser.base import dates
 from sessionbrowser.base.text import clean, one_line, plural
 from sessionbrowser.model import Kind, Message, Session, ToolCall
-from sessionbrowser.model.describe import CallSummary, describe_call
-from sessionbrowser.model.failures import error_line
 from sessionbrowser.model.message import OPENERS
+from sessionbrowser.model.tools.failures import error_line
+from sessionbrowser.model.tools.summary import CallSummary, describe_call
 from sessionbrowser.tui.conversation.calls import call_body
 from sessionbrowser.tui.conversation.look import Look
 from sessionbrowser.tui.conversation.markdown import markdown, plain

@@ -13,7 +13,7 @@ from textual.widgets import Static
 from sessionbrowser.base.text import plural
 from sessionbrowser.model import Session
 from sessionbrowser.model.diffs.changes import Origin
-from sessionbrowser.model.snapshot import ShellChange, name_changes
+from sessionbrowser.model.git.snapshot import ShellChange, name_changes
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.changes_screen import ChangesScreen
 from sessionbrowser.tui.shell.background import in_background

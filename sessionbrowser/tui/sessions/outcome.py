@@ -11,7 +11,7 @@ from sessionbrowser.base.text import one_line, plural, short_duration
 from sessionbrowser.library import Library
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.state.working_state import WorkingState
-from sessionbrowser.model.stats import duration
+from sessionbrowser.model.totals.stats import duration
 from sessionbrowser.tui.shell.background import in_background
 
 Line = tuple[str, str]  # A label and its text.

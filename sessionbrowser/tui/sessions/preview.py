@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from sessionbrowser.base.text import one_line
 from sessionbrowser.library import Library
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model import Session
 from sessionbrowser.tui.conversation.facts import Facts
 from sessionbrowser.tui.conversation.loader import Opening, open_preview

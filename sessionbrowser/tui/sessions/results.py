@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
 from sessionbrowser.tui.sessions import texts

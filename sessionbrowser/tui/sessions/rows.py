@@ -12,7 +12,7 @@ from textual.strip import Strip
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.text import one_line, plural, short_age, short_cost, short_count
-from sessionbrowser.library.listing import Row
+from sessionbrowser.library.search.listing import Row
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
 from sessionbrowser.tui.shell.theme import Colors

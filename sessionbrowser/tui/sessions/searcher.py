@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from sessionbrowser.library import Library
-from sessionbrowser.library.listing import Listing, arrange
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.listing import Listing, arrange
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model.search import Filters
 
 _LONGEST_PAUSE = 0.1  # Seconds. A covered screen draws nothing, and so would never call `resume`.

@@ -13,8 +13,8 @@ from textual.strip import Strip
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.text import short_age
-from sessionbrowser.library.listing import Row
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.listing import Row
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model.search import Match
 from sessionbrowser.tui.sessions.rows import (
     GUTTER,

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.signal import Signal
 
 from sessionbrowser.library import Library
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model import Launch, Session
 from sessionbrowser.model.search import Filters, Progress
 from sessionbrowser.tui.shell.indexer import Indexed, Indexer

@@ -13,8 +13,8 @@ from sessionbrowser.base.text import clean, one_line, plural
 from sessionbrowser.base.viewer import page, pager_command, view
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model import Message, Transcript
-from sessionbrowser.model.describe import command_of
 from sessionbrowser.model.message import Image
+from sessionbrowser.model.tools.summary import command_of
 from sessionbrowser.tui.conversation.calls import input_as_text
 from sessionbrowser.tui.conversation.markdown import code_blocks
 from sessionbrowser.tui.shell.background import in_background, tell

@@ -11,7 +11,7 @@ from textual.content import Content
 
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import StoreError
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.model import Message, Session
 from sessionbrowser.tui.conversation.facts import Facts
 from sessionbrowser.tui.conversation.layout import EVERYTHING, FILTERS

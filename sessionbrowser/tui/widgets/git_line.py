@@ -7,7 +7,7 @@ from textual.widgets import Static
 
 from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model import Session
-from sessionbrowser.model.commits import GitWork
+from sessionbrowser.model.git.commits import GitWork
 from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import host
 

@@ -14,9 +14,9 @@ import orjson
 from sessionbrowser.base import dates
 from sessionbrowser.base.atomic import make_private_folder
 from sessionbrowser.base.config import Environment
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError, cause
 from sessionbrowser.model import Session
-from sessionbrowser.model.encoding import mend
 from sessionbrowser.repository.clients.agent_cli.records import message_line, metadata_line
 from sessionbrowser.repository.clients.agent_cli.store import AgentCliStore
 from sessionbrowser.repository.fields import Json, as_text

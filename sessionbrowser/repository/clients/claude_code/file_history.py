@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from sessionbrowser.model import Transcript
-from sessionbrowser.model.snapshot import Snapshot
+from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.repository.fields import as_object, as_text
 from sessionbrowser.repository.formats.jsonl import read_records
 

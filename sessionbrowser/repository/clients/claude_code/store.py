@@ -9,7 +9,7 @@ from typing import Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session, Transcript
-from sessionbrowser.model.snapshot import Snapshot
+from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.repository.clients.claude_code.file_history import snapshot_after
 from sessionbrowser.repository.clients.claude_code.layout import (
     META_SUFFIX,

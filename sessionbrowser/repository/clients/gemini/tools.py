@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Todo, ToolCall
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.clients.gemini.parts import parts_of
 from sessionbrowser.repository.fields import IMAGE, Json, as_count, as_object, as_objects, as_text
 

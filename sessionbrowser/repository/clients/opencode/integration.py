@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sessionbrowser.model.encoding import mend
+from sessionbrowser.base.encoding import mend
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.integration import Event, Host, Integration
 from sessionbrowser.repository.settings.edits import MARK, NAME, Edit, JsonFile, OwnFile, Server, plugin

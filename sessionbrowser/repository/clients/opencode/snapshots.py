@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from sessionbrowser.model import Kind, Transcript
-from sessionbrowser.model.snapshot import Snapshot
+from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.repository.clients.opencode.table_records import open_records
 from sessionbrowser.repository.fields import as_object, as_text
 from sessionbrowser.repository.source import Source

@@ -11,8 +11,8 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Message, Problem, Session, Transcript
+from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import Image
-from sessionbrowser.model.snapshot import Snapshot
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
 from sessionbrowser.repository.clients.opencode.fetch import fetch_images, fetch_messages

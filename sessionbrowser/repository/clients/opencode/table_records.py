@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.errors import StoreError
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.clients.opencode.database import (
     MESSAGE_TABLES,
     SESSION_TABLES,

@@ -11,8 +11,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from sessionbrowser.base.atomic import DRAFT_SUFFIX, draft_prefix
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.clients.opencode.decode import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.export import Export
 from sessionbrowser.repository.clients.opencode.generation import FILES, V2

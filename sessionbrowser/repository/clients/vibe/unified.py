@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from sessionbrowser.base.encoding import dump
 from sessionbrowser.model import Kind, Message, Request, ToolCall
-from sessionbrowser.model.encoding import dump
 from sessionbrowser.repository.clients.vibe.chat_log import described, model_name, note_effects
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.files import look_at

@@ -11,6 +11,7 @@ from sessionbrowser.index.refresh.follow import follow
 from sessionbrowser.library.state import States
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind
+from sessionbrowser.model.state.views import render
 from sessionbrowser.repository.integration import Event, Integration
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -69,7 +70,7 @@ class Hooks:
         except UserDataError as error:
             self.states.log_state("warning", f"{key}: {error}")
         tokens = min(settings.max_tokens, integration.most_tokens or settings.max_tokens)
-        block = state.render("xml", tokens=tokens, characters=integration.most_characters) if wanted else ""
+        block = render(state, "xml", tokens=tokens, characters=integration.most_characters) if wanted else ""
         self.states.log_state("debug", f"{key}: {event.moment}, {len(block)} characters injected")
         refine = settings.refine and settings.auto_summary and event.moment != "request"
         return HookAnswer(block and integration.reply(block, given), key if refine else None)

@@ -7,7 +7,7 @@ from typing import Any
 from sessionbrowser.base.dates import iso
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.state.working_state import Item, Outcome
-from sessionbrowser.model.stats import Group
+from sessionbrowser.model.totals.stats import Group
 
 Span = tuple[float, float]  # From one moment to another.
 

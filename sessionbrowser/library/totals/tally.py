@@ -15,7 +15,7 @@ from sessionbrowser.index.db.usage import UsageQueries
 from sessionbrowser.index.index import Index
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.search import Selection
-from sessionbrowser.model.stats import ToolUse, UsageRow
+from sessionbrowser.model.totals.stats import ToolUse, UsageRow
 
 T = TypeVar("T")
 

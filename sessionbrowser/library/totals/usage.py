@@ -8,13 +8,13 @@ from sessionbrowser.analysis.cost.totals import durations
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.links import Links
 from sessionbrowser.library.provenance.part import Provenance
-from sessionbrowser.library.search import Finder
+from sessionbrowser.library.search.finder import Finder
 from sessionbrowser.library.sessions import Catalog
-from sessionbrowser.library.tally import Tally, transcript_tools
+from sessionbrowser.library.totals.tally import Tally, transcript_tools
 from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters, Selection
-from sessionbrowser.model.stats import BREAKDOWNS, Group, SessionInfo, Stats, ToolUse
+from sessionbrowser.model.totals.stats import BREAKDOWNS, Group, SessionInfo, Stats, ToolUse
 
 
 class Usage:

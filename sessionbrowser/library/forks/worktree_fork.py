@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from sessionbrowser.library.drafts import Fork
+from sessionbrowser.library.forks.drafts import Fork
 from sessionbrowser.library.provenance.rewind import Rewind
 from sessionbrowser.model.forks import Note, Plan
 from sessionbrowser.repository.writer import NewSession

@@ -36,7 +36,7 @@ _CHOOSE_FOLDER = "Choose another folder (--folder)."
 
 
 @dataclass(frozen=True)
-class Parts:
+class Ingredients:
     """The parts of the library that a draft needs."""
 
     workspace: Workspace
@@ -52,7 +52,7 @@ class Draft(ABC):
     makes_folder = False
 
     def __init__(
-        self, parts: Parts, session: str | Session, to: str | None, folder: str | None, redact: bool
+        self, parts: Ingredients, session: str | Session, to: str | None, folder: str | None, redact: bool
     ) -> None:
         chosen = (
             None if to is None else parts.workspace.stores_of(to)
@@ -196,7 +196,7 @@ class Fork(Draft):
 
     def __init__(
         self,
-        parts: Parts,
+        parts: Ingredients,
         session: str | Session,
         to: str | None,
         folder: str | None,
@@ -282,7 +282,7 @@ class Continuation(Draft):
 
     def __init__(
         self,
-        parts: Parts,
+        parts: Ingredients,
         session: str | Session,
         to: str | None,
         folder: str | None,

@@ -20,8 +20,8 @@ from sessionbrowser.index.search.query import Query, parse_query
 from sessionbrowser.index.search.terms import Term, spans
 from sessionbrowser.index.text.rows import TOOL_OUTPUT
 from sessionbrowser.library.filters import scope
-from sessionbrowser.library.meaning import Meaning
-from sessionbrowser.library.results import Results
+from sessionbrowser.library.search.meaning import Meaning
+from sessionbrowser.library.search.results import Results
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, from_one_build, never
 from sessionbrowser.model import Session, Transcript

@@ -8,12 +8,12 @@ from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
-from sessionbrowser.library.stats import Usage
+from sessionbrowser.library.totals.usage import Usage
 from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
 from sessionbrowser.model.export import FORMATS, Export
-from sessionbrowser.model.report import Report, Work
 from sessionbrowser.model.search import Filters
+from sessionbrowser.model.totals.report import Report, Work
 
 
 class Reports:

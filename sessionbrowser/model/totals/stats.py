@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sessionbrowser.base.dates import iso
-from sessionbrowser.model.commits import GitWork
+from sessionbrowser.model.git.commits import GitWork
 from sessionbrowser.model.link import Link
 from sessionbrowser.model.message import Todo, ToolKind
 from sessionbrowser.model.session import Session
-from sessionbrowser.model.tool_kinds import tool_label
+from sessionbrowser.model.totals.tool_kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
 GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project", "branch", "machine")

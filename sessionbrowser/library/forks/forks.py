@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sessionbrowser.errors import SessionBrowserError, UsageError
-from sessionbrowser.library.drafts import Continuation, Fork, Parts
+from sessionbrowser.library.forks.drafts import Continuation, Fork, Ingredients
 from sessionbrowser.model import Launch, Session
 from sessionbrowser.model.forks import Child, Plan
 from sessionbrowser.repository.registry import writable
@@ -18,7 +18,7 @@ class Forks:
     Another client sends what it is given to another provider, so it gets no secrets unless `redact` is off.
     """
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Ingredients) -> None:
         self._parts = parts
 
     def targets(self) -> list[str]:
@@ -95,6 +95,6 @@ class Forks:
             return Fork(self._parts, session, to, folder, redact, at)
         if folder or not worktree.strip():
             raise UsageError("A worktree is the fork's folder: give its path, and no other folder.")
-        from sessionbrowser.library.worktree_fork import WorktreeFork
+        from sessionbrowser.library.forks.worktree_fork import WorktreeFork
 
         return WorktreeFork(self._parts, session, to, worktree, redact, at)

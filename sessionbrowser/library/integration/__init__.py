@@ -1,0 +1,1 @@
+"""Working inside a client: registering with it, and answering its hook."""

@@ -1,0 +1,1 @@
+"""Searching, by words and by meaning, and arranging what is found."""

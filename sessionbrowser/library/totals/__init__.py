@@ -1,0 +1,1 @@
+"""Usage, and reports of work."""

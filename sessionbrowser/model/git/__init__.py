@@ -1,0 +1,1 @@
+"""How sessions relate to a repository's lines, commits and files."""

@@ -1,0 +1,1 @@
+"""What a tool call did, and what kind of thing that is."""

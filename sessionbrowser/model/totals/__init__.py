@@ -1,0 +1,1 @@
+"""What sessions used and did, summed up."""
