@@ -272,7 +272,8 @@ class OpenCodeScribe(Scribe):
                     ),
                 )
                 database.execute(
-                    "INSERT INTO event_sequence VALUES (?, 0, NULL) ON CONFLICT DO UPDATE SET seq = seq + 1",
+                    """INSERT INTO event_sequence VALUES (?, 0, NULL)
+                    ON CONFLICT (aggregate_id) DO UPDATE SET seq = seq + 1""",
                     (self.id,),
                 )
                 yield database
