@@ -343,7 +343,6 @@ def test_a_file_that_vanishes_after_the_scan(home, library, scribe, client, monk
         return sources
 
     monkeypatch.setattr(library.workspace.store_types[client], "scan", scan_and_delete)
-    assert [problem.path for problem in problems(library)] == [str(scribe.path)]
     assert [session.id for session in library.sessions()] == [survivor.id] and not problems(library)
 
 

@@ -14,7 +14,7 @@ import orjson
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
-from sessionbrowser.repository.clients.opencode.ids import Ids
+from sessionbrowser.repository.clients.opencode.export import Ids
 from sessionbrowser.repository.fields import Json
 
 SCHEMA = """

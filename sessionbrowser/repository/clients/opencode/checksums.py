@@ -41,7 +41,7 @@ def add_checksums(sources: dict[str, Source], path: str, stamp: str, cache_dir: 
     Reading all of a large database at each of a running client's writes would never end. So while the
     client's own marks account for a change to one, only the sessions that they name are read.
     """
-    file = cache_dir / f"opencode-{crc32(os.fsencode(path)):08x}.json"
+    file = cache_dir / "checksums" / f"{crc32(os.fsencode(path)):08x}.json"
     old_stamp, known = _remembered(file)
     marked = [id for id, source in sources.items() if id not in known or known[id][0] != source.stamp]
     if marked or stamp != old_stamp:
@@ -51,7 +51,7 @@ def add_checksums(sources: dict[str, Source], path: str, stamp: str, cache_dir: 
             sums = _sums(connection, only)
         known |= {id: (sources[id].stamp, sums[id]) for id in only or sources}
         with suppress(OSError):  # Without the file we are only slower.
-            make_private_folder(cache_dir)
+            make_private_folder(file.parent)
             write_atomically(file, orjson.dumps([stamp, {id: known[id] for id in sources}]))
     for id, source in sources.items():
         source.stamp += f":{known[id][1]}"

@@ -4,21 +4,37 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from random import SystemRandom
+from random import Random, SystemRandom
+from string import ascii_letters, digits
 from typing import Any
 
 from sessionbrowser.repository.clients.opencode.decode import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.generation import V2
-from sessionbrowser.repository.clients.opencode.ids import Ids
 from sessionbrowser.repository.clients.opencode.reader import FORKED_FROM
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.writer import NewSession, Said
 
+_MASK = (1 << 48) - 1
 _DEFAULT_AGENT = "build"
 _CARRIED_OVER = (OUR_PROVIDER, "imported")
 _NO_USAGE = {"cost": 0, "tokens": {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}}
 _POINTERS = ("parentID", "tail_start_id", "keepID")  # Fields that name another message.
+
+
+class Ids:
+    """A prefix, 12 hex digits of time, and 14 random characters.
+
+    Each id sorts after the one before, except a session's: the newest of those comes first.
+    """
+
+    def __init__(self, random: Random) -> None:
+        self._random, self._last = random, 0
+
+    def new(self, prefix: str, milliseconds: int) -> str:
+        self._last = max(self._last, milliseconds << 12) + 1
+        stamp = ~self._last if prefix == "ses" else self._last
+        return f"{prefix}_{stamp & _MASK:012x}" + "".join(self._random.choices(digits + ascii_letters, k=14))
 
 
 class Export:

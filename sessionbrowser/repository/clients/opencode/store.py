@@ -16,10 +16,10 @@ from sessionbrowser.model.message import Image
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
 from sessionbrowser.repository.clients.opencode.fetch import fetch_images, fetch_messages
+from sessionbrowser.repository.clients.opencode.file_records import scan_storage
 from sessionbrowser.repository.clients.opencode.generation import FILES
 from sessionbrowser.repository.clients.opencode.program import program_for
 from sessionbrowser.repository.clients.opencode.snapshots import snapshot_after
-from sessionbrowser.repository.clients.opencode.storage import scan_storage
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.formats.sqlite import DatabaseError, database_files, log_problems
 from sessionbrowser.repository.integration import Integration
