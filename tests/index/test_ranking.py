@@ -100,6 +100,14 @@ def test_words_that_stand_together_rank_first(home):
     assert found(home, "exhausted pool") == [close.id, far.id, apart.id]
 
 
+def test_the_padding_of_a_memory_is_not_looked_for_and_a_sentence_needs_no_spaces(home):
+    locked, chinese = said(home, "The database locked up."), said(home, "数据库连接超时了")
+    said(home, "Take your time with this one.", "请修改页面")
+    (hit,) = home.library().search("that one, the time the database was locking")
+    assert (hit.session.id, hit.missing) == (locked.id, [])
+    assert found(home, "为什么数据库会超时") == [chinese.id]
+
+
 def test_a_month_favours_the_sessions_of_that_month(home):
     march, _ = said(home, "A quokka."), said(home, "A quokka.", start=START + 60 * 86_400)
     said(home, "A wombat.")

@@ -3,7 +3,7 @@
 from sessionbrowser.index.text import excerpts, table
 from sessionbrowser.model import Request
 
-VERSION = 21
+VERSION = 22
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)

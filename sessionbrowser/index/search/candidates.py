@@ -67,7 +67,11 @@ class Found:
 def find_candidates(database: Database, query: Query, where: sessions.Where, cancelled: Cancelled) -> Found:
     scope = {row[0]: Facts(*row) for row in sessions.values(database, ", ".join(Facts._fields), where)}
     source = _Source(database, query, scope, cancelled)
-    looked_up = [source.look_up(term) for term in query.terms]
+    looked_up = []
+    for typed in query.terms:
+        term, holders = source.look_up(typed)
+        pairs = [] if holders else term.character_pairs()
+        looked_up += map(source.look_up, pairs) if pairs else [(term, holders)]
     found = Found(scope, [term for term, _ in looked_up], [held for _, held in looked_up], set(scope))
     for term, holders in looked_up:
         if term.strict:

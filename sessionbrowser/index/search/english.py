@@ -1,16 +1,22 @@
 """What search knows of English: the words that say nothing, and the forms of a word."""
 
+import re
 from collections.abc import Iterable
 
 from Stemmer import Stemmer
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are aren't as at be because been before being both but by
-    can can't could couldn't did didn't do does doesn't doing don't during each for from had has have having
-    he her here hers him his how i i'd i'm i've if in into is isn't it its just kind me my no not of on once
-    or our out over remember she should so some something stuff such than that the their them then there these
-    they thing things this those through to too until up us very was wasn't we we're we've were what when
-    where which while who whom whose why will with won't would you your""".split()
+    can can't could couldn't did didn't do does doesn't doing don't during each for from had has have
+    having he her here hers him his how i i'd i'm i've if in into is isn't it its just kind me my no not
+    of on once one or our out over remember she should so some something stuff such than that the their
+    them then there these they thing things this those through to too until up us very was wasn't we we're
+    we've were what when where which while who whom whose why will with won't would you your""".split()
+)
+
+# How a memory begins: "the time we", "that session where". Elsewhere these words count.
+RECOLLECTION = re.compile(
+    r"\b(?:the|that) (time|session|conversation|chat) (?:the|we|i|it|my|our|when|where|about|with)\b"
 )
 
 MONTHS = "january february march april may june july august september october november december".split()
@@ -40,6 +46,15 @@ def stems(words: Iterable[str]) -> list[str]:
 
 
 _IRREGULAR_STEMS = {stem: own for own in map(stems, _IRREGULAR) for stem in own}
+
+
+def is_inflection(one: str, other: str) -> bool:
+    """Whether two related words differ only in number or tense, unlike `custom` and `customer`."""
+    return _bare(one) == _bare(other) or stems([one]) != stems([other])
+
+
+def _bare(word: str) -> str:
+    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?:[iy]?(?:ings?|e[sd]?|s)|y)$", "", word))
 
 
 def related_stems(word: str) -> list[str]:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import UsageError
-from sessionbrowser.index.search.english import STOP_WORDS
+from sessionbrowser.index.search.english import RECOLLECTION, STOP_WORDS
 from sessionbrowser.index.search.terms import Term
 from sessionbrowser.index.text import rows
 from sessionbrowser.model.filters import FILTER_NAMES, STATES, Condition, is_filter
@@ -119,7 +119,10 @@ def _bare(text: str, exact: bool) -> str:
 
 def _terms(words: Sequence[tuple[str, bool]], exact: bool, case_sensitive: bool) -> list[Term]:
     def is_telling(text: str) -> bool:
-        return text.lower().replace("’", "'") not in STOP_WORDS and any(map(str.isalnum, text))
+        word = text.lower().replace("’", "'")
+        return word not in STOP_WORDS and word not in padding and any(map(str.isalnum, text))
+
+    padding = RECOLLECTION.findall(" ".join(text for text, _ in words).lower())
 
     telling = [(text, quoted) for text, quoted in words if exact or quoted or is_telling(text)] or words
     terms: dict[str, Term] = {}

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from sessionbrowser.index.search.candidates import Candidate, Facts
 from sessionbrowser.index.search.scores import Scorer
-from sessionbrowser.index.search.terms import CORRECTED, OTHER_FORM
+from sessionbrowser.index.search.terms import CORRECTED, DERIVED
 from sessionbrowser.index.text import rows
 
-_OWN_TEXT = 1.05  # Inherited text scores the same in both, so a fork that does this much better said it.
+_OWN_TEXT = 1.2  # Inherited text scores the same in both, so a fork that does this much better said it.
 _NEAR_MISSES = 10  # A session that lacks a word that others have is shown only among the first so many,
 _LEAST_SHARE = 0.4  # and only with this much of the best one's words or score.
 
@@ -93,7 +93,7 @@ def _is_more_than_chance(candidate: Candidate) -> bool:
     """Whether part of a query is enough: a whole word that someone said, or half the words anywhere."""
     whole = corrected = 0
     for held in candidate.rows:
-        places = {rows.place_of(row) for row, likeness in held.items() if likeness >= OTHER_FORM}
+        places = {rows.place_of(row) for row, likeness in held.items() if CORRECTED != likeness >= DERIVED}
         if any(place <= rows.THINKING for place in places):
             return True
         whole += bool(places - {rows.TIME})

@@ -64,7 +64,9 @@ class Scorer:
         self._whole_query = sum(self._message_rarity)
         self._rough = {candidate: self._rough_score(candidate) for candidate in candidates}
         best = heapq.nlargest(_CONTENDERS, candidates, key=lambda c: (sum(self._rough[c]), c.facts.key))
-        self._contenders = {candidate.facts.number for candidate in best if self._words > 1}
+        self._contenders = {
+            candidate.facts.number for candidate in best if max(self._words, len(found.terms)) > 1
+        }
         self._contenders |= {row >> rows.SESSION_SHIFT for row in found.in_a_row}
         self._meaning_weight = self._weigh_meaning(best) if nearest else 0
 

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from sessionbrowser.index.search.english import COMPOUND_HEADS, STOP_WORDS, related_stems, stems
+from sessionbrowser.index.search.english import (
+    COMPOUND_HEADS,
+    STOP_WORDS,
+    is_inflection,
+    related_stems,
+    stems,
+)
 from sessionbrowser.index.search.lookup import Vocabulary
-from sessionbrowser.index.search.terms import CORRECTED, DOUBTFUL, OTHER_FORM, PART, Term
+from sessionbrowser.index.search.terms import CORRECTED, DERIVED, DOUBTFUL, OTHER_FORM, PART, Term
 from sessionbrowser.index.text.rows import UNSPACED
 
 LONG_WORD = 7  # Letters. A word this long is seldom inside another, or one slip from another, by chance.
@@ -26,7 +32,10 @@ def with_variants(term: Term, vocabulary: Vocabulary, *, compounds: bool) -> Ter
         inside = _compounds(word, vocabulary) if term.has_humps and term.takes_prefix else []
         return replace(term, variants=dict.fromkeys(inside, PART))
     variants = dict.fromkeys(_compounds(word, vocabulary) if compounds else [], PART)
-    variants |= dict.fromkeys([word, *_forms(word, vocabulary), *_splits(word, vocabulary)], OTHER_FORM)
+    variants |= {
+        form: OTHER_FORM if is_inflection(word, form) else DERIVED for form in _forms(word, vocabulary)
+    }
+    variants |= dict.fromkeys([word, *_splits(word, vocabulary)], OTHER_FORM)
     variants.pop(" ".join(term.tokens), None)
     return replace(term, variants=variants)
 

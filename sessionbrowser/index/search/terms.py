@@ -13,10 +13,12 @@ from sessionbrowser.index.text.rows import UNSPACED, searchable
 AS_TYPED = 1.0
 OTHER_FORM = 0.8  # `retries` for `retrying`, `token_cache` for `tokencache`.
 CORRECTED = 0.7
+DERIVED = 0.55  # `deployment` for `deploy`, but also `contains` for `container`.
 PART = 0.4  # Of a longer word: `webh` or `hook` in `webhook`.
 DOUBTFUL = 0.05  # Corrected, though the history has the word as typed. That always comes first.
 
 TOKEN = re.compile(r"[^\W_]+")
+_SENTENCE = 5  # Characters.
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _JOINED_WORDS = re.compile(r"[^\W_]{2,}(?:[-_][^\W_]{2,})+")
 _VERSION_NUMBER = re.compile(r"(?<=\b[vV])\d+\.\d")
@@ -52,6 +54,15 @@ class Term:
     @property
     def has_humps(self) -> bool:
         return bool(_HUMP.search(self.text))
+
+    def character_pairs(self) -> list["Term"]:
+        """A sentence in Chinese or Japanese has no spaces, so its pairs of characters stand for words."""
+        runs = UNSPACED.findall(self.text)
+        if self.strict or sum(map(len, runs)) < _SENTENCE:
+            return []
+        pairs = [one + other for run in runs for one, other in pairwise(run)]
+        words = dict.fromkeys([*pairs, *TOKEN.findall(UNSPACED.sub(" ", self.text))])
+        return [Term(word, self.case_sensitive) for word in words]
 
     def expression(self, *, prefix: bool = False) -> str:
         """As an FTS5 query."""
@@ -117,17 +128,14 @@ def quoted(text: str) -> str:
 
 
 def any_of(spellings: Iterable[str], *, prefix: bool = False) -> str:
-    """An FTS5 query. Several words must stand together in the text, not among its camelCase parts."""
-    return " OR ".join(
-        ("" if text.isascii() and text.isalnum() else "body: ") + quoted(text) + "*" * prefix
-        for text in spellings
-    )
+    """As an FTS5 query."""
+    return " OR ".join(quoted(text) + "*" * prefix for text in spellings)
 
 
 def near_each_other(terms: Iterable[Term]) -> list[str]:
     """For each term and the next, an FTS5 query for where they stand within a few words."""
     roots = [quoted(_root(term)) + "*" * term.takes_prefix for term in terms]
-    return [f"body: NEAR({one} {other}, 3)" for one, other in pairwise(roots)]
+    return [f"NEAR({one} {other}, 3)" for one, other in pairwise(roots)]
 
 
 def spans(terms: Iterable[Term], text: str) -> list[tuple[int, int]]:

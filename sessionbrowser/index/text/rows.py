@@ -29,7 +29,7 @@ PLACE_OF_KIND: dict[int, int] = {
     Kind.THINKING: THINKING,
 }
 
-Row = tuple[int, str, str]  # Number, text, and the later parts of its camelCase words.
+Row = tuple[int, str]  # Number and text.
 
 SESSION_SHIFT, _PIECE_SHIFT = 25, 4
 SORT_MASK = (1 << _PIECE_SHIFT) - 1
@@ -49,6 +49,7 @@ UNSPACED = re.compile(
 )
 # A capital after a letter or digit, with two small letters; or after a small letter, with one or as `URL`.
 _LATER_PART = re.compile(r"[A-Z](?<=[A-Za-z0-9].)(?:[a-z]{2,}|(?<=[a-z].)(?:[a-z]|[A-Z]+(?![a-z])))")
+_BREAK = " \ue000 "  # A word that nobody types, so that those parts form no phrase.
 _INLINE_DATA = re.compile(r";base64,[A-Za-z0-9+/=]{64,}")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # It would glue its `31m` to the word after it.
 
@@ -91,11 +92,8 @@ def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[Row]:
         if "\x1b" in text:
             text = _COLOUR_CODE.sub("", text)
         # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
-        yield (
-            row_number(0, piece, place, len(text)),
-            searchable(text),
-            " ".join(set(_LATER_PART.findall(text))),
-        )
+        body = _BREAK.join([searchable(text), *set(_LATER_PART.findall(text))])
+        yield row_number(0, piece, place, len(text)), body
 
 
 def conversation_rows(outline: Outline) -> list[Row]:

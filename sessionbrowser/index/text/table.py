@@ -8,9 +8,9 @@ from contextlib import suppress
 from sessionbrowser.index.text import rows
 
 TABLES = """
--- Contentless: it knows which rows hold a word, and the store supplies the text.
+-- Contentless: it knows which rows hold a word, and the store supplies the text. `fold` took the accents.
 CREATE VIRTUAL TABLE text USING fts5(
-    body, parts, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 2'
+    body, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 0'
 );
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
 -- The words of `vocabulary` that have no digits. That counts each word's rows, so it is slow to go through.
@@ -26,10 +26,10 @@ _USUAL = _BULK | {"automerge": 4, "crisismerge": 16}
 
 def add_rows(connection: sqlite3.Connection, session: int, made: Sequence[rows.Row]) -> None:
     """`made` are as for session number 0."""
-    sql = f"INSERT INTO text (rowid, body, parts) VALUES (({session << rows.SESSION_SHIFT} | ?) >> 1, ?, ?)"
+    sql = f"INSERT INTO text (rowid, body) VALUES (({session << rows.SESSION_SHIFT} | ?) >> 1, ?)"
     connection.executemany(sql, made)
     if not is_in_bulk(connection):
-        words = {word for _, body, parts in made for word in _WORD.findall(f"{body} {parts}".lower())}
+        words = {word for _, body in made for word in _WORD.findall(body.lower())}
         connection.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(words))
 
 
