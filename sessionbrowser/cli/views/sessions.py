@@ -22,7 +22,7 @@ _FOUND = Style(color="yellow", bold=True)
 _CLIENT_COLOURS = ("yellow", "green", "cyan", "blue", "magenta", "red")
 _HEADINGS = ("ID", "Client", "Title", "Project", "Branch", "Age", "Msgs", "Tokens", "Cost", "With subs")
 _CLIENT, _TITLE, _FOLDER, _BRANCH, _FIRST_NUMBER, _WITH_SUBAGENTS = 1, 2, 3, 4, 5, 9
-_DROPPED_FIRST = (6, _BRANCH, 7, _WITH_SUBAGENTS, 8, _FOLDER)  # When the terminal is narrow.
+_DROPPED_FIRST = (6, _BRANCH, 7, 8, _WITH_SUBAGENTS, _FOLDER)  # When the terminal is narrow.
 _LEAST_TITLE, _MOST_FOLDER, _GAP = 28, 20, "  "
 
 
