@@ -13,6 +13,7 @@ KEYS = (
     *("theme", "homes", "exclude_projects", "keys", "prices", "clients.*.roots", "clients.*.command"),
     *("machines.*.home", "machines.*.roots", "machines.*.paths"),
     *("keep.automatic", "keep.size_limit_mb", "keep.clients"),
+    *("board.bell", "board.desktop"),
     *("state.max_episodes", "state.max_tokens", "state.injection", "state.storage_folder", "state.log_level"),
     *("state.refine", "state.auto_summary", "state.provider", "state.base_url", "state.api_key_variable"),
     *("state.model", "state.temperature", "state.timeout", "state.context_tokens"),

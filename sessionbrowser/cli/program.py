@@ -15,6 +15,7 @@ from sessionbrowser.version import VERSION
 GROUPS = {
     "Find and read": {
         "list": "sessions:list_sessions",
+        "status": "status:status",
         "search": "sessions:search",
         "show": "sessions:show",
         "open": "sessions:open_file",

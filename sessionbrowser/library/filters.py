@@ -15,7 +15,7 @@ from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.sessions import EVERYTHING, Where, all_of, among, any_of, where
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model.annotations import path_key
-from sessionbrowser.model.filters import AMOUNTS, Condition, bounds
+from sessionbrowser.model.filters import AMOUNTS, LIVE_STATES, Condition, bounds
 from sessionbrowser.model.search import Filters
 
 _FLAGS = ("client", "agent", "model", "project", "tag", "file", "commit")
@@ -72,9 +72,16 @@ def _where(workspace: Workspace, condition: Condition, is_flag: bool = False) ->
         "file": lambda: _changed(workspace, value),
         "commit": lambda: conditions.one_of(workspace.keys_of_commit(value)),
         "date": lambda: conditions.active_between(*dates.date_range(value)),
-        "is": lambda: conditions.in_state(value.lower()),
+        "is": lambda: _in_state(workspace, value.lower()),
     }
     return makers[name]()
+
+
+def _in_state(workspace: Workspace, name: str) -> Where:
+    if name not in LIVE_STATES:
+        return conditions.in_state(name)
+    found = [each for each in workspace.running().sessions if name == "running" or each.state.needs_you]
+    return conditions.one_of(each.session.key for each in found)
 
 
 def _clients(workspace: Workspace, typed: str) -> set[str]:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.secrets import Exposure
     from sessionbrowser.model.setup import SetupPlan
     from sessionbrowser.model.state.working_state import WorkingState
+    from sessionbrowser.model.status import Status
     from sessionbrowser.model.totals.comparison import Comparison
     from sessionbrowser.model.totals.report import Report
     from sessionbrowser.model.totals.stats import Group, SessionInfo, Stats
@@ -85,6 +86,10 @@ class Library(Parts):
     def session(self, id: str | Session) -> Session:
         """The session with this id, unique prefix of an id, or `client:id`. `last` is the latest."""
         return self.catalog.session(id)
+
+    def status(self) -> Status:
+        """The running sessions, those that need you first, and the usage limits that were recorded."""
+        return self.board.status()
 
     def parent(self, session: str | Session) -> Session | None:
         """The session that this one is a subagent, fork or continuation of, if it is still there."""

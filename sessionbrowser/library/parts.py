@@ -13,6 +13,7 @@ from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 
 if TYPE_CHECKING:
+    from sessionbrowser.library.board import Board
     from sessionbrowser.library.copies import Copies
     from sessionbrowser.library.diffs import Diffs
     from sessionbrowser.library.exports import Exports
@@ -45,6 +46,13 @@ class Parts:
         self.clients = self.workspace.clients
         self.catalog = Catalog(self.workspace)
         self.workspace.keys_of_commit = lambda hash: self.provenance.keys_of_commit(hash)
+        self.workspace.running = lambda: self.board.current()
+
+    @cached_property
+    def board(self) -> Board:
+        from sessionbrowser.library.board import Board
+
+        return Board(self.workspace)
 
     @cached_property
     def meaning(self) -> Meaning:

@@ -60,8 +60,9 @@ class Launcher:
         if launch.first:
             message = f"The session is archived, and {store.label} resumes it only once it is unarchived."
             obstacles.append(Obstacle("archived", message))
-        if session.key in self.workspace.running():
-            obstacles.append(Obstacle("running", f"The session is open in {store.label} somewhere else."))
+        if running := self.workspace.running().of(session):
+            place = f"in the tmux pane {running.pane.name}" if running.pane else "somewhere else"
+            obstacles.append(Obstacle("running", f"The session is open in {store.label} {place}."))
         return obstacles
 
     def why_fork(self, session: Session, folder: str | None = None) -> str | None:

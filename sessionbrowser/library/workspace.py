@@ -21,6 +21,7 @@ from sessionbrowser.library.annotations import UserAnnotations
 from sessionbrowser.library.kept_stores import KeptStores
 from sessionbrowser.model import Client
 from sessionbrowser.model.search import Progress
+from sessionbrowser.model.status import Status
 from sessionbrowser.repository.registry import find_stores, store_types
 from sessionbrowser.repository.store import Store
 from sessionbrowser.userdata.database import UserDatabase
@@ -34,6 +35,7 @@ class Workspace:
         self.sent: Store | None = None  # A file that somebody sent, which is listed in place of the stores.
         self.on_progress: Callable[[Progress], None] = lambda _: None  # Told of long automatic indexing.
         self.keys_of_commit: Callable[[str], list[str]] = lambda _: []  # For filters. The library sets it.
+        self.running: Callable[[], Status] = Status  # The same, and for resuming.
         self.plugin_problems: list[str] = []
         self.store_types = store_types(self.plugin_problems)
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}
@@ -51,7 +53,8 @@ class Workspace:
         self.settings, self.stores, self.prices, self._settings_stamp = settings, stores, prices, stamp
         self.kept = KeptStores(environment, self.store_types, stores)
         self.machines = read_machines(settings, environment)
-        self.annotations = UserAnnotations(self.user_database, environment.home, self._machines_by_root())
+        self.foreign_roots = self._machines_by_root()
+        self.annotations = UserAnnotations(self.user_database, environment.home, self.foreign_roots)
         listed = [self.sent] if self.sent else stores
         self.index = Index(
             environment.cache_dir, Inputs(listed, self.kept.stores, excluded, prices, self.annotations)
@@ -141,13 +144,6 @@ class Workspace:
         with self.user_database.writing() as connection:
             yield connection
         self.index.annotate()
-
-    def running(self) -> set[str]:
-        """The keys of the sessions that a client has open now."""
-        keys = set()
-        for store in self.stores:
-            keys |= {f"{store.client}:{id}" for id in store.running()}
-        return keys
 
 
 class _HasWorkspace(Protocol):

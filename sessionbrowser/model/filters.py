@@ -24,6 +24,7 @@ FILTER_NAMES = (
     *AMOUNTS,
 )
 STATES = ("pinned", "kept", "archived", "hidden", "throwaway", "subagent", "fork", "continuation")
+LIVE_STATES = ("running", "waiting")  # The board knows these, not the index.
 
 _AMOUNT = re.compile(r"\$?([0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+)([kmb]?)", re.IGNORECASE | re.ASCII)
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}
@@ -49,7 +50,7 @@ def is_filter(name: str, value: str) -> bool:
     elif name == "commit":
         return is_hash(value)
     elif name == "is":
-        return value.lower() in STATES
+        return value.lower() in (*STATES, *LIVE_STATES)
     return name in FILTER_NAMES and not (name == "file" and value.startswith("//"))  # A URL.
 
 

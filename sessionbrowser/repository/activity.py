@@ -1,45 +1,56 @@
-"""Telling that a session is at work, for clients that leave no lock or process id behind."""
+"""What a store can tell of a client that is running. `live/` checks it against the processes."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from sessionbrowser.base import dates
-from sessionbrowser.errors import StoreError
+from sessionbrowser.model.status import State
 from sessionbrowser.repository.fields import Json, as_time
 from sessionbrowser.repository.files import open_bytes
 from sessionbrowser.repository.formats.lenient_json import salvage
-from sessionbrowser.repository.store import Source
 
-RECENT_SECONDS = 120
+CLOCK_SLACK = 2.0  # Seconds. Some systems give a process's start only to the second.
 _END_BYTES = 1 << 18
 
 
-def in_mid_turn(
-    sources: Iterable[Source], id_field: str, unfinished: Callable[[Json], bool | None]
-) -> set[str]:
-    """The ids of the sessions whose last message is moments old and leaves its turn open.
+class Sign(NamedTuple):
+    """A client's own note that it has a session open. A crash leaves it behind.
 
-    `unfinished` answers None for a record that is no message. The id is a field of the first line.
+    It counts while the process `pid` lives, or while some process holds `lock` open. With neither, always.
     """
-    since, found = dates.now() - RECENT_SECONDS, set()
-    for source in sources:
-        if source.modified < since:
-            continue
-        try:
-            if is_mid_turn(source.path, unfinished):
-                found.add(first_record(source.path).get(id_field) or None)
-        except (OSError, StoreError, TypeError):
-            continue
-    return {id for id in found if type(id) is str}
+
+    id: str
+    pid: int | None = None
+    written: float | None = None
+    started: float | None = None  # The process's own start, if the note has it exactly.
+    lock: str | None = None
+    state: State | None = None
+    since: float | None = None
+
+    def fits(self, started: float) -> bool:
+        """Whether a process that began then wrote it, and is not a later one with the same id."""
+        if self.started is not None:
+            return abs(started - self.started) < 0.005
+        return self.written is None or started <= self.written + CLOCK_SLACK
 
 
-def is_mid_turn(path: str, unfinished: Callable[[Json], bool | None]) -> bool:
-    """The same of one file. Raises OSError or StoreError."""
-    last = next((record for record in _backwards(path) if unfinished(record) is not None), {})
-    age = dates.now() - (as_time(last.get("timestamp")) or 0)
-    return age <= RECENT_SECONDS and bool(unfinished(last))
+class Activity(NamedTuple):
+    """What a session's last records say beyond its messages."""
+
+    in_turn: bool | None = None
+    time: float | None = None  # Of the record that says so.
+    window: int | None = None  # How many tokens the model can be given.
+    may_ask: bool = True  # Whether a call that has no result may be waiting for approval.
+
+
+def activity_in(path: str, leaves_turn_open: Callable[[Json], bool | None]) -> Activity:
+    """Of a file of JSON lines. `leaves_turn_open` answers None for a record that says neither."""
+    for record in last_records(path):
+        if (in_turn := leaves_turn_open(record)) is not None:
+            return Activity(in_turn, as_time(record.get("timestamp")))
+    return Activity()
 
 
 def first_record(path: str) -> Json:
@@ -49,8 +60,10 @@ def first_record(path: str) -> Json:
     return next((record for line in lines for _, _, record in salvage(line)[0]), {})
 
 
-def _backwards(path: str) -> Iterator[Json]:
+def last_records(path: str, holding: bytes = b"") -> Iterator[Json]:
+    """Those near the end whose line holds these bytes, the last first. Raises OSError or StoreError."""
     with open_bytes(path) as file:
         start = file.seek(max(0, file.seek(0, os.SEEK_END) - _END_BYTES))
         lines = file.read(_END_BYTES).split(b"\n")[bool(start) :]
-    return (record for line in reversed(lines) for _, _, record in reversed(salvage(line)[0]))
+    wanted = (line for line in reversed(lines) if holding in line)
+    return (record for line in wanted for _, _, record in reversed(salvage(line)[0]))

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, NamedTuple, Protocol
 from sessionbrowser.base.config import Environment
 from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.model import Problem
+from sessionbrowser.model.status import State
 from sessionbrowser.repository.fields import Json, as_text
 from sessionbrowser.repository.files import look_at
 from sessionbrowser.repository.settings.edits import Edit
@@ -46,6 +47,7 @@ class Integration(ABC):
     moments: ClassVar[dict[str, Moment]]  # By the client's name for the event.
     most_characters: ClassVar[int | None] = None  # The client's own caps on what a hook adds.
     most_tokens: ClassVar[int | None] = None
+    tells_the_board: ClassVar[bool] = True  # False if the client notes its state by itself.
     advice: ClassVar[str] = ""  # What the person has to do after `setup`.
 
     # A setting in the root's `settings.json`, and the value with which the client runs no hook.
@@ -73,6 +75,10 @@ class Integration(ABC):
         if moment is None or (moment == "start" and given.get("source") in ("startup", "clear")):
             return None
         return Event(moment, as_text(given.get("session_id")), as_text(given.get("transcript_path")))
+
+    def state(self, given: Json) -> State | None:
+        """What an event tells the board. Our plug-ins name the state; other clients have an event for it."""
+        return next((state for state in State if state == given.get("state")), None)
 
     def sources(self, event: Event) -> list[Source]:
         """Where in this store the event's session may be."""

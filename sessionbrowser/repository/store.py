@@ -17,6 +17,8 @@ from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session, ToolKind, Transcript
 from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import Image
+from sessionbrowser.model.status import Limit, State
+from sessionbrowser.repository.activity import Activity, Sign
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.images import images_in
@@ -55,6 +57,13 @@ class Store(ABC):
     expires: ClassVar[bool] = False  # Whether the client deletes old sessions, so that we keep them.
     copyable: ClassVar[bool] = False  # Whether a session can be kept on request: its files never move.
     resumes_anywhere: ClassVar[bool] = False  # Not only in the folder in which a session began.
+    editors: ClassVar[tuple[str, ...]] = ()  # The programs that it can run inside: `code`.
+    titles: ClassVar[
+        Mapping[str, State]
+    ] = {}  # Patterns for the start of the title that it gives a terminal.
+    approval_screen: ClassVar[str] = ""  # A pattern for what a terminal shows while it asks for approval.
+    signals_answers: ClassVar[bool] = False  # Its hook hears when a question is answered, not only of it.
+    sums_requests: ClassVar[bool] = False  # It records totals, so the size of its context is unknown.
     version: ClassVar[int] = 1  # Raise it when reading changes, and its sources are read again.
 
     def __init__(self, root: Path, environment: Environment) -> None:
@@ -147,9 +156,23 @@ class Store(ABC):
         """Whether a change to this file or folder, below a watched one, calls for a scan."""
         return True
 
+    # Running. With none of these, a session is told from the process of `program` and its last messages.
+
+    def status(self) -> Iterable[Sign]:
+        """The client's own notes or locks on open sessions. The board checks that their processes live."""
+        return map(Sign, self.running())
+
     def running(self) -> set[str]:
-        """The ids of the sessions that a client has open now, as far as the store can tell."""
+        """A simpler `status`: the ids of the sessions that are certainly open now."""
         return set()
+
+    def activity(self, source: Source) -> Activity:
+        """Whether a turn is under way, if the client records that. May raise OSError or StoreError."""
+        return Activity()
+
+    def limits(self, latest_paths: Iterable[str]) -> list[Limit]:
+        """The usage limits that the client recorded last. The paths are those of its latest sessions."""
+        return []
 
     # Resuming
 

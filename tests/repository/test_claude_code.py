@@ -1,9 +1,6 @@
 """What Claude Code's records mean."""
 
-import json
 import os
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -256,20 +253,6 @@ def test_only_sessions_are_scanned_or_watched(home):
     assert store.concerns(str(scribe.path))
     assert store.concerns(str(folder))
     assert not store.concerns(str(folder / others[1]))
-
-
-def test_running_believes_only_a_live_process(home):
-    ended = subprocess.Popen([sys.executable, "-c", ""])
-    ended.wait()
-    folder = home.path / ".claude" / "sessions"
-    folder.mkdir(parents=True)
-    notes = {"live": {"pid": os.getpid()}, "killed": {"pid": ended.pid}, "odd": {"pid": -1}}
-    if sys.platform == "linux":
-        notes["reused"] = {"pid": os.getpid(), "procStart": "1"}
-    for name, note in notes.items():
-        (folder / f"{name}.json").write_text(json.dumps(note | {"sessionId": name}))
-    (folder / "cut.json").write_text('{"pid":')
-    assert store_of(home).running() == {"live"}
 
 
 def test_the_root_is_named_only_where_the_client_would_look_elsewhere(home):

@@ -351,26 +351,6 @@ def test_any_field_may_have_another_type(home):
     assert len(list(transcript.messages(rewound=True))) == len(transcript)
 
 
-def test_running_follows_codexs_locks(home):
-    fcntl = pytest.importorskip("fcntl")
-    locks = home.path / ".codex" / "thread-writer-locks"
-    locks.mkdir(parents=True)
-    (locks / "crashed.lock").touch()
-    with (locks / "open.lock").open("w") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        assert store_in(home).running() == {"open"}
-    assert store_in(home).running() == set()
-
-
-def test_without_locks_a_recent_unfinished_task_is_running(home, monkeypatch):
-    old, busy = home.scribe("codex", start=1e9), home.scribe("codex", start=1.1e9)
-    home.add_session("Finished", client="codex", start=1.1e9)
-    old.prompt("Abandoned")
-    busy.prompt("Under way")
-    monkeypatch.setattr("sessionbrowser.base.dates.now", lambda: busy.now)
-    assert store_in(home).running() == {busy.id}
-
-
 def test_resuming(home):
     home.add_recording("codex-0.177.3")
     home.add_recording("codex-0.29.0")

@@ -85,7 +85,7 @@ def test_a_created_session_reads_back_and_can_be_forked(home):
     said = [said.text for said in CONVERSATION]
     assert texts(open_session(home, id), Kind.PROMPT, Kind.REPLY) == said
     assert texts(open_session(home, fork(home, id, 1)), Kind.PROMPT, Kind.REPLY) == said[:2]
-    assert store_in(home).running() == set()
+    assert not store_in(home).activity(source_of(home, id)).in_turn
 
 
 @pytest.mark.parametrize(

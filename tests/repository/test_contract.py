@@ -329,7 +329,7 @@ def test_a_file_that_cannot_be_read_is_skipped_with_a_cause(home, library, scrib
     make(other)
     assert [session.id for session in library.sessions()] == [scribe.id]
     assert [problem.path for problem in problems(library)] == [str(other)]
-    assert library.workspace.running() == set()
+    assert not library.status().sessions
 
 
 @every_client

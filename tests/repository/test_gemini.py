@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.base import dates
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import FileEdit, Kind, Replacement
 from sessionbrowser.repository.clients.gemini import GeminiStore
@@ -313,16 +312,6 @@ def test_another_home_and_what_is_worth_a_scan(home, store):
     assert store.root_variables() == {}
     changes = ["a", "a/.project_root", "a/chats/x.jsonl", "a/logs.json"]
     assert [store.concerns(str(store.root / "tmp" / path)) for path in changes] == [True, True, True, False]
-
-
-def test_a_session_is_running_while_a_recent_turn_is_open(home, store, monkeypatch):
-    scribe = home.scribe("gemini")
-    monkeypatch.setattr(dates, "now", lambda: scribe.now)
-    scribe.prompt("one")
-    scribe.shell("ls", "")
-    assert store.running() == {scribe.id}
-    scribe.reply("1")
-    assert store.running() == set()
 
 
 def sent_on_resume(read):

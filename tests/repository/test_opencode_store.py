@@ -1,7 +1,6 @@
 import os
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
@@ -10,7 +9,7 @@ from sessionbrowser.errors import StoreError
 from sessionbrowser.repository.clients.opencode import OpenCodeStore
 from sessionbrowser.repository.clients.opencode.reader import OpenCodeReader
 from sessionbrowser.repository.formats import sqlite
-from tests.support.opencode import UPGRADED, V2, add_message, read_all, sql, store_in, titled
+from tests.support.opencode import UPGRADED, read_all, sql, store_in, titled
 
 
 def stamps(store):
@@ -119,7 +118,7 @@ def test_only_the_tables_of_sessions_are_read(home, monkeypatch):
 
     monkeypatch.setattr(sqlite3, "connect", watched)
     read_all(store_in(home))
-    store_in(home).running()
+    home.library().status()
     assert "session_v2" in tables
     assert not tables & {"credential", "account", "control_account", "session_share"}
 
@@ -140,23 +139,6 @@ def test_a_session_that_was_deleted_says_so(home):
     sql(scribe.path, "DELETE FROM message")
     with pytest.raises(StoreError, match="changed while"):
         transcript[0]
-
-
-def test_a_session_with_an_open_request_is_running_unless_long_silent(home):
-    stale, busy = add(home), home.add_session("Now", client="opencode", start=time.time() - 60)
-    assert store_in(home).running() == set()
-    for scribe in (stale, busy):
-        add_message(scribe, {"role": "assistant"})
-    assert store_in(home).running() == {busy.id}
-
-
-def test_a_busy_v2_session_is_running(home):
-    home.add_recording(V2)
-    store = store_in(home)
-    source, now = store.scan([])[0], int(time.time() * 1000)
-    change = "UPDATE session_v2 SET time_busy = ?, time_idle = ? WHERE id = ?"
-    sql(source.path, change, now, now - 1, source.details[1])
-    assert store.running() == {source.details[1]}
 
 
 def test_each_generation_resumes_with_its_own_program(home):

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from sessionbrowser.base import dates
 from sessionbrowser.model import FileEdit, Kind, Replacement, Todo, Tokens
 from sessionbrowser.repository.clients.pi import PiStore
 from sessionbrowser.repository.formats.jsonl import encode_lines, read_records
@@ -222,18 +221,6 @@ def test_a_session_filed_under_another_project_is_resumed_by_its_path(store):
     assert store.resume_arguments(stray.session, stray.source) == ["--session", stray.source.path]
     assert store.root_variables() == {}
     assert store.why_not_resume(usual.session, usual.source) is None
-
-
-def test_a_session_is_running_while_a_recent_turn_is_open(home, store, monkeypatch):
-    scribe = home.scribe("pi")
-    monkeypatch.setattr(dates, "now", lambda: scribe.now)
-    scribe.prompt("one")
-    assert store.running() == {scribe.id}
-    scribe.reply("1")
-    assert store.running() == set()
-    scribe.prompt("two")
-    scribe.wait(600)
-    assert store.running() == set()
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3, 4])

@@ -18,8 +18,10 @@ from sessionbrowser.analysis.cost.rates import (
     Tariff,
     complete,
     published_tariffs,
+    published_window,
 )
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.checkpoint import recall, remember
 from sessionbrowser.base.config import Settings
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.model import Request
@@ -38,6 +40,7 @@ class Prices:
         self._file = cache_dir / "prices.json"
         self._edition = f"{_METHOD}-{_installed_edition()}"
         self._rules: dict[tuple[str, str], list[_Rule]] = {}
+        self._windows: dict[str, int | None] = {}
         self.fingerprint = f"{self._edition}-{zlib.crc32(repr(self._overrides).encode()):08x}"
 
     def price(self, request: Request) -> float | None:
@@ -60,6 +63,16 @@ class Prices:
                     + rates[6]
                 ) / MILLION
         return None
+
+    def window(self, model: str) -> int | None:
+        """The published size of a model's context."""
+        key, file = f"{self._edition} {model}", self._file.with_name("windows")
+        if key not in self._windows:
+            self._windows = recall(file) or {}
+        if key not in self._windows:
+            self._windows[key] = published_window(model.strip().lower())
+            remember(file, self._windows)
+        return self._windows[key]
 
     def _resolve(self, model: str, tier: str) -> list[_Rule]:
         """The model's rules, the one that wins first."""

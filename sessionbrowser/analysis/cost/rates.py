@@ -76,6 +76,12 @@ def published_tariffs(model: str, tier: str) -> list[Tariff]:
     ]
 
 
+def published_window(model: str) -> int | None:
+    """How many tokens it can be given. A local model's depends on how it is served."""
+    info = None if _LOCAL_NAME.match(model) else _look_up(model)
+    return info.context_window if info else None
+
+
 def _dated(lists: "Sequence[ConditionalPrice | PriceVariant]") -> list[Tariff]:
     """The first list also covers the time before any condition holds."""
     later = [_limited(tariff, each) for each in lists[1:] for tariff in _tiers(each.prices)]

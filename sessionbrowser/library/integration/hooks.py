@@ -5,13 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from sessionbrowser.base import dates
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.index.refresh.follow import follow
 from sessionbrowser.library.state import States
 from sessionbrowser.library.workspace import Workspace
+from sessionbrowser.live.signals import Signal, Signals
 from sessionbrowser.model import Kind
 from sessionbrowser.model.state.views import render
+from sessionbrowser.repository.fields import as_text, as_time
 from sessionbrowser.repository.integration import Event, Integration
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -36,10 +39,19 @@ class Hooks:
         """
         integrations = [store.integration() for store in self.workspace.stores_of(client)]
         event = integrations[0].event(given := dict(given))
+        self._tell_the_board(integrations[0], given)
         if event is None or not event.session_id:
             return HookAnswer()
         # Beside the index, so that it goes when that is rebuilt or a project is excluded.
         return self._answer(integrations, event, given, self.workspace.index.build() / "hooks", cancelled)
+
+    def _tell_the_board(self, integration: Integration, given: dict[str, Any]) -> None:
+        if integration.tells_the_board and (id := as_text(given.get("session_id"))):
+            from sessionbrowser.live.processes import own_ancestors  # psutil
+
+            time = as_time(given.get("time") or given.get("timestamp")) or dates.now()
+            signal = Signal(integration.store.client, id, time, own_ancestors(), integration.state(given))
+            Signals(self.workspace.environment.cache_dir).send(signal)
 
     def _answer(
         self,

@@ -42,6 +42,7 @@ class CrushStore(WholeStore):
     short_label = "crush"
     colour = "#ff6bd6"
     program = "crush"
+    sums_requests = True
     home_folder = ".local/share/crush"
     project_files = (f".crush/{DATABASE}",)
 

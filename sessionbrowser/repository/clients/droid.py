@@ -33,6 +33,7 @@ class DroidStore(WholeStore):
     short_label = "droid"
     colour = "#ee8a3c"
     program = "droid"
+    sums_requests = True
     home_folder = ".factory"
     session_files = ("sessions/**/*.jsonl",)
     copyable = True

@@ -43,7 +43,7 @@ def open_transcript(
 ) -> Opening:
     """With only the best matches: the others can wait until the screen is up."""
     transcript, matches = library.transcript(session), Matches.of_search(results, session, _FIRST_MATCHES)
-    running = dates.now() - session.updated < _IDLE_SECONDS and session.key in library.workspace.running()
+    running = dates.now() - session.updated < _IDLE_SECONDS and bool(library.board.current().of(session))
     messages = MessageBlocks(transcript, Layout.of(transcript), speaker_name(library, session), colors)
     starts = (position, matches.current, len(transcript) if running else 0)
     _prepare(messages, results, next(start for start in starts if start is not None))

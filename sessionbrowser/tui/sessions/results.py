@@ -149,7 +149,13 @@ class SearchResults(Pane):
             self.list.running = running
             self.list.redraw()
 
-        in_background(self, self.app.library.workspace.running, show, failed=lambda _: None, latest="running")
+        in_background(
+            self,
+            lambda: {r.session.key for r in self.app.library.board.current().sessions},
+            show,
+            failed=lambda _: None,
+            latest="running",
+        )
 
     def _ask_again(self) -> None:
         # Replacing an unanswered question each time that a live session grows might never give an answer.

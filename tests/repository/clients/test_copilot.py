@@ -95,4 +95,4 @@ def test_the_first_format_a_given_name_and_a_lock(home):
         assert library.session("old").files_changed == ["/a"]
         assert [message.kind for message in library.messages("old")] == [Kind.PROMPT, Kind.TOOL]
         assert (library.session("s1").title, library.session("s1").project) == ("It's mine: yes", "/code")
-        assert library.workspace.stores_of("copilot")[0].running() == {"s1"}
+        assert [each.session.id for each in library.status().sessions] == ["s1"]

@@ -1,3 +1,5 @@
+import json
+import os
 import threading
 
 import pytest
@@ -216,9 +218,8 @@ async def test_it_follows_at_the_end_and_stays_put_elsewhere(home):
 async def test_a_running_session_opens_at_its_end(home, monkeypatch):
     scribe = long_session(home)
     monkeypatch.setattr("sessionbrowser.base.dates.now", lambda: scribe.now)
-    monkeypatch.setattr(
-        "sessionbrowser.library.workspace.Workspace.running", lambda _: {f"claude-code:{scribe.id}"}
-    )
+    (notes := home.path / ".claude" / "sessions").mkdir()
+    (notes / "1.json").write_text(json.dumps({"pid": os.getpid(), "sessionId": scribe.id}))
     async with browse(home) as pilot:
         await enter(pilot)
         await see(pilot, "▌ Answer 30.", "following")

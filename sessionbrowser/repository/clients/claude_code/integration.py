@@ -14,6 +14,7 @@ class ClaudeCodeIntegration(Integration):
     injection = "at_start"
     moments = {"SessionStart": "start", "Stop": "turn_end"}
     hooks_switch = ("disableAllHooks", True)
+    tells_the_board = False
     most_characters = 9_900  # From 10,000 on, the model gets only a preview.
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:

@@ -1,51 +1,59 @@
-"""Which sessions are open now. A client that was killed leaves its note behind, so each is checked."""
+"""The note that Claude Code keeps for each of its processes, in `sessions/PID.json`."""
 
 from __future__ import annotations
 
 import os
+import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser.errors import StoreError
-from sessionbrowser.repository.fields import as_count, as_object, as_text
-from sessionbrowser.repository.files import read_bytes, walk
+from sessionbrowser.model.status import State
+from sessionbrowser.repository.activity import Sign
+from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
+from sessionbrowser.repository.files import File, look_at, read_bytes, walk
 from sessionbrowser.repository.formats.lenient_json import parse
 
-_CLOCK_SLACK = 1.5  # Seconds. The time of boot is known only to the second.
+_STATES = {"busy": State.WORKING, "idle": State.WAITING, "waiting": State.WAITING}
+_APPROVAL = re.compile("permission|approv|request")  # In `waitingFor`. It also waits for answers and menus.
 
 
-def running_sessions(folder: Path) -> set[str]:
+def signs_in(folder: Path) -> list[Sign]:
     notes = walk(str(folder), (".json",), [], lambda name, depth: False)
-    return {id for note in notes if (id := _session_in(note.path))}
+    return [sign for note in notes if (sign := _sign(note))]
 
 
 def session_of_parent(folder: Path, *, through_wrappers: bool) -> str | None:
     """The one that is open now in the client that started this process, perhaps through a shell or uvx."""
     import psutil
 
-    pids = [parent.pid for parent in psutil.Process().parents()[:3]] if through_wrappers else [os.getppid()]
-    return next((id for pid in pids if (id := _session_in(str(folder / f"{pid}.json")))), None)
+    for parent in psutil.Process().parents()[: 3 if through_wrappers else 1]:
+        note = look_at(str(folder / f"{parent.pid}.json"))
+        with suppress(psutil.Error):
+            if note and (sign := _sign(note)) and sign.fits(parent.create_time()):
+                return sign.id
+    return None
 
 
-def _session_in(path: str) -> str | None:
+def _sign(file: File) -> Sign | None:
     try:
-        note = as_object(parse(read_bytes(path)))
+        note = as_object(parse(read_bytes(file.path)))
     except (OSError, ValueError, StoreError):
         return None
-    is_open = _is_running(as_count(note.get("pid")), str(note.get("procStart")))
-    return as_text(note.get("sessionId")) if is_open else None
+    state = _STATES.get(as_text(note.get("status")))
+    if note.get("status") == "waiting" and _APPROVAL.search(as_text(note.get("waitingFor"))):
+        state = State.NEEDS_APPROVAL
+    pid, since = as_count(note.get("pid")), as_count(note.get("statusUpdatedAt")) / 1000
+    sign = Sign(as_text(note.get("sessionId")), pid, file.modified, _start(note), None, state, since or None)
+    return sign if pid and sign.id else None
 
 
-def _is_running(pid: int, started: str) -> bool:
-    """On Linux, `started` is in clock ticks since boot, and tells whether the number was used again."""
+def _start(note: Json) -> float | None:
+    """On Linux, `procStart` is in clock ticks since boot."""
     import psutil
 
-    try:
-        began = psutil.Process(pid).create_time() - psutil.boot_time() if pid else None
-    except psutil.AccessDenied:  # Another user's.
-        return True
-    except (psutil.Error, OverflowError):
-        return False
-    if began is None or sys.platform != "linux" or not started.isdecimal():
-        return began is not None
-    return abs(began - int(started[:20]) / os.sysconf("SC_CLK_TCK")) < _CLOCK_SLACK
+    ticks = str(note.get("procStart"))[:20]
+    if sys.platform != "linux" or not ticks.isdecimal():
+        return None
+    return psutil.boot_time() + int(ticks) / os.sysconf("SC_CLK_TCK")

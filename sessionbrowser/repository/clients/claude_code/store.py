@@ -10,6 +10,7 @@ from typing import Any
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session, Transcript
 from sessionbrowser.model.git.snapshot import Snapshot
+from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.clients.claude_code.file_history import snapshot_after
 from sessionbrowser.repository.clients.claude_code.layout import (
     META_SUFFIX,
@@ -19,7 +20,7 @@ from sessionbrowser.repository.clients.claude_code.layout import (
     meta_path,
     side_folder,
 )
-from sessionbrowser.repository.clients.claude_code.processes import running_sessions
+from sessionbrowser.repository.clients.claude_code.processes import signs_in
 from sessionbrowser.repository.clients.claude_code.retention import retention
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import glance, look_at, walk
@@ -97,8 +98,8 @@ class ClaudeCodeStore(Store):
         # A folder that was moved in or out is reported without the files in it.
         return path.endswith((".jsonl", META_SUFFIX)) or len(parts) == 1 or "." not in parts[-1]
 
-    def running(self) -> set[str]:
-        return running_sessions(self.root / "sessions")
+    def status(self) -> Iterable[Sign]:
+        return signs_in(self.root / "sessions")
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         # Naming the usual root is not harmless: it also moves where the client looks for its login.

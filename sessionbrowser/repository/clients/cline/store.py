@@ -32,6 +32,7 @@ class ClineStore(WholeStore):
     short_label = "cline"
     colour = "#7fd1ae"
     program = "cline"
+    editors = ("code", "code-insiders", "codium", "cursor", "windsurf")
     home_folder = ".cline/data"
     session_files = (f"sessions/*/*{SUFFIX}", TASK_FILES)
     tool_kinds = {

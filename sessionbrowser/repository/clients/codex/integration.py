@@ -7,12 +7,15 @@ from copy import copy
 from typing import Any
 
 from sessionbrowser.base.config import Environment
+from sessionbrowser.model.status import State
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.integration import Event, Integration, source_at
 from sessionbrowser.repository.registry import store_types
 from sessionbrowser.repository.settings.edits import TIMEOUT_SECONDS, Edit, Hooks, JsonFile
 from sessionbrowser.repository.source import Source
 
 _OUR_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+_ASKING = "PermissionRequest"
 
 
 class CodexIntegration(Integration):
@@ -29,8 +32,16 @@ class CodexIntegration(Integration):
         server = {"command": program[0], "args": [*program[1:], "mcp"], "env_vars": variables}
         matchers = {"SessionStart": "resume|compact|fork", "Stop": ""}
         hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS})
+        # In the background, so that it can neither answer the prompt nor delay it.
+        asking = Hooks(self.store.client, program, {_ASKING: ""}, {"timeout": TIMEOUT_SECONDS, "async": True})
         root = self.store.root
-        return [TomlServer(root / "config.toml", "mcp_servers", server), JsonFile(root / "hooks.json", hooks)]
+        return [
+            TomlServer(root / "config.toml", "mcp_servers", server),
+            JsonFile(root / "hooks.json", hooks, asking),
+        ]
+
+    def state(self, given: Json) -> State | None:
+        return State.NEEDS_APPROVAL if given.get("hook_event_name") == _ASKING else None
 
     def sources(self, event: Event) -> list[Source]:
         """Only after a revert, which gives the session a second file with another name, is a scan needed."""

@@ -13,6 +13,8 @@ from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.model.message import Image
+from sessionbrowser.model.status import Limit, State
+from sessionbrowser.repository.activity import Activity, Sign
 from sessionbrowser.repository.clients.codex.decode import decode, unwrap
 from sessionbrowser.repository.clients.codex.history import History
 from sessionbrowser.repository.clients.codex.rollouts import (
@@ -25,7 +27,7 @@ from sessionbrowser.repository.clients.codex.rollouts import (
     name_lines,
     oldest_first,
 )
-from sessionbrowser.repository.clients.codex.running import busy_sessions, locked_sessions
+from sessionbrowser.repository.clients.codex.running import activity_of, limits_in, locks_in
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import as_object
 from sessionbrowser.repository.files import File, look_at, open_bytes
@@ -54,6 +56,7 @@ class CodexStore(Store):
     resumes_anywhere = True
     sent_files = ("sessions/rollout-*.jsonl",)
     context_tokens = 258_000
+    titles = {r"\[ . \] Action Required": State.NEEDS_APPROVAL, "[\u2801-\u28ff] ": State.WORKING}
 
     def __init__(self, root: Path, environment: Environment) -> None:
         super().__init__(root, environment)
@@ -118,20 +121,23 @@ class CodexStore(Store):
         return super().images(replace(source, path=path), locator) if path else []
 
     def watched_folders(self) -> list[Path]:
-        return [self.root / name for name in (LIVE, ARCHIVED, _LOCKS)]
+        return [self.root / name for name in (LIVE, ARCHIVED)]
 
     def watched_files(self) -> list[Path]:
         return [self.root / NAMES_FILE]
 
     def concerns(self, path: str) -> bool:
         name = os.path.basename(path)
-        return "." not in name or (name.endswith((*SUFFIXES, ".lock")) and not name.startswith("."))
+        return "." not in name or (name.endswith(SUFFIXES) and not name.startswith("."))
 
-    def running(self) -> set[str]:
-        locked = locked_sessions(self.root / _LOCKS)
-        if locked is not None:
-            return locked
-        return busy_sessions(self._list([]) if self._listed is None else self._listed)
+    def status(self) -> Iterable[Sign]:
+        return locks_in(self.root / _LOCKS)
+
+    def activity(self, source: Source) -> Activity:
+        return activity_of(source.path)
+
+    def limits(self, latest_paths: Iterable[str]) -> list[Limit]:
+        return limits_in(latest_paths)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["resume", *_as_argument(session.id)]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Session, Todo, ToolKind
-from sessionbrowser.repository.clients.shared.processes import has_run_since
+from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.fields import as_text
 from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.formats import sqlite
@@ -68,13 +68,10 @@ class CopilotStore(WholeStore):
             session.todos = _todos(path.with_name("session.db"), log)
         return events.sessions()
 
-    def running(self) -> set[str]:
-        locks = matching(self.root, "session-state/*/inuse.*.lock", [])
-        return {
-            Path(lock.path).parent.name
-            for lock in locks
-            if (pid := lock.name.split(".")[1]).isdecimal() and has_run_since(int(pid), lock.modified)
-        }
+    def status(self) -> Iterator[Sign]:
+        for lock in matching(self.root, "session-state/*/inuse.*.lock", []):
+            if (pid := lock.name.split(".")[1]).isdecimal() and int(pid):
+                yield Sign(Path(lock.path).parent.name, int(pid), lock.modified)
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         return (

@@ -35,6 +35,7 @@ class CursorStore(WholeStore):
     short_label = "cursor"
     colour = "#c8c8b4"
     program = "cursor-agent"
+    editors = ("cursor",)
     home_folder = ".cursor"
     session_files = (
         *(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sessionbrowser.model.status import State
+from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.integration import Event, Integration
 from sessionbrowser.repository.settings.edits import TIMEOUT_SECONDS, Edit, Hooks, JsonFile, Server
 from sessionbrowser.repository.source import Source
@@ -18,9 +20,12 @@ class GeminiIntegration(Integration):
 
     def edits(self, program: Sequence[str]) -> Sequence[Edit]:
         server = Server(["mcpServers"], {"command": program[0], "args": [*program[1:], "mcp"]})
-        matchers = {"SessionStart": "resume", "BeforeAgent": "", "AfterAgent": ""}
+        matchers = {"SessionStart": "resume", "BeforeAgent": "", "AfterAgent": "", "Notification": ""}
         hooks = Hooks(self.store.client, program, matchers, {"timeout": TIMEOUT_SECONDS * 1_000})
         return [JsonFile(self.store.root / "settings.json", server, hooks)]
+
+    def state(self, given: Json) -> State | None:
+        return State.NEEDS_APPROVAL if given.get("notification_type") == "ToolPermission" else None
 
     def sources(self, event: Event) -> list[Source]:
         """One session can be in several files, each named after the start of its id."""

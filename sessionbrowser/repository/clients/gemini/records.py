@@ -81,7 +81,12 @@ def leaves_turn_open(record: Json) -> bool | None:
         return None
     if record["type"] == "gemini":
         return bool(record.get("toolCalls")) or not record.get("content")
-    return any(message.kind in (Kind.PROMPT, Kind.COMMAND, Kind.RESULT) for message in decode(record))
+    messages = decode(record)
+    if results := [message.tool for message in messages if message.kind is Kind.RESULT and message.tool]:
+        return not all("[Operation Cancelled]" in (result.output or "") for result in results)
+    if record["type"] in ("info", "warning") and not any("cancelled" in m.text for m in messages):
+        return None
+    return any(message.kind in (Kind.PROMPT, Kind.COMMAND) for message in messages)
 
 
 def _said(kind: Kind, text: str, model: str | None = None) -> list[Message]:

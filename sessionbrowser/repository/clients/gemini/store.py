@@ -10,8 +10,9 @@ from pathlib import Path
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.model.message import Image
+from sessionbrowser.model.status import State
 from sessionbrowser.repository import files
-from sessionbrowser.repository.activity import in_mid_turn
+from sessionbrowser.repository.activity import Activity, activity_in
 from sessionbrowser.repository.clients.gemini.places import messages_at
 from sessionbrowser.repository.clients.gemini.projects import MARKER, REGISTRY, Projects
 from sessionbrowser.repository.clients.gemini.records import decode, leaves_turn_open
@@ -39,6 +40,7 @@ class GeminiStore(Store):
     home_folder = ".gemini"
     sent_files = ("tmp/*/chats/session-*.jsonl", "tmp/*/chats/session-*.json")
     context_tokens = 1_000_000
+    titles = {"✋ +Action Required": State.NEEDS_APPROVAL, "◇ +Ready": State.WAITING, "[✦⏲] ": State.WORKING}
     expires = True
 
     @classmethod
@@ -94,9 +96,9 @@ class GeminiStore(Store):
         steps = os.path.relpath(path, self.root).split(os.sep)
         return len(steps) < 3 or steps[2] in ("chats", MARKER)
 
-    def running(self) -> set[str]:
-        logs = [source for source in self.scan([]) if source.path.endswith(".jsonl")]
-        return in_mid_turn(logs, "sessionId", leaves_turn_open)
+    def activity(self, source: Source) -> Activity:
+        found = activity_in(source.path, leaves_turn_open) if source.path.endswith(".jsonl") else Activity()
+        return found._replace(window=1_048_576)  # As the client has it for every Gemini model.
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         return {} if self._is_usual_root() else {HOME_VARIABLE: str(self.root.parent)}

@@ -6,12 +6,13 @@ It also holds logins and share secrets, so no query may go beyond the tables nam
 from __future__ import annotations
 
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from zlib import crc32
 
+from sessionbrowser.repository.activity import Activity
 from sessionbrowser.repository.clients.opencode.generation import V1, V2
+from sessionbrowser.repository.fields import as_count
 from sessionbrowser.repository.formats import sqlite
 from sessionbrowser.repository.formats.sqlite import columns
 from sessionbrowser.repository.source import Source
@@ -19,7 +20,16 @@ from sessionbrowser.repository.source import Source
 SESSION_TABLES = {V1: "session", V2: "session_v2"}
 MESSAGE_TABLES = {V1: "message", V2: "session_message"}
 
-_QUIET_MS = 30 * 60_000  # A client that was killed leaves its session marked as busy for ever.
+# Whether a turn is under way, and when the last one ended. In version 1, a refused call ends it too.
+_IN_TURN = {
+    V1: """SELECT json_extract(data, '$.time.completed') IS NULL OR (
+            json_extract(data, '$.finish') = 'tool-calls' AND json_extract(data, '$.error') IS NULL
+            AND NOT EXISTS (SELECT 1 FROM part WHERE message_id = message.id AND json_valid(part.data)
+                AND json_extract(part.data, '$.state.error') LIKE '%The user %')
+        ), json_extract(data, '$.time.completed')
+        FROM message WHERE session_id = ? AND json_valid(data) ORDER BY time_created DESC, id DESC LIMIT 1""",
+    V2: "SELECT time_busy > coalesce(time_idle, 0), time_idle FROM session_v2 WHERE id = ?",
+}
 
 # What a reader takes from a session's row, of which some changes leave `time_updated` alone.
 _STAMPED = ("time_created", "time_archived", "title", "directory", "parent_id", "agent", "share_url")
@@ -82,21 +92,9 @@ def _latest(table: str, order: str) -> str:
     return f"(SELECT id || time_updated FROM {table} WHERE session_id = s.id ORDER BY {order} LIMIT 1)"
 
 
-def busy_sessions(path: str) -> set[str]:
-    """The sessions in which a model or a tool is at work."""
-    since = int(time.time() * 1000) - _QUIET_MS
-    busy: set[str] = set()
+def activity_of(path: str, generation: int, id: str) -> Activity:
     with reading(path) as connection:
-        if "time_busy" in columns(connection, "session_v2"):
-            query = """SELECT id FROM session_v2
-                WHERE time_busy > coalesce(time_idle, 0) AND max(time_busy, time_updated) > ?"""
-            busy.update(text(id) for (id,) in connection.execute(query, (since,)))
-        if columns(connection, "session"):
-            query = """SELECT id FROM session s WHERE time_updated > ? AND (
-                SELECT CASE WHEN json_valid(data) THEN
-                    json_extract(data, '$.role') = 'assistant'
-                    AND json_extract(data, '$.time.completed') IS NULL
-                END
-                FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)"""
-            busy.update(text(id) for (id,) in connection.execute(query, (since,)))
-    return busy
+        if generation == V2 and "time_busy" not in columns(connection, SESSION_TABLES[V2]):
+            return Activity()
+        row = connection.execute(_IN_TURN[generation], (id,)).fetchone()
+    return Activity(bool(row[0]), as_count(row[1]) / 1000 or None) if row else Activity()

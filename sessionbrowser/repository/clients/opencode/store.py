@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.errors import StoreError, cause
+from sessionbrowser.errors import cause
 from sessionbrowser.model import Message, Problem, Session, Transcript
 from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import Image
+from sessionbrowser.repository.activity import Activity
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
-from sessionbrowser.repository.clients.opencode.database import busy_sessions, scan_database
+from sessionbrowser.repository.clients.opencode.database import activity_of, scan_database
 from sessionbrowser.repository.clients.opencode.fetch import fetch_images, fetch_messages
 from sessionbrowser.repository.clients.opencode.file_records import scan_storage
 from sessionbrowser.repository.clients.opencode.generation import FILES
@@ -36,6 +36,9 @@ class OpenCodeSessions(Store):
 
     A source is one session, its details are `[generation, id]`, and a locator is a message's id.
     """
+
+    approval_screen = r"(?s)Permission required.*Allow once.*Reject"
+    signals_answers = True
 
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
@@ -110,12 +113,9 @@ class OpenCodeSessions(Store):
     def watched_files(self) -> list[Path]:
         return [file for database in self._databases([]) for file in database_files(database)]
 
-    def running(self) -> set[str]:
-        busy: set[str] = set()
-        for path in self._databases([]):
-            with suppress(StoreError):  # The scan reports it.
-                busy |= busy_sessions(path)
-        return busy
+    def activity(self, source: Source) -> Activity:
+        generation, id = source.details[:2]
+        return Activity() if generation == FILES else activity_of(source.path, generation, id)
 
     def delete_arguments(self, session: Session) -> list[str] | None:
         return ["session", "delete", session.id]

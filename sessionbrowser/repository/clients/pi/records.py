@@ -43,8 +43,6 @@ def time_of(record: Json) -> float | None:
 
 def leaves_turn_open(record: Json) -> bool | None:
     body = as_object(record.get("message"))
-    if record.get("type") == "session_info":
-        return False
     if body.get("role") == "assistant":
         return body.get("stopReason") == "toolUse"
     return body.get("role") in ("user", "toolResult") if body else None

@@ -11,7 +11,7 @@ from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.repository import files
-from sessionbrowser.repository.activity import first_record, in_mid_turn
+from sessionbrowser.repository.activity import Activity, activity_in, first_record
 from sessionbrowser.repository.clients.pi.layout import (
     AGENT_VARIABLE,
     SESSIONS_VARIABLE,
@@ -34,6 +34,7 @@ class PiStore(LineStore):
     short_label = "pi"
     colour = "#f09fd0"
     program = "pi"
+    signals_answers = True
     home_folder = ".pi/agent/sessions"
     sent_files = ("sessions/*/*.jsonl",)
     copyable = True
@@ -78,8 +79,8 @@ class PiStore(LineStore):
     def concerns(self, path: str) -> bool:
         return path.endswith(".jsonl") or not os.path.isfile(path)
 
-    def running(self) -> set[str]:
-        return in_mid_turn(self.scan([]), "id", leaves_turn_open)
+    def activity(self, source: Source) -> Activity:
+        return activity_in(source.path, leaves_turn_open)._replace(may_ask=False)  # Only an extension asks.
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         # Given the id of a session that is filed elsewhere, Pi offers a fork instead of opening it.

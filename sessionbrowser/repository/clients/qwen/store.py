@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session
-from sessionbrowser.repository.clients.shared.processes import has_run_since
+from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.fields import as_count, as_object, as_text
 from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.source import Source, matching
@@ -65,13 +65,10 @@ class QwenStore(WholeStore):
                 chat.take(record)
         return [session]
 
-    def running(self) -> set[str]:
-        notes = matching(self.root, "projects/*/chats/*.runtime.json", [])
-        return {
-            note.name.partition(".")[0]
-            for note in notes
-            if has_run_since(as_count(ReadLog("").side_document(note.path).get("pid")), note.modified)
-        }
+    def status(self) -> Iterator[Sign]:
+        for note in matching(self.root, "projects/*/chats/*.runtime.json", []):
+            if pid := as_count(ReadLog("").side_document(note.path).get("pid")):
+                yield Sign(note.name.partition(".")[0], pid, note.modified)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
         return dict.fromkeys(projects, Retention(math.inf))

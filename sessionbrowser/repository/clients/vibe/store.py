@@ -25,6 +25,7 @@ class VibeStore(WholeStore):
     short_label = "vibe"
     colour = "#ffc233"
     program = "vibe"
+    sums_requests = True
     home_folder = ".vibe"
     sent_files = ("logs/session/session_0_*.json", "logs/session/session_*/messages.jsonl")
     tool_kinds = {"search_replace": ToolKind.EDIT, "agents.spawn": ToolKind.AGENT}

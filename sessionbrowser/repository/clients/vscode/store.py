@@ -36,6 +36,7 @@ class VSCodeStore(WholeStore):
         ),
         "manage_todo_list": ToolKind.TODO,
     }
+    editors = ("code", "code-insiders", "code-oss", "codium")
     context_tokens = 128_000
     copyable = True
 

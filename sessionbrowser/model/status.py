@@ -1,0 +1,112 @@
+"""The sessions that are running now, and the usage limits that clients have recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sessionbrowser.base import dates
+from sessionbrowser.model.session import Session
+
+
+class State(StrEnum):
+    """In the board's order."""
+
+    NEEDS_APPROVAL = "needs_approval"
+    WAITING = "waiting"
+    WORKING = "working"
+    UNKNOWN = "unknown"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ")
+
+    @property
+    def symbol(self) -> str:
+        return "!◆●?"[list(State).index(self)]
+
+    @property
+    def needs_you(self) -> bool:
+        return self in (State.NEEDS_APPROVAL, State.WAITING)
+
+
+class Context(NamedTuple):
+    used: int  # The whole input of the latest request, cached or not.
+    window: int | None
+
+
+class Pane(NamedTuple):
+    socket: str  # Of its tmux server.
+    id: str  # %3
+    name: str  # work:2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    session: Session
+    state: State
+    since: float | None = None
+    detail: str = ""  # The call that it asks about or is busy with, or what it said last.
+    context: Context | None = None
+    pid: int | None = None
+    pane: Pane | None = None
+    out_of_usage: bool = False  # Its client has recorded that a limit is used up.
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "session": self.session.to_json(),
+            "state": self.state.value,
+            "since": dates.iso(self.since),
+            "detail": self.detail or None,
+            "context": self.context and self.context._asdict(),
+            "pid": self.pid,
+            "pane": self.pane and self.pane._asdict(),
+            "out_of_usage": self.out_of_usage,
+        }
+
+
+class OpenClient(NamedTuple):
+    """One that has saved no session yet, or of which it cannot be told which one it shows."""
+
+    client: str
+    pid: int
+    folder: str
+
+
+class Limit(NamedTuple):
+    client: str
+    window_minutes: int | None
+    used_percent: float
+    resets_at: float | None
+    seen: float  # When the client recorded it.
+    name: str | None = None  # Only where a client has several, as for one model.
+
+    @property
+    def has_reset(self) -> bool:
+        return self.resets_at is not None and self.resets_at <= dates.now()
+
+    @property
+    def is_used_up(self) -> bool:
+        return self.used_percent >= 100 and not self.has_reset
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"resets_at": dates.iso(self.resets_at), "seen": dates.iso(self.seen)}
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    sessions: Sequence[Running] = ()  # Those that need you first.
+    limits: Sequence[Limit] = ()
+    others: Sequence[OpenClient] = ()
+
+    def of(self, session: Session) -> Running | None:
+        return next((each for each in self.sessions if each.session.key == session.key), None)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "sessions": [each.to_json() for each in self.sessions],
+            "limits": [limit.to_json() for limit in self.limits],
+            "others": [other._asdict() for other in self.others],
+        }
