@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from sessionbrowser.analysis.shell import Step, here_documents
+from sessionbrowser.analysis.shell import Step
 from sessionbrowser.analysis.shell_runs import ShellRun
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.git.commits import Commit, PullRequest
 
+OPENS_REQUEST = ("gh pr create", "glab mr create")
 _MAY_COMMIT = re.compile("commit|revert|cherry-pick|merge")
-_PRINTED = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{4,64})\] ?(.*?)\r?$", re.MULTILINE)
+PRINTED_COMMIT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{4,64})\] ?(.*?)\r?$", re.MULTILINE)
 _NOTHING_DONE = re.compile(r"^(nothing (added )?to commit|no changes added to commit)", re.MULTILINE)
-_REQUEST_URL = re.compile(r"https://[\w.:-]+(?:/[\w.~-]+)+/(?:pulls?|merge_requests|pull-requests)/\d+")
+_REQUEST_URL = re.compile(r"https?://[\w.:-]+(?:/[\w.~-]+)+/(?:pulls?|merge_requests|pull-requests)/\d+")
 _REQUEST_TOOL = re.compile(r"(?i)create_?(pull|merge)_?request$")
 _SLACK = 60  # Seconds between a transcript's clock and a commit with the very same subject.
 
@@ -29,38 +30,32 @@ def committing_steps(run: ShellRun) -> list[Step]:
 
 def commits_made(run: ShellRun, commits: Sequence[Commit]) -> list[Commit]:
     """Which of `commits` the run made, with the copies that a rebase or an amendment put in their place."""
-    steps, printed = committing_steps(run), _PRINTED.findall(run.output)
+    steps, printed = committing_steps(run), PRINTED_COMMIT.findall(run.output)
     if not steps:
         return []
     made = []
     for hash, subject in printed:
-        made += [each for each in commits if each.hash.startswith(hash)] or _nearest(run, commits, [subject])
+        made += [each for each in commits if each.hash.startswith(hash)] or _nearest(run, commits, subject)
     # The exit status is that of the last command, such as a push after the commit.
     has_failed = (run.failed and steps[-1] is run.steps[-1]) or _NOTHING_DONE.match(run.output)
     if len(printed) < len(steps) and not has_failed:
         for step in steps:
-            if subjects := _subjects(step, run.script):
-                made += _nearest(run, commits, subjects)
+            subject = subject_of(step)
+            if subject and not (re.search(r"\$[({\w]|`", subject) and "'" not in run.script):
+                made += _nearest(run, commits, subject)
             elif not run.failed:
                 made += _only_one_during(run, commits, merge=step.program == "git merge")
     twins = {(commit.authored, commit.subject) for commit in made}
     return [commit for commit in commits if (commit.authored, commit.subject) in twins]
 
 
-def _subjects(step: Step, script: str) -> list[str]:
-    """What the subject may be. Nothing if the command does not spell it out."""
-    if message := step.value("-m", "--message"):
-        return (
-            [] if re.search(r"\$[({\w]|`", _subject(message)) and "'" not in script else [_subject(message)]
-        )
-    return [_subject(text) for text in here_documents(script)] if step.value("-F", "--file") == "-" else []
-
-
-def _subject(message: str) -> str:
+def subject_of(step: Step) -> str:
+    """Empty if the command does not spell it out."""
+    message = step.input if step.value("-F", "--file") == "-" else step.value("-m", "--message")
     return " ".join(line.strip() for line in re.split(r"\n\s*\n", message.strip())[0].splitlines())
 
 
-def _nearest(run: ShellRun, commits: Iterable[Commit], subjects: Sequence[str]) -> list[Commit]:
+def _nearest(run: ShellRun, commits: Iterable[Commit], subject: str) -> list[Commit]:
     def distance(commit: Commit) -> float:
         return min(abs(time - run.started) for time in (commit.authored, commit.committed))
 
@@ -68,7 +63,7 @@ def _nearest(run: ShellRun, commits: Iterable[Commit], subjects: Sequence[str]) 
     near = [
         commit
         for commit in commits
-        if commit.subject in subjects
+        if commit.subject == subject
         and any(
             run.started - slack <= time <= run.ended + slack for time in (commit.authored, commit.committed)
         )
@@ -88,12 +83,16 @@ def pull_requests(transcript: Transcript, runs: Iterable[ShellRun]) -> Iterator[
     answers = [
         run.message
         for run in runs
-        if "create" in run.script
-        and any(step.program in ("gh pr create", "glab mr create") for step in run.steps)
+        if "create" in run.script and any(step.program in OPENS_REQUEST for step in run.steps)
     ]
     tools = {position: transcript.peek(position).tool for position in transcript.positions([Kind.TOOL])}
     answers += transcript.load(at for at, tool in tools.items() if tool and _REQUEST_TOOL.search(tool.name))
     for message in answers:
-        urls = _REQUEST_URL.findall((message.tool and message.tool.output) or "")
-        pages = [url for url in urls if "//api." not in url and "/api/" not in url]
-        yield from (PullRequest(url, message.turn) for url in dict.fromkeys(pages))
+        output = (message.tool and message.tool.output) or ""
+        yield from (PullRequest(url, message.turn) for url in opened_requests(output))
+
+
+def opened_requests(output: str) -> list[str]:
+    """The links that a command to open one printed. It prints one too if that was there already."""
+    urls = _REQUEST_URL.findall(re.sub(r"already exists[^\n]*\s*\S+", "", output))
+    return [url for url in dict.fromkeys(urls) if "//api." not in url and "/api/" not in url]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from sessionbrowser.analysis.shell import Step, here_documents, within
+from sessionbrowser.analysis.shell import Step, within
 from sessionbrowser.analysis.shell_runs import ShellRun
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model.git.snapshot import ShellChange
@@ -20,7 +20,7 @@ _MAY_CHANGE = re.compile(
 _ON_NAMED_FILES = re.compile(r"(git )?(rm|mv) |(rmdir|unlink|touch|tee|truncate|cp|ln|rsync|install) ")
 _ON_OTHER_FILES = re.compile(
     r"(g?sed|perl|clang-format) (.* )?(-[Eanprsuz0-9]*i|--in-place)"
-    r"|((uv|poetry) run |python3? -m |npx |uvx )?(patch|unzip|black|isort|rustfmt|chmod|ruff format) "
+    r"|(patch|unzip|black|isort|rustfmt|chmod|ruff format) "
     r"|xargs (.* )?(rm|sed -i)|(cargo|go|terraform|deno) fmt "
     r"|.* --(fix|write) |gofmt (.* )?-w |find .* -(delete|exec (rm|mv|sed -i)) "
     r"|(npm|pnpm|yarn|bun|uv|poetry|cargo) (add|remove|uninstall|update|(install|i) [^-])"
@@ -36,7 +36,7 @@ def shell_changes(runs: Iterable[tuple[ShellRun, int]], project: str | None) -> 
         if not _MAY_CHANGE.search(run.script) or (run.failed and len(run.steps) == 1):
             continue
         for step in run.steps:
-            named, others = _targets(step, run.script)
+            named, others = _targets(step)
             paths = [
                 project_path(whole, project) for p in named if (whole := within(step.folder, p))[0] != "~"
             ]
@@ -46,7 +46,7 @@ def shell_changes(runs: Iterable[tuple[ShellRun, int]], project: str | None) -> 
                 yield ShellChange(one_line(" ".join(words), 200), turn, run.started, () if others else inside)
 
 
-def _targets(step: Step, script: str) -> tuple[list[str], bool]:
+def _targets(step: Step) -> tuple[list[str], bool]:
     """The files that it names as those to change, and whether it may change others."""
     line = " ".join([step.program, *step.words, ""])[:2_000].replace("\n", " ")
     if step.has("--check", "--diff", "--dry-run", "--help", "--version", "--cached"):
@@ -56,5 +56,5 @@ def _targets(step: Step, script: str) -> tuple[list[str], bool]:
         is_copy = step.program in ("cp", "ln", "rsync", "install")
         return [*(named[-1:] if is_copy else named), *step.outputs], not named
     if _INTERPRETERS.fullmatch(step.program):
-        return step.outputs, any(map(_WRITING_CODE.search, [line, *here_documents(script)]))
+        return step.outputs, any(map(_WRITING_CODE.search, [line, step.input]))
     return step.outputs, bool(_ON_OTHER_FILES.match(line))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sessionbrowser.analysis.shell import steps
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
 from sessionbrowser.model.tools.failures import error_line
@@ -19,12 +20,8 @@ _PROBES = re.compile(
     r"|source|set|tree|nl|exit"
     r"|for|do|done|if|then|else|fi|git (?:diff|grep|log|show|status|rev-parse|check-ignore|ls-files|add)"
 )
-_RUNNERS = re.compile(
-    r"(?:\w+=\S* +|(?:sudo|time|env|npx|uvx|bunx|timeout \d+\w?|(?:uv|poetry|pipenv|pdm) run"
-    r"|(?:bundle|pnpm) exec|\S*python[\d.]* -m) +(?:-\S+ +)*)*"
-)
 _WITH_SUBCOMMANDS = re.compile(
-    r"git|gh|go|cargo|npm|pnpm|yarn|bun|make|just|docker|dotnet|mvn|gradlew?|swift|uv|pip"
+    r"go|cargo|npm|pnpm|yarn|bun|make|just|docker|dotnet|mvn|gradlew?|swift|uv|pip|python[\d.]*|node|(?:ba)?sh"
 )
 _TESTS = re.compile(r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|tests?)\b")
 _CHECKS = re.compile(
@@ -87,21 +84,15 @@ def was_refused(message: Message) -> bool:
 
 def read_command(text: str) -> Command:
     programs, targets = list[str](), list[str]()
-    bare = re.sub(r"""(?s)"[^"]*"|'[^']*'|<<.*""", "", text[:4_000])
-    for step in map(str.strip, re.split(r"&&|\|\||[;|\n]", bare)):
-        runner = _RUNNERS.match(step)
-        words = [word for word in step[runner.end() if runner else 0 :].split() if word[0] not in "-#(){}"]
-        if not words:
-            continue
-        program, arguments = words[0].rpartition("/")[2], [word for word in words[1:] if word != "run"]
-        if arguments and (
-            _WITH_SUBCOMMANDS.fullmatch(program) or re.match(r"python|node$|(?:ba)?sh$", program)
-        ):
+    for step in steps(text):
+        program = step.program
+        arguments = [word for word in step.operands("-c", "-e") if word != "run" and len(word.split()) == 1]
+        if arguments and _WITH_SUBCOMMANDS.fullmatch(program):
             program = f"{program.rstrip('0123456789.')} {arguments.pop(0).rpartition('/')[2]}"
-        if not _PROBES.fullmatch(program):
+        if re.search(r"\w", program) and not _PROBES.fullmatch(program):
             programs.append("test" if _TESTS.search(program.replace("_", " ")) else program)
             targets += (word.removeprefix("./") for word in arguments if re.search(r"\w/|\w\.[a-z]", word))
-    return Command(text, programs, [target for target in targets if ">" not in target][:10])
+    return Command(text, programs, targets[:10])
 
 
 def after_command(open_: list[Failure], command: Command, message: Message) -> list[Failure]:

@@ -6,13 +6,13 @@ A pipe hides a failure, and a failed call may have got half way, so the output h
 import re
 from collections.abc import Callable, Iterator
 
+from sessionbrowser.analysis.commit_calls import OPENS_REQUEST, PRINTED_COMMIT, opened_requests, subject_of
 from sessionbrowser.analysis.shell import Step, steps
 from sessionbrowser.analysis.state.prose import hide_secrets, shorten
 from sessionbrowser.model import Message
 from sessionbrowser.model.state.working_state import Outcome
 
 MAY_HAVE_OUTCOME = re.compile(r"\b(?:commit|push|tag|gh|glab|publish|upload|version)\b")
-_COMMITTED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)")
 _NOT_COMMITTED = re.compile(
     r"nothing (?:added )?to commit|no changes added|(?:hook|script) failed|(?m:^fatal: )"
 )
@@ -20,7 +20,6 @@ _PUSHED = re.compile(
     r"(?m)^[ *+]*(?:\[new (?:tag|branch|reference)\]|[0-9a-f]{7,}\.\.+[0-9a-f]{7,}) +\S+ +-> +(\S+)"
 )
 _NOT_PUSHED = re.compile(r"rejected\]|Everything up-to-date|(?m:^(?:fatal|error): )")
-_PULL_REQUEST = re.compile(r"https?://[^\s\"']+/(?:pull|merge_requests)/\d+")
 _ERROR = re.compile(r"(?im)^(?:fatal|error)\b|^npm (?:ERR!|error)|already exists|\bfailed\b")
 _TEST_COUNT = re.compile(r"\b(\d+) (passed|passing|failed|failing|errors?|failures?|skipped)\b")
 _PUBLISHERS = ("npm", "pnpm", "yarn", "bun", "cargo", "uv", "poetry", "hatch", "twine")
@@ -39,9 +38,8 @@ def of_command(command: str, message: Message) -> Iterator[Outcome]:
         if rule and not step.has("--dry-run", "--help", "-h"):
             texts = rule(step, output, succeeded)
             found[:0] = [(kind, text) for text in texts]
-            succeeded = succeeded or (
-                bool(texts) and ";" not in command
-            )  # Or it would not have got this far.
+            if texts and ";" not in command:  # The steps before it worked, or it would not have run.
+                succeeded = True
     for kind, text in dict.fromkeys(found):
         yield Outcome(shorten(hide_secrets(text), _LENGTH), message.turn, kind=kind, time=message.time)
 
@@ -56,9 +54,9 @@ def of_tests(subject: str, message: Message, failed: bool) -> Outcome:
 
 
 def _commit(step: Step, output: str, succeeded: bool) -> list[str]:
-    subject = step.value("-m", "--message").strip().partition("\n")[0]
+    subject = subject_of(step)
     verb = "Amended" if step.has("--amend") else "Committed"
-    printed = _COMMITTED.findall(output)
+    printed = PRINTED_COMMIT.findall(output)
     if own := [each for each in printed if each[1].strip() == subject] or printed[:1]:
         return [f"{verb} {hash[:7]}: {line.strip()}" for hash, line in own]
     return [f"{verb}: {subject}".rstrip(": ")] * (succeeded and not _NOT_COMMITTED.search(output))
@@ -85,7 +83,7 @@ def _tag(step: Step, output: str, succeeded: bool) -> list[str]:
 
 
 def _opened(step: Step, output: str, succeeded: bool) -> list[str]:
-    links = [] if "already exists" in output else _PULL_REQUEST.findall(output)[-1:]
+    links = opened_requests(output)[-1:]
     title = step.value("-t", "--title")
     return [f"Opened {link}{f': {title}' * bool(title)}" for link in links]
 
@@ -119,7 +117,7 @@ _RULES: dict[str, tuple[str, _Rule]] = {
     "git commit": ("commit", _commit),
     "git push": ("push", _push),
     "git tag": ("tag", _tag),
-    **dict.fromkeys(("gh pr create", "glab mr create"), ("pull_request", _opened)),
+    **dict.fromkeys(OPENS_REQUEST, ("pull_request", _opened)),
     **dict.fromkeys(("gh pr merge", "glab mr merge"), ("pull_request", _merged)),
     **dict.fromkeys(("gh release create", "glab release create"), ("release", _released)),
     **dict.fromkeys(_PUBLISHERS, ("release", _published)),
