@@ -1,5 +1,9 @@
 """Failures that a person can act on. Front ends show their message as it is, on one line."""
 
+import sys
+
+_LONGEST_WINDOWS_PATH = 248  # Of a folder.
+
 
 class SessionBrowserError(Exception):
     """Its message names the cause and, where there is one, what to do next."""
@@ -32,5 +36,7 @@ class UserDataError(SessionBrowserError):
 def cause(error: BaseException) -> str:
     """What went wrong in a few words, without Python's `[Errno 13]` framing."""
     if isinstance(error, OSError) and error.strerror:
+        if sys.platform == "win32" and len(str(error.filename)) >= _LONGEST_WINDOWS_PATH:
+            return f"{error.strerror} (the path may be too long: switch on LongPathsEnabled in Windows)"
         return error.strerror
     return str(error) or type(error).__name__

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.home import FakeHome
+from tests.support.platforms import WINDOWS, apply_time_zone, skip_what_this_system_lacks
 
 settings.register_profile(
     "seeded",
@@ -18,7 +19,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-KEPT_VARIABLES = ("PYTEST_", "SESSIONBROWSER_TEST_", "SYSTEMROOT", "TMPDIR", "COVERAGE_", "TEXTUAL_SNAPSHOT_")
+KEPT_VARIABLES = ("PYTEST_", "SESSIONBROWSER_TEST_", "TMPDIR", "COVERAGE_", "TEXTUAL_SNAPSHOT_")
+
+skip_what_this_system_lacks()
 
 
 @pytest.fixture(autouse=True)
@@ -30,12 +33,15 @@ def home(tmp_path, monkeypatch):
     for name, value in fake.variables.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(fake.path)
-    time.tzset()
+    apply_time_zone()
     return fake
 
 
 @pytest.fixture
 def time_zone(monkeypatch):
+    if WINDOWS:
+        pytest.skip("Windows takes no zone's name from TZ")
+
     def choose(name):
         monkeypatch.setenv("TZ", name)
         time.tzset()

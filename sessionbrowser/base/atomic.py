@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,7 +38,7 @@ def atomic_file(
                 file.flush()
                 os.fsync(file.fileno())
         if replace:
-            os.replace(draft, path)
+            _replace(draft, path)
         else:
             _publish_new(draft, path)
     finally:
@@ -57,6 +59,15 @@ def draft_prefix(pid: int | None = None) -> str:
 def is_draft(name: str) -> bool:
     """Whether this is the name of a file that `atomic_file` is writing, or was when it was killed."""
     return len(name) == 21 and name.startswith(".") and name.endswith(DRAFT_SUFFIX)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone has either file open, as a reader or a virus scanner has for a moment."""
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(0.05)
+    return os.replace(draft, path)
 
 
 def _publish_new(draft: Path, path: Path) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
+
+from sessionbrowser.base.programs import find_program
 
 
 def _commands(variables: Mapping[str, str]) -> Iterator[list[str]]:
@@ -21,7 +22,7 @@ def _commands(variables: Mapping[str, str]) -> Iterator[list[str]]:
 
 def copy_with_command(text: str, variables: Mapping[str, str]) -> bool:
     for name, *arguments in _commands(variables):
-        program = shutil.which(name, path=variables.get("PATH", ""))
+        program = find_program(name, variables)
         if not program:
             continue
         try:
@@ -30,7 +31,7 @@ def copy_with_command(text: str, variables: Mapping[str, str]) -> bool:
                 input=text.encode("utf-16" if name == "clip.exe" else "utf-8", "replace"),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                env={**variables, "LC_CTYPE": "UTF-8"} if name == "pbcopy" else variables,
+                env={**variables, "LC_ALL": "en_US.UTF-8"} if name == "pbcopy" else variables,
                 timeout=3,
                 check=True,
             )

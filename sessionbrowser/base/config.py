@@ -22,7 +22,8 @@ class Environment:
 
     def __init__(self, variables: Mapping[str, str] | None = None, cwd: Path | None = None) -> None:
         self.variables = dict(os.environ if variables is None else variables)
-        home = Path(self.variables.get("HOME") or self.variables.get("USERPROFILE") or Path.home())
+        profile = self.variables.get("USERPROFILE") if sys.platform == "win32" else None
+        home = Path(profile or self.variables.get("HOME") or Path.home())  # The clients choose likewise.
         self.cwd = cwd or _working_folder(home)
         self.home = home if home.anchor else Path(os.path.normpath(self.cwd / home))
         self.cache_dir = self.xdg("XDG_CACHE_HOME", ".cache") / "sessionbrowser"
@@ -53,15 +54,22 @@ class Environment:
 
 
 def comparable(path: str) -> str:
-    """The same for every spelling of a path: macOS ignores case, and how an accent is encoded."""
+    """The same for every spelling of a path: its case on macOS and Windows, and how an accent is encoded."""
     if not path.isascii():
         path = normalize("NFC", path)
+    if is_windows_path(path):  # It may be another machine's.
+        return path.lower().replace("/", "\\")
     return path.lower() if sys.platform == "darwin" else os.path.normcase(path)
 
 
+def is_windows_path(path: str) -> bool:
+    return path[1:3] in (":\\", ":/") or path.startswith("\\\\")
+
+
 def is_inside(path: str, folder: str) -> bool:
-    path, folder = comparable(path), comparable(folder).rstrip("/" + os.sep)
-    return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", os.sep)
+    slashes = "/\\" if is_windows_path(folder) else "/" + os.sep
+    path, folder = comparable(path), comparable(folder).rstrip(slashes)
+    return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", *slashes)
 
 
 def _working_folder(fallback: Path) -> Path:

@@ -12,6 +12,7 @@ from sessionbrowser.errors import UsageError
 _FORMS = "Use 2026-01-24, 2026-01, an ISO time, today, yesterday, friday, last week, 3d or 2w."
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _MONTHS = "january february march april may june july august september october november december".split()
+_EARLIEST, _LATEST = datetime(1970, 1, 4), datetime(3000, 1, 1)
 _DAYS_IN = {"d": 1, "w": 7, "mo": 30, "y": 365}
 
 
@@ -24,7 +25,7 @@ def iso(moment: float | None) -> str | None:
     """ISO 8601 in local time, with its offset."""
     if moment is None:
         return None
-    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+    return datetime.fromtimestamp(moment, UTC).astimezone().isoformat(timespec="milliseconds")
 
 
 def utc_stamp(moment: float) -> str:
@@ -140,7 +141,7 @@ def _written_period(text: str) -> tuple[float, float]:
         return worded
     if re.fullmatch(r"\d{8}", text):
         return _days(date.fromisoformat(text))
-    moment = datetime.fromisoformat(text.upper()).timestamp()
+    moment = _timestamp(datetime.fromisoformat(text.upper()))
     # A time given to the minute or second includes that whole minute or second.
     clock = re.search(r"[t ]\d\d:\d\d(:\d\d)?([.,]\d)?", text)
     return moment, moment + (0 if not clock or clock[2] else 0.9995 if clock[1] else 59.9995)
@@ -175,4 +176,9 @@ def _month(day: date) -> tuple[float, float]:
 def _days(first: date, count: int = 1) -> tuple[float, float]:
     # Both ends are local midnights, so a day of 23 or 25 hours comes out right.
     start = datetime(first.year, first.month, first.day)
-    return start.timestamp(), (start + timedelta(days=count)).timestamp() - 0.0005
+    return _timestamp(start), _timestamp(start + timedelta(days=count)) - 0.0005
+
+
+def _timestamp(moment: datetime) -> float:
+    """Windows knows local time only from 1970 to 3000, and no session lies outside that."""
+    return min(max(moment.replace(tzinfo=None), _EARLIEST), _LATEST).replace(tzinfo=moment.tzinfo).timestamp()

@@ -1,8 +1,6 @@
 """Handing text to the system's pager, and an image to its viewer."""
 
 import os
-import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,17 +9,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from sessionbrowser.base.programs import find_program, split_command
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import SessionBrowserError, cause
 
 
 def pager_command(variables: Mapping[str, str]) -> list[str]:
     try:
-        chosen = shlex.split(variables.get("PAGER", ""), posix=os.name != "nt")
+        chosen = split_command(variables.get("PAGER", ""))
     except ValueError as error:
         raise SessionBrowserError(f"PAGER is not a command: {error}.") from error
     for name, *arguments in [chosen] if chosen else [["less"], ["more"]]:
-        if program := shutil.which(name.strip('"'), path=variables.get("PATH", "")):
+        if program := find_program(name, variables):
             return [program, *arguments]
     raise SessionBrowserError(f"{chosen[0] if chosen else 'less'} is not installed. Set PAGER to a pager.")
 
@@ -50,7 +49,7 @@ def view(path: Path, variables: Mapping[str, str]) -> None:
         os.startfile(path)
         return
     names = ["open"] if sys.platform == "darwin" else ["wslview", "xdg-open"]
-    programs = (shutil.which(name, path=variables.get("PATH", "")) for name in names)
+    programs = (find_program(name, variables) for name in names)
     if not (program := next(filter(None, programs), None)):
         raise SessionBrowserError(f"There is no viewer. Install {names[-1]}.")
     nowhere = subprocess.DEVNULL

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
+import stat
 import sys
 from collections.abc import Callable
 from typing import NoReturn
@@ -17,7 +19,8 @@ after_success: list[Callable[[], None]] = []  # For the command that is running.
 def run_command(command: Callable[[], object]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8")
+            # Windows would add a carriage return to each line of a patch, and a second one to CSV.
+            stream.reconfigure(errors="replace", encoding=None if stream.isatty() else "utf-8", newline="\n")
     try:
         try:
             _run_to_the_end(command)
@@ -32,6 +35,8 @@ def run_command(command: Callable[[], object]) -> None:
         _complain(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
+        if _is_closed_pipe_on_windows(error):
+            leave_unflushed(0)
         where = f"{error.filename}: " if error.filename else ""
         _complain(where + cause(error))
         leave_unflushed(1)
@@ -58,6 +63,12 @@ def _run_to_the_end(command: Callable[[], object]) -> None:
 def run_last_steps() -> None:
     while after_success:
         after_success.pop(0)()
+
+
+def _is_closed_pipe_on_windows(error: OSError) -> bool:
+    """Writing to one gives only "invalid argument"."""
+    is_vague = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return is_vague and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
 
 
 def _complain(message: str) -> None:

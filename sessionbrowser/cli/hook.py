@@ -48,10 +48,13 @@ def _answer(client: str, deadline: float) -> None:
 
 def _refine_in_background(key: str) -> None:
     """It holds none of the client's pipes, so the client does not wait for it."""
-    from subprocess import DEVNULL, Popen
+    import subprocess
 
-    command = [sys.executable, "-P", "-m", "sessionbrowser", "state", key]
-    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+    command, nowhere = [sys.executable, "-P", "-m", "sessionbrowser", "state", key], subprocess.DEVNULL
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # Windows has no sessions, but a console of its own.
+    subprocess.Popen(
+        command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True, creationflags=flags
+    )
 
 
 def _report(error: Exception) -> None:

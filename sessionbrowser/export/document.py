@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import short_cost, short_count, short_duration
@@ -97,4 +97,4 @@ class Document(Export):
 
 
 def _with_zone(moment: float) -> str:
-    return datetime.fromtimestamp(moment).astimezone().strftime("%Y-%m-%d %H:%M %Z") if moment else ""
+    return datetime.fromtimestamp(moment, UTC).astimezone().strftime("%Y-%m-%d %H:%M %Z") if moment else ""

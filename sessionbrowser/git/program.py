@@ -10,18 +10,19 @@ from __future__ import annotations
 import io
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
+from sessionbrowser.base.programs import find_program
 from sessionbrowser.errors import SessionBrowserError, cause
 
 _OLDEST_VERSION = (2, 31)  # The first that takes settings from the environment.
 _SETTINGS = {
     "core.fsmonitor": "",
     "core.hooksPath": os.devnull,
+    "core.longpaths": "true",
     "gc.auto": "0",
     "maintenance.auto": "false",
     "submodule.recurse": "false",
@@ -109,9 +110,7 @@ class Git:
 
 @cache
 def _find_program(path: str) -> str:
-    # A relative entry would find a `git` that lies in the repository.
-    program = shutil.which("git", path=os.pathsep.join(filter(os.path.isabs, path.split(os.pathsep))))
-    if not program or not os.path.isabs(program):
+    if not (program := find_program("git", {"PATH": path})):
         raise GitError("git is not installed, or not on PATH. Install it to link sessions and commits.")
     try:
         said = subprocess.run([program, "version"], capture_output=True, stdin=subprocess.DEVNULL).stdout

@@ -27,13 +27,13 @@ class Links:
         """Link them in the session's project or, if that folder is gone, in the current one."""
         task = checked_task(task)
         found = self.catalog.session(session)
-        return LinksFile(self._link_folders([found.project], project)[0]).add(task, found.id)
+        return self._file(self._link_folders([found.project], project)[0]).add(task, found.id)
 
     def unlink(self, task: str, session: str | Session, *, project: str | None = None) -> list[Link]:
         """Returns the links that were removed. A session that is gone can be named by its whole id."""
         found = self.links(task=checked_task(task), session=session, project=project)
         for link in found:
-            LinksFile(Path(link.file).parents[2]).remove(link.task_id, link.session_id)
+            self._file(Path(link.file).parents[2]).remove(link.task_id, link.session_id)
         return found
 
     def links(
@@ -57,7 +57,7 @@ class Links:
         projects = [named.project] if named else sorted(self.catalog.in_use("project"))
         for folder in self._link_folders(projects, project):
             try:
-                links += [link for link in LinksFile(folder).read() if session_id in (None, link.session_id)]
+                links += [link for link in self._file(folder).read() if session_id in (None, link.session_id)]
             except UserDataError as error:
                 if on_problem is None:
                     raise
@@ -74,6 +74,9 @@ class Links:
             if not (shared := [task for task in shared or own if task in own]):
                 break
         return shared or []
+
+    def _file(self, project: Path) -> LinksFile:
+        return LinksFile(project, self.workspace.environment.data_dir)
 
     def _link_folders(self, projects: Iterable[str | None], project: str | None) -> list[Path]:
         """The folder that was named, else the sessions' own that still exist, then the current project."""

@@ -18,7 +18,7 @@ class Launch(NamedTuple):
         """The same as one line to paste into a shell (PowerShell on Windows)."""
         commands = [argv for argv in (self.first, self.argv) if argv]
         if os.name == "nt":
-            steps = [f"cd -LiteralPath {_powershell(self.cwd)}"] if self.cwd else []
+            steps = [f"cd -LiteralPath {_powershell(self.cwd)} -ErrorAction Stop"] if self.cwd else []
             steps += [f"$env:{name} = {_powershell(value)}" for name, value in self.env.items()]
             return "; ".join([*steps, *("& " + " ".join(map(_powershell, argv)) for argv in commands)])
         variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]

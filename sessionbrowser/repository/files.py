@@ -76,7 +76,7 @@ def walk(
                     if enter is None or enter(name, depth + 1):
                         (linked if entry.is_symlink() else waiting).append((entry.path, depth + 1))
                 elif name.endswith(endings):
-                    status = entry.stat()
+                    status = os.stat(entry)  # On Windows, the listing lags behind a file that is held open.
                     if S_ISREG(status.st_mode):
                         path = entry.path.removesuffix(KEPT_SUFFIX)
                         yield File(path, name.removesuffix(KEPT_SUFFIX), status)
@@ -103,7 +103,7 @@ def glance(
                                 return None
                             waiting.append((entry.path, depth + 1))
                     elif entry.name.endswith(endings):
-                        status = entry.stat()
+                        status = os.stat(entry)
                         seen += entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     except OSError as error:
         return "missing" if not seen and isinstance(error, FileNotFoundError) else None

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 import zstandard
 
 from sessionbrowser.base import limits
+from sessionbrowser.base.disks import changed_at
 from sessionbrowser.base.text import short_size
 from sessionbrowser.errors import BadFileError
 
@@ -23,7 +24,7 @@ _ANY_RATIO_BYTES = 256 << 20
 
 def open_compressed(path: str, layers: int = 1) -> BinaryIO:
     status = os.stat(path)
-    return io.BufferedReader(_View(_unpack(path, layers, status.st_size, status.st_ctime_ns)))
+    return io.BufferedReader(_View(_unpack(path, layers, status.st_size, changed_at(status))))
 
 
 class _Unpacked:

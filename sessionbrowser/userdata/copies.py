@@ -17,6 +17,7 @@ from typing import BinaryIO, Literal, NamedTuple
 import zstandard
 
 from sessionbrowser.base.atomic import atomic_file, make_private_folder
+from sessionbrowser.base.disks import changed_at
 from sessionbrowser.errors import BadFileError
 
 Checkpoint = Callable[[], None]  # Called between chunks. It raises to give up.
@@ -40,7 +41,7 @@ def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) 
         return "unchanged"
     with open(original, "rb") as file:
         status = os.fstat(file.fileno())
-        settled = abs(time.time() - _changed(status) / 1e9) > _CLOCK_SECONDS
+        settled = abs(time.time() - changed_at(status) / 1e9) > _CLOCK_SECONDS
         held = _compare(copy, file, checkpoint) if copy.exists() else None
         outcome: Outcome = "copied"
         if held is None:
@@ -55,7 +56,7 @@ def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) 
                 _set_aside(copy, aside)
                 outcome = "set_aside"
             _write(copy, file, checkpoint)
-    marked = _changed(status) - (0 if settled else 1_000_000_000)
+    marked = changed_at(status) - (0 if settled else 1_000_000_000)
     with suppress(OSError):  # Without the mark, the next run only compares them again.
         os.utime(copy, ns=(marked, marked))
     return outcome
@@ -63,7 +64,7 @@ def update_copy(original: str, copy: Path, aside: Path, checkpoint: Checkpoint) 
 
 def _is_current(original: str, copy: Path) -> bool:
     try:
-        return copy.stat().st_mtime_ns == _changed(os.stat(original))
+        return copy.stat().st_mtime_ns == changed_at(os.stat(original))
     except OSError:
         return False
 
@@ -74,11 +75,6 @@ def restore_copy(copy: Path, original: Path) -> None:
     with atomic_file(original, replace=False) as file:
         for chunk in _unpacked(copy):
             file.write(chunk)
-
-
-def _changed(status: os.stat_result) -> int:
-    """The ctime also moves when a rewrite keeps the size and the mtime. Windows has no such time."""
-    return status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
 
 
 def _compare(copy: Path, file: BinaryIO, checkpoint: Checkpoint) -> _Comparison:

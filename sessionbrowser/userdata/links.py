@@ -13,19 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from sessionbrowser.base import dates, limits
-from sessionbrowser.base.atomic import write_atomically
+from sessionbrowser.base.atomic import make_private_folder, write_atomically
 from sessionbrowser.base.config import decode_edited
+from sessionbrowser.base.locks import file_lock
 from sessionbrowser.base.text import short_size
 from sessionbrowser.errors import UserDataError, cause
 from sessionbrowser.model.link import Link
-from sessionbrowser.userdata.locks import folder_lock
 
 _WAIT_SECONDS = 30
 
 
 class LinksFile:
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, data_dir: Path) -> None:
         self.path = project / ".rolebox" / "state" / "session-links.json"
+        self._lock = data_dir / "links.lock"  # Not beside the file, where it would litter the project.
 
     def read(self) -> list[Link]:
         return [link for link in map(self._link, self._entries()) if link]
@@ -67,7 +68,8 @@ class LinksFile:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             target = Path(os.path.realpath(self.path))
-            with folder_lock(target.parent, waiting):
+            make_private_folder(self._lock.parent)
+            with file_lock(self._lock, waiting):
                 entries = self._entries()
                 before = list(entries)
                 yield entries

@@ -317,7 +317,7 @@ def test_a_cost_of_0_is_estimated_unless_the_model_is_free(home, library, provid
 def test_a_log_on_another_hosts_disk_is_left_alone_and_named(home, library, monkeypatch):
     scribe = home.add_session("Hi", client="opencode")
     (log := scribe.path.with_name(scribe.path.name + "-wal")).write_bytes(b"written elsewhere")
-    monkeypatch.setattr(sqlite, "_is_on_another_host", lambda path: True)
+    monkeypatch.setattr(sqlite, "is_on_network", lambda path: True)
     assert [session.id for session in library.sessions()] == [scribe.id]
     assert [(p.path, "cannot be read from here" in p.cause) for p in problems(library)] == [(str(log), True)]
     assert sorted(log.parent.iterdir()) == [scribe.path, log] and log.read_bytes() == b"written elsewhere"

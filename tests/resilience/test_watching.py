@@ -1,19 +1,23 @@
 """What wakes the browser, and what does not."""
 
 import os
+import platform
 import shutil
 import sqlite3
 import threading
 import time
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
+import psutil
 import pytest
 import watchfiles
 
-from sessionbrowser.index.db import location
+from sessionbrowser.base.disks import is_on_network
 from sessionbrowser.live import watcher
 from tests.support.confined import confined
 from tests.support.home import CLIENTS
+from tests.support.platforms import needs_posix
 from tests.support.screen import DEADLINE
 
 every_client = pytest.mark.parametrize("client", CLIENTS)
@@ -111,19 +115,19 @@ def test_a_file_that_its_client_holds_open_is_followed_on_macos(home, no_events,
         follower.sees(2)
 
 
+@needs_posix
 def test_a_home_on_a_network_is_polled_and_each_host_has_its_own_index(home, no_events, monkeypatch):
-    mounts = home.path / "mounts"
-    mounts.write_text(f"/dev/a / ext4 rw 0 0\nserver:/homes {os.path.realpath(home.path)} nfs4 rw 0 0\n")
-    monkeypatch.setattr(location, "_MOUNTS", mounts)
-    assert location.is_on_network(home.path / "a") and not location.is_on_network(f"{home.path}-bin")
+    mounts = {"/": "apfs", os.path.realpath(home.path): "smbfs"}
+    disks = [SimpleNamespace(mountpoint=folder, fstype=kind) for folder, kind in mounts.items()]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: disks)
+    assert is_on_network(home.path / "a") and not is_on_network(f"{home.path}-bin")
     home.add_session("One")
     with following(home) as follower:
         home.add_session("Two")
         follower.sees(2)
-    if os.uname().sysname == "Linux":
-        here = home.library().doctor().index.path
-        monkeypatch.setattr(os, "uname", lambda: os.uname_result(("Linux", "other-host", "", "", "")))
-        assert home.library().doctor().index.path != here and os.path.isdir(here)
+    here = home.library().doctor().index.path
+    monkeypatch.setattr(platform, "node", lambda: "other-host")
+    assert home.library().doctor().index.path != here and os.path.isdir(here)
 
 
 def test_a_linked_store_is_followed(home):

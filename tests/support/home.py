@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes import scribe_for
+from tests.support.platforms import WINDOWS, WINDOWS_VARIABLES
 from tests.support.recordings import CHECKOUT, PUBLIC, RECORDINGS
 
 CLIENTS = ("claude-code", "codex", "opencode", "gemini", "pi", "agent-cli")
@@ -26,9 +27,13 @@ class FakeHome:
         self.path.mkdir(parents=True)
         self.bin.mkdir()
         for name, program in SYSTEM_PROGRAMS.items():
-            if program:
+            if program and not WINDOWS:
                 (self.bin / name).symlink_to(program)
         self.variables = {"HOME": str(path), "PATH": str(self.bin), "TZ": "UTC", "LANG": "C.UTF-8"}
+        if WINDOWS:  # Git works only from its own folder, which holds no agent.
+            folders = [self.bin, *(Path(git).parent for git in [SYSTEM_PROGRAMS["git"]] if git)]
+            self.variables |= WINDOWS_VARIABLES | {"USERPROFILE": str(path)}
+            self.variables["PATH"] = os.pathsep.join(map(str, folders))
         # Most tests delete sessions to see them go. No policy of this machine's clients is ever read.
         self.variables |= {
             "SESSIONBROWSER_NO_KEEP": "1",
@@ -43,7 +48,11 @@ class FakeHome:
         os.environ.pop("SESSIONBROWSER_NO_KEEP", None)
 
     def environment(self, cwd=None, **variables):
-        return Environment(self.variables | variables, cwd or self.path)
+        return Environment(self._with(variables), cwd or self.path)
+
+    def _with(self, variables):
+        profile = {"USERPROFILE": variables["HOME"]} if WINDOWS and "HOME" in variables else {}
+        return self.variables | profile | variables
 
     def library(self, cwd=None, **options):
         from sessionbrowser import Library
@@ -93,6 +102,9 @@ class FakeHome:
         program = self.bin / name
         program.write_text(f"#!{sys.executable}\n{body}\n", encoding="utf-8")
         program.chmod(0o755)
+        if WINDOWS:  # As npm installs one.
+            program = self.bin / f"{name}.cmd"
+            program.write_text(f'@"{sys.executable}" -X utf8 "%~dp0{name}" %*\n', encoding="oem")
         return program
 
     def run(self, *arguments, cwd=None, variables=None, **options):
@@ -100,7 +112,7 @@ class FakeHome:
         return subprocess.run(
             [sys.executable, "-m", "sessionbrowser", *arguments],
             cwd=cwd or self.path,
-            env=self.variables | {"PYTHONPATH": str(CHECKOUT)} | (variables or {}),
+            env=self._with({"PYTHONPATH": str(CHECKOUT)} | (variables or {})),
             capture_output=True,
             encoding="utf-8",
             timeout=300,

@@ -4,7 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support.home import START, SYSTEM_PROGRAMS
+from tests.support.platforms import WINDOWS_VARIABLES
 
 
 class Repo:
@@ -15,8 +18,11 @@ class Repo:
             self.git("init", "-q", "-b", "main")
 
     def git(self, *arguments, check=True):
+        if not SYSTEM_PROGRAMS["git"]:
+            pytest.skip("git is not installed")
         date = f"{int(self.now)} +0000"
         variables = {"PATH": os.defpath, "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
+        variables |= WINDOWS_VARIABLES
         for role in ("AUTHOR", "COMMITTER"):
             variables |= {f"GIT_{role}_NAME": "dev", f"GIT_{role}_EMAIL": "dev@example.com"}
             variables[f"GIT_{role}_DATE"] = date

@@ -7,11 +7,11 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from shutil import which
 from typing import NoReturn
 
 import click
 
+from sessionbrowser.base.programs import checked_command, find_program
 from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.cli.errors import run_last_steps
 from sessionbrowser.cli.options import json_option, session_argument
@@ -108,17 +108,19 @@ def start(launch: Launch) -> NoReturn:
     run_last_steps()  # The client deletes what is due as it starts.
     try:
         os.chdir(launch.cwd)
-        if launch.first and subprocess.call([_located(launch.first[0]), *launch.first[1:]], env=variables):
+        if launch.first and subprocess.call(_located(launch.first), env=variables):
             raise SessionBrowserError(f"`{' '.join(launch.first)}` failed, so the session was not resumed.")
         if sys.platform == "win32":  # Its exec returns to the shell while the client still has the console.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-            sys.exit(subprocess.call([_located(launch.argv[0]), *launch.argv[1:]], env=variables))
+            sys.exit(subprocess.call(_located(launch.argv), env=variables))
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and exec would pass that on.
             signal.signal(ignored, signal.SIG_DFL)
-        os.execvpe(launch.argv[0], launch.argv, variables)
+        os.execvpe(_located(launch.argv)[0], launch.argv, variables)
     except (OSError, ValueError) as error:
         raise SessionBrowserError(f"Cannot run {launch.command_line()}: {cause(error)}.") from error
 
 
-def _located(program: str) -> str:
-    return which(program) or program  # Windows finds `claude.cmd` only this way.
+def _located(argv: Sequence[str]) -> list[str]:
+    if not (program := find_program(argv[0], os.environ)):
+        raise FileNotFoundError(f"there is no {argv[0]} on the PATH")
+    return checked_command(program, argv[1:])

@@ -5,11 +5,13 @@ from __future__ import annotations
 import sqlite3
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from sessionbrowser.base.disks import sqlite_uri
+from sessionbrowser.base.locks import file_lock
 from sessionbrowser.base.text import fold
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db import schema
@@ -56,7 +58,7 @@ class Database:
     def _connect(self, name: str) -> sqlite3.Connection:
         # `mode=rw` makes a deleted file an error rather than an empty database.
         connection = sqlite3.connect(
-            f"{self.path(name).as_uri()}?mode=rw",
+            f"{sqlite_uri(self.path(name))}?mode=rw",
             timeout=_WAIT_SECONDS,
             detect_types=sqlite3.PARSE_DECLTYPES,
             isolation_level=None,
@@ -100,20 +102,9 @@ class Database:
         with self.connection() as connection:
             return meta(connection, name)
 
-    @contextmanager
-    def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:
+    def lock(self, name: str, waiting: Callable[[], None]) -> AbstractContextManager[None]:
         """Keep other threads and processes from a job. `waiting` is called meanwhile, and may raise."""
-        import filelock  # Only a command that finds work to do needs it.
-
-        with ExitStack() as held:
-            while True:
-                with suppress(filelock.Timeout):
-                    held.enter_context(
-                        filelock.FileLock(self.folder / f"{name}.lock", timeout=0.1, mode=0o600)
-                    )
-                    break
-                waiting()
-            yield
+        return file_lock(self.folder / f"{name}.lock", waiting)
 
     def shrink(self, name: str) -> None:
         """Give free pages and the write-ahead log back to the file system."""

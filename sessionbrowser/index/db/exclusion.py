@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from string import Template
 
-from sessionbrowser.base.config import Environment, Settings, comparable
+from sessionbrowser.base.config import Environment, Settings, comparable, is_windows_path
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.git.checkout import find_checkout
 
@@ -43,8 +44,11 @@ def _patterns(typed: str, environment: Environment) -> list[str]:
     rule = Template(typed.strip().replace("\\", "/")).safe_substitute(environment.variables)
     if unset := re.match(r"\$\{?\w+\}?|%\w+%", rule):
         raise ValueError(f"{unset[0]} has no value here")
-    if rule.startswith(("/", "~/")) or rule == "~":
+    rule = rule.replace("\\", "/")  # A variable's value has them too.
+    if rule.startswith("~/") or rule == "~":
         rule = environment.path(rule).as_posix()
+    elif rule.startswith("/"):  # On Windows it gets no drive, as it may be another machine's folder.
+        rule = posixpath.normpath(rule)
     for shape, why in _NOT_UNDERSTOOD.items():
         if re.match(shape, rule):
             raise ValueError(why)
@@ -64,9 +68,10 @@ def is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
     folders = {_plain(project), _plain(os.path.realpath(project) if os.path.isabs(project) else project)}
     if checkout := find_checkout(project):  # Its worktrees are the same project, wherever they are.
         folders.add(_plain(str(checkout.repository)))
+    patterns = [_plain(each.lower() if is_windows_path(project) else each) for each in excluded]
     return any(
         folder.startswith(pattern) or fnmatchcase(folder, f"{pattern}*")
-        for pattern in map(_plain, excluded)
+        for pattern in patterns
         for folder in folders
     )
 

@@ -11,8 +11,8 @@ SQLite files under a program that has them open corrupts them.
 from __future__ import annotations
 
 import os
+import platform
 import shutil
-import sys
 import time
 import zlib
 from collections.abc import Iterable
@@ -20,6 +20,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
+from sessionbrowser.base.disks import changed_at, is_on_network
 from sessionbrowser.index.db import schema
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.version import VERSION
@@ -27,12 +28,6 @@ from sessionbrowser.version import VERSION
 _FORMAT = f"{VERSION}-{schema.VERSION}-"
 _MOST_SHARDS = 4
 _UNUSED_SECONDS = 14 * 86_400
-_MOUNTS = "/proc/self/mounts"
-# Another host, or the host of this virtual machine, can change these without the kernel's knowing.
-_NETWORK_SYSTEMS = (
-    *("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "beegfs", "9p", "drvfs", "vboxsf", "virtiofs"),
-    *("fuse.sshfs", "fuse.gluster", "fuse.rclone", "fuse.ceph", "fuse.vmhgfs", "fuse.grpcfuse"),
-)
 
 
 def digest(words: Iterable[object]) -> str:
@@ -43,22 +38,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def is_on_network(path: Path | str) -> bool:
-    """Whether `path` is on a network file system, as far as Linux tells."""
-    try:
-        with open(_MOUNTS, encoding="utf-8", errors="replace") as table:
-            mounts = [line.split()[1:3] for line in table]
-    except OSError:
-        return False
-    real = os.path.realpath(path) + "/"
-    above = [m for m in reversed(mounts) if real.startswith(m[0].replace("\\040", " ").rstrip("/") + "/")]
-    return bool(above) and max(above, key=lambda mount: len(mount[0]))[1].startswith(_NETWORK_SYSTEMS)
-
-
 class Location:
     def __init__(self, cache_dir: Path, roots: Iterable[str], excluded: Iterable[str]) -> None:
         # A write-ahead log works only among the programs of one host.
-        host = os.uname().nodename if sys.platform == "linux" and is_on_network(cache_dir) else ""
+        host = platform.node() if is_on_network(cache_dir) else ""
         self.folder = cache_dir / "index" / f"{_FORMAT}{digest([host, *roots])}"
         self.pointer = self.folder / "current"
         self._excluded = digest(sorted(excluded))
@@ -139,7 +122,7 @@ class Location:
 
 def _stamp(file: Path) -> tuple[int, int]:
     status = os.stat(file)
-    return status.st_ino, status.st_ctime_ns
+    return status.st_ino, changed_at(status)
 
 
 def _remove(folder: Path) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from sessionbrowser.base.atomic import make_private_folder
+from sessionbrowser.base.locks import file_lock
 from sessionbrowser.errors import StoreError, UserDataError, cause
 from sessionbrowser.library.copies.families import Copy, Original, files_of
 from sessionbrowser.model import Problem
@@ -15,7 +16,6 @@ from sessionbrowser.model.copies import KeepReport
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.userdata.copies import Checkpoint, restore_copy, update_copy
 from sessionbrowser.userdata.ledger import Entry, Ledger, read_ledger, write_ledger
-from sessionbrowser.userdata.locks import folder_lock
 from sessionbrowser.userdata.mirrors import Mirror, Mirrors
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
@@ -26,7 +26,7 @@ def locked(mirrors: Mirrors, waiting: Callable[[], None] = lambda: None) -> Iter
     """Whoever changes the copies holds this."""
     try:
         make_private_folder(mirrors.folder)
-        with folder_lock(mirrors.folder, waiting):
+        with file_lock(mirrors.folder.with_suffix(".lock"), waiting):
             yield
     except OSError as error:
         raise UserDataError(f"Cannot write to {mirrors.folder}: {cause(error)}.") from error

@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 import orjson
 
 from sessionbrowser.base import limits
+from sessionbrowser.base.disks import changed_at
 from sessionbrowser.base.encoding import dump
 from sessionbrowser.base.text import short_size
 from sessionbrowser.model import Problem
@@ -100,7 +101,7 @@ class Cursor:
         size = file.seek(0, os.SEEK_END)
         try:
             status = os.fstat(file.fileno())
-            inode, changed = status.st_ino, status.st_ctime_ns
+            inode, changed = status.st_ino, changed_at(status)
         except OSError:  # A decompressed copy.
             inode, changed = 0, 0
         if self.offset and (

@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sessionbrowser.base.config import is_inside
+from sessionbrowser.base.disks import is_on_network, sqlite_uri
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.checksum import checksum_of
@@ -26,7 +26,6 @@ TYPICAL_SIZE = 200_000  # Of a session. Measuring it would mean reading it.
 
 _SHARED, _FROZEN = "", "&immutable=1"
 _PRIVATE = f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
-_NETWORK_DISKS = ("nfs", "cifs", "smb", "afpfs", "webdav", "9p", "drvfs", "fuse.sshfs", "fuse.rclone", "ceph")
 
 
 class DatabaseError(StoreError):
@@ -58,7 +57,7 @@ def reading(path: str) -> Iterator[sqlite3.Connection]:
 
 
 def _connect(path: str, manner: str) -> closing[sqlite3.Connection]:
-    uri = f"{Path(path).as_uri()}?mode=ro{manner}"
+    uri = f"{sqlite_uri(path)}?mode=ro{manner}"
     return closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None))
 
 
@@ -66,7 +65,7 @@ def _manner(path: str) -> str:
     """An ordinary read makes `-wal` and `-shm` files, or holds up a writer that uses neither."""
     if _size(path + "-journal"):
         return _SHARED  # A write may be half done, and only SQLite's own lock can wait for it.
-    if not _size(path + "-wal") or _is_on_another_host(path):
+    if not _size(path + "-wal") or is_on_network(path):  # The log is shared through one host's memory.
         return _FROZEN
     if os.path.exists(path + "-shm"):
         return _SHARED
@@ -92,21 +91,10 @@ def _holds_commit(log: str) -> bool:
     return False
 
 
-def _is_on_another_host(path: str) -> bool:
-    """The log is shared through memory, which two hosts do not have in common."""
-    import psutil
-
-    disks = [disk for disk in psutil.disk_partitions(all=True) if is_inside(path, disk.mountpoint)]
-    disk = max(reversed(disks), key=lambda disk: len(disk.mountpoint), default=None)
-    if disk is None or path.startswith("\\\\"):
-        return path.startswith("\\\\")
-    return disk.fstype.startswith(_NETWORK_DISKS) or "remote" in disk.opts.split(",")
-
-
 def log_problems(path: str) -> list[Problem]:
     """For a scan to report, if the latest changes are out of reach."""
     real = os.path.realpath(path)
-    if not _size(real + "-wal") or not _is_on_another_host(real):
+    if not _size(real + "-wal") or not is_on_network(real):
         return []
     why = "is on another host's disk and cannot be read from here. What it holds shows once the client closes"
     return [Problem(real + "-wal", None, why)]

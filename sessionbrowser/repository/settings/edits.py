@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sessionbrowser.base.programs import shell_command
 from sessionbrowser.repository.fields import Json, as_object, as_text
 from sessionbrowser.repository.settings.jsonc import Document, Keys
 
@@ -83,7 +83,7 @@ class Hooks:
     fields: Json = field(default_factory=dict)
 
     def add(self, document: Document) -> None:
-        command = shlex.join([*self.program, "hook", self.client])
+        command = shell_command([*self.program, "hook", self.client])
         for event, matcher in self.matchers.items():
             _expect(document, ("hooks", event), list)
             if places := self._places(document, event):
