@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-
-from rich.console import Console
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.setting_names import unknown_settings
@@ -13,6 +12,9 @@ from sessionbrowser.cli.errors import after_success
 from sessionbrowser.cli.progress import show_progress
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 
 def open_library(*, keep_all: bool = False) -> Library:
@@ -88,6 +90,7 @@ def can_ask() -> bool:
 
 def console() -> Console:
     """A Rich console that reads no markup. Clean transcript text before it goes in."""
+    from rich.console import Console
 
     class Quiet(Console):
         def on_broken_pipe(self) -> None:

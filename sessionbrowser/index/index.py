@@ -11,7 +11,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, cause
 from sessionbrowser.index.db import sessions
@@ -19,15 +19,15 @@ from sessionbrowser.index.db.blobs import unpack
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted, set_meta
 from sessionbrowser.index.db.location import Location
 from sessionbrowser.index.db.sessions import EVERYTHING, Where
-from sessionbrowser.index.db.transcripts import stored_transcript
 from sessionbrowser.index.refresh.backlog import is_complete
 from sessionbrowser.index.refresh.pipeline import Inputs, annotate, refresh
 from sessionbrowser.index.refresh.scan import store_name
-from sessionbrowser.index.refresh.tool_text import catch_up, drop_dead_rows
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
-from sessionbrowser.repository.transcript import StoredTranscript
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.transcript import StoredTranscript
 
 T = TypeVar("T")
 Report = Callable[[Progress], None]
@@ -163,12 +163,15 @@ class Index:
     def index_tool_text(self, progress: Report, cancelled: Cancelled) -> bool:
         if self.use(is_complete):
             return False
+        from sessionbrowser.index.refresh.tool_text import catch_up
+
         with suppress(Interrupted):
             return self.use(lambda database: catch_up(database, self.named_stores(), progress, cancelled))
         return True
 
     def transcript(self, session: Session) -> StoredTranscript:
         """As of the latest refresh, even if `session` is from before it."""
+        from sessionbrowser.index.db.transcripts import stored_transcript
 
         def find(database: Database) -> StoredTranscript | None:
             with database.transaction(write=False) as connection:
@@ -208,6 +211,8 @@ class Index:
             raise SessionBrowserError(problem)
 
     def _purge(self, database: Database) -> None:
+        from sessionbrowser.index.refresh.tool_text import drop_dead_rows
+
         self._location.discard_other_formats()
         if database.meta("purged") and not database.meta("stale_text"):
             return

@@ -59,9 +59,7 @@ class Exports:
         """A file name made from the title, which any system accepts."""
         words = re.findall(r"[^\W_]+", Redactor().text(self.catalog.session(session).title).lower())
         name = "-".join(words)[:48].strip("-")
-        is_device = re.fullmatch(
-            r"con|prn|aux|nul|(?:com|lpt).", name
-        )  # To Windows, with any ending.
+        is_device = re.fullmatch(r"con|prn|aux|nul|(?:com|lpt).", name)  # To Windows, with any ending.
         return (f"{name}-session" if is_device else name or "session") + SUFFIXES[format]
 
     def save_export(

@@ -10,8 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from sessionbrowser.analysis.state.derivation import derive
-from sessionbrowser.analysis.state.refinement import Refinement
 from sessionbrowser.base import dates
 from sessionbrowser.errors import ConfigError, UserDataError, cause
 from sessionbrowser.library.sessions import Catalog
@@ -136,6 +134,8 @@ class States:
     def state_of(
         self, transcript: StoredTranscript, memory: Path, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
+        from sessionbrowser.analysis.state.derivation import derive
+
         settings = self.state_settings
         state = derive(transcript, memory, settings.max_episodes, cancelled)
         if settings.refine and not cancelled():
@@ -145,6 +145,8 @@ class States:
     def _with_model(
         self, state: WorkingState, transcript: Transcript, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
+        from sessionbrowser.analysis.state.refinement import Refinement
+
         key, known = transcript.session.key, None
         path = self._refined(key)
         with suppress(UserDataError):  # A damaged one is only asked for again.

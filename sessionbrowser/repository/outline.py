@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable
 from sys import intern
 
 from sessionbrowser.base.encoding import mend
-from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.model import Kind, Message, Request, Session, Todo, ToolCall, ToolKind
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.transcript import project_path, usual_path
@@ -178,6 +177,8 @@ class Outline:
     def _note_text(self, entry: int, kind: Kind, text: str) -> None:
         self.fresh_text.append((self.entries.first_piece[entry], kind, text))
         if kind <= _TASK:
+            from sessionbrowser.base.redaction import safe_line
+
             self.entries.openings[entry] = safe_line(_IMAGES.sub("", text).strip() or text, TITLE_LENGTH)
 
     def note_tool(self, entry: int, tool: ToolCall) -> None:
@@ -199,6 +200,8 @@ class Outline:
 
         Tokens and cost are left to the index, which alone can tell whose a copied request is.
         """
+        from sessionbrowser.base.redaction import safe_line
+
         entries = self.entries
         live = self._lay_out()
         kinds, times = entries.kinds, entries.times

@@ -1,7 +1,7 @@
 """The contract that a client's store fulfils.
 
 Every command imports every store in order to scan it, so a store's own module stays light and
-imports its reader and writer only when they are asked for.
+imports its other parts only when they are asked for.
 """
 
 from __future__ import annotations
@@ -10,22 +10,17 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem, Session, ToolKind, Transcript
-from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import Image
 from sessionbrowser.model.status import Limit, State
 from sessionbrowser.repository.activity import Activity, Sign
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import File, look_at, open_bytes
-from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.formats.located import record_at
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
-from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.source import (
     Source,
     file_source,
@@ -34,7 +29,13 @@ from sessionbrowser.repository.source import (
     in_projects_below,
     matching,
 )
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.git.snapshot import Snapshot
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.settings.values import Retention
+    from sessionbrowser.repository.writer import Writer
 
 __all__ = ["LineStore", "Source", "Store"]
 
@@ -139,6 +140,8 @@ class Store(ABC):
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
         """Those in a record. Override it unless a locator starts with the offset and length of one."""
+        from sessionbrowser.repository.formats.images import images_in
+
         with open_bytes(source.path) as file:
             return images_in(record_at(file, *locator[:2]))
 
@@ -217,6 +220,8 @@ class Store(ABC):
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
         """If it `expires`: how long it keeps the sessions of each of these projects, by its settings."""
+        from sessionbrowser.repository.settings.values import Retention
+
         return dict.fromkeys(projects, Retention())
 
     def files_to_keep(self, source: Source) -> list[str]:

@@ -9,13 +9,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from sessionbrowser.base.encoding import mend
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
 from sessionbrowser.model.annotations import path_here
-from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import FileEdit, Image
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import (
@@ -29,6 +28,9 @@ from sessionbrowser.repository.entries import (
 )
 from sessionbrowser.repository.reader import Reader, Rooted
 from sessionbrowser.repository.source import Source
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.git.snapshot import Snapshot
 
 _BATCH = 64  # Messages fetched with one opening of the store.
 _SKIPPED_TEXT = "A record that cannot be read was skipped here. `sessionbrowser doctor` says why."

@@ -19,7 +19,6 @@ from sessionbrowser.tui.shell.host import Host, OpenList, OpenTranscript
 from sessionbrowser.tui.shell.indexer import Crashed, Indexed, Indexer
 from sessionbrowser.tui.shell.keeper import Keeper
 from sessionbrowser.tui.shell.key_queue import KeyQueue
-from sessionbrowser.tui.shell.key_reference import keymap_problems
 from sessionbrowser.tui.shell.keys import Keymap, paired
 from sessionbrowser.tui.shell.theme_files import DEFAULT_THEME, Themes
 
@@ -184,6 +183,8 @@ class BrowserApp(Host, inherit_bindings=False):
     def _setting_problems(self) -> list[str]:
         problems = self._problems + self.themes.own_problems()
         if self.keys.chosen:
+            from sessionbrowser.tui.shell.key_reference import keymap_problems
+
             problems += keymap_problems(self.keys)
         return list(dict.fromkeys(problems))
 

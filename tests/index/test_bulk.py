@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from sessionbrowser.index.refresh import pipeline, workers
+from sessionbrowser.index.refresh import intake, workers
 from tests.support.stored import everything, found, from_scratch, write_story
 
 
@@ -16,7 +16,7 @@ def test_sessions_read_in_bulk_can_be_searched_forked_and_carried_on(home, monke
         os.utime(scribe.path, (time.time() - days_old * 86_400,) * 2)
     with home.library() as library:
         with monkeypatch.context() as patch:
-            patch.setattr(pipeline, "WORTH_PROCESSES_BYTES", 0)
+            patch.setattr(intake, "WORTH_PROCESSES_BYTES", 0)
             assert len(library.sessions()) == 4
         assert everything(library) == from_scratch(home)
 
@@ -30,7 +30,7 @@ def test_sessions_read_in_bulk_can_be_searched_forked_and_carried_on(home, monke
 
 
 def test_a_giant_session_is_followed_in_a_worker(home, monkeypatch):
-    monkeypatch.setattr("sessionbrowser.index.refresh.pipeline.GIANT_BYTES", 1)
+    monkeypatch.setattr("sessionbrowser.index.refresh.intake.GIANT_BYTES", 1)
     scribe, library = home.add_session("Mend the kettle"), home.library()
     number = library.session(scribe.id).number
     scribe.prompt("Now the toaster")
@@ -42,8 +42,8 @@ def test_no_worker_is_left_behind(home, monkeypatch):
     scribes = [write_story(home.scribe(client)) for client in ("claude-code", "codex") * 2]
     started, start = [], workers._start
     monkeypatch.setattr(workers, "_start", lambda: started.append(start()) or started[-1])
-    monkeypatch.setattr(pipeline, "cores", lambda: 2)
-    monkeypatch.setattr(pipeline, "WORTH_PROCESSES_BYTES", 0)
+    monkeypatch.setattr(intake, "cores", lambda: 2)
+    monkeypatch.setattr(intake, "WORTH_PROCESSES_BYTES", 0)
     monkeypatch.setattr("sessionbrowser.index.refresh.tool_text._WORTH_PROCESSES_BYTES", 0)
     with home.library() as library:
         library.update_index()

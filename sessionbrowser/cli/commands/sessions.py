@@ -19,7 +19,6 @@ from sessionbrowser.cli.options import (
 from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json, warn
 from sessionbrowser.cli.views.csv_rows import print_csv, session_rows
 from sessionbrowser.cli.views.sessions import print_hits, print_sessions
-from sessionbrowser.cli.views.transcript import print_transcript
 from sessionbrowser.library import Library
 from sessionbrowser.library.sessions import MESSAGE_TYPES
 from sessionbrowser.model import Message, Session
@@ -156,6 +155,8 @@ def open_file(file: str, as_json: bool) -> None:
 def _print_messages(
     library: Library, session: Session, messages: Iterable[Message], full: bool, as_json: bool
 ) -> None:
+    from sessionbrowser.cli.views.transcript import print_transcript
+
     todos = library.transcript(session).todos
     if not as_json:
         print_transcript(library, session, messages, todos, full=full)

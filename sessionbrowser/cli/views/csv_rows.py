@@ -1,15 +1,19 @@
 """Results as CSV, for a spreadsheet."""
 
+from __future__ import annotations
+
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sessionbrowser.base.text import one_line
 from sessionbrowser.cli.output import print_bytes
 from sessionbrowser.model import Session
-from sessionbrowser.model.totals.stats import Group
 from sessionbrowser.model.usage import TOKEN_KINDS
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.totals.stats import Group
 
 Row = Mapping[str, Any]
 Table = tuple[Sequence[str], Iterable[Row]]

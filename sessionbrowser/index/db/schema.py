@@ -1,6 +1,5 @@
 """The index's tables. Raise VERSION with any change to them or to what is pickled into them."""
 
-from sessionbrowser.index.text import excerpts, table
 from sessionbrowser.model import Request
 
 VERSION = 22
@@ -115,6 +114,22 @@ CREATE TABLE tool_use (
 ) WITHOUT ROWID;
 """
 
+# In each of the index's files.
+_TEXT = """
+-- Contentless: it knows which rows hold a word, and the store supplies the text. `fold` took the accents.
+CREATE VIRTUAL TABLE text USING fts5(
+    body, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 0'
+);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
+-- The words of `vocabulary` that have no digits. That counts each word's rows, so it is slow to go through.
+CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
+_VECTORS = """
+-- By key, so that a session that is read again keeps the vectors of the text that it still has.
+CREATE TABLE vectors (key TEXT PRIMARY KEY, session INTEGER, pieces INTEGER, excerpts BLOB);
+"""
+
 SESSIONS = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO meta VALUES
@@ -128,11 +143,11 @@ INSERT INTO meta VALUES
     ('tools_revision', -1);
 {_READ}
 {_LISTED}
-{excerpts.TABLE}
-{table.TABLES}
+{_VECTORS}
+{_TEXT}
 """
 
 TOOL_TEXT = f"""
 CREATE TABLE done (session INTEGER PRIMARY KEY, pieces INTEGER NOT NULL);
-{table.TABLES}
+{_TEXT}
 """

@@ -1,33 +1,23 @@
-"""A refresh: scan, read, write, settle. Tool text is a later stage, with a backlog of its own."""
+"""A refresh: scan, read, write, settle. Tool text is a later stage, with a backlog of its own.
+
+Most refreshes end with the scan, so the later steps load only when there is something for them.
+"""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
-from sessionbrowser.index.db.location import cores
-from sessionbrowser.index.db.usage import Pricing
-from sessionbrowser.index.refresh.listing import Annotations, copy_annotations
-from sessionbrowser.index.refresh.ownership import settle
-from sessionbrowser.index.refresh.read import Exclusions, read_source
-from sessionbrowser.index.refresh.scan import Change, scan
-from sessionbrowser.index.refresh.tool_text import merge
-from sessionbrowser.index.refresh.workers import drawn_from, run_here, run_lanes
-from sessionbrowser.index.refresh.write import remove, write
-from sessionbrowser.index.text.table import begin_bulk
+from sessionbrowser.index.refresh.scan import scan
 from sessionbrowser.model import Problem
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
 
-WORTH_PROCESSES_BYTES = 24 << 20  # Less is read before a worker would have started.
-GIANT_BYTES = 64 << 20  # From here on, one source's reader would stall the browser and double its memory.
-_FIRST_BATCH_BYTES = 2 << 20  # Small, so that the first rows show at once.
-_BATCH_BYTES = 64 << 20
-_SOURCE_BYTES = 50_000  # What even an empty source costs, as so many bytes read.
-_MOST_WORKERS = 6
+if TYPE_CHECKING:
+    from sessionbrowser.index.db.usage import Pricing
+    from sessionbrowser.index.refresh.listing import Annotations
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,23 +54,14 @@ def _catch_up(
     found = scan(database, inputs.stores, inputs.kept_stores())
     if not found and _is_settled(database, inputs.pricing):
         return found.problems
+    from sessionbrowser.index.refresh.intake import take_in
+
     with database.lock(SESSIONS, wait):
         if database.meta("writes") != writes:  # Another program got there first.
             found = scan(database, inputs.stores, inputs.kept_stores())
-        with database.transaction() as connection:
-            connection.executemany("DELETE FROM glances WHERE client = ?", zip(found.glances))
-        places = inputs.annotations.places()
-        excluded = Exclusions(inputs.excluded, deepcopy(places))  # For workers, while we use ours.
-        for _ in _take_in(database, found.changes, excluded, progress, cancelled):
-            with database.transaction() as connection:
-                settle(connection, inputs.pricing, places)
-        with database.transaction() as connection:  # Last, so that a session that moved is never missing.
-            for store, key in found.gone:
-                remove(connection, store, key)
-            settle(connection, inputs.pricing, places)
-            connection.executemany("INSERT INTO glances VALUES (?, ?)", found.glances.items())
-        for (folder,) in database.rows("SELECT DISTINCT excluded FROM sources WHERE excluded NOTNULL"):
-            places.of("", folder, 0)  # So that its worktree is remembered, and stays left out once removed.
+        take_in(
+            database, found, inputs.excluded, inputs.pricing, inputs.annotations.places(), progress, cancelled
+        )
     return found.problems
 
 
@@ -98,6 +79,9 @@ def _tell_of_projects(database: Database, stores: Sequence[Store]) -> bool:
 def annotate(database: Database, inputs: Inputs) -> None:
     """Take in what a person changed. It takes no lock, so that a tag never waits for a long refresh."""
     if inputs.annotations.version() not in (None, database.meta("annotations")):
+        from sessionbrowser.index.refresh.listing import copy_annotations
+        from sessionbrowser.index.refresh.ownership import settle
+
         with database.transaction() as connection:
             copy_annotations(connection, inputs.annotations, inputs.excluded)
             settle(connection, inputs.pricing, inputs.annotations.places())
@@ -106,62 +90,3 @@ def annotate(database: Database, inputs: Inputs) -> None:
 def _is_settled(database: Database, pricing: Pricing) -> bool:
     waiting = database.rows("SELECT 1 FROM outlines WHERE NOT settled LIMIT 1")
     return not waiting and database.meta("prices") == pricing.fingerprint
-
-
-def _take_in(
-    database: Database,
-    changes: Sequence[Change],
-    excluded: Exclusions,
-    progress: Callable[[Progress], None],
-    cancelled: Cancelled,
-) -> Iterator[None]:
-    """Read and write them, in workers when there is much. Yields after each batch."""
-    done, total = 0, sum(map(_weight, changes))
-    # One growing file is read from where it stopped, which is quick however large it is.
-    in_bulk = len(changes) >= 4 and total >= WORTH_PROCESSES_BYTES
-    workers = min(cores(), _MOST_WORKERS) if in_bulk else 1
-    jobs = deque((database, batch, excluded, in_bulk) for batch in _batches(changes, workers))
-    if in_bulk or any(change.source.size >= GIANT_BYTES for change in changes):
-        finished = run_lanes(index_batch, [drawn_from(jobs) for _ in range(workers)], cancelled)
-    else:
-        finished = run_here(index_batch, jobs, cancelled)
-    if in_bulk:
-        progress(Progress("sessions", done, total))
-    for _, weight in finished:
-        yield
-        if in_bulk:
-            progress(Progress("sessions", done := done + weight, total))
-    if in_bulk:
-        merge(database, SESSIONS)
-
-
-def index_batch(database: Database, batch: Sequence[Change], excluded: Exclusions, in_bulk: bool) -> int:
-    reads = [read_source(database, change, excluded, in_bulk) for change in batch]
-    with database.transaction() as connection:
-        if in_bulk:
-            begin_bulk(connection)
-        for read in reads:
-            write(connection, read)
-    return sum(map(_weight, batch))
-
-
-def _weight(change: Change) -> int:
-    return change.source.size + _SOURCE_BYTES
-
-
-def _batches(changes: Sequence[Change], workers: int) -> Iterator[list[Change]]:
-    """Newest first. They grow, as each commit has a cost, and shrink so that the workers end together."""
-    left = sum(map(_weight, changes))
-    # Begun in its turn, a source larger than this would end long after the rest.
-    share = left // (2 * workers) if workers > 1 else left
-    batch: list[Change] = []
-    size, room = 0, _FIRST_BATCH_BYTES
-    for change in sorted(changes, key=lambda change: (_weight(change) <= share, -change.source.modified)):
-        batch.append(change)
-        size += _weight(change)
-        if size >= room:
-            yield batch
-            left -= size
-            batch, size, room = [], 0, min(room * 2, _BATCH_BYTES, max(left // 4, _FIRST_BATCH_BYTES))
-    if batch:
-        yield batch

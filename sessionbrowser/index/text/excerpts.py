@@ -6,11 +6,6 @@ from collections.abc import Iterator
 from sessionbrowser.base.text import clean
 from sessionbrowser.index.text.model import DIMENSIONS
 
-TABLE = """
--- By key, so that a session that is read again keeps the vectors of the text that it still has.
-CREATE TABLE vectors (key TEXT PRIMARY KEY, session INTEGER, pieces INTEGER, excerpts BLOB);
-"""
-
 # The numpy type of one of `excerpts`. `digest` stands for its text, and `vector` is scaled by SCALE.
 RECORD = [("row", "<i8"), ("start", "<i4"), ("digest", "<i8"), ("vector", "i1", (DIMENSIONS,))]
 SCALE = 400  # No part of a vector is likely to pass a third of its length.

@@ -5,14 +5,19 @@ all that ranking needs: `session << 25 | piece << 4 | sort`. The rowid is that w
 file implies: each bit saved makes the index 2% smaller.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterable, Iterator
 from math import inf
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import fold
 from sessionbrowser.model import Kind, Message
-from sessionbrowser.repository.entries import Entries
-from sessionbrowser.repository.outline import Outline
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.entries import Entries
+    from sessionbrowser.repository.outline import Outline
 
 # As in model.search.PLACES. Then NAME, a session's folder or id, and TIME, its month or year.
 # Those two and TITLE have no stored rows.

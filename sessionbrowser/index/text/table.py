@@ -7,16 +7,6 @@ from contextlib import suppress
 
 from sessionbrowser.index.text import rows
 
-TABLES = """
--- Contentless: it knows which rows hold a word, and the store supplies the text. `fold` took the accents.
-CREATE VIRTUAL TABLE text USING fts5(
-    body, content='', columnsize=0, detail=full, tokenize='unicode61 remove_diacritics 0'
-);
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
--- The words of `vocabulary` that have no digits. That counts each word's rows, so it is slow to go through.
-CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
-"""
-
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,40}(?![^\W_])")
 # In bulk, one merge at the end is cheaper than many on the way.
 # Either way, `hashsize` lets a batch become one segment.

@@ -14,9 +14,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.search import SORTS, Filters
 from sessionbrowser.tui.sessions import texts
 from sessionbrowser.tui.sessions.keys import LIST_BINDINGS
-from sessionbrowser.tui.sessions.meaning import ask_about_meaning
 from sessionbrowser.tui.sessions.panes import ListPanes
-from sessionbrowser.tui.sessions.preview import Preview
 from sessionbrowser.tui.sessions.results import SearchResults
 from sessionbrowser.tui.sessions.search_bar import SearchBar
 from sessionbrowser.tui.sessions.searcher import Question
@@ -62,7 +60,7 @@ class SessionsScreen(LibraryScreen):
 
     def compose(self) -> ComposeResult:
         self.results = SearchResults(self._label)
-        self._panes = ListPanes(self.results, Preview(self.library))
+        self._panes = ListPanes(self.results, self.library)
         yield self._bar
         yield self._note
         yield self._panes
@@ -253,6 +251,8 @@ class SessionsScreen(LibraryScreen):
         self._ask()
 
     def action_meaning(self) -> None:
+        from sessionbrowser.tui.sessions.meaning import ask_about_meaning
+
         ask_about_meaning(self)
 
     def action_sort(self) -> None:
@@ -287,7 +287,7 @@ class SessionsScreen(LibraryScreen):
         self._panes.toggle_preview()
 
     def action_read(self, pages: int) -> None:
-        self._panes.preview.scroll_text(pages)
+        self._panes.scroll_preview(pages)
 
     def action_back(self) -> None:
         if self.search_text and not self._partner_came_last:

@@ -1,7 +1,10 @@
 """Keeping sessions in the background, and telling of it."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -10,10 +13,12 @@ from sessionbrowser.base.text import plural
 from sessionbrowser.errors import SessionBrowserError, UserDataError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.model import Session
-from sessionbrowser.model.copies import KeepReport
 from sessionbrowser.tui.shell.background import tell
 from sessionbrowser.tui.shell.host import Host
 from sessionbrowser.tui.shell.indexer import Crashed
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.copies import KeepReport
 
 REST_SECONDS = 60.0  # Between two runs. A live session changes every second, and expires after weeks.
 

@@ -6,16 +6,18 @@ import os
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem
 from sessionbrowser.repository.clients.agent_cli.records import decode
 from sessionbrowser.repository.files import walk
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import LineStore, Source
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.writer import Writer
 
 
 class AgentCliStore(LineStore):

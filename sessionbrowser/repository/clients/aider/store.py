@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem, Session, ToolKind
-from sessionbrowser.repository.clients.aider.history import parse_history
 from sessionbrowser.repository.files import look_at, read_bytes
 from sessionbrowser.repository.source import Source, file_source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
@@ -36,6 +35,8 @@ class AiderStore(WholeStore):
         return [str(Path(path).with_name(INPUTS))]
 
     def parse(self, source: Source, log: ReadLog) -> Iterable[ParsedSession]:
+        from sessionbrowser.repository.clients.aider.history import parse_history
+
         path = Path(source.path)
         try:
             inputs = _read(path.with_name(INPUTS))

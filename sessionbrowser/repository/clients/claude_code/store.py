@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session, Transcript
-from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.repository.activity import Sign
-from sessionbrowser.repository.clients.claude_code.file_history import snapshot_after
 from sessionbrowser.repository.clients.claude_code.layout import (
     META_SUFFIX,
     ORPHANED,
@@ -21,14 +19,16 @@ from sessionbrowser.repository.clients.claude_code.layout import (
     side_folder,
 )
 from sessionbrowser.repository.clients.claude_code.processes import signs_in
-from sessionbrowser.repository.clients.claude_code.retention import retention
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import glance, look_at, walk
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
-from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.store import Source, Store
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.git.snapshot import Snapshot
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.settings.values import Retention
+    from sessionbrowser.repository.writer import Writer
 
 
 class ClaudeCodeStore(Store):
@@ -137,9 +137,13 @@ class ClaudeCodeStore(Store):
         return ClaudeCodeWriter(self.root, self.environment)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        from sessionbrowser.repository.clients.claude_code.retention import retention
+
         return dict.fromkeys(projects, retention(self.root, self.environment, projects))
 
     def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
+        from sessionbrowser.repository.clients.claude_code.file_history import snapshot_after
+
         return snapshot_after(self.root, source.path, transcript, turn)
 
     def files_to_keep(self, source: Source) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
@@ -15,8 +15,6 @@ from sessionbrowser.model import Message, Problem, Session
 from sessionbrowser.model.message import Image
 from sessionbrowser.model.status import Limit, State
 from sessionbrowser.repository.activity import Activity, Sign
-from sessionbrowser.repository.clients.codex.decode import decode, unwrap
-from sessionbrowser.repository.clients.codex.history import History
 from sessionbrowser.repository.clients.codex.rollouts import (
     ARCHIVED,
     LIVE,
@@ -27,15 +25,16 @@ from sessionbrowser.repository.clients.codex.rollouts import (
     name_lines,
     oldest_first,
 )
-from sessionbrowser.repository.clients.codex.running import activity_of, limits_in, locks_in
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import as_object
 from sessionbrowser.repository.files import File, look_at, open_bytes
 from sessionbrowser.repository.formats.located import record_at
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.writer import Writer
 
 _LOCKS = "thread-writer-locks"
 
@@ -108,6 +107,8 @@ class CodexStore(Store):
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         """A locator is `(offset, length)` in the newest file, and `(offset, length, rollout)` in another."""
+        from sessionbrowser.repository.clients.codex.decode import decode, unwrap
+
         for other, run in groupby(locators, lambda locator: locator[2:]):
             path = self.find_rollout(other[0]) if other else source.path
             if path is None:
@@ -131,12 +132,18 @@ class CodexStore(Store):
         return "." not in name or (name.endswith(SUFFIXES) and not name.startswith("."))
 
     def status(self) -> Iterable[Sign]:
+        from sessionbrowser.repository.clients.codex.running import locks_in
+
         return locks_in(self.root / _LOCKS)
 
     def activity(self, source: Source) -> Activity:
+        from sessionbrowser.repository.clients.codex.running import activity_of
+
         return activity_of(source.path)
 
     def limits(self, latest_paths: Iterable[str]) -> list[Limit]:
+        from sessionbrowser.repository.clients.codex.running import limits_in
+
         return limits_in(latest_paths)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
@@ -152,6 +159,8 @@ class CodexStore(Store):
         return {} if self._is_usual_root() else {"CODEX_HOME": str(self.root)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
+        from sessionbrowser.repository.clients.codex.history import History
+
         try:
             history = History.of(self, source)
         except (OSError, StoreError):
@@ -178,6 +187,8 @@ class CodexStore(Store):
         return CodexWriter(self.root)
 
     def files_to_keep(self, source: Source) -> list[str]:
+        from sessionbrowser.repository.clients.codex.history import History
+
         return [*(part.path for part in History.of(self, source).earlier), source.path]
 
 

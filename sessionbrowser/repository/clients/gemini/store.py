@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session
@@ -15,15 +16,14 @@ from sessionbrowser.repository import files
 from sessionbrowser.repository.activity import Activity, activity_in
 from sessionbrowser.repository.clients.gemini.places import messages_at
 from sessionbrowser.repository.clients.gemini.projects import MARKER, REGISTRY, Projects
-from sessionbrowser.repository.clients.gemini.records import decode, leaves_turn_open
-from sessionbrowser.repository.clients.gemini.retention import retentions
 from sessionbrowser.repository.entries import Locator
-from sessionbrowser.repository.formats.images import images_in
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
-from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.store import Source, Store
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.settings.values import Retention
+    from sessionbrowser.repository.writer import Writer
 
 HOME_VARIABLE = "GEMINI_CLI_HOME"
 _SUFFIXES = (".json", ".jsonl")
@@ -81,9 +81,13 @@ class GeminiStore(Store):
         return GeminiReader()
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        from sessionbrowser.repository.clients.gemini.records import decode
+
         return map(decode, messages_at(source.path, locators))
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
+        from sessionbrowser.repository.formats.images import images_in
+
         return images_in(list(messages_at(source.path, [locator])))
 
     def watched_folders(self) -> list[Path]:
@@ -97,6 +101,8 @@ class GeminiStore(Store):
         return len(steps) < 3 or steps[2] in ("chats", MARKER)
 
     def activity(self, source: Source) -> Activity:
+        from sessionbrowser.repository.clients.gemini.records import leaves_turn_open
+
         found = activity_in(source.path, leaves_turn_open) if source.path.endswith(".jsonl") else Activity()
         return found._replace(window=1_048_576)  # As the client has it for every Gemini model.
 
@@ -123,6 +129,8 @@ class GeminiStore(Store):
         return GeminiWriter(self.root, self.environment.cwd)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        from sessionbrowser.repository.clients.gemini.retention import retentions
+
         return retentions(self.root, self.environment, projects)
 
     def files_to_keep(self, source: Source) -> list[str]:

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Collection
 from pathlib import Path
 
 from sessionbrowser.model import Kind, Message, Request
 from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.repository.clients.kimi.layout import cli_state_file
 from sessionbrowser.repository.clients.kimi.tools import note_effects, result, result_in_context, subagent_id
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import stamp
@@ -20,7 +20,6 @@ from sessionbrowser.repository.formats.tool_input import parse_arguments
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
-_SESSION = re.compile(r"sessions/[^/]+/([^/_]+|[^/]+/(subagents/[^/]+/)?wire|[^/]+/context)\.jsonl")
 _BOOKKEEPING = re.compile(
     r"(Approval|Btw|Compaction|Hook|MCP|Notification|Plan|Question|Step|ToolCallRequest|TurnEnd)"
 )
@@ -28,18 +27,9 @@ _COMMAND = re.compile(r"/[\w:-]+(\s|$)")
 _SUMMARY = "<system>Previous context has been compacted"
 
 
-def is_session(key: str, keys: Collection[str]) -> bool:
-    has_wire = key.endswith("/context.jsonl") and key.removesuffix("context.jsonl") + "wire.jsonl" in keys
-    return bool(_SESSION.fullmatch(key)) and not has_wire
-
-
-def state_file(path: str) -> Path:
-    return Path(path).with_name("meta.json" if Path(path).parents[1].name == "subagents" else "state.json")
-
-
 def parse(root: Path, source: Source, log: ReadLog) -> list[ParsedSession]:
     _, project_hash, name, *below = source.key.split("/")
-    id, state = name.removesuffix(".jsonl"), log.side_document(str(state_file(source.path)))
+    id, state = name.removesuffix(".jsonl"), log.side_document(str(cli_state_file(source.path)))
     session = ParsedSession(id, title=as_text(state.get("custom_title")), records_usage=False)
     session.archived = state.get("archived") is True
     if len(below) > 1:

@@ -9,6 +9,7 @@ from pathlib import Path
 from sessionbrowser.model import Kind, Message, Request, ToolCall
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.repository.clients.kimi.layout import code_state_file
 from sessionbrowser.repository.clients.kimi.tools import note_effects, result, result_in_context, subagent_id
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.formats.blocks import stamp
@@ -25,12 +26,8 @@ _BOOKKEEPING = re.compile(
 _SHELL_TAG = re.compile(r"</?bash-(?:input|stdout|stderr)>")
 
 
-def state_file(path: str) -> Path:
-    return Path(path).parents[2] / "state.json"
-
-
 def parse(path: str, log: ReadLog) -> ParsedSession:
-    state = log.side_document(str(state_file(path)))
+    state = log.side_document(str(code_state_file(path)))
     id, agent = Path(path).parents[2].name, Path(path).parent.name
     wire = _Wire(ParsedSession(id, records_usage=False), agent != "main")
     for record in log.records(path):

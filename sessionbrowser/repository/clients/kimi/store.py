@@ -8,7 +8,12 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session, ToolKind
-from sessionbrowser.repository.clients.kimi import kimi_cli, kimi_code
+from sessionbrowser.repository.clients.kimi.layout import (
+    cli_state_file,
+    code_state_file,
+    is_cli_session,
+    is_kimi_code,
+)
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
@@ -36,18 +41,20 @@ class KimiStore(WholeStore):
     def scan(self, problems: list[Problem]) -> list[Source]:
         sources = super().scan(problems)
         keys = {source.key for source in sources}
-        return [each for each in sources if _is_kimi_code(each.key) or kimi_cli.is_session(each.key, keys)]
+        return [each for each in sources if is_kimi_code(each.key) or is_cli_session(each.key, keys)]
 
     def side_files(self, path: str) -> Iterable[str]:
-        return [str(kimi_code.state_file(path) if _is_kimi_code(path) else kimi_cli.state_file(path))]
+        return [str(code_state_file(path) if is_kimi_code(path) else cli_state_file(path))]
 
     def parse(self, source: Source, log: ReadLog) -> Iterable[ParsedSession]:
-        if _is_kimi_code(source.key):
+        from sessionbrowser.repository.clients.kimi import kimi_cli, kimi_code
+
+        if is_kimi_code(source.key):
             return [kimi_code.parse(source.path, log)]
         return kimi_cli.parse(self.root, source, log)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
-        if _is_kimi_code(source.key):
+        if is_kimi_code(source.key):
             return ["--session", Path(source.path).parents[2].name]
         # Kimi Code gives a session that it imported a new id.
         projects = self.default_roots(self.environment)[0].glob("sessions/*")
@@ -60,13 +67,9 @@ class KimiStore(WholeStore):
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         if self.root in self.default_roots(self.environment):
             return {}
-        return {CLI_VARIABLE if source and not _is_kimi_code(source.key) else CODE_VARIABLE: str(self.root)}
+        return {CLI_VARIABLE if source and not is_kimi_code(source.key) else CODE_VARIABLE: str(self.root)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         if session.relation == "subagent":
             return "Kimi cannot open a subagent's session. Resume its parent, or fork it."
         return None
-
-
-def _is_kimi_code(path: str) -> bool:
-    return path.replace(os.sep, "/").split("/")[-3::2] == ["agents", "wire.jsonl"]

@@ -5,27 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import cause
 from sessionbrowser.model import Message, Problem, Session, Transcript
-from sessionbrowser.model.git.snapshot import Snapshot
 from sessionbrowser.model.message import Image
 from sessionbrowser.repository.activity import Activity
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import activity_of, scan_database
-from sessionbrowser.repository.clients.opencode.fetch import fetch_images, fetch_messages
 from sessionbrowser.repository.clients.opencode.file_records import scan_storage
 from sessionbrowser.repository.clients.opencode.generation import FILES
-from sessionbrowser.repository.clients.opencode.program import program_for
-from sessionbrowser.repository.clients.opencode.snapshots import snapshot_after
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.formats.sqlite import DatabaseError, database_files, log_problems
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import Source, Store
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.model.git.snapshot import Snapshot
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.writer import Writer
 
 # Not `part`, which has a folder for each message and would use up a person's inotify watches.
 _WATCHED_STORAGE = ("session", "message", "todo")
@@ -99,12 +98,18 @@ class OpenCodeSessions(Store):
         return OpenCodeReader()
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
+        from sessionbrowser.repository.clients.opencode.fetch import fetch_messages
+
         return fetch_messages(source, locators)
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
+        from sessionbrowser.repository.clients.opencode.fetch import fetch_images
+
         return fetch_images(source, locator)
 
     def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
+        from sessionbrowser.repository.clients.opencode.snapshots import snapshot_after
+
         return snapshot_after(self.root, source, transcript, turn)
 
     def watched_folders(self) -> list[Path]:
@@ -153,6 +158,8 @@ class OpenCodeStore(OpenCodeSessions):
     no_program = "OpenCode 2 does not know this session. Fork it, or resume with a command for OpenCode 1."
 
     def resume_program(self, session: Session, source: Source) -> str | None:
+        from sessionbrowser.repository.clients.opencode.program import program_for
+
         return program_for(source, self.environment)
 
     @classmethod

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
@@ -19,11 +19,12 @@ from sessionbrowser.repository.clients.pi.layout import (
     chosen_folder,
     project_folder_name,
 )
-from sessionbrowser.repository.clients.pi.records import decode, leaves_turn_open
-from sessionbrowser.repository.integration import Integration
-from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.store import LineStore, Source
-from sessionbrowser.repository.writer import Writer
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.integration import Integration
+    from sessionbrowser.repository.reader import Reader
+    from sessionbrowser.repository.writer import Writer
 
 
 class PiStore(LineStore):
@@ -71,6 +72,8 @@ class PiStore(LineStore):
         return PiReader()
 
     def decode(self, record: dict[str, Any], source: Source) -> Sequence[Message]:
+        from sessionbrowser.repository.clients.pi.records import decode
+
         return decode(record)
 
     def watched_folders(self) -> list[Path]:
@@ -80,6 +83,8 @@ class PiStore(LineStore):
         return path.endswith(".jsonl") or not os.path.isfile(path)
 
     def activity(self, source: Source) -> Activity:
+        from sessionbrowser.repository.clients.pi.records import leaves_turn_open
+
         return activity_in(source.path, leaves_turn_open)._replace(may_ask=False)  # Only an extension asks.
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:

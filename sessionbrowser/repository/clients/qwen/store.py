@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.fields import as_count, as_object, as_text
-from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.source import Source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
+
+if TYPE_CHECKING:
+    from sessionbrowser.repository.settings.values import Retention
 
 
 class QwenStore(WholeStore):
@@ -71,6 +74,8 @@ class QwenStore(WholeStore):
                 yield Sign(note.name.partition(".")[0], pid, note.modified)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
+        from sessionbrowser.repository.settings.values import Retention
+
         return dict.fromkeys(projects, Retention(math.inf))
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from sessionbrowser.base.config import Environment
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem, Session, ToolKind
-from sessionbrowser.repository.clients.vibe import chat_log, unified
 from sessionbrowser.repository.fields import as_object, as_text
 from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.source import Source, file_source, matching
@@ -62,6 +61,8 @@ class VibeStore(WholeStore):
         return [] if path.endswith(".json") else [str(file) for file in (folder / "meta.json", *journals)]
 
     def parse(self, source: Source, log: ReadLog) -> Iterable[ParsedSession]:
+        from sessionbrowser.repository.clients.vibe import chat_log, unified
+
         return [(unified if source.path.endswith("CURRENT") else chat_log).parse(Path(source.path), log)]
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:

@@ -1,4 +1,4 @@
-"""Goose: one SQLite database, and before release 1.10 a file of JSON lines for each session."""
+"""A Goose session, from its rows or its file."""
 
 from __future__ import annotations
 
@@ -6,28 +6,19 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sessionbrowser.base.config import Environment
-from sessionbrowser.errors import StoreError
-from sessionbrowser.model import FileEdit, Kind, Message, Problem, Request, Session, ToolCall, ToolKind
+from sessionbrowser.model import FileEdit, Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, output_text, stamp
-from sessionbrowser.repository.formats.sqlite import columns, reading, rows, scan_rows
+from sessionbrowser.repository.formats.sqlite import columns, reading, rows
 from sessionbrowser.repository.formats.tool_input import file_edits, insertion, parse_arguments, todo_list
 from sessionbrowser.repository.formats.totals import has_tokens
 from sessionbrowser.repository.source import Source
-from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
+from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
-ROOT_VARIABLE = "GOOSE_PATH_ROOT"
-
-_CHANGES = """
-    SELECT *, (SELECT count(*) || ' ' || max(id) FROM messages WHERE session_id = changed.id)
-    FROM (SELECT id, updated_at, * FROM sessions) AS changed
-"""
 # A fork names no parent, but keeps the ids of the messages that it copied.
 _FORKED_FROM = """
     SELECT earlier.id FROM messages AS own
@@ -52,97 +43,30 @@ _NOTICE_BLOCKS = ("systemNotification", "summarizationRequested", "conversationC
 _PATCHED_FILE = re.compile(r"^--- .*\n\+\+\+ (?:b/)?([^\t\n]+).*\n", re.MULTILINE)
 
 
-class GooseStore(WholeStore):
-    client = "goose"
-    label = "Goose"
-    short_label = "goose"
-    colour = "#b8c0cc"
-    program = "goose"
-    home_folder = ".local/share/goose"
-    sent_files = ("sessions/*.jsonl", "sessions/sessions.db")
-    session_files = ("sessions/*.jsonl",)
-    tool_kinds = {"delegate": ToolKind.AGENT, "subagent": ToolKind.AGENT, "todo__todo_write": ToolKind.TODO}
-
-    @classmethod
-    def default_roots(cls, environment: Environment) -> list[Path]:
-        if chosen := environment.folder(ROOT_VARIABLE):
-            return [chosen / "data"]
-        if os.name == "nt":
-            return [environment.xdg("APPDATA", "AppData/Roaming") / "Block" / "goose" / "data"]
-        return [environment.xdg("XDG_DATA_HOME", ".local/share") / "goose"]
-
-    def scan(self, problems: list[Problem]) -> list[Source]:
-        stored = scan_rows(_database(self.root), "sessions.db", _CHANGES, problems)
-        if names := self._other_names():
-            stored = [replace(each, stamp=f"{each.stamp} {names.get(each.details)}") for each in stored]
-        return [*super().scan(problems), *stored]
-
-    def _other_names(self) -> dict[str, str]:
-        """An id is a date and a count, so another machine uses the same ones. Those get their time added."""
-        (usual,) = self.default_roots(self.environment)
-        here = {} if self.root == usual else _starts(usual)
-        return {
-            id: f"{id}@{created[-8:].replace(':', '')}"
-            for id, created in (_starts(self.root) if here else {}).items()
-            if here.get(id, created) != created
-        }
-
-    def resume_arguments(self, session: Session, source: Source) -> list[str]:
-        return ["session", "--resume", "--session-id", source.details or session.id]
-
-    def root_variables(self, source: Source | None = None) -> dict[str, str]:
-        if self.root in self.default_roots(self.environment):
-            return {}
-        return {ROOT_VARIABLE if self.root.name == "data" else "XDG_DATA_HOME": str(self.root.parent)}
-
-    def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if self.root.name not in ("data", "goose"):
-            return "Goose reads only from a folder named goose or data. Fork it instead."
-        if source.details is None:
-            return "It is not in Goose's database, where Goose 1.10 and later look. Fork it instead."
-        return None
-
-    def parse(self, source: Source, log: ReadLog) -> Iterator[ParsedSession]:
-        if source.details is None:
-            records = list(log.records(source.path))
-            facts = next((record for record in records if "role" not in record), {})
-            yield _session(Path(source.path).stem, facts, [r for r in records if "role" in r], [], log)
-            return
-        id = source.details
-        with reading(source.path) as database:
-            facts = next(iter(rows(database, "SELECT * FROM sessions WHERE id = ?", id)), {})
-            stored = rows(database, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", id)
-            has_ledger = columns(database, "usage_ledger")
-            ledger = (
-                rows(database, "SELECT * FROM usage_ledger WHERE session_id = ?", id) if has_ledger else []
-            )
-            parent_id, relation = _parent(database, facts, stored)
-        names = self._other_names()
-        session = _session(names.get(id, id), facts, [_as_record(row, log) for row in stored], ledger, log)
-        session.parent_id, session.relation = parent_id and names.get(parent_id, parent_id), relation
-        for message in session.messages:
-            if message.tool and message.tool.child_id in names:
-                message.tool.child_id = names[message.tool.child_id]
-        session.precedence = 1  # Over the file that it was imported from, which stays.
-        session.archived |= relation == "subagent" and not parent_id
-        if relation == "fork":
-            session.created = as_time(facts.get("created_at"))
-        yield session
-
-
-def _database(root: Path) -> str:
-    return str(root / "sessions" / "sessions.db")
-
-
-def _starts(root: Path) -> dict[str, str]:
-    try:
-        with reading(_database(root)) as database:
-            return {
-                str(id): str(created)
-                for id, created in database.execute("SELECT id, created_at FROM sessions")
-            }
-    except StoreError:  # The scan of that root reports it.
-        return {}
+def parse(source: Source, names: dict[str, str], log: ReadLog) -> Iterator[ParsedSession]:
+    """`names` holds the ids that are listed under another."""
+    if source.details is None:
+        records = list(log.records(source.path))
+        facts = next((record for record in records if "role" not in record), {})
+        yield _session(Path(source.path).stem, facts, [r for r in records if "role" in r], [], log)
+        return
+    id = source.details
+    with reading(source.path) as database:
+        facts = next(iter(rows(database, "SELECT * FROM sessions WHERE id = ?", id)), {})
+        stored = rows(database, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", id)
+        has_ledger = columns(database, "usage_ledger")
+        ledger = rows(database, "SELECT * FROM usage_ledger WHERE session_id = ?", id) if has_ledger else []
+        parent_id, relation = _parent(database, facts, stored)
+    session = _session(names.get(id, id), facts, [_as_record(row, log) for row in stored], ledger, log)
+    session.parent_id, session.relation = parent_id and names.get(parent_id, parent_id), relation
+    for message in session.messages:
+        if message.tool and message.tool.child_id in names:
+            message.tool.child_id = names[message.tool.child_id]
+    session.precedence = 1  # Over the file that it was imported from, which stays.
+    session.archived |= relation == "subagent" and not parent_id
+    if relation == "fork":
+        session.created = as_time(facts.get("created_at"))
+    yield session
 
 
 def _parent(database: sqlite3.Connection, facts: Json, stored: list[Json]) -> tuple[str | None, str | None]:

@@ -1,24 +1,21 @@
-"""Factory Droid: JSON lines for each session, and beside them a file with its model and token totals."""
+"""A Droid session's records, and the settings file beside them."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from sessionbrowser.base.config import Environment
-from sessionbrowser.model import Kind, Message, Request, Session, ToolCall, ToolKind
+from sessionbrowser.model import Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.repository.clients.droid.layout import settings_file
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, stamp, unknown_block_type
 from sessionbrowser.repository.formats.tool_input import file_edits, parse_arguments, todo_list
 from sessionbrowser.repository.formats.totals import growth, has_tokens
-from sessionbrowser.repository.source import Source
-from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
-
-HOME_VARIABLE = "FACTORY_HOME_OVERRIDE"
+from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
 _BOOKKEEPING = ("todo_state", "agent_turn_outcome", "session_end")
 _INJECTED = re.compile(r"\s*<(system-reminder|system-notification)>.*?(?:</\1>|\Z)", re.DOTALL)
@@ -27,51 +24,20 @@ _FOLDER_IN_REMINDER = re.compile(r"^(?:% pwd\n|Current folder: )(.+)", re.MULTIL
 _CHILD = re.compile(r"^session_id: (\S+)", re.MULTILINE)
 
 
-class DroidStore(WholeStore):
-    client = "droid"
-    label = "Factory Droid"
-    short_label = "droid"
-    colour = "#ee8a3c"
-    program = "droid"
-    sums_requests = True
-    home_folder = ".factory"
-    session_files = ("sessions/**/*.jsonl",)
-    copyable = True
-    tool_kinds = {"TodoWrite": ToolKind.TODO, "MultiEdit": ToolKind.EDIT, "Glob": ToolKind.SEARCH}
-
-    @classmethod
-    def default_roots(cls, environment: Environment) -> list[Path]:
-        return [(environment.folder(HOME_VARIABLE) or environment.home) / cls.home_folder]
-
-    def side_files(self, path: str) -> Iterable[str]:
-        return [_settings_file(path)]
-
-    def root_variables(self, source: Source | None = None) -> dict[str, str]:
-        return {} if self._is_usual_root() else {HOME_VARIABLE: str(self.root.parent)}
-
-    def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if self.root.name != self.home_folder:
-            return f"Droid reads only from a folder named {self.home_folder}. Fork it instead."
-        return None
-
-    def parse(self, source: Source, log: ReadLog) -> Iterator[ParsedSession]:
-        session, header = ParsedSession(Path(source.path).stem), Json()
-        by_record: dict[object, list[Message]] = {}
-        for record in log.records(source.path):
-            with log.record():
-                if record.get("type") == "session_start":
-                    header = record
-                elif messages := _decode(record, log):
-                    stamp(messages, as_text(record.get("id")), as_time(record.get("timestamp")))
-                    by_record[as_text(record.get("id")) or log.line] = messages
-        session.messages = [message for messages in by_record.values() for message in messages]
-        _take_header(session, header)
-        _take_settings(session, source.path, log)
-        yield session
-
-
-def _settings_file(path: str) -> str:
-    return path.removesuffix(".jsonl") + ".settings.json"
+def parse(path: str, log: ReadLog) -> Iterator[ParsedSession]:
+    session, header = ParsedSession(Path(path).stem), Json()
+    by_record: dict[object, list[Message]] = {}
+    for record in log.records(path):
+        with log.record():
+            if record.get("type") == "session_start":
+                header = record
+            elif messages := _decode(record, log):
+                stamp(messages, as_text(record.get("id")), as_time(record.get("timestamp")))
+                by_record[as_text(record.get("id")) or log.line] = messages
+    session.messages = [message for messages in by_record.values() for message in messages]
+    _take_header(session, header)
+    _take_settings(session, path, log)
+    yield session
 
 
 def _take_header(session: ParsedSession, header: Json) -> None:
@@ -97,7 +63,7 @@ def _take_header(session: ParsedSession, header: Json) -> None:
 
 
 def _take_settings(session: ParsedSession, path: str, log: ReadLog) -> None:
-    settings = log.side_document(_settings_file(path))
+    settings = log.side_document(settings_file(path))
     session.archived = bool(settings.get("archivedAt"))
     session.records_usage = bool(as_object(settings.get("tokenUsage")))
     models = {each.model for each in session.messages if each.model} or {as_text(settings.get("model"))}
@@ -106,7 +72,7 @@ def _take_settings(session: ParsedSession, path: str, log: ReadLog) -> None:
     total = _total(settings, time, model or UNATTRIBUTED)
     if session.relation == "continuation":  # Compacting starts a new session with the old one's totals.
         parent = os.path.join(os.path.dirname(path), os.path.basename(f"{session.parent_id}.jsonl"))
-        total = growth(total, _total(log.side_document(_settings_file(parent)), time, ""))
+        total = growth(total, _total(log.side_document(settings_file(parent)), time, ""))
     if has_tokens(total):
         session.requests[f"droid:{session.id}"] = total
     for message in session.messages:
