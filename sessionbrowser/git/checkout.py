@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,15 @@ class Checkout:
         """The main checkout and every worktree that git lists, even if its folder is gone."""
         linked = (_target(pointer) for pointer in self.common_dir.glob("worktrees/*/gitdir"))
         return list(dict.fromkeys([self.repository, self.root, *(path.parent for path in linked if path)]))
+
+    def submodules(self) -> list[Checkout]:
+        """Those that are checked out."""
+        try:
+            listed = (self.root / ".gitmodules").read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return []
+        paths = re.findall(r"(?m)^\s*path\s*=\s*(.+)", listed)
+        return [each for path in paths if (each := find_checkout(self.root / path)) and each != self]
 
 
 def find_checkout(folder: str | Path) -> Checkout | None:

@@ -84,9 +84,10 @@ class History:
     ) -> list[Commit]:
         return self.commits(tips, f"--max-age={max(0, int(moment))}", *options, path=path)
 
-    def changed_paths(self, commit: str) -> list[str]:
-        """What it added or changed. Nothing for a merge."""
-        options = ("-r", "-z", "--root", "--name-only", "--no-commit-id", "--diff-filter=d")
+    def changed_paths(self, commit: str, only_added: bool = False) -> list[str]:
+        """What it added or changed. For a merge, what differs from every parent."""
+        kinds = "--diff-filter=" + ("A" if only_added else "d")
+        options = ("-r", "-c", "-z", "--root", "--name-only", "--no-commit-id", kinds)
         return self.git.text("diff-tree", *options, commit, "--").split("\0")[:-1]
 
     def names_today(self, paths: Iterable[str], since: float) -> dict[str, str]:

@@ -8,6 +8,7 @@ from tests.benchmarks.blame import measure
 from tests.support.coding import BASE, RETRY, Coder, shop
 
 OLD, NEW = BASE, BASE + RETRY
+BY_HAND = "\ndef total(order):\n    net = sum(order.prices)\n    return round(net, 2)\n"
 
 
 def writers(home, repo, name="app.py"):
@@ -78,6 +79,42 @@ def test_overwriting_a_file_takes_no_credit_for_what_was_in_it(home, committed):
     agent.scribe.edit("app.py", None, by_hand + RETRY)
     repo.write("app.py", by_hand + RETRY)
     assert list(writers(home, repo)) == [7, 8, 9, 10]
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+def test_moving_a_person_s_code_to_another_file_is_not_writing_it(home, client):
+    repo = shop(home, text=OLD + BY_HAND)
+    agent = Coder(home, repo, client)
+    agent.turn("Retry", {"app.py": OLD + BY_HAND + RETRY})
+    agent.turn("Split it", {"util.py": BY_HAND + RETRY, "app.py": OLD})
+    assert writers(home, repo, "util.py") == dict.fromkeys([7, 8, 9, 10], (agent.id, 2))
+
+
+def test_nor_is_it_if_the_old_file_is_removed_in_the_shell(home):
+    repo = shop(home, text=OLD + BY_HAND)
+    agent = Coder(home, repo)
+    agent.scribe.prompt("Look")
+    agent.scribe.read("app.py", OLD + BY_HAND)
+    agent.turn("Split it", {"util.py": BY_HAND + RETRY}, ("rm app.py", (repo.path / "app.py").unlink))
+    assert list(writers(home, repo, "util.py")) == [7, 8, 9, 10]
+
+
+def test_putting_back_a_person_s_uncommitted_lines_is_not_writing_them(home):
+    repo = shop(home)
+    repo.write("app.py", OLD + BY_HAND)
+    agent = Coder(home, repo)
+    agent.turn("Tidy up", {"app.py": OLD})
+    agent.turn("Put mine back, and retry", {"app.py": OLD + BY_HAND + RETRY})
+    assert list(writers(home, repo)) == [10, 11, 12, 13]
+
+
+def test_a_revert_gives_the_lines_back(home):
+    repo = shop(home)
+    agent = Coder(home, repo)
+    agent.turn("Retry", {"app.py": NEW})
+    repo.commit()
+    repo.write("app.py", OLD + BY_HAND), repo.commit(), repo.git("revert", "--no-edit", "HEAD")
+    assert list(writers(home, repo).values()) == [(agent.id, 1)] * 4
 
 
 def test_of_two_worktrees_the_one_that_was_merged_gets_the_credit(home):

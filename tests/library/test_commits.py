@@ -108,3 +108,42 @@ def test_overwriting_an_old_file_counts_only_the_new_lines(home):
     repo.write("app.py", BASE + RETRY), repo.commit("Retry")
     assert listed(home, agent) == [("Retry", "contains", [1])]
     assert home.library().commits(agent.id).share_in_head == "4 of 4 lines (100%)"
+
+
+@pytest.mark.parametrize("way", ["here-document", "renamed", "short"])
+def test_blame_and_both_directions_agree_on_a_new_file(home, way):
+    repo = shop(home)
+    agent = Coder(home, repo, "codex")
+    if way == "here-document":
+        agent.turn("Add", {}, (f"cat > new.py <<'EOF'\n{RETRY}EOF", lambda: repo.write("new.py", RETRY)))
+    elif way == "renamed":
+        agent.turn("Add", {"draft.py": RETRY})
+        (repo.path / "draft.py").rename(repo.path / "new.py")
+    else:
+        agent.turn("Add", {"new.py": "n = 4\n"})
+    hash = repo.commit("New")
+    assert home.library().blame(repo.path / "new.py").lines[-1].author.session.id == agent.id
+    assert listed(home, agent) == [("New", "contains", [1])]
+    assert [each.id for each in home.library().sessions(Filters(commit=hash))] == [agent.id]
+
+
+def test_a_merge_contains_only_what_was_written_to_resolve_it(home):
+    repo = shop(home)
+    repo.git("switch", "-qc", "topic"), repo.write("app.py", BASE + "limit = 1\n"), repo.commit()
+    repo.git("switch", "main"), repo.write("app.py", BASE + "pause = 2\n"), repo.commit()
+    repo.git("merge", "topic", check=False)
+    agent = Coder(home, repo)
+    agent.turn("Resolve", {"app.py": BASE + "pause = 2\nlimit = 1\nboth = combine(limit, pause)\n"})
+    hash = repo.commit("Merge")
+    assert listed(home, agent) == [("Merge", "contains", [1])]
+    assert home.library().commits(agent.id).share_in_head == "1 of 1 line (100%)"
+    assert [each.id for each in home.library().sessions(Filters(commit=hash))] == [agent.id]
+
+
+def test_a_commit_in_a_submodule_is_found(home):
+    inner, repo = shop(home, project="lib"), shop(home)
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", inner.path, "lib")
+    agent = Coder(home, repo)
+    agent.turn("Retry", {"lib/app.py": BASE + RETRY})
+    inner.path, inner.now = repo.path / "lib", repo.now
+    assert [each.id for each in home.library().sessions(Filters(commit=inner.commit()[:7]))] == [agent.id]

@@ -23,6 +23,7 @@ from sessionbrowser.model.git.commits import Commit
 
 CLOCK_SLACK = 60  # Seconds. Some clients stamp a call only when the commands beside it have run too.
 _SAME_TIME = 1_800  # Two agents that write the same in two worktrees within this cannot be told apart.
+_REVERTS = ('Revert "', 'Reapply "')
 _NEAR = 10  # Lines.
 _DISTINCTIVE = 12  # Characters of essence.
 
@@ -64,7 +65,7 @@ class Attribution:
         self._spent_in: dict[Written, int] = defaultdict(int)  # A bit for each version.
         self._all_spent_in: dict[Passage, int] = {}
         for version in versions:
-            earlier = [self._traces[each] for each in version.earlier]
+            earlier = [self._traces[each] for each in (*self._restored_by(version), *version.earlier)]
             self._traces[version] = _Trace(version, earlier, bit=1 << len(self._traces))
         # After a rebase, later edits are older than the commit too. They only get what is left.
         for trace in self._traces.values():
@@ -92,6 +93,16 @@ class Attribution:
             else None
             for births, text in zip(trace.origins, lines_of(version.text), strict=True)
         ]
+
+    def _restored_by(self, version: Version) -> list[Version]:
+        """The version that `git revert` brought back, if it did."""
+        if not (version.commit and version.earlier and version.commit.subject.startswith(_REVERTS)):
+            return []
+        ancestry = self._traces[version.earlier[0]].ancestry
+        twins = [
+            each for each, trace in self._traces.items() if trace.bit & ancestry and each.text == version.text
+        ]
+        return twins[-1:]
 
     def _credit(self, trace: _Trace, since: float, until: float) -> None:
         if all(birth.written for birth in trace.births.values()):
@@ -181,7 +192,8 @@ def _claims(
         return []
     found = []
     for count, block in enumerate(blocks):
-        if _is_convincing(
+        is_whole_file = passage.edit.change.after == trace.version.text
+        if is_whole_file or _is_convincing(
             block, [*blocks[max(0, count - 1) : count], *blocks[count + 1 : count + 2]], passage
         ):
             for j, olds in (each for pair in block.pairs for each in sources(pair, old, new)):

@@ -41,6 +41,12 @@ def lines_of(text: str) -> Sequence[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
+def likeness(one: Sequence[str], other: Sequence[str]) -> float:
+    """The share of the longer text's lines that the other has too."""
+    ours, theirs = ({essence(line) for line in lines if is_telling(line)} for lines in (one, other))
+    return len(ours & theirs) / max(len(ours), len(theirs), 4)
+
+
 class Text:
     """The lines that have an essence. They are addressed by their index among those."""
 
@@ -115,7 +121,7 @@ def find_blocks(old: Text, new: Text) -> list[Block]:
     matcher.pair_within(range(len(old)), range(len(new)))
     blocks = matcher.blocks()
     for block in blocks:
-        if block.moved and not _is_worth_moving(old.lines[block.old.start : block.old.stop]):
+        if block.moved and not is_worth_moving(old.lines[block.old.start : block.old.stop]):
             matcher.forget(block)
     # A line with twins may be the only one between two blocks.
     edges = [(0, 0), *((b.old.stop, b.new.stop) for b in blocks if not b.moved)]
@@ -126,7 +132,7 @@ def find_blocks(old: Text, new: Text) -> list[Block]:
     return matcher.blocks()
 
 
-def _is_worth_moving(lines: Sequence[str]) -> bool:
+def is_worth_moving(lines: Sequence[str]) -> bool:
     """A short line that went in one place and came in another is more likely two lines."""
     return sum(len(essence(line)) for line in lines) >= 24 or bool(_IMPORT.match(lines[0]))
 

@@ -6,8 +6,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from sessionbrowser.analysis.blame.matching import Text, correspond, essence, lines_of
+from sessionbrowser.analysis.blame.matching import Text, correspond, essence, is_worth_moving, lines_of
 from sessionbrowser.analysis.changes.patches import apply_edit, parse_patch, undo_edit
 from sessionbrowser.model import FileEdit
 from sessionbrowser.model.git.blame import Author
@@ -22,6 +23,8 @@ class Edit:
     change: FileEdit  # With paths in the repository.
     stray: bool = False  # Its folder is gone, and may not have been a worktree of this repository.
     seen: Callable[[], str] = str  # What the agent had read of the file.
+    # The essences of those of the given lines that it only moved here from another file.
+    moved: Callable[[list[str]], set[str]] = lambda lines: set()
 
     @property
     def overwrites(self) -> bool:
@@ -65,6 +68,8 @@ class _WorkingCopy:
         self._committed = committed
         self._last: list[tuple[float, str]] = []  # The latest whole text that an edit left, if there is one.
         self._standing: dict[str, list[Written]] = defaultdict(list)
+        # Lines that no edit wrote, by the session that removed them.
+        self._taken_out: dict[str, set[str]] = defaultdict(set)
 
     def follow(self, edit: Edit) -> Iterator[Passage]:
         change = edit.change
@@ -74,7 +79,7 @@ class _WorkingCopy:
             return
         before, after = self._whole_texts(edit)
         if after is None:
-            for old, new in _fragments(change):
+            for old, new in fragments(change):
                 yield self._passage(edit, lines_of(old), lines_of(new))
             return
         if before is None:
@@ -105,6 +110,9 @@ class _WorkingCopy:
         if edit.overwrites:
             seen = edit.seen()
             added = [number for number in added if new[number].strip() not in seen]
+        if added:
+            moved = self._taken_out[edit.author.key] | edit.moved([new[number] for number in added])
+            added = list(_without_moved(added, new, moved)) if moved else added
         if found.removed:
             self._remove(
                 {essence(old[number]) for number in found.removed}.difference(map(essence, new)), edit
@@ -119,11 +127,21 @@ class _WorkingCopy:
 
     def _remove(self, essences: Iterable[str], edit: Edit) -> None:
         for each in essences:
+            if each not in self._standing:
+                self._taken_out[edit.author.key].add(each)
             for line in self._standing.pop(each, ()):
                 line.removed_by = edit
 
 
-def _fragments(change: FileEdit) -> list[tuple[str, str]]:
+def _without_moved(added: Sequence[int], lines: Sequence[str], moved: set[str]) -> Iterator[int]:
+    """A short line among new ones, such as `return None`, only happens to be the same."""
+    for is_moved, group in groupby(added, lambda number: essence(lines[number]) in moved):
+        run = list(group)
+        if not (is_moved and (len(run) == len(added) or is_worth_moving([lines[each] for each in run]))):
+            yield from run
+
+
+def fragments(change: FileEdit) -> list[tuple[str, str]]:
     """Each old and new piece. A patch is better than a replacement, which may start in mid-line."""
     chunks = [("".join(chunk.old), "".join(chunk.new)) for chunk in parse_patch(change.patch)]
     return chunks or [(each.old, each.new) for each in change.replacements]

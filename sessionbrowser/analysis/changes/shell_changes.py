@@ -1,4 +1,4 @@
-"""Shell commands that change files. No client records what they did, so no diff shows it."""
+"""Shell commands that change files. No client records them as edits, so no diff shows them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from sessionbrowser.analysis.shell import Step, within
 from sessionbrowser.analysis.shell_runs import ShellRun
+from sessionbrowser.analysis.state.failures import was_refused
 from sessionbrowser.base.text import one_line
+from sessionbrowser.model import FileEdit
 from sessionbrowser.model.git.snapshot import ShellChange
 from sessionbrowser.model.transcript import project_path
 
@@ -44,6 +46,20 @@ def shell_changes(runs: Iterable[tuple[ShellRun, int]], project: str | None) -> 
             if inside or others:
                 words = [step.program, *step.words, *(f"> {path}" for path in step.outputs)]
                 yield ShellChange(one_line(" ".join(words), 200), turn, run.started, () if others else inside)
+
+
+def here_document_edits(run: ShellRun) -> Iterator[FileEdit]:
+    """What `cat > file <<EOF` or `tee` wrote."""
+    for step in run.steps if "<<" in run.script else ():
+        is_refused = run.failed and (len(run.steps) == 1 or was_refused(run.message))
+        is_plain = step.program == "tee" or (step.program == "cat" and not step.words)
+        for target in (*step.operands(), *step.outputs) if step.input and is_plain and not is_refused else ():
+            path = within(step.folder, target)
+            if step.appends or step.has("-a", "--append"):
+                patch = "".join(f"+{line}\n" for line in step.input.splitlines())
+                yield FileEdit(path, "update", patch=f"@@\n{patch}", exact=False)
+            else:
+                yield FileEdit(path, "write", after=step.input)
 
 
 def _targets(step: Step) -> tuple[list[str], bool]:

@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sessionbrowser.analysis.blame.matching import essence, is_telling, lines_of
-from sessionbrowser.analysis.blame.passages import Edit
+from sessionbrowser.analysis.blame.matching import likeness, lines_of
 from sessionbrowser.base.config import Environment
 from sessionbrowser.base.limits import BLAMED_FILE_BYTES
 from sessionbrowser.base.text import short_size
@@ -20,14 +18,10 @@ from sessionbrowser.git.history import History
 from sessionbrowser.git.program import GitError
 from sessionbrowser.library.provenance.commits import checkout_of
 from sessionbrowser.library.provenance.family import Family, turn_at
-from sessionbrowser.library.provenance.project import SHALLOW, Project, decode
+from sessionbrowser.library.provenance.project import MOST_OLD_NAMES, SHALLOW, Project, creates_file, decode
 from sessionbrowser.model import Kind, Session, Transcript
-from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.diffs.line_differences import differences
 from sessionbrowser.model.git.blame import Author, BlamedLine, FileBlame, Reasons
-
-_MONTH = 30 * 86_400
-_MOST_OLD_NAMES = 30
 
 
 def _read_working_file(file: Path, shown: str) -> str:
@@ -89,10 +83,10 @@ def _blame(project: Project, file: Path, text: str, wanted: range) -> FileBlame:
         revisions = history.revisions(committed or path, [head] if head else [])
         names = {path, *(revision.path for revision in revisions)}
         edits = project.edits(names)
-        if not any(edit.change.action in ("create", "write") for edit in edits):
+        if not creates_file(edits):
             first = revisions[0] if revisions else None
             born = first.commit.authored if first else file.stat().st_mtime
-            edits += _edits_under_lost_name(project, names, text, born, first.commit.hash if first else None)
+            edits += project.origin_of(names, text, first, born)
         traced = project.trace(revisions, edits, text) if edits else None
         hashes = commits.result() if commits else {}
     lines = lines_of(text)
@@ -113,9 +107,9 @@ def _committed_as(project: Project, head: str, path: str, text: str) -> str | No
         return path
     gone = [each for each in history.paths_in(head) if not (history.checkout.root / each).exists()]
     gone.sort(key=lambda each: posixpath.basename(each) != posixpath.basename(path))
-    files = history.files_in(head, gone[:_MOST_OLD_NAMES])
-    likeness = {each: _likeness(lines_of(decode(content)), lines_of(text)) for each, content in files.items()}
-    return max((each for each in likeness if likeness[each] >= 0.5), key=likeness.__getitem__, default=None)
+    files = history.files_in(head, gone[:MOST_OLD_NAMES])
+    shares = {each: likeness(lines_of(decode(content)), lines_of(text)) for each, content in files.items()}
+    return max((each for each in shares if shares[each] >= 0.5), key=shares.__getitem__, default=None)
 
 
 def _line_commits(project: Project, head: str, path: str, text: str) -> dict[int, str]:
@@ -127,31 +121,6 @@ def _line_commits(project: Project, head: str, path: str, text: str) -> dict[int
         found |= {j + step: in_head[i + step] for step in range(old_start - i) if i + step in in_head}
         i, j = old_end, new_end
     return found
-
-
-def _edits_under_lost_name(
-    project: Project, names: set[str], text: str, born: float, commit: str | None
-) -> list[Edit]:
-    """Git does not know a file's first name if it was renamed before its first commit, or in a squash."""
-    recent = project.family.active_between(born - _MONTH, born)
-    suffixes = tuple(posixpath.splitext(name)[1] for name in names)
-    paths = dict.fromkeys(path for path in project.edited_paths(recent) if path.endswith(suffixes))
-    gone = [path for path in paths if path not in names and not Path(project.root, path).exists()]
-    gone = gone[:_MOST_OLD_NAMES]
-    beside_it = project.history.files_in(commit, gone) if commit and gone else {}  # Then this is a copy.
-    candidates = project.edits([path for path in gone if path not in beside_it], since=born - _MONTH)
-    for path in gone:
-        edits = [edit for edit in candidates if edit.change.path == path]
-        written = [line[1:] for edit in edits for line in edit_lines(edit.change) if line.startswith("+")]
-        if _likeness(written, lines_of(text)) >= 0.5:
-            return edits
-    return []
-
-
-def _likeness(one: Sequence[str], other: Sequence[str]) -> float:
-    """The share of the longer text's lines that the other has too."""
-    ours, theirs = ({essence(line) for line in lines if is_telling(line)} for lines in (one, other))
-    return len(ours & theirs) / max(len(ours), len(theirs), 4)
 
 
 def file_today(family: Family, environment: Environment, session: Session, path: str) -> Path:

@@ -6,8 +6,10 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from sessionbrowser.analysis.blame.passages import Written
+from sessionbrowser.analysis.changes.shell_changes import here_document_edits
 from sessionbrowser.analysis.commit_calls import commits_made, committing_steps, pull_requests
 from sessionbrowser.analysis.shell_runs import LONGEST_RUN, ShellRun
 from sessionbrowser.base.config import Environment
@@ -16,7 +18,14 @@ from sessionbrowser.git.checkout import Checkout, find_checkout
 from sessionbrowser.git.history import History
 from sessionbrowser.git.program import GitError
 from sessionbrowser.library.provenance.family import Family, turn_at
-from sessionbrowser.library.provenance.project import SHALLOW, Project
+from sessionbrowser.library.provenance.project import (
+    MOST_OLD_NAMES,
+    SHALLOW,
+    Project,
+    creates_file,
+    decode,
+    is_written_by,
+)
 from sessionbrowser.model import Session
 from sessionbrowser.model.git.commits import Commit, GitWork, PullRequest, SessionCommit
 
@@ -57,7 +66,9 @@ class SessionWork:
     @property
     def may_have_commits(self) -> bool:
         has_edits = any(own.session.files_changed for own in self._members.values())
-        return has_edits or any(committing_steps(run) for _, run in self._runs)
+        return has_edits or any(
+            committing_steps(run) or any(here_document_edits(run)) for _, run in self._runs
+        )
 
     def pull_requests(self) -> list[PullRequest]:
         found: dict[str, PullRequest] = {}
@@ -119,8 +130,11 @@ class SessionWork:
     ) -> Mapping[str, set[int]]:
         """The turns whose lines each commit brought in. Its lines are added to the two sets."""
         history, turns = project.history, defaultdict[str, set[int]](set)
-        paths = set(project.edited_paths(own.session for own in self._members.values()))
+        sessions = [own.session for own in self._members.values()]
+        scripted = project.scripted_edits(sessions)
+        paths = {*project.edited_paths(sessions), *(edit.change.path for edit in scripted)}
         latest = history.names_today(paths, self._session.created)
+        latest |= self._unseen_renames(project, [path for path in paths if latest[path] == path])
         now = history.files_in(history.head, sorted(set(latest.values()))) if history.head else {}
         since, done = self._session.created - _WEEK, set[str]()
         # A file's last name first, as its history takes in the earlier ones.
@@ -133,7 +147,7 @@ class SessionWork:
                 *(each.path for each in revisions),
                 *(old for old in latest if latest[old] == path),
             }
-            edits = project.edits(names, since)
+            edits = [*project.edits(names, since), *(each for each in scripted if each.change.path in names)]
             done |= {edit.change.path for edit in edits if edit.change.path not in now}
             attribution, versions = project.trace(revisions, edits)
             own = {line for line in attribution.written() if line.edit.author.key in self._members}
@@ -146,7 +160,7 @@ class SessionWork:
                 else []
             )
             for version in versions:
-                if version.commit and len(version.earlier) <= 1:
+                if version.commit:
                     for author in {
                         line.edit.author for line in own.intersection(attribution.first_in(version))
                     }:
@@ -154,6 +168,21 @@ class SessionWork:
                 if tip and version.commit and version.commit.hash == tip[0].hash:
                     in_head |= own.intersection(attribution.surviving_in(version))
         return turns
+
+    def _unseen_renames(self, project: Project, paths: Sequence[str]) -> dict[str, str]:
+        """New names for files that were renamed before their first commit, or changed past recognition."""
+        history, since = project.history, self._session.created
+        gone = [path for path in paths if not (history.checkout.root / path).exists()][:MOST_OLD_NAMES]
+        if not (gone and history.head):
+            return {}
+        found, edits = {}, project.edits(gone, since)
+        for commit in history.commits_since(since, [history.head], "--reverse")[:MOST_OLD_NAMES]:
+            added = history.changed_paths(commit.hash, only_added=True)[:MOST_OLD_NAMES]
+            files = history.files_in(commit.hash, [*added, *gone]) if added else {}
+            for old, new in product(set(gone).difference(files), files.keys() & added):
+                if is_written_by((each for each in edits if each.change.path == old), decode(files[new])):
+                    found[old] = new
+        return found
 
 
 def _made_in(project: Project, run: ShellRun, commits: Sequence[Commit]) -> list[Commit]:
@@ -169,7 +198,10 @@ def _made_in(project: Project, run: ShellRun, commits: Sequence[Commit]) -> list
 def sessions_of(family: Family, prefix: str, environment: Environment) -> list[Session]:
     """Those that made the commit or wrote its lines. It is looked for here, then where they ran."""
     folders = [str(environment.cwd), *family.repositories()]
-    checkouts = {checkout.repository: checkout for checkout in map(find_checkout, folders) if checkout}
+    tops = [checkout for checkout in map(find_checkout, folders) if checkout]
+    checkouts = {
+        each.repository: each for each in (*tops, *(sub for top in tops for sub in top.submodules()))
+    }
     for history in _histories(list(checkouts.values()), environment):
         found = history.commits_starting_with(prefix)
         if len(found) > 1:
@@ -206,10 +238,16 @@ def _sessions_of(project: Project, commit: Commit) -> Iterator[Session]:
         for session in family.active_between(time - LONGEST_RUN, time + LONGEST_RUN):
             if any(commit in _made_in(project, run, others) for run in family.own_runs(session)):
                 yield session
+    added = history.changed_paths(commit.hash, only_added=True)[:MOST_OLD_NAMES]
     for path in history.changed_paths(commit.hash):
-        revisions = (
-            history.revisions(path, [commit.hash]) if family.editors_of(os.path.basename(path)) else []
-        )
-        if revisions and (edits := project.edits({revision.path for revision in revisions})):
+        if path not in added and not family.editors_of(os.path.basename(path)):
+            continue
+        revisions = history.revisions(path, [commit.hash])
+        names = {revision.path for revision in revisions}
+        edits = project.edits(names)
+        if path in added and not creates_file(edits):
+            text = decode(history.files_in(commit.hash, [path]).get(path, b""))
+            edits += project.origin_of(names, text, revisions[-1], commit.authored)
+        if revisions and edits:
             attribution, versions = project.trace(revisions, edits)
             yield from (line.edit.author.session for line in attribution.first_in(versions[-1]))

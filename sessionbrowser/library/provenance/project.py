@@ -5,18 +5,22 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from sessionbrowser.analysis.blame.attribution import CLOCK_SLACK, Attribution, Version
+from sessionbrowser.analysis.blame.matching import likeness, lines_of
 from sessionbrowser.analysis.blame.passages import Edit
+from sessionbrowser.analysis.changes.shell_changes import here_document_edits
 from sessionbrowser.base.config import comparable
 from sessionbrowser.git.checkout import find_checkout
 from sessionbrowser.git.history import History, Revision
 from sessionbrowser.library.provenance.family import Calls, Family
-from sessionbrowser.model import Kind, Session, Transcript
+from sessionbrowser.library.provenance.removals import Removals
+from sessionbrowser.model import FileEdit, Message, Session
+from sessionbrowser.model.diffs.edit_lines import edit_lines
 from sessionbrowser.model.git.blame import Author
 from sessionbrowser.model.transcript import project_path
 
@@ -25,7 +29,9 @@ SHALLOW = (
     "`git fetch --unshallow` gets the rest."
 )
 _NESTED_WORKTREE = re.compile(r"(?:\.\w+/worktrees|\.worktrees)/[^/]+/")
-_READS_BEFORE_A_WRITE = 40  # Tool calls.
+_MONTH = 30 * 86_400
+_MOST_SCRIPTERS = 10
+MOST_OLD_NAMES = 30
 
 
 class Place(NamedTuple):
@@ -46,6 +52,7 @@ class Project:
         self._repository = history.checkout.repository
         self._roots = [root.as_posix() for root in history.checkout.all_roots()]
         self._real = cache(_real_path)
+        self._removals: dict[str, Removals] = {}
 
     def place(self, session: Session, path: str) -> Place | None:
         """Where a path of the session's lies in this repository, if it does."""
@@ -99,6 +106,43 @@ class Project:
         sources = {edit.change.path for edit in found if comparable(edit.change.path) not in wanted}
         return self.edits({*paths, *sources}, since) if sources else found
 
+    def scripted_edits(self, sessions: Iterable[Session]) -> list[Edit]:
+        """What they wrote with here-documents, which the index does not know of."""
+        return [
+            edit
+            for session in sessions
+            for run in self.family.own_runs(session)
+            for change in here_document_edits(run)
+            if (edit := self._edit(session, run.message, run.position, change))
+        ]
+
+    def origin_of(self, names: set[str], text: str, first: Revision | None, born: float) -> list[Edit]:
+        """For a file that no known edit created. `first` is its first commit, if it has one."""
+        recent = self.family.active_between(born - _MONTH, born)
+        here = [each for each in recent if each.repository == str(self._repository)]
+        here.sort(key=lambda each: -min(each.updated, born))
+        scripted = self.scripted_edits(here[:_MOST_SCRIPTERS])
+        return [edit for edit in scripted if edit.change.path in names] or self._edits_under_lost_name(
+            recent, names, text, first, born
+        )
+
+    def _edits_under_lost_name(
+        self, recent: Iterable[Session], names: set[str], text: str, first: Revision | None, born: float
+    ) -> list[Edit]:
+        """Git does not know a file's first name if it was renamed before its first commit, or in a squash."""
+        suffixes = tuple(posixpath.splitext(name)[1] for name in names)
+        paths = dict.fromkeys(path for path in self.edited_paths(recent) if path.endswith(suffixes))
+        gone = [path for path in paths if path not in names and not os.path.exists(f"{self.root}/{path}")]
+        gone = gone[:MOST_OLD_NAMES]
+        # If they stood side by side, this one is a copy.
+        beside_it = self.history.files_in(first.commit.hash, gone) if first and gone else {}
+        candidates = self.edits([path for path in gone if path not in beside_it], since=born - _MONTH)
+        for path in gone:
+            edits = [edit for edit in candidates if edit.change.path == path]
+            if is_written_by(edits, text):
+                return edits
+        return []
+
     def trace(
         self, revisions: Sequence[Revision], edits: Sequence[Edit], working_text: str | None = None
     ) -> Traced:
@@ -137,25 +181,43 @@ class Project:
         for position, message in zip(positions, transcript.load(positions), strict=True):
             if message.tool is None or not calls.is_own(session, message):
                 continue
-            time = message.time or transcript.turns[message.turn - 1].time or session.created
-            author = Author(session, session.key, message.turn, position, time)
             for change in message.tool.edits:
-                old, new = (
-                    project_path(p, session.project) for p in (change.path, change.moved_to or change.path)
-                )
-                source, target = self.place(session, old), self.place(session, new)
-                if source and target and (old in own or new in own):
-                    moved_to = target.path if target.path != source.path else None
-                    seen: Callable[[], str] = partial(
-                        _read_before, transcript, position, posixpath.basename(old)
-                    )
-                    yield Edit(
-                        author,
-                        target.checkout,
-                        replace(change, path=source.path, moved_to=moved_to),
-                        target.stray,
-                        seen,
-                    )
+                paths = {
+                    project_path(path, session.project) for path in (change.path, change.moved_to) if path
+                }
+                if paths & own and (edit := self._edit(session, message, position, change)):
+                    yield edit
+
+    def _edit(self, session: Session, message: Message, position: int, change: FileEdit) -> Edit | None:
+        source, target = (
+            self.place(session, project_path(path, session.project))
+            for path in (change.path, change.moved_to or change.path)
+        )
+        if not (source and target):
+            return None
+        if session.key not in self._removals:
+            self._removals[session.key] = Removals(self.family, session)
+        removals, turn = self._removals[session.key], self.family.transcript(session).turns[message.turn - 1]
+        return Edit(
+            Author(
+                session, session.key, message.turn, position, message.time or turn.time or session.created
+            ),
+            target.checkout,
+            replace(change, path=source.path, moved_to=target.path if target.path != source.path else None),
+            target.stray,
+            seen=partial(removals.read_before, position, source.path),
+            moved=partial(removals.moved, position, change),
+        )
+
+
+def creates_file(edits: Iterable[Edit]) -> bool:
+    return any(edit.change.action in ("create", "write") for edit in edits)
+
+
+def is_written_by(edits: Iterable[Edit], text: str) -> bool:
+    """Whether these edits, under whatever name, wrote most of a file."""
+    written = [line[1:] for edit in edits for line in edit_lines(edit.change) if line.startswith("+")]
+    return likeness(written, lines_of(text)) >= 0.5
 
 
 def decode(content: bytes) -> str:
@@ -164,13 +226,3 @@ def decode(content: bytes) -> str:
 
 def _real_path(path: str) -> str:
     return os.path.realpath(path).replace(os.sep, "/")
-
-
-def _read_before(transcript: Transcript, position: int, name: str) -> str:
-    """The output of the calls shortly before `position` that looked at a file of this name."""
-    edits = transcript.edited_paths()
-    earlier = [at for at in transcript.positions([Kind.TOOL]) if at < position and at not in edits]
-    tools = (message.tool for message in transcript.load(earlier[-_READS_BEFORE_A_WRITE:]))
-    return "\n".join(
-        tool.output or "" for tool in tools if tool and not tool.failed and name in tool.input_text()
-    )
