@@ -36,5 +36,5 @@ def test_at_once_or_by_the_next_run(home, command, stop):
     assert done.returncode == -stop
     if stop == signal.SIGKILL:
         assert list(home.path.rglob(".*.tmp"))
-        home.run("--version", cwd=home.project())
+        home.spawn("--version", cwd=home.project())
     assert not list(home.path.rglob(".*.tmp"))

@@ -35,12 +35,12 @@ async def test_nobody_meets_a_lock_or_a_stale_answer(home):
     def commands(client):
         for round in range(ROUNDS):
             id = write(client, word := f"{client[:2]}needle{round}")
-            run = home.run("search", f'"output{word}"', "--json")
+            run = home.spawn("search", f'"output{word}"', "--json")
             assert (run.returncode, run.stderr) == (0, "")
             assert [hit["session"]["id"] for hit in json.loads(run.stdout)] == [id]
 
     def rebuild():
-        run = home.run("index", "--rebuild")
+        run = home.spawn("index", "--rebuild")
         assert (run.returncode, run.stderr) == (0, "")
 
     async def agent():

@@ -10,10 +10,12 @@ from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes import scribe_for
+from tests.support.command import run_here
 from tests.support.platforms import WINDOWS, WINDOWS_VARIABLES
 from tests.support.recordings import CHECKOUT, PUBLIC, RECORDINGS
 
 CLIENTS = ("claude-code", "codex", "opencode", "gemini", "pi", "agent-cli")
+NEED_A_PROCESS = {"resume", "--resume", "-r", "hook", "mcp"}
 START = datetime(2026, 3, 2, 9, 0, tzinfo=UTC).timestamp()
 
 # The only programs of this machine that a test can find, so that none ever starts a real agent.
@@ -108,7 +110,12 @@ class FakeHome:
         return program
 
     def run(self, *arguments, cwd=None, variables=None, **options):
-        """Run `sessionbrowser` as its own process."""
+        """Run `sessionbrowser`: as its own process if it would replace or end ours, or gets any option."""
+        if variables is None and not options and not NEED_A_PROCESS.intersection(arguments):
+            return run_here(arguments, cwd or self.path, self._with({}))
+        return self.spawn(*arguments, cwd=cwd, variables=variables, **options)
+
+    def spawn(self, *arguments, cwd=None, variables=None, **options):
         return subprocess.run(
             [sys.executable, "-m", "sessionbrowser", *arguments],
             cwd=cwd or self.path,
