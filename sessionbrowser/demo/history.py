@@ -2,31 +2,40 @@
 
 A script lists a project's files and then its sessions, oldest first, each as steps:
 `you`, `say` (with `think`), `run` (with `out`), `read`, `edit` (with `old` and `new`), `write` (with
-`text`), `todos`, `compact`, `rewind`, and `subagent` or `fork` with `steps` of their own.
+`text`), `commit`, `todos`, `compact`, `rewind`, and `subagent` or `fork` with `steps` of their own.
+What a session leaves uncommitted, the person commits a little later under its `commit`, if it has one.
 """
 
 from __future__ import annotations
 
+import shlex
 import tomllib
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 
+from sessionbrowser.demo.commits import Stage, write_repository
 from sessionbrowser.demo.scribes import scribe_for
 from sessionbrowser.demo.scribes.scribe import Scribe
+from sessionbrowser.git.program import Git
 from sessionbrowser.model import Todo
 from sessionbrowser.repository.fields import Json
 
 _STATUS = {"x": "completed", ">": "in_progress", " ": "pending"}
 
 
-def write_history(home: Path, now: float) -> None:
-    """Write every project and its sessions below `home`, dated back from `now`."""
+def write_history(home: Path, now: float, variables: Mapping[str, str] | None = None) -> None:
+    """Write every project's sessions below `home`, dated back from `now`.
+
+    With `variables` in which git can be found, each project also gets its files and commits.
+    """
     for script in sorted((files(__package__) / "projects").iterdir(), key=lambda script: script.name):
         project = tomllib.loads(script.read_text(encoding="utf-8"))
         folder = home / "code" / script.name.removesuffix(".toml")
         folder.mkdir(parents=True)
         texts: dict[str, str] = project["files"]
+        stages = [Stage(now - 90 * 86_400, "Start the project", "main", dict(texts))]
         for number, session in enumerate(project["sessions"]):
             scribe = scribe_for(session["client"])(
                 home,
@@ -36,7 +45,11 @@ def write_history(home: Path, now: float) -> None:
                 model=session.get("model", ""),
                 branch=session.get("branch", "main"),
             )
-            _play(scribe, session, texts)
+            _play(scribe, session, texts, stages)
+            if "commit" in session:
+                stages.append(Stage(scribe.now + 600, session["commit"], scribe.branch, dict(texts)))
+        if variables:
+            write_repository(Git(folder, variables), stages, texts)
 
 
 def _start(session: Json, now: float) -> float:
@@ -46,7 +59,7 @@ def _start(session: Json, now: float) -> float:
     return datetime.combine(day, session["at"]).timestamp()
 
 
-def _play(scribe: Scribe, session: Json, texts: dict[str, str]) -> None:
+def _play(scribe: Scribe, session: Json, texts: dict[str, str], stages: list[Stage]) -> None:
     for number, step in enumerate(session["steps"]):
         if "you" in step:
             scribe.wait(scribe.random.uniform(40, 260) if number else 0)
@@ -59,6 +72,9 @@ def _play(scribe: Scribe, session: Json, texts: dict[str, str]) -> None:
             scribe.read(step["read"], texts[step["read"]])
         elif "edit" in step or "write" in step:
             _change(scribe, step, texts)
+        elif "commit" in step:
+            scribe.shell(f"git add -A && git commit -qm {shlex.quote(step['commit'])}", "")
+            stages.append(Stage(scribe.now, step["commit"], scribe.branch, dict(texts)))
         elif "todos" in step:
             scribe.todos([Todo(line[4:], _STATUS[line[1]]) for line in step["todos"]])
         elif "compact" in step:
@@ -67,10 +83,10 @@ def _play(scribe: Scribe, session: Json, texts: dict[str, str]) -> None:
             scribe.rewind()
         elif "subagent" in step:
             result = step["steps"][-1]["say"]
-            _play(scribe.subagent(step["subagent"], step["task"], result), step, texts)
+            _play(scribe.subagent(step["subagent"], step["task"], result), step, texts, stages)
         else:
             scribe.wait(300)
-            _play(scribe.fork(), step | {"title": step["fork"]}, dict(texts))
+            _play(scribe.fork(), step | {"title": step["fork"]}, dict(texts), stages)
     if "title" in session:
         scribe.title(session["title"])
 

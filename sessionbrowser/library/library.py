@@ -42,11 +42,14 @@ class Library(Parts):
 
     @classmethod
     @contextmanager
-    def demo(cls, *, auto_refresh: bool = True) -> Iterator[Self]:
-        """A library in a temporary home. It sees no real store, setting or client, and leaves nothing."""
+    def demo(cls, *, auto_refresh: bool = True, git: bool = False) -> Iterator[Self]:
+        """A library in a temporary home. It sees no real store, setting or client, and leaves nothing.
+
+        With `git`, and where that is installed, its projects have files and commits to blame.
+        """
         from sessionbrowser.library.demo import demo_environment
 
-        with demo_environment() as environment, cls(environment, auto_refresh=auto_refresh) as library:
+        with demo_environment(git) as environment, cls(environment, auto_refresh=auto_refresh) as library:
             library.workspace.is_demo = True
             library.update_index()
             yield library

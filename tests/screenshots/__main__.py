@@ -28,6 +28,7 @@ SCENES = {
     "list": Scene([], "Webhook retries", (150, 30), query="test"),
     "transcript": Scene(["enter", *["down"] * 8, "enter", "home"], "Two things multiply"),
     "diff": Scene(["ctrl+d"], "LONGEST_WAIT"),
+    "blame": Scene(["ctrl+d", "ctrl+b", "n", "n"], "lines from 2 sessions", (150, 36)),
     "analytics": Scene(["ctrl+s"], "Cost by project"),
     "fork": Scene(["enter", "ctrl+f", "down", "right"], "Codex gets"),
 }
@@ -55,7 +56,7 @@ def main():
     os.environ["TZ"] = "UTC"
     time.tzset()
     dates.now = lambda: NOW
-    with Library.demo(auto_refresh=False) as library:
+    with Library.demo(auto_refresh=False, git=True) as library:
         for name in SCENES:
             path = CHECKOUT / "screenshots" / f"{name}.svg"
             path.write_text(asyncio.run(draw(library, name)), encoding="utf-8")
