@@ -39,7 +39,6 @@ class Reader(ABC):
 
     # False in a hook. Then requests may be left out, and deleted messages may stay as unshown entries.
     for_index = True
-    is_last_read = False  # True if it will be thrown away, and so need not be able to go on.
 
     def __init__(self) -> None:
         self.outlines: list[Outline] = []  # Usually one. Only ever append to it.
@@ -67,23 +66,6 @@ class Reader(ABC):
         self.problems.append(Problem(path, line, f"a field has an unexpected type ({type(error).__name__})"))
 
 
-class DormantReader(Reader):
-    """Stands in for the reader of a source that is unlikely to grow. It remembers only the tool calls."""
-
-    def __init__(self, calls: list[dict[str, int]]) -> None:
-        super().__init__()
-        for own in calls:
-            self.outlines.append(outline := Outline(""))
-            outline.calls = own
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Even an empty outline is slow to pickle."""
-        return DormantReader, ([outline.calls for outline in self.outlines],)
-
-    def read(self, store: Rooted, source: Source) -> None:
-        raise Rewritten
-
-
 class LineReader(Reader):
     """A reader of one file of JSON lines. Its locators are `(offset, length)`."""
 
@@ -94,7 +76,7 @@ class LineReader(Reader):
 
     def read(self, store: Rooted, source: Source) -> None:
         self.path = source.path
-        for offset, length, record in self.cursor.records(source.path, self.problems, self.is_last_read):
+        for offset, length, record in self.cursor.records(source.path, self.problems):
             self.mark_damage(self.cursor)
             try:
                 self.take(record, (offset, length))

@@ -44,13 +44,11 @@ class Cursor:
     def records(
         self,
         path: str,
-        problems: list[Problem],
-        last: bool = False,
+        problems: list[Problem]
     ) -> Iterator[tuple[int, int, Json]]:
         """The records not yet read, each with its offset and length. Raises Rewritten.
 
         A last line that does not parse is left for the next read, as it may be half written.
-        With `last`, there will be no next read.
         """
         with open_bytes(path) as file:
             self._check_only_grown(file)
@@ -89,8 +87,7 @@ class Cursor:
                         break
                 self.offset += length
                 self._newlines += ended
-            if not last:
-                self._checksum = _checksum(file, self.offset)
+            self._checksum = _checksum(file, self.offset)
 
     def passed_damage(self) -> bool:
         """Whether a line was skipped since this was last asked."""

@@ -83,7 +83,7 @@ class CodexReader(Reader):
         ):
             raise Rewritten
         cursor, path = self.cursor, source.path
-        for offset, length, record in cursor.records(path, self.problems, self.is_last_read):
+        for offset, length, record in cursor.records(path, self.problems):
             if self.earlier is None:
                 self._begin(store, source, record)
             self._take(record, (offset, length), path, cursor)
