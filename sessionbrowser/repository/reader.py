@@ -8,7 +8,7 @@ from typing import Protocol
 
 from sessionbrowser.model import Problem
 from sessionbrowser.repository.fields import Json
-from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten
+from sessionbrowser.repository.formats.jsonl import Cursor
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.source import Source
 

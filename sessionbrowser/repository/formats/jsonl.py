@@ -41,11 +41,7 @@ class Cursor:
         self._changed = 0
         self._size = 0
 
-    def records(
-        self,
-        path: str,
-        problems: list[Problem]
-    ) -> Iterator[tuple[int, int, Json]]:
+    def records(self, path: str, problems: list[Problem]) -> Iterator[tuple[int, int, Json]]:
         """The records not yet read, each with its offset and length. Raises Rewritten.
 
         A last line that does not parse is left for the next read, as it may be half written.
