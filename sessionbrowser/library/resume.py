@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from shutil import which
 
+from sessionbrowser.base.programs import find_program, split_command
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library.copies import Copies
 from sessionbrowser.library.sessions import Catalog
@@ -30,12 +29,11 @@ class Launcher:
         words = table.strings("command")
         if isinstance(table.values.get("command"), str):
             try:
-                words = shlex.split(words[0], posix=os.name != "nt")
+                words = split_command(words[0])
             except ValueError:
                 raise table.error("command", "a command with its quotes closed") from None
-        return [
-            str(self.workspace.environment.path(word)) if word.startswith("~/") else word for word in words
-        ]
+        path = self.workspace.environment.path
+        return [str(path(word)) if word.startswith(("~/", "~" + os.sep)) else word for word in words]
 
     def resume_obstacles(self, session: str | Session, *, folder: str | None = None) -> list[Obstacle]:
         """What a person should hear before the client starts, the gravest first."""
@@ -148,4 +146,4 @@ class Launcher:
         program = launch.argv[0]
         if os.path.dirname(program):
             program = os.path.join(launch.cwd, program)
-        return which(program, path=self.workspace.environment.variables.get("PATH", os.defpath)) is not None
+        return find_program(program, self.workspace.environment.variables) is not None

@@ -12,6 +12,7 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sessionbrowser.analysis.cost.prices import Prices
 from sessionbrowser.base.config import Environment, Settings
+from sessionbrowser.base.disks import changed_at
 from sessionbrowser.base.machines import Machine, read_machines
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError, UserDataError
 from sessionbrowser.index.db.exclusion import read_rules
@@ -186,4 +187,4 @@ def _stamp(file: Path) -> tuple[int, int] | None:
         status = os.stat(file)
     except OSError:
         return None
-    return status.st_size, status.st_ctime_ns
+    return status.st_size, changed_at(status)

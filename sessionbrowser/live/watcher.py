@@ -16,7 +16,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from sessionbrowser.base.config import is_inside
-from sessionbrowser.index.db.location import is_on_network
+from sessionbrowser.base.disks import is_on_network
 from sessionbrowser.repository.store import Store
 
 _QUIET_MS = 80  # A burst is over after this long without a change,

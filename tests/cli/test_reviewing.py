@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -28,7 +27,7 @@ def test_piped_it_is_the_files_own_bytes(home):
 def test_on_a_terminal_it_is_coloured_and_harmless(home):
     scribe = cart_session(home)
     scribe.edit("\x1b[2J.txt", None, "\x1b]0;title\x07\n")
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     process, shown = run_into(home, theirs, "diff", scribe.id), ""
     while "3 files" not in shown:
         shown += os.read(ours, 1 << 16).decode(errors="replace")

@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import pty
 import shutil
 import subprocess
 import tomllib
@@ -209,7 +208,7 @@ def test_a_shell_finds_a_program_with_an_awkward_path(home):
 
 @pytest.mark.parametrize(("typed", "status"), [(b"y\n", 0), (b"n\n", 1), (b"\n", 1)])
 def test_the_command_shows_the_change_and_asks(home, typed, status):
-    terminal, stdin = pty.openpty()
+    terminal, stdin = os.openpty()
     os.write(terminal, typed)
     run = home.run("setup", "codex", input=None, stdin=stdin)
     os.close(terminal), os.close(stdin)

@@ -6,7 +6,11 @@ import sys
 
 import pytest
 
+from tests.support.platforms import WINDOWS
 from tests.support.recordings import CHECKOUT
+
+if WINDOWS:
+    pytest.skip("it needs POSIX signals", allow_module_level=True)
 
 # The signal comes when the draft is written, and not yet in its place.
 STOPPED = """

@@ -1,7 +1,6 @@
 """Past a limit comes a refusal that names the file, within a cap on memory and processor time."""
 
 import json
-import resource
 import sys
 
 import pytest
@@ -14,6 +13,7 @@ from tests.support.stored import change_records, problems, replace_bytes, said, 
 
 def capped_doctor(home):
     """The sessions found, and each problem's file and cause."""
+    resource = pytest.importorskip("resource", reason="it needs limits on a process")
 
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))

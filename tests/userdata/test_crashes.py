@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,8 @@ import pytest
 
 from sessionbrowser.userdata.copies import restore_copy
 from tests.support.recordings import CHECKOUT
+
+resource = pytest.importorskip("resource", reason="it needs fork, signals and limits on a process")
 
 # Does a write once in a child to count its steps, then again from the same start for each chosen step,
 # with a real SIGKILL there. A step is a call into the system or SQLite. It reports after each.

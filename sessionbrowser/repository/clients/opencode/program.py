@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 
 from sessionbrowser.base.config import Environment
+from sessionbrowser.base.programs import checked_command, find_programs
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.clients.opencode.generation import FILES, V1, V2, release
@@ -21,20 +21,14 @@ _V2_PACKAGE = f"{os.sep}@opencode{os.sep}"
 _OFFLINE = {f"OPENCODE_DISABLE_{name}": "1" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")}
 
 
-def installed(name: str, environment: Environment) -> list[str]:
-    """Every program of this name on the PATH, in its order."""
-    folders = filter(None, environment.variables.get("PATH", "").split(os.pathsep))
-    return [path for folder in folders if (path := shutil.which(name, path=folder))]
-
-
 def program_for(source: Source, environment: Environment) -> str | None:
     """The program of the generation that holds a session, as far as can be told without running any.
 
     None if only version 2 is installed and it does not know the session: it would start an empty one.
     """
     if source.details[0] == V2:
-        return "opencode2" if installed("opencode2", environment) else "opencode"
-    programs = installed("opencode", environment)
+        return "opencode2" if find_programs("opencode2", environment.variables) else "opencode"
+    programs = find_programs("opencode", environment.variables)
     older = [path for path in programs if _V2_PACKAGE not in os.path.realpath(path)]
     if older[:1] == programs[:1]:
         return "opencode"
@@ -59,8 +53,8 @@ class Program:
         self, command: Sequence[str], environment: Environment, variables: Mapping[str, str]
     ) -> None:
         self.name = command[0]
-        has_folder = os.path.dirname(self.name)
-        found = [str(environment.path(self.name))] if has_folder else installed(self.name, environment)
+        named = str(environment.path(self.name)) if os.path.dirname(self.name) else self.name
+        found = find_programs(named, environment.variables)
         if not found:
             raise StoreError(
                 f"OpenCode has to import the new session, but {self.name} is not on the PATH. "
@@ -83,7 +77,7 @@ class Program:
         shown = " ".join([self.name, *(word for word in arguments if not os.path.isabs(word))])
         try:
             done = subprocess.run(
-                [*self._command, *arguments],
+                checked_command(self._command[0], [*self._command[1:], *arguments]),
                 cwd=folder,
                 env=self._variables | {"PWD": folder},
                 stdin=subprocess.DEVNULL,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -12,11 +11,12 @@ from pathlib import Path
 
 from sessionbrowser.base.atomic import DRAFT_SUFFIX, draft_prefix
 from sessionbrowser.base.encoding import dump
+from sessionbrowser.base.programs import find_program
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.clients.opencode.decode import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.export import Export
 from sessionbrowser.repository.clients.opencode.generation import FILES, V2
-from sessionbrowser.repository.clients.opencode.program import Program, installed, last_words
+from sessionbrowser.repository.clients.opencode.program import Program, last_words
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.clients.opencode.table_records import open_records
 from sessionbrowser.repository.entries import REWOUND
@@ -71,7 +71,7 @@ class OpenCodeWriter(Writer):
     def _program(self, *names: str) -> Program:
         environment = self._store.environment
         command = self._command or [
-            next((name for name in names if installed(name, environment)), "opencode")
+            next((name for name in names if find_program(name, environment.variables)), "opencode")
         ]
         return Program(command, environment, self._store.root_variables())
 
@@ -89,9 +89,10 @@ class OpenCodeWriter(Writer):
                 continue
             with suppress(OSError, StoreError, ValueError):
                 return read_bytes(str(above / ".git" / "opencode")).decode().strip()
-            git = shutil.which("git", path=variables.get("PATH", ""))
+            if not (git := find_program("git", variables)):
+                break
             with suppress(OSError, subprocess.SubprocessError):
-                command = [git or "git", "rev-list", "--max-parents=0", "--all"]
+                command = [git, "rev-list", "--max-parents=0", "--all"]
                 roots = subprocess.run(
                     command, cwd=above, env=variables, capture_output=True, check=True
                 ).stdout
