@@ -87,6 +87,14 @@ def test_forks_and_resumed_sessions_are_written_into_this_machines_store(home, l
     assert files(home.path / "sync") == before
 
 
+def test_a_fork_from_a_copy_that_is_only_a_root_goes_into_our_store_too(home, tmp_path):
+    other = FakeHome(tmp_path / "synced")
+    session = other.add_session("Fix the login")
+    home.configure(f"clients.claude-code.roots = ['{other.path / '.claude'}']")
+    library = home.library()
+    assert library.session(library.fork(session.id).id).path.startswith(str(home.path / ".claude"))
+
+
 def test_a_session_in_two_roots_shows_and_counts_once(home, laptop):
     there = laptop.add_session("Mend the cart")
     alone = laptop.library().stats().to_json()["tokens"]
