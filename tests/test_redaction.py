@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.base.redaction import MARK, Redactor, safe_line
+from sessionbrowser.base.redaction import MARK, Redactor, safe_line, safe_title
 from sessionbrowser.base.text import clean, one_line
 from tests.support.secrets import ANTHROPIC, GITHUB, KEY_LINES, KEYS, PASSWORD, PRIVATE_KEY, armour, noise
 
@@ -123,6 +123,10 @@ def test_a_value_goes_and_its_name_stays(form, secret):
         ("mysql://root:§@db/shop", "p@ss/w0rd"),
         ("The password is §.", PASSWORD),
         ("token: §", noise(24)),
+        ("postgres://app:§@db:5432/shop", "blue horse 42"),
+        ("log in with password § and look", "hunter22x"),
+        ("Change the password to §.", "hunter2"),
+        ("bob:§:19000:0", f"$6${noise(16)}${noise(86)}"),
         ("My API key is §, use it.", f"a1b{noise(24)}"),
         ("**Secret Key:** `§`", f"a1b{noise(24)}"),
         ("password：§", PASSWORD),
@@ -211,6 +215,9 @@ def test_a_password_goes_whole_whatever_it_holds(form, secret):
         '"password": "Password is required"',
         'api_key_env = "OPENAI_API_KEY"',
         "PWD=/home/dev/shop",
+        "Use password sha256 hashing, or convert the password to base64",
+        "grep -r password app2dir",
+        "http://localhost:PORT then ssh bob@host, or redis://cache:6379 as bob@example.com",
         "--- PASS: TestLogin2FA (0.01s)",
         "The password is stored in the keychain.",
         "The API key is read_from_the_environment, and the cache key is user_12345_profile_v2.",
@@ -251,6 +258,20 @@ def test_a_colour_code_does_not_hide_a_secret():
 @pytest.mark.parametrize("text", [f"Use {ANTHROPIC}", f"Use {GITHUB}", f"pg://a:{noise(30)}@db"])
 def test_a_title_that_was_cut_inside_a_secret(text):
     assert redact(one_line(text, 18)) in (f"Use {MARK}…", f"pg://a:{MARK}…")
+
+
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        (f"Use {GITHUB[:20]}", f"Use {MARK}"),
+        ("Set DB_PASSWORD=Wq7zeb...", f"Set DB_PASSWORD={MARK}"),
+        ("Open pg://app:swordf", f"Open pg://app:{MARK}"),
+        (f"Set DB_PASSWORD={PASSWORD}", f"Set DB_PASSWORD={MARK}"),
+        *((same, same) for same in ("Fix npm_config", "Open http://localhost:3000", "Password: reset")),
+    ],
+)
+def test_a_title_that_its_client_cut_inside_a_secret(title, shown):
+    assert safe_title(title, 300) == shown
 
 
 def test_a_title_is_cut_after_it_is_redacted():

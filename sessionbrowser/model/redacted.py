@@ -38,7 +38,7 @@ def redact_message(message: Message, redactor: Redactor) -> Message:
 
 
 def _redact_call(tool: ToolCall, redactor: Redactor) -> ToolCall:
-    before, repeats = redactor.count, Redactor()  # Edits and todos say again what the input says.
+    before, repeats = redactor.count, redactor.uncounted()  # Edits and todos say again what the input says.
     call = replace(
         tool,
         name=redactor.text(tool.name),

@@ -89,7 +89,7 @@ def project_path(path: str, project: str | None) -> str:
     windows = base[1:2] == ":" or base.startswith("\\\\")
     if windows:
         path, base = (usual_path(each).replace("\\", "/") for each in (path, base))
-    if not (path.startswith("/") or (windows and path[1:2] == ":")):
+    if not (path.startswith(("/", "~/")) or (windows and path[1:2] == ":")):
         path = posixpath.join(base, path)
     if "/." in path or "//" in path or path.startswith("."):
         path = posixpath.normpath(path)

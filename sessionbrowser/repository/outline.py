@@ -200,7 +200,7 @@ class Outline:
 
         Tokens and cost are left to the index, which alone can tell whose a copied request is.
         """
-        from sessionbrowser.base.redaction import safe_line
+        from sessionbrowser.base.redaction import safe_title
 
         entries = self.entries
         live = self._lay_out()
@@ -218,7 +218,7 @@ class Outline:
         return Session(
             id=mend(self.id),
             client=client,
-            title=safe_line(self.title or "", 300) or self._first_opening(live),
+            title=safe_title(self.title or "", 300) or self._first_opening(live),
             project=usual_path(self.project) if self.project else None,
             branch=self.branch or None,
             agent=self.agent or None,

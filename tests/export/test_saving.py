@@ -77,3 +77,11 @@ def test_too_much_for_the_clipboard_is_refused(library, session, monkeypatch):
     monkeypatch.setattr(limits, "CLIPBOARD_CHARACTERS", 100)
     with pytest.raises(SessionBrowserError, match="too much to copy"):
         library.export(session.id).clipboard_text()
+
+
+@pytest.mark.parametrize("format", ["markdown", "html", "json"])
+def test_an_edit_does_not_give_the_home_folder_away(home, format):
+    scribe = home.add_session("Move the logs")
+    scribe.edit("logs.py", None, f"LOGS = '{home.path}/logs'\n")
+    text = home.library().export(scribe.id, format).text()
+    assert "~/logs" in text and str(home.path) not in text

@@ -5,7 +5,7 @@ Redact before cutting or shortening: half a secret may no longer look like one. 
 text that holds its literal, and none can backtrack far, so time is linear.
 """
 
-from sessionbrowser.base.redaction.redactor import MARK, Redactor, find_secrets, safe_line
+from sessionbrowser.base.redaction.redactor import MARK, Redactor, find_secrets, safe_line, safe_title
 from sessionbrowser.base.redaction.secret import Secret
 
-__all__ = ["MARK", "Redactor", "Secret", "find_secrets", "safe_line"]
+__all__ = ["MARK", "Redactor", "Secret", "find_secrets", "safe_line", "safe_title"]

@@ -63,6 +63,13 @@ _PROSE = re.compile(
     r"\s(?:[=?+*/]++(?:\s|$)|\([^)]*+\)$)|[,;:.{(\[\\]$|, |^![a-z]++ |(?<!\S)(?i:the|an?|to|for|of|is|if"
     r"|or|in|as|be|it|not|from|with|when|then|used?|optional|required|await|new|passwords?)(?!\S)"
 )
+# After "password" and a space, digits mark a value, unless they end a term or a word in mid-sentence.
+_SPOKEN_PASSWORD = re.compile(
+    r"""(?i)(?:(?:was|to|[057]) )?["'`]?"""
+    r"""(?!(?:sha|md|aes|rsa|utf|base|argon|pbkdf|u?int|oauth|v)\d)(?=[a-z][\w!@#$%^&*+]{5})"""
+    r"""(?=[a-z!@#$%^&*+]{1,40}+\d(?:[a-z\d!@#$%^&*+]|[.,"'`]|[ \t]*+(?:$|[\r\n])))"""
+    r"""([a-z\d!@#$%^&*+]{6,64}+)(?=$|[\s,;)"'`…]|\.(?!\w))"""
+)
 _NEXT_LINE = re.compile(rf"""\r?\n{MARGIN}[ \t]++["']?([^\s"':]++)["']?,?(?=\r?\n|$)""")
 
 
@@ -134,9 +141,7 @@ def _value(text: str, assignment: _Assignment) -> tuple[Span | None, int]:
     if sign.endswith("|"):  # A table's row may as well be its heading.
         level = "likely"
     if not sign and not assignment.is_tight:  # Only a space lies between: "API_KEY 9f86d0…".
-        word = _BARE.match(text, at)
-        is_one = level in ("password", "secret") and word and word[0].isalnum() and len(word[0]) >= 12
-        return (word.span() if word and is_one and looks_random(word[0]) else None), at
+        return _value_after_space(text, assignment, level), at
     if sign.endswith(":") and level != "maybe" and (below := _NEXT_LINE.match(text, at)):
         return (below.span(1) if is_secret(below[1], "likely") and not _CODE.match(below[1]) else None), at
     if scheme := SCHEME.match(text, start):
@@ -153,6 +158,15 @@ def _value(text: str, assignment: _Assignment) -> tuple[Span | None, int]:
     if is_free_text and (span := _whole_password(text, assignment)):
         return span, at
     return _bare_value(text, assignment, level)
+
+
+def _value_after_space(text: str, assignment: _Assignment, level: Sensitivity) -> Span | None:
+    is_sought = re.search(r"\b(?:grep|rg) [^\n|]*+$", assignment.before)  # Then a file's name follows.
+    if level == "password" and not is_sought and (spoken := _SPOKEN_PASSWORD.match(text, assignment.at)):
+        return spoken.span(1)
+    word = _BARE.match(text, assignment.at)
+    is_one = level in ("password", "secret") and word and word[0].isalnum() and len(word[0]) >= 12
+    return word.span() if word and is_one and looks_random(word[0]) else None
 
 
 def _whole_password(text: str, assignment: _Assignment) -> Span | None:

@@ -9,7 +9,7 @@ from typing import Any
 from sessionbrowser.base import limits
 from sessionbrowser.base.redaction.assignments import SCHEME, assigned_secrets
 from sessionbrowser.base.redaction.keys import known_keys, private_keys
-from sessionbrowser.base.redaction.names import is_secret, kind_of, sensitivity
+from sessionbrowser.base.redaction.names import is_secret, kind_of, looks_random, sensitivity
 from sessionbrowser.base.redaction.places import placed_secrets
 from sessionbrowser.base.redaction.secret import Secret
 from sessionbrowser.base.text import clean, one_line
@@ -38,6 +38,16 @@ def safe_line(text: str, limit: int) -> str:
     return one_line(Redactor().text(text) if has_secret else text, limit)
 
 
+def safe_title(title: str, limit: int) -> str:
+    """For a client's own title. Many cut a prompt short for it, in the middle of a key and with no sign."""
+    stem = re.sub(r"(?:\.\.\.|…)$", "", title := safe_line(title, limit))
+    for start, end, _ in find_secrets(f"{stem}…"):
+        is_sure = stem != title or looks_random(stem[start:]) or "://" in stem.rpartition(" ")[2]
+        if end >= len(stem) and is_sure and not MARK.startswith(stem[start:]):
+            return stem[:start] + MARK
+    return title
+
+
 class Redactor:
     """Replaces secrets with `[REDACTED]`, and each of `homes` with `~`."""
 
@@ -45,6 +55,12 @@ class Redactor:
         self.count = 0  # How many secrets it has replaced so far.
         self.found: dict[str, str] = {}  # Each of them, and its kind.
         self._homes = _home_pattern(homes)
+
+    def uncounted(self) -> Redactor:
+        """One that replaces the same, with a count of its own."""
+        twin = Redactor()
+        twin._homes = self._homes
+        return twin
 
     def text(self, text: str) -> str:
         # A colour code can stand inside a secret, and cleaning would join the halves again.

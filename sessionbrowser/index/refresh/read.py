@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sessionbrowser.base.redaction import safe_line
+from sessionbrowser.base.redaction import safe_title
 from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.index.db.blobs import Unreadable, fingerprint, pack, unpack
 from sessionbrowser.index.db.database import Database
@@ -133,7 +133,7 @@ def _read(change: Change, earlier: Reader | None, excluded: Exclusions, in_bulk:
     read.depends_on = sorted(reader.depends_on)
     for slot, outline in enumerate(reader.outlines):
         read.titles += [
-            (fingerprint(anchor), safe_line(title, 300))
+            (fingerprint(anchor), safe_title(title, 300))
             for anchor, title in outline.titles_for_others.items()
         ]
         if session := outline.summarise(store.client, source.path, source.modified):
