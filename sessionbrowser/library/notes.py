@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean, fold, one_line
@@ -15,6 +15,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.userdata import notes
 
 Sessions = str | Session | Iterable[str | Session]
+_WHOLE_ID = re.compile(r"(?:[\w-]+:)?(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|ses_\w{26})")
 _SURE_ID_CHARACTERS = 6
 
 
@@ -63,9 +64,12 @@ class Notes:
             # A short tag, such as a year, may start some id by chance.
             is_long = len(word) >= max(4, min(len(id), _SURE_ID_CHARACTERS))
             if is_long and word != "last" and word not in sessions[0].tags:
-                with suppress(NotFoundError):
+                try:
                     sessions.append(self.catalog.session(word))
                     continue
+                except NotFoundError:
+                    if _WHOLE_ID.fullmatch(word):  # Mistyped, or its session is gone.
+                        raise
             tags.append(word)
         if not tags:
             raise UsageError("Those all name sessions. Give a tag after them.")
