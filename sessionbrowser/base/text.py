@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 # Whole escape sequences go first, so that a colour code leaves no `[31m` behind.
@@ -62,6 +63,12 @@ def _plain_letters(run: str) -> str:
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def listing(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    names = list(words)
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def short_count(count: int | None) -> str:

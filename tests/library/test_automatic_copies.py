@@ -143,6 +143,38 @@ def test_excluding_a_project_removes_its_copies_but_for_those_asked_for(home):
     home.configure("exclude_projects = ['*/acme']")
     assert "copies of 2 sessions in excluded projects" in home.run("list").stderr
     assert [has_copy(home, each) for each in (live, deleted, named, other)] == [False, False, True, True]
+    home.library().forget(named.id[:8])
+    assert not has_copy(home, named) and has_copy(home, other)
+
+
+def test_excluding_a_project_finds_a_copy_that_the_first_release_made(home):
+    scribe = aged(home, 1, project="acme")
+    home.library().keep()
+    scribe.path.unlink()
+    next(home.environment().data_dir.rglob("ledger.json")).unlink()
+    refreshed(home).take_news()
+    home.configure("exclude_projects = ['acme']")
+    assert refreshed(home).drop_excluded() == 1 and not has_copy(home, scribe)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_among_the_side_files_is_passed_over(home):
+    scribe = aged(home, 1)
+    (tasks := home.path / ".claude/tasks" / scribe.id).mkdir(parents=True)
+    (results := scribe.path.with_suffix("") / "tool-results").mkdir(parents=True)
+    os.mkfifo(tasks / "1.json"), os.mkfifo(results / "a.txt")
+    assert refreshed(home).copy_all().sessions == 1
+
+
+@pytest.mark.parametrize(("days", "is_due"), [(None, True), (365, False)])
+def test_qwens_subagents_are_copied_when_due(home, days, is_due):
+    home.add_recording("qwen-0.24.4")
+    write_json(home.path / ".qwen/settings.json", {"general": {"cleanupPeriodDays": days}})
+    [helper] = home.path.glob(".qwen/projects/*/subagents/*/agent-*.jsonl")
+    for path in helper.parent.iterdir():
+        os.utime(path, (time.time() - 20 * DAY,) * 2)
+    refreshed(home).copy_due()
+    assert any(home.environment().data_dir.rglob(f"{helper.name}.kept.zst")) == is_due
 
 
 @pytest.mark.parametrize("fate", ["live", "kept", "gone", "long gone"])

@@ -7,24 +7,23 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 
-from sessionbrowser.base.text import one_line, plural, short_size
+from sessionbrowser.base.text import listing, one_line, plural, short_size
 from sessionbrowser.index.db.conditions import in_state, one_of
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.holdings import stamps
 from sessionbrowser.index.db.sessions import among
 from sessionbrowser.index.refresh.scan import store_name
-from sessionbrowser.library.copies.families import Families, Original, files_of, files_of_others
-from sessionbrowser.library.copies.keeper import copy_all, locked
+from sessionbrowser.library.copies.families import Families, Original
+from sessionbrowser.library.copies.keeper import copy_all, delete_by_ledger, locked
 from sessionbrowser.library.copies.policy import Policy
-from sessionbrowser.library.copies.schedule import SOON_DAYS, Schedule
+from sessionbrowser.library.copies.schedule import Schedule
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Session
 from sessionbrowser.model.copies import KeepReport
 from sessionbrowser.userdata.choices import note_announcement, read_choices
-from sessionbrowser.userdata.ledger import read_ledger, write_ledger
-from sessionbrowser.userdata.mirrors import Mirror
+from sessionbrowser.userdata.ledger import Entry, read_ledger, write_ledger
 
 _PATIENCE_SECONDS = 3  # With a program that is copying already, most likely every session.
 
@@ -49,7 +48,7 @@ class AutomaticCopies:
         due = [
             each
             for each in self.policy.wanted(families.originals())
-            if schedule(each.store).is_due(each.session, min(s.modified for s in each.sources), SOON_DAYS)
+            if schedule(each.store).is_due_soon(each)
         ]
         return self._copy(due, _after(_PATIENCE_SECONDS))
 
@@ -101,6 +100,7 @@ class AutomaticCopies:
 
     def drop_excluded(self) -> int:
         """Delete the copies of excluded projects, but for those asked for by name. Returns how many."""
+        self._enter_unaccounted()
         if not (rules := self.workspace.index.inputs.excluded):
             return 0
         chosen, dropped = read_choices(self.workspace.user_database).sessions, 0
@@ -113,21 +113,28 @@ class AutomaticCopies:
                     suppress(Interrupted),
                     locked(self.workspace.mirrors, interrupting(_after(_PATIENCE_SECONDS))),
                 ):
-                    self._drop(mirror, keys)
+                    delete_by_ledger(mirror, self.workspace.kept.store_over(mirror), keys)
+                    self.workspace.mirrors.tidy()
                     dropped += len(keys)
         return dropped
 
-    def _drop(self, mirror: Mirror, keys: Sequence[str]) -> None:
-        store, ledger = self.workspace.kept.store_over(mirror), read_ledger(mirror.ledger)
-        unwanted = {source for key in keys if key in ledger for source in ledger.pop(key).sources}
-        unwanted -= {source for entry in ledger.values() for source in entry.sources}
-        needed = files_of_others(store, unwanted)
-        for source in store.scan([]):
-            for name in files_of(store, source) if source.key in unwanted else ():
-                if name not in needed:
-                    mirror.remove(name)
-        write_ledger(mirror.ledger, ledger)
-        self.workspace.mirrors.tidy()
+    def _enter_unaccounted(self) -> None:
+        """Copies whose originals went before there was a ledger: excluding their project must find them."""
+        mirrored = [mirror for mirror, _ in self.workspace.kept.mirrored()]
+        entered = {key for mirror in mirrored for key in read_ledger(mirror.ledger)}
+        kept = self.workspace.index.values("key", in_state("kept") & ~among("relation", ["subagent"]))
+        if not (missing := {key for (key,) in kept} - entered):
+            return
+        members = self.workspace.index.select(among("client", {key.partition(":")[0] for key in missing}))
+        families = Families(self.workspace, members)
+        with suppress(Interrupted), locked(self.workspace.mirrors, interrupting(lambda: True)):
+            for mirror in mirrored:
+                ledger, store = read_ledger(mirror.ledger), self.workspace.kept.store_over(mirror)
+                held = {source.key for source in store.scan([])}
+                for key in missing & families.sessions.keys():
+                    if key.startswith(f"{mirror.client}:") and (own := families.source_keys(key) & held):
+                        ledger[key] = Entry(families.sessions[key].project, dict.fromkeys(own, ""), None)
+                write_ledger(mirror.ledger, ledger)
 
     def announcement(self) -> str | None:
         """That sessions are being kept, until `take_news` has said so."""
@@ -138,7 +145,7 @@ class AutomaticCopies:
         if not (count := sum(len(ledger) for _, ledger in ledgers)):
             return None
         size = short_size(workspace.mirrors.size())
-        clients = " and ".join(dict.fromkeys(label for label, ledger in ledgers if ledger))
+        clients = listing(dict.fromkeys(label for label, ledger in ledgers if ledger))
         return (
             f"Keeping copies of {plural(count, 'session')} that {clients} would delete"
             f" ({size}). To switch this off: sessionbrowser keep --no-automatic"
@@ -167,7 +174,7 @@ class AutomaticCopies:
                     ledger = read_ledger(mirror.ledger)
                     for session in gone:
                         if (entry := ledger.get(session.key)) and entry.modified:
-                            is_due = home.expires and schedule.is_due(session, entry.modified, 0)
+                            is_due = home.expires and schedule.was_due(session, entry.modified)
                             early += [] if is_due else [session]
                             entry.modified = None
                     write_ledger(mirror.ledger, ledger)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
 from sessionbrowser.index.refresh.removal import departed, drop
 from sessionbrowser.library.copies.families import Families, files_of_others
-from sessionbrowser.library.copies.keeper import locked
+from sessionbrowser.library.copies.keeper import delete_by_ledger, locked
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
 from sessionbrowser.library.workspace import Workspace
@@ -56,11 +56,20 @@ class Eraser:
             return self.catalog.as_listed(named)
         except NotFoundError:
             typed = str(named).strip()
-            gone = [each for each in self.workspace.index.use(departed) if _is_named(each, typed)]
+            unlisted = {each.key: each for each in (*self._entered(), *self.workspace.index.use(departed))}
+            gone = [each for each in unlisted.values() if _is_named(each, typed)]
             if len(gone) == 1 and not any(_is_named(each, typed) for each in self.catalog.every_session()):
                 return gone[0]
             self.erase_deleted()  # An index that was built anew no longer knows the id.
             raise
+
+    def _entered(self) -> list[Session]:
+        """By the ledgers, which also know the copies that an excluded project still has."""
+        return [
+            Session(key.partition(":")[2], mirror.client, "", entry.project)
+            for mirror, _ in self.workspace.kept.mirrored()
+            for key, entry in read_ledger(mirror.ledger).items()
+        ]
 
     def _delete_copies(self, families: Families, top: str) -> int:
         kept, copies = self.workspace.kept, families.copies_of(top)
@@ -71,7 +80,11 @@ class Eraser:
         for copy in reversed(unwanted):  # It stays listed, to be forgotten again, until the last is gone.
             copy.mirror.remove(copy.name)
         for mirror, _ in kept.mirrored():
-            if (ledger := read_ledger(mirror.ledger)).pop(top, None):
+            if not (ledger := read_ledger(mirror.ledger)).pop(top, None):
+                continue
+            if top not in families.sessions:
+                delete_by_ledger(mirror, kept.store_over(mirror), [top])
+            else:
                 write_ledger(mirror.ledger, ledger)
         return len(unwanted)
 

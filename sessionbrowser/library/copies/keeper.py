@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from sessionbrowser.base.atomic import make_private_folder
 from sessionbrowser.base.locks import file_lock
 from sessionbrowser.errors import StoreError, UserDataError, cause
-from sessionbrowser.library.copies.families import Copy, Original, files_of
+from sessionbrowser.library.copies.families import Copy, Original, files_of, files_of_others
 from sessionbrowser.model import Problem
 from sessionbrowser.model.copies import KeepReport
 from sessionbrowser.repository.store import Source, Store
@@ -61,9 +61,13 @@ def copy_all(
 
 
 def _regular_files(store: Store, source: Source) -> list[str]:
-    """A side file that is a link could lead anywhere, and no store reads it."""
+    """A side file that is a link could lead anywhere, and a pipe would never end. No store reads either."""
     paths = {name: os.path.join(store.root, name) for name in files_of(store, source)}
-    return [name for name, path in paths.items() if path == source.path or not os.path.islink(path)]
+    return [
+        name
+        for name, path in paths.items()
+        if path == source.path or (os.path.isfile(path) and not os.path.islink(path))
+    ]
 
 
 def _entered(mirror: Mirror, originals: Sequence[Original]) -> Ledger:
@@ -93,6 +97,18 @@ def _copy(path: str, mirror: Mirror, name: str, report: KeepReport, checkpoint: 
     if outcome == "set_aside":
         report.set_aside.append(str(aside))
     return True
+
+
+def delete_by_ledger(mirror: Mirror, store: Store, keys: Collection[str]) -> None:
+    """The copies of excluded sessions, which the index does not know. `store` reads the mirror."""
+    ledger = read_ledger(mirror.ledger)
+    unwanted = {source for key in keys if key in ledger for source in ledger.pop(key).sources}
+    unwanted -= {source for entry in ledger.values() for source in entry.sources}
+    names = [name for source in store.scan([]) if source.key in unwanted for name in files_of(store, source)]
+    needed = files_of_others(store, unwanted)
+    for name in (name for name in names if name not in needed):
+        mirror.remove(name)
+    write_ledger(mirror.ledger, ledger)
 
 
 def put_back(copies: Sequence[Copy]) -> list[str]:

@@ -16,6 +16,7 @@ class Retention(NamedTuple):
     days: float = 30  # Infinite if age does not count.
     most: int | None = None  # How many of a project's sessions stay.
     by_file_time: bool = True  # Else by the time of the last message.
+    only_subagents: bool = False
 
 
 def setting(file: Path, *keys: str) -> Any:

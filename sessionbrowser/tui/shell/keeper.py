@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from sessionbrowser.base.setting_names import unknown_settings
-from sessionbrowser.base.text import plural
+from sessionbrowser.base.text import listing, plural
 from sessionbrowser.errors import SessionBrowserError, UserDataError, cause
 from sessionbrowser.library import Library
 from sessionbrowser.model import Session
@@ -24,8 +24,7 @@ REST_SECONDS = 60.0  # Between two runs. A live session changes every second, an
 
 
 def who_deletes(library: Library, clients: Sequence[str]) -> str:
-    names = [library.clients[name].label for name in clients]
-    labels = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    labels = listing(library.clients[name].label for name in clients)
     return f"{labels} delete{'s' * (len(clients) == 1)}"
 
 

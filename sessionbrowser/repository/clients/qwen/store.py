@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,9 +73,11 @@ class QwenStore(WholeStore):
                 yield Sign(note.name.partition(".")[0], pid, note.modified)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
-        from sessionbrowser.repository.settings.values import Retention
+        from sessionbrowser.repository.settings.values import Retention, setting
 
-        return dict.fromkeys(projects, Retention(math.inf))
+        days = setting(self.root / "settings.json", "general", "cleanupPeriodDays")
+        days = days if type(days) in (int, float) else Retention().days
+        return dict.fromkeys(projects, Retention(days, only_subagents=True))
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         is_default = self.root == self.default_roots(self.environment)[0]
