@@ -14,7 +14,8 @@ from sessionbrowser.demo.history import write_history
 from sessionbrowser.git.program import Git, GitError
 from sessionbrowser.repository.registry import store_types
 
-_STAND_IN = "#!/bin/sh\necho 'The demo starts no real client.' >&2\nexit 1\n"
+_ENDING, _HEADING = (".cmd", "@echo off") if os.name == "nt" else ("", "#!/bin/sh")
+_STAND_IN = f"{_HEADING}\necho The demo starts no real client. >&2\nexit 1\n"
 
 
 @contextmanager
@@ -23,8 +24,9 @@ def demo_environment(git: bool) -> Iterator[Environment]:
         home = Path(os.path.realpath(folder))
         (home / "bin").mkdir()
         for program in filter(None, (store.program for store in store_types([]).values())):
-            (home / "bin" / program).write_text(_STAND_IN, encoding="ascii")
-            (home / "bin" / program).chmod(0o700)
+            stand_in = home / "bin" / (program + _ENDING)
+            stand_in.write_text(_STAND_IN, encoding="ascii")
+            stand_in.chmod(0o700)
         variables = {"HOME": str(home), "PATH": str(home / "bin")}
         with_git = _with_git(variables, home) if git else None
         write_history(home, dates.now(), with_git)
@@ -36,7 +38,8 @@ def _with_git(variables: dict[str, str], home: Path) -> dict[str, str] | None:
     if not (program := find_program("git", os.environ)):
         return None
     if sys.platform == "win32":  # There it has a folder of its own, and must be started from it.
-        variables = variables | {"PATH": os.pathsep.join([variables["PATH"], os.path.dirname(program)])}
+        path = os.pathsep.join([variables["PATH"], os.path.dirname(program)])
+        variables = variables | {"PATH": path, "SYSTEMROOT": os.environ["SYSTEMROOT"]}
     else:
         (home / "bin" / "git").symlink_to(program)
     try:
