@@ -7,7 +7,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.home import FakeHome
-from tests.support.platforms import WINDOWS, apply_time_zone, skip_what_this_system_lacks
+from tests.support.platforms import (
+    WINDOWS,
+    apply_time_zone,
+    read_and_write_text_alike,
+    skip_what_this_system_lacks,
+)
 
 settings.register_profile(
     "seeded",
@@ -22,6 +27,7 @@ settings.load_profile("seeded")
 KEPT_VARIABLES = ("PYTEST_", "SESSIONBROWSER_TEST_", "TMPDIR", "COVERAGE_", "TEXTUAL_SNAPSHOT_")
 
 skip_what_this_system_lacks()
+read_and_write_text_alike()
 
 
 @pytest.fixture(autouse=True)

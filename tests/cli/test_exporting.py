@@ -4,6 +4,7 @@ import os
 import pytest
 
 from tests.support.exported import leaks, leaky_session, login_session
+from tests.support.platforms import needs_posix
 
 
 def test_it_prints_the_document_and_counts_on_standard_error(home):
@@ -52,6 +53,7 @@ def test_it_copies_with_the_system_command(home):
     assert (home.path / "copied").read_text().startswith("# Fix the login loop")
 
 
+@needs_posix
 def test_with_standard_input_closed_a_file_in_the_way_is_still_named(home):
     id = home.add_session("Fix the login").id
     (home.path / "out.md").write_text("Mine")

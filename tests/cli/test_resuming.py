@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from tests.support.platforms import needs_posix
+
 ODD_FOLDER = """-my "shop" $(touch owned) it's"""
 
 
@@ -36,6 +38,7 @@ def test_the_client_starts_in_the_sessions_folder(home, client, program, words):
     }
 
 
+@needs_posix
 def test_the_printed_command_works_in_a_shell(home):
     scribe = home.add_session("Hello", project=ODD_FOLDER)
     home.add_program("claude")

@@ -4,7 +4,6 @@ The job comes as JSON on standard input, and the report leaves as JSON on standa
 the first process of its namespace, so whatever the command leaves running ends with it.
 """
 
-import fcntl
 import json
 import socket
 import struct
@@ -22,6 +21,8 @@ _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 def raise_loopback():
     if any(name.startswith(("eth", "en", "wl")) for _, name in socket.if_nameindex()):
         sys.exit("This is not a private network namespace.")
+    import fcntl  # Windows has none, and the harness imports this module everywhere.
+
     with socket.socket() as handle:
         fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
 

@@ -6,6 +6,7 @@ import pytest
 from sessionbrowser.base import limits
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model.export import FileInTheWayError
+from tests.support.platforms import is_private
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def library(home):
 
 def test_a_file_is_private_and_replaced_only_by_force(home, library, session):
     path = library.save_export(library.export(session.id), "out.md")
-    assert (path, path.stat().st_mode & 0o777) == (home.project() / "out.md", 0o600)
+    assert path == home.project() / "out.md" and is_private(path)
     with pytest.raises(FileInTheWayError):
         library.save_export(library.export(session.id, "json"), path)
     assert path.read_text().startswith("# Fix the login")

@@ -12,6 +12,7 @@ import pytest
 from sessionbrowser import Library
 from sessionbrowser.errors import StoreError, UserDataError
 from sessionbrowser.repository.settings.jsonc import Document
+from tests.support.platforms import needs_posix
 
 PROGRAM = ["/opt/tools/sessionbrowser"]
 MAIN_FILES = {
@@ -57,6 +58,7 @@ def test_in_an_empty_home_it_works_once_and_leaves_nothing_behind(home, client):
     ("mark", "encoding", "ending"),
     [(b"", "utf-8", "\n"), (codecs.BOM_UTF8, "utf-8", "\r\n"), (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n")],
 )
+@needs_posix
 def test_a_linked_file_keeps_its_link_mode_encoding_and_comments(home, client, mark, encoding, ending):
     original = mark + COMMENTED.replace("\n", ending).encode(encoding)
     real, link = write(home, "dotfiles/file", original), home.path / MAIN_FILES[client]
@@ -195,6 +197,7 @@ def test_it_follows_the_clients_own_variable(home, client, variable, file):
     assert (folder / file).is_file() and all(path.is_relative_to(folder) for path in tree(home))
 
 
+@needs_posix
 def test_a_shell_finds_a_program_with_an_awkward_path(home):
     program = home.path / """a "b" it's $HOME `x` é""" / "sessionbrowser"
     program.parent.mkdir()

@@ -15,6 +15,7 @@ import pytest
 from sessionbrowser import Library
 from tests.support.confined import confined
 from tests.support.home import CLIENTS
+from tests.support.platforms import needs_posix
 from tests.support.recordings import CHECKOUT
 from tests.support.stored import everything, from_scratch, write_story
 
@@ -119,6 +120,7 @@ Library().update_index()
 """
 
 
+@needs_posix
 def test_a_kill_before_a_commit_loses_nothing(home, scribes):
     wanted = from_scratch(home)
     for commits in range(1, 100, 3):

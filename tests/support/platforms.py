@@ -4,6 +4,8 @@ import ctypes
 import os
 import sys
 import time
+from functools import partialmethod
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +18,6 @@ WINDOWS_VARIABLES = {
 }
 
 needs_posix = pytest.mark.skipif(WINDOWS, reason="it needs POSIX signals, permissions or a POSIX shell")
-needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's limits or namespaces")
 needs_windows = pytest.mark.skipif(not WINDOWS, reason="it needs Windows")
 
 
@@ -42,9 +43,17 @@ def skip_what_this_system_lacks():
         except OSError as error:
             if error.winerror != 1314:  # The privilege is not held.
                 raise
-        if not os.path.islink(link):
+        if not (os.path.islink(link) or str(link).endswith("current")):  # pytest can do without its own.
             pytest.skip("Windows makes symlinks only in Developer Mode")
 
     os.symlink = symlink
     os.mkfifo = lambda *_: pytest.skip("Windows has no named pipes among its files")
     os.openpty = lambda: pytest.skip("Windows has no pseudo-terminals of this kind")
+
+
+def read_and_write_text_alike():
+    """Tests give no encoding, and mean UTF-8 and the line ends that they write. The product gives its own."""
+    if WINDOWS:
+        read = Path.read_text
+        Path.read_text = lambda path, encoding="utf-8", **options: read(path, encoding, **options)
+        Path.write_text = partialmethod(Path.write_text, encoding="utf-8", newline="")

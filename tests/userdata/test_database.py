@@ -7,6 +7,7 @@ import pytest
 from sessionbrowser.errors import UserDataError
 from sessionbrowser.userdata import migrations
 from sessionbrowser.userdata.choices import read_choices
+from tests.support.platforms import needs_posix
 
 
 @pytest.fixture
@@ -90,6 +91,7 @@ def test_a_file_that_cannot_be_used_is_never_touched_and_the_list_works(home, fi
     assert file.read_bytes() == before
 
 
+@needs_posix
 def test_reading_creates_nothing_and_writing_is_private(home):
     id = home.add_session("Fix the login").id
     library, folder = home.library(), home.environment().data_dir

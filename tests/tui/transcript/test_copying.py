@@ -8,6 +8,7 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
+from tests.support.platforms import needs_posix
 from tests.support.screen import browse, screen_text, see, settle, until
 
 pytestmark = pytest.mark.anyio
@@ -87,6 +88,7 @@ async def test_a_drag_in_a_diff_copies_the_code_of_one_side(home):
         assert await drag(pilot, *ends) == "first = 1\nold = 2\nlast = 3"
 
 
+@needs_posix
 async def test_an_image_opens_from_a_private_file_that_goes_with_the_browser(home):
     picture, seen = b"\x89PNG\r\n\x1a\n" + bytes(40), home.path / "seen"
     block = {"type": "image", "source": {"type": "base64", "data": base64.b64encode(picture).decode()}}
