@@ -56,6 +56,16 @@ def test_other_words_find_a_session_at_its_passage_and_strict_parts_still_hold(h
 
 
 @needs_model
+def test_the_nearest_session_is_not_buried_by_stray_words(home, busy):
+    for number in range(12):
+        home.add_session(f"Chore {number}", "Moved db.py, and bumped the version in package-lock.json.")
+    library = home.library()
+    install_model(library)
+    library.update_index()
+    assert busy.id in found(library, LOCKED)[:3]
+
+
+@needs_model
 def test_only_new_text_is_embedded_and_a_gone_session_leaves_no_vector(home, busy, monkeypatch):
     library, embed, texts = home.library(), Model.embed, []
     install_model(library)

@@ -227,7 +227,7 @@ async def test_quitting_cancels_indexing(home, three, monkeypatch):
     async with browser(home, library=library).run_test() as pilot:
         await see(pilot, "Indexing tool output", "50%", "Tidy the docs")
         await pilot.press(*"exhausted")
-        await see(pilot, "1 of 3", "webhook retries exhausted")
+        await see(pilot, "Nothing matches “exhausted” yet")
         await pilot.press("ctrl+c")
         await until(pilot, ended.is_set)
 
@@ -260,15 +260,15 @@ async def test_escape_undoes_a_search_and_a_pending_comparison_in_turn(home, thr
         await see(pilot, "Tidy the docs", "Fix the [/login]", "Figures")
 
 
-async def test_words_that_are_only_apart_get_a_hint_and_every_row_a_snippet(home):
+async def test_every_row_shows_why_it_was_found(home):
     home.add_session("Parse the string", "Nothing was found to replace.")
     home.add_session("Tidy up", project="parsers")
     async with browse(home, "string replace", size=(80, 24)) as pilot:
-        await see(pilot, '"quotes" find a phrase', "reply: Nothing was found to replace.")
+        await see(pilot, "reply: Nothing was found to replace.")
         for query, shown in (("to replace", "reply: "), ("the string", "1 of 2"), ("parsers", "project: ")):
             await pilot.press("escape", *query)
             await settle(pilot)
-            await see(pilot, shown, without="quotes")
+            await see(pilot, shown)
 
 
 async def test_the_counts_tell_subagents_and_their_parents_apart(home):

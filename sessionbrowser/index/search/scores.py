@@ -40,11 +40,13 @@ _LONG_ROW = 2.0  # and for three or more so, in any place: an error message in a
 _NEXT_DOOR = 0.4  # The share that a word earns in a message
 _REACH = 2  # this many pieces from the best one.
 
-_UNRELATED = 0.15  # The similarity of any two texts.
-_LEAST_MEANING = 0.3  # Its weight where words do well. More than this made their order worse.
-_SPEAKERS = 20  # Where in so many of the best sessions
-_WEAK_WORDS = 0.6  # every message lacks more than this share of the query,
-_MORE_MEANING = 10.0  # the weight of meaning rises this steeply.
+# Meaning weighs little, or it makes the order of good word matches worse. But where the best of those is
+# unrelated in meaning and lacks much of the query, it was chance, and meaning weighs more with each word.
+_LEAST_MEANING, _MORE_MEANING = 0.1, 10.0
+_ANY_TWO_TEXTS, _UNRELATED = 0.15, 0.25  # Similarities.
+_WEAK_WORDS = 0.4  # A share of the query.
+_LEADERS = 20  # The sessions in which that is judged.
+_RESERVED_PLACES = (2, 4)  # Counted from 0. The sessions nearest in meaning come no lower than these.
 
 
 class _Rough(NamedTuple):
@@ -68,17 +70,34 @@ class Scorer:
             candidate.facts.number for candidate in best if max(self._words, len(found.terms)) > 1
         }
         self._contenders |= {row >> rows.SESSION_SHIFT for row in found.in_a_row}
-        self._meaning_weight = self._weigh_meaning(best) if nearest else 0
+        self._meaning_weight = 0.0
+        self._nearest_few: list[int] = []
+        self._least_scores: dict[int, float] = {}
+        if related := [c.facts.number for c in candidates if self.related_passage(c)]:
+            self._meaning_weight = self._weigh_meaning(best[:_LEADERS])
+            scores = sorted(map(self.score, best[:_LEADERS]), reverse=True)
+            related.sort(key=lambda number: (-nearest[number].similarity, number))
+            self._nearest_few = related[: len(_RESERVED_PLACES)]
+            places = zip(related, _RESERVED_PLACES, strict=False)
+            self._least_scores = {n: scores[place] + 0.001 for n, place in places if place < len(scores)}
 
     def score(self, candidate: Candidate) -> float:
         session, passage = self._rough.get(candidate) or self._rough_score(candidate)
         if candidate.facts.number in self._contenders:
             passage = self._best_passage(candidate)
-        return session + passage + (self._meaning(candidate) if self._nearest else 0)
+        if not self._meaning_weight:
+            return session + passage
+        return max(
+            session + passage + self._meaning(candidate), self._least_scores.get(candidate.facts.number, 0)
+        )
 
     def share(self, candidate: Candidate) -> float:
         """How much of the query it has."""
         return sum(rarity for rarity, held in zip(self._rarity, candidate.rows, strict=True) if held)
+
+    def is_nearest(self, candidate: Candidate) -> bool:
+        """Whether it is one of the few that are nearest in meaning."""
+        return candidate.facts.number in self._nearest_few
 
     def related_passage(self, candidate: Candidate) -> Nearest | None:
         """One that would make it a result by meaning alone."""
@@ -137,17 +156,18 @@ class Scorer:
                 amounts[row] = amounts.get(row, 0) + rarity * likeness
         return amounts
 
-    def _weigh_meaning(self, best: Sequence[Candidate]) -> float:
-        """It counts for more, the less of the query any one title, prompt or reply has."""
-        spoken = {sort for sort, (place, _) in enumerate(rows.SORTS) if place <= rows.ASSISTANT}
-        by_row = (pair for one in best[:_SPEAKERS] for pair in self._words_by_row(one).items())
-        said = max((amount for row, amount in by_row if row & SORT_MASK in spoken), default=0)
-        unsaid = 1 - said / self._whole_query
-        return self._whole_query * (_LEAST_MEANING + _MORE_MEANING * max(0, unsaid - _WEAK_WORDS))
+    def _weigh_meaning(self, leaders: Sequence[Candidate]) -> float:
+        nearest = self._nearest.get(max(leaders, key=self.score).facts.number)
+        if nearest and nearest.similarity >= _UNRELATED:
+            return self._whole_query * _LEAST_MEANING
+        by_row = (pair for one in leaders for pair in self._words_by_row(one).items())
+        said = max((amount * min(1, 2 * _WEIGHTS[row & SORT_MASK]) for row, amount in by_row), default=0)
+        lacking = max(0, self._whole_query * (1 - _WEAK_WORDS) - said)
+        return self._whole_query * _LEAST_MEANING + _MORE_MEANING * lacking
 
     def _meaning(self, candidate: Candidate) -> float:
         nearest = self._nearest.get(candidate.facts.number)
-        return self._meaning_weight * max(0, nearest.similarity - _UNRELATED) if nearest else 0
+        return self._meaning_weight * max(0, nearest.similarity - _ANY_TWO_TEXTS) if nearest else 0
 
 
 def _rarity(holders: int, among: int) -> float:
