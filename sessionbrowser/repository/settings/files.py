@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import stat
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -56,7 +57,7 @@ def write(path: Path, data: bytes | None) -> None:
     status = target.stat() if target.exists() else None
     with atomic_file(target) as file:
         file.write(data)
-        if status and os.name == "posix":
+        if sys.platform != "win32" and status:
             with suppress(PermissionError):
                 os.fchown(file.fileno(), status.st_uid, status.st_gid)
             os.fchmod(file.fileno(), stat.S_IMODE(status.st_mode))
