@@ -15,11 +15,14 @@ import pytest
 from sessionbrowser import Filters, Library
 from sessionbrowser.base import dates
 from sessionbrowser.base.config import Settings
+from sessionbrowser.base.setting_names import KEYS
 from sessionbrowser.demo.history import write_history
+from sessionbrowser.demo.scribes import scribe_for
 from sessionbrowser.index.search.query import parse_query
 from sessionbrowser.model import Kind
-from sessionbrowser.model.filters import FILTER_NAMES, STATES
+from sessionbrowser.model.filters import FILTER_NAMES, LIVE_STATES, STATES
 from sessionbrowser.model.search import PLACES
+from sessionbrowser.model.status import Running, State
 from sessionbrowser.tui.shell.key_reference import keymap_problems
 from sessionbrowser.tui.shell.keys import Keymap
 from sessionbrowser.tui.shell.theme_files import Themes
@@ -28,7 +31,6 @@ from tests.clients.adapters import ADAPTERS
 from tests.support.coding import RETRY, Coder, shop
 from tests.support.home import CLIENTS
 from tests.support.manual import PAGES, anchors, blocks, links, prose, rows, shown_commands, spans, text_of
-from tests.support.opencode import add_importer
 from tests.support.recordings import CHECKOUT, recording_names
 from tests.support.worked import end_turn
 
@@ -37,12 +39,7 @@ WEBHOOKS, ITS_FORK = "d38d9f18", "d5d20100"  # In the demo.
 
 @pytest.fixture
 def demo(home):
-    """The demo's history in the scratch home, and stand-ins for the programs that a command may start."""
     write_history(home.path, dates.now())
-    for program in ("claude", "codex", "gemini", "pi"):
-        home.add_program(program)
-    home.add_program("pbcopy", "import sys; sys.stdin.read()")
-    add_importer(home)
     return home
 
 
@@ -61,10 +58,11 @@ def test_every_relative_link_and_image_resolves(page):
     assert broken == []
 
 
-def test_the_readme_lists_every_page_and_shows_every_screenshot():
+def test_the_readme_lists_every_page_and_every_screenshot_is_shown():
     listed = {re.search(r"docs/(.+)\)", page)[1] for page, _ in rows("README.md", "Docs")}
     assert listed == PAGES.keys() - {"README.md"}
-    assert {f"screenshots/{path.name}" for path in CHECKOUT.glob("screenshots/*")} <= set(links("README.md"))
+    shown = {link.removeprefix("../") for page in PAGES for link in links(page)}
+    assert {f"screenshots/{path.name}" for path in CHECKOUT.glob("screenshots/*")} <= shown
 
 
 # Commands
@@ -74,12 +72,11 @@ def test_the_command_reference_is_up_to_date():
     assert text_of("commands.md") == command_reference.page(), "Run python -m tests.command_reference"
 
 
-def filled_in(word, session):
+def filled_in(word, session, commit):
     """Optional parts are taken, and `session` stands for any id that is not the demo's."""
     word = word.strip("[]")
-    if word not in (WEBHOOKS, ITS_FORK) and re.fullmatch(r"ID|(?=.*[a-f])(?=.*\d)[0-9a-f]{4,8}", word):
-        return session.id
-    return {"CLIENT": "claude-code", "PATH": "."}.get(word, word)
+    examples = {"CLIENT": "claude-code", "PATH": ".", "ID": session.id, "3f2a": session.id, "9c1e7b": commit}
+    return examples.get(word, word)
 
 
 def only_names_a_command(arguments):
@@ -87,20 +84,36 @@ def only_names_a_command(arguments):
     return command and any(isinstance(p, click.Argument) and p.required for p in command.params)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if shown_commands(page)])
-def test_every_command_that_a_page_shows_runs(demo, page):
-    session = demo.scribe()
+def add_machine(home):
+    """A synced copy of a home, with user data to merge."""
+    synced = home.path / "sync" / "laptop"
+    scribe = scribe_for("claude-code")(synced, "/Users/me/src/shop", dates.now() - 600, seed="laptop")
+    scribe.prompt("Tidy the cart")
+    with Library(home.environment(HOME=str(synced))) as library:
+        library.pin([scribe.id])
+    home.configure('machines.laptop.home = "~/sync/laptop"')
+
+
+def test_every_command_that_a_page_shows_runs(home):
+    write_history(home.path, dates.now(), home.variables)
+    for program in ("claude", "codex", "gemini", "pi"):
+        home.add_program(program)
+    home.add_program("pbcopy", "import sys; sys.stdin.read()")
+    add_machine(home)
+    session = home.scribe()
     for turn in range(1, 7):
         session.prompt(f"Take step {turn}")
         session.edit(f"src/cart/step_{turn}.py", None, "done = True\n")
         session.reply("Done.")
-    demo.project("moved")
-    for shown in shown_commands(page):
+    home.project("moved")
+    commit = home.library().commits(WEBHOOKS).commits[0].commit.hash[:6]
+    for shown in dict.fromkeys(tuple(shown) for page in PAGES for shown in shown_commands(page)):
         if only_names_a_command(shown):
             continue
-        consent = ["--yes"] * (shown[:1] == ["setup"])  # It would ask on a terminal.
-        done = demo.run(*(filled_in(word, session) for word in shown), *consent, cwd=demo.project("shop-api"))
-        if shown in ([], ["demo"], ["--resume"]) or shown[0] == "-q":  # It got as far as opening the browser.
+        arguments = [filled_in(word, session, commit) for word in shown]
+        consent = ["--yes"] * (shown[:1] == ("setup",))  # It would ask on a terminal.
+        done = home.run(*arguments, *consent, cwd=home.project("shop-api"))
+        if shown in ((), ("demo",), ("--resume",)) or shown[0] == "-q":  # It got as far as the browser.
             assert "needs a terminal" in done.stderr, shlex.join(shown)
         else:
             assert done.returncode == 0, f"{shlex.join(shown)}: {done.stderr}"
@@ -121,6 +134,9 @@ def outer_fields(shape):
 
 
 def test_json_has_the_documented_fields(demo):
+    demo.add_program("claude")
+    add_machine(demo)
+    demo.add_session("Log in with DB_PASSWORD=x7Kq2mZp9w", project="old")
     expired = demo.add_session("Fix the login")
     demo.library().keep([expired.id])
     expired.path.unlink()
@@ -137,6 +153,7 @@ def test_json_has_the_documented_fields(demo):
         "restore": [expired.id],
         "forget": [expired.id],
         "state": [WEBHOOKS],
+        "moved": [str(demo.project("old")), str(demo.project("new"))],
         **{f"tag {verb}": [WEBHOOKS, tag] for verb, tag in (("add", "billing"), ("remove", "other"))},
         **{f"link {verb}": ["TASK-1", WEBHOOKS] for verb in ("add", "remove")},
     }
@@ -175,6 +192,7 @@ def test_each_shell_gets_its_completion_script(home):
 def use_every_setting(library):
     """Returns the problems that the browser would show as notices. Any other is raised."""
     library.keep_status()
+    library.board.alert([Running(library.sessions()[0], State.WAITING)])
     library.state(library.sessions()[0])
     for client in library.clients:
         library.launcher.configured_command(client)
@@ -217,15 +235,10 @@ def test_every_setting_is_documented_with_its_default(home, monkeypatch):
     home.configure("keep.automatic = false\nstate.temperature = 1")  # These are read only if they are set.
     assert use_every_setting(home.library()) == []
     documented = documented_settings()
-    assert documented.keys() == defaults.keys() | {"keys.ID", "prices.MODEL.RATE"}
+    named = {re.sub("[A-Z]+", "*", re.sub(r"(\.[A-Z]+)+$", "", key)) for key in documented}
+    assert named == set(KEYS) and defaults.keys() <= documented.keys()
     stated = {key: json.loads(default) for key, default in documented.items() if default}
     assert stated == {key: defaults[key] for key in stated}
-
-
-def test_no_module_reads_an_undocumented_table_or_key():
-    source = "".join(path.read_text(encoding="utf-8") for path in CHECKOUT.glob("sessionbrowser/**/*.py"))
-    read = set(re.findall(r'settings\.(?:table|strings|get|values\.get)\("(\w+)"', source))
-    assert read == {key.partition(".")[0] for key in documented_settings()}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "toml")])
@@ -252,11 +265,12 @@ def test_every_toml_example_loads_without_a_problem(home, page):
 def test_the_filters_are_those_of_the_parser():
     meanings = {spans(name)[0]: meaning for name, _, meaning in rows("search.md", "Filters")}
     assert list(meanings) == [f"{name}:" for name in (*FILTER_NAMES, "in")]
-    assert spans(meanings["is:"]) == list(STATES)
+    assert spans(meanings["is:"]) == [*STATES, *LIVE_STATES]
     assert spans(meanings["in:"]) == [*PLACES, "tool"]
 
 
 def test_every_example_query_finds_some_of_the_demo_and_not_all(demo):
+    add_machine(demo)
     library = demo.library()
     library.add_tags(WEBHOOKS, ["billing"])
     examples = [row[0] for row in rows("search.md", "Words")] + [
@@ -319,12 +333,12 @@ def test_the_versions_are_those_recorded_and_the_bold_ones_are_run():
     assert named(r"\*\*([\d.]+)") == {adapter.recording for adapter in ADAPTERS.values()}
 
 
-def test_the_readme_s_table_claims_what_the_stores_do(demo):
+def test_the_table_of_clients_claims_what_the_stores_do(demo):
     library = demo.library()
     sessions = library.sessions(all=True)
     claimed = {
         name: {client for client, mark in zip(CLIENTS, marks, strict=True) if "–" not in mark}
-        for name, *marks in rows("README.md", "Clients")
+        for name, *marks in rows("clients.md", "Clients")
     }
     assert claimed["Tokens and cost"] == {s.client for s in sessions if s.tokens and s.cost_usd}
     assert claimed["Diffs"] == {s.client for s in sessions if library.diff(s).files}
@@ -337,7 +351,7 @@ def test_the_readme_s_table_claims_what_the_stores_do(demo):
 
 
 def test_the_python_example_prints_what_the_page_says():
-    (example,), (printed,) = blocks("python.md", "python"), blocks("python.md", "text")
+    example, printed = blocks("python.md", "python")[0], blocks("python.md", "text")[0]
     done = subprocess.run(
         [sys.executable, "-c", example], capture_output=True, encoding="utf-8", cwd=CHECKOUT
     )
@@ -365,7 +379,7 @@ def test_only_the_documented_files_are_written_and_they_are_private(demo):
     library.states.log_state("error", "A line")
     library.close()
     documented = []
-    for paths, *_ in rows("privacy.md", "What is written"):
+    for paths, *_ in rows("data.md", "What is written"):
         first, *beside = spans(paths)
         documented += [
             library.environment.path(first).with_name(name) for name in (first.rpartition("/")[2], *beside)

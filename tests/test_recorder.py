@@ -104,7 +104,7 @@ def test_an_unknown_id_and_an_unwritable_store_name_the_cause(home):
 
 
 def test_the_chat_loop_in_the_docs(home):
-    page = (CHECKOUT / "docs" / "recorder.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs" / "python.md").read_text(encoding="utf-8").partition("## Recording")[2]
     example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     assert len(example.splitlines()) <= 20
 

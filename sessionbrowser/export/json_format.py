@@ -1,4 +1,4 @@
-"""A session as one JSON object, a message to a line. docs/export.md has the schema."""
+"""A session as one JSON object, a message to a line. docs/data.md has the schema."""
 
 from __future__ import annotations
 

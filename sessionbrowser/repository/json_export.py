@@ -1,4 +1,4 @@
-"""Reading our own JSON export back. docs/export.md has the schema."""
+"""Reading our own JSON export back. docs/data.md has the schema."""
 
 from sessionbrowser.errors import BadFileError
 from sessionbrowser.model import Kind, Message, Request, Todo, ToolCall

@@ -50,7 +50,7 @@ class Page(HTMLParser):
 
 
 def schema():
-    page = (CHECKOUT / "docs" / "export.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs" / "data.md").read_text(encoding="utf-8").partition("## Exports")[2]
     return json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])
 
 

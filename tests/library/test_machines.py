@@ -1,4 +1,4 @@
-"""Two homes, and the recipe of docs/projects.md between them."""
+"""Two homes, and the recipe of docs/guide.md between them."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from tests.support.recordings import CHECKOUT
 from tests.support.repo import Repo
 
 RSYNC = shutil.which("rsync")
-PAGE = (CHECKOUT / "docs/projects.md").read_text(encoding="utf-8")
+PAGE = (CHECKOUT / "docs/guide.md").read_text(encoding="utf-8")
 SETTINGS, RECIPE = re.search(
     r"```toml\n(.*?)```\s*```sh\n(.*?)sessionbrowser merge", PAGE, re.DOTALL
 ).groups()

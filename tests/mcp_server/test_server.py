@@ -1,4 +1,4 @@
-"""The server as a process, and docs/mcp.md, whose table `--snapshot-update` writes again."""
+"""The server as a process, and docs/agents.md, whose table `--snapshot-update` writes again."""
 
 import sys
 
@@ -30,7 +30,7 @@ def test_the_documented_tools_are_the_servers(agent, request):
         ]
         effect = " Read-only." * tool.annotations.read_only_hint
         table += f"| `{tool.name}` | {tool.description}{effect} | {'' if is_alias else ', '.join(fields)} |\n"
-    page = CHECKOUT / "docs" / "mcp.md"
+    page = CHECKOUT / "docs" / "agents.md"
     introduction = page.read_text(encoding="utf-8").partition(GENERATED)[0]
     if request.config.getoption("--snapshot-update"):
         page.write_text(introduction + GENERATED + table, encoding="utf-8")

@@ -1,1 +1,1 @@
-"""From a line of a file to the edit that wrote it. docs/blame.md has the rules."""
+"""From a line of a file to the edit that wrote it. docs/counting.md has the rules."""
