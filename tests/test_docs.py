@@ -87,7 +87,7 @@ def only_names_a_command(arguments):
 def add_machine(home):
     """A synced copy of a home, with user data to merge."""
     synced = home.path / "sync" / "laptop"
-    scribe = scribe_for("claude-code")(synced, "/Users/me/src/shop", dates.now() - 600, seed="laptop")
+    scribe = scribe_for("claude-code")(synced, "/Users/me/src/shop", dates.now() - 86_400, seed="laptop")
     scribe.prompt("Tidy the cart")
     with Library(home.environment(HOME=str(synced))) as library:
         library.pin([scribe.id])

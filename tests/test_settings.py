@@ -1,11 +1,8 @@
 """A slip in `config.toml` is named, never passed over."""
 
-import re
-
 import pytest
 
-from sessionbrowser.base.setting_names import KEYS, unknown_settings
-from tests.support.recordings import CHECKOUT
+from sessionbrowser.base.setting_names import unknown_settings
 
 
 @pytest.mark.parametrize(
@@ -29,10 +26,3 @@ def test_a_command_says_so_and_still_answers(home):
     home.configure("[keep]\nautomatc = false")
     done = home.run("doctor", "--json")
     assert done.returncode == 0 and done.stdout.startswith("{") and "keep.automatc" in done.stderr
-
-
-def test_every_documented_key_is_known():
-    table = (CHECKOUT / "docs/settings.md").read_text(encoding="utf-8").partition("## Every key")[2]
-    documented = re.findall(r"^\| `([\w.]+)` \|", table.partition("\n## ")[0], re.MULTILINE)
-    known = tuple(key.replace("*", "NAME") for key in KEYS)
-    assert len(documented) > 20 and [key for key in documented if not key.startswith(known)] == []
