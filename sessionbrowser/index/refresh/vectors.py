@@ -77,6 +77,7 @@ def catch_up(
 
 def top_up(database: Database, stores: Mapping[str, Store], model: Model, seconds: float) -> int:
     """As much of the backlog as fits in about this time. Returns how many sessions are left."""
+    model.embed("")  # Loading it may take all the time that there is.
     deadline = time.monotonic() + seconds
     for item in backlog(database):
         if time.monotonic() < deadline:
