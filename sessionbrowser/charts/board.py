@@ -18,13 +18,15 @@ from sessionbrowser.model.status import Context, Limit, Running, State, Status
 NOTHING_RUNS = "No session is running."
 _UNKNOWN_CALL = "running it or asking to"
 _ROW_HEIGHT = 2
+_WIDE = 112  # From here on there is room for a gauge.
 _FULL = 0.8  # Of a context or a limit: from here on it is worth a warning.
 
 
 def counts(status: Status) -> str:
     """`1 needs approval · 2 working`."""
     found = Counter(each.state for each in status.sessions)
-    return " · ".join(f"{found[state]} {state.label}" for state in State if found[state])
+    labels = {state: state.label.replace("needs", "need" if found[state] > 1 else "needs") for state in found}
+    return " · ".join(f"{found[state]} {labels[state]}" for state in State if state in found)
 
 
 def status_line(status: Status) -> str:
@@ -70,8 +72,8 @@ class BoardChart(Chart):
 
     def _columns(self, width: int, marker: str, *cells: Text) -> Text:
         names = [self.clients[each.session.client].short_label for each in self.board.sessions]
-        client, project = max(map(cell_len, ["Client", *names])), min(18, width // 8) * (width >= 96)
-        widths = [16, 7, client, 0, project, 16 if width >= 96 else 7, 7]
+        client, project = max(map(cell_len, ["Client", *names])), min(18, width // 8) * (width >= 90)
+        widths = [16, 7, client, 0, project, 16 if width >= _WIDE else 7, 7]
         widths[3] = max(width - 2 - sum(each + 2 for each in widths if each), 8)
         line = Text.assemble((marker, self.palette.accent))
         for number, (cell, room) in enumerate(zip(cells, widths, strict=True)):
@@ -93,7 +95,7 @@ class BoardChart(Chart):
             Text(self.clients[session.client].short_label, palette.clients.get(session.client, "")),
             Text(one_line(session.title), palette.strong),
             Text(one_line(session.project_label), palette.muted),
-            self._context(running.context, width >= 96),
+            self._context(running.context, width >= _WIDE),
             Text(short_cost(session.cost_with_subagents_usd, session.cost_estimated)),
         )
         detail = one_line(running.detail)

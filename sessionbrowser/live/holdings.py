@@ -60,6 +60,11 @@ class Holdings:
         self._before = found = self._find(signs, signals)
         return list(found.values())
 
+    @property
+    def windows(self) -> list[Process]:
+        """One process for each terminal that shows the client."""
+        return [p for p in self.family if not self._is_server(p) and self._window_of(p) is p]
+
     def _find(
         self, signs: list[tuple[Sign, Process | None]], signals: Sequence[Signal]
     ) -> dict[str, Holding]:
@@ -73,7 +78,7 @@ class Holdings:
         placed = {self._window_of(process).pid for _, process in live if process}
         for holding in self._signalled(signals, placed):
             found.setdefault(holding.session.key, holding)
-        windows = [p for p in self.family if self._is_window(p) and p.pid not in placed]
+        windows = [p for p in self.windows if p.pid not in placed]
         # A daemon locks each session that its windows show. A sign without a process is of a crash.
         served = {sign.id for sign, process in live if process and process.is_daemon}
         crashed = {sign.id for sign, _ in signs} - {sign.id for sign, _ in live}
@@ -84,7 +89,7 @@ class Holdings:
         for holding in self._served(allowed):
             found.setdefault(holding.session.key, holding)
         shown = {self._window_of(h.process).pid for h in found.values() if h.process and not h.in_background}
-        self.unpaired = [p for p in self.family if self._is_window(p) and p.pid not in shown]
+        self.unpaired = [p for p in self.windows if p.pid not in shown]
         return found
 
     def _uses_store(self, process: Process) -> bool:
@@ -105,9 +110,6 @@ class Holdings:
 
     def _is_server(self, process: Process) -> bool:
         return process.is_server or process.program in self.store.editors
-
-    def _is_window(self, process: Process) -> bool:
-        return not self._is_server(process) and self._window_of(process) is process
 
     def _window_of(self, process: Process) -> Process:
         """A client may start through a wrapper of its own name, or start itself again."""

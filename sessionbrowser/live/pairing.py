@@ -13,7 +13,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.repository.activity import CLOCK_SLACK, first_record
 from sessionbrowser.repository.fields import as_time
 
-_CONTINUE_WORDS = ("--continue", "-c", "--last", "--resume=latest", "latest")
+_CONTINUE_WORDS = ("--continue", "-c", "--last", "--resume", "-r", "resume", "--resume=latest", "latest")
 _STARTING_SECONDS = 60  # A prompt on the command line can start a session with nobody typing.
 _SHORTEST_ID = 8
 
@@ -21,7 +21,6 @@ _SHORTEST_ID = 8
 class Candidate(NamedTuple):
     session: Session
     opened: float  # Some clients date a session from their own start, before its first prompt.
-    touched: float  # Its file can change without a new message, as when it is resumed.
 
 
 class Pair(NamedTuple):
@@ -31,13 +30,12 @@ class Pair(NamedTuple):
 
 
 def candidate(session: Session) -> Candidate:
-    opened, touched = session.created, session.updated
+    opened = session.created
     if session.path.endswith(".jsonl"):
         with suppress(OSError, StoreError):
             header = first_record(session.path)
             opened = as_time(header.get("startTime") or header.get("timestamp")) or opened
-            touched = max(touched, os.stat(session.path).st_mtime)
-    return Candidate(session, opened, touched)
+    return Candidate(session, opened)
 
 
 def pair_up(processes: Sequence[Process], candidates: Sequence[Candidate]) -> Iterator[Pair]:
@@ -90,7 +88,9 @@ def _began(process: Process, free: list[Candidate]) -> Candidate | None:
 
 
 def _wrote_to(process: Process, free: list[Candidate]) -> Candidate | None:
-    return next((each for each in free if each.opened < process.started < each.touched - 1), None)
+    """By its messages, not by its file: a client that starts may add a summary to an old one."""
+    used = max(process.started + _STARTING_SECONDS, process.terminal_used or float("inf"))
+    return next((each for each in free if each.opened < process.started < each.session.updated <= used), None)
 
 
 def _continues(process: Process, free: list[Candidate]) -> Candidate | None:
@@ -113,7 +113,7 @@ def _went_on_to(process: Process, first: Candidate, free: list[Candidate]) -> Ca
 def _is_rival(other: Process, process: Process, found: Candidate) -> bool:
     """A session that began just as one process did is not that of another which began earlier."""
     if found.opened < process.started:
-        return other.started < found.touched
+        return other.started < found.session.updated
     was_there = other.started <= found.opened
     at_its_start = found.opened < found.session.created and process.started - other.started > CLOCK_SLACK
     return was_there and not at_its_start

@@ -95,7 +95,9 @@ class Monitor:
             signal = next((signal for signal in signals if signal.id in ids), None)
             current = helpers.get(signal.id if signal else "") or next(iter(helpers.values()), ending)
             state, since = self._verdict(holdings, holding, ending, current, listed, signal)
-            if holding.in_background and state is not State.WORKING and _lost_its_window(holding):
+            is_asking = signal is not None and state is State.NEEDS_APPROVAL
+            can_be_seen = holdings.unpaired or (is_asking and holdings.windows)
+            if state is not State.WORKING and _is_with_daemon(holding) and not can_be_seen:
                 continue
             detail = ending.said if state is State.WAITING and not ending.asks_a_question else current.doing
             context, pane = self._context(store, session, ending), listed and listed.pane
@@ -197,6 +199,6 @@ class Monitor:
         return next((listed for listed in panes if listed.pid in line), None)
 
 
-def _lost_its_window(holding: Holding) -> bool:
+def _is_with_daemon(holding: Holding) -> bool:
     """A daemon keeps a session whose window was closed or killed, and nobody can answer it there."""
-    return bool(holding.process and holding.process.is_daemon)
+    return bool(holding.in_background and holding.process and holding.process.is_daemon)

@@ -13,10 +13,11 @@ from textual.signal import Signal
 from sessionbrowser.errors import ConfigError
 from sessionbrowser.library import Library
 from sessionbrowser.model import Launch, Session
+from sessionbrowser.model.status import Status
 from sessionbrowser.tui.sessions.screen import SessionsScreen
 from sessionbrowser.tui.shell.background import explain, in_background, tell
 from sessionbrowser.tui.shell.host import Host, OpenList, OpenTranscript
-from sessionbrowser.tui.shell.indexer import Crashed, Indexed, Indexer
+from sessionbrowser.tui.shell.indexer import Crashed, Indexed, Indexer, Looked
 from sessionbrowser.tui.shell.keeper import Keeper
 from sessionbrowser.tui.shell.key_queue import KeyQueue
 from sessionbrowser.tui.shell.keys import Keymap, paired
@@ -54,6 +55,7 @@ class BrowserApp(Host, inherit_bindings=False):
         self.stopping = threading.Event()
         self.temporaries = ExitStack()
         self.history_changed = Signal(self, "history-changed")
+        self.status, self.status_changed = Status(), Signal(self, "status-changed")
         self.indexed = Signal(self, "indexed")
         chores = [Keeper(self).chore]
         self.indexer = Indexer(library, self.stopping, self.post_message, chores)
@@ -172,13 +174,19 @@ class BrowserApp(Host, inherit_bindings=False):
             self.history_changed.publish(None)
         self.indexed.publish(event)
 
+    def on_looked(self, event: Looked) -> None:
+        self.status = event.status
+        self.status_changed.publish(event)
+        if event.ring:
+            self.bell()
+
     def on_crashed(self, event: Crashed) -> None:
         tell(self, explain(self, event.error), problem=True)
 
     def on_app_focus(self) -> None:
-        # No timer runs while the app is idle, so ages and running marks catch up when the person returns.
+        # No timer runs while the app is idle, so ages catch up when the person returns.
         for screen in self._list_screens:
-            screen.results.look_for_running()
+            screen.results.list.redraw()
 
     def _setting_problems(self) -> list[str]:
         problems = self._problems + self.themes.own_problems()

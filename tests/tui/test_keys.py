@@ -113,9 +113,9 @@ async def test_rebound_keys_work_and_show_in_the_footer_and_the_help(home):
 @pytest.mark.anyio
 async def test_the_help_explains_keys_symbols_and_queries(home):
     home.add_session("Tidy the docs")
-    async with browse(home, size=(100, 80)) as pilot:
+    async with browse(home, size=(100, 100)) as pilot:
         await pilot.press("f1")
-        await see(pilot, "ctrl+r  r", "Running in its client now", "in:prompt")
+        await see(pilot, "ctrl+r  r", "it is working", "in:prompt")
         await pilot.press("f1")
         await see(pilot, without="ctrl+r  r")
 

@@ -102,7 +102,7 @@ async def test_a_running_session_is_marked_and_resumed_only_after_a_warning(home
     processes.mkdir()
     (processes / f"{os.getpid()}.json").write_text(json.dumps({"pid": os.getpid(), "sessionId": session.id}))
     async with browse(home) as pilot:
-        await see(pilot, "● Tidy the docs")
+        await see(pilot, "◆ Tidy the docs waiting")
         await pilot.press("ctrl+r")
         await see(pilot, "Already running", "❯ Fork it instead", "Resume anyway")
         await pilot.press("down", "enter")

@@ -1,4 +1,4 @@
-"""The rows of the browser's list: pins first, forks as a tree, subagents folded under their parent."""
+"""The rows of the browser's list: running sessions and pins first, and each family as a tree."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -46,16 +46,20 @@ def arrange(
     find_parent: Callable[[Session], Session | None] = lambda session: None,
     with_hidden: bool = True,
     with_throwaway: bool = True,
+    running: Sequence[str] = (),
 ) -> Listing:
     """Rows for `sessions`, which are in order. Each tree stands where its first member would.
 
     In a search, relevance beats pins and a subagent that outranks its parent is shown. `unfolded`
     holds what a person folded or unfolded, by key. `find_parent` is asked for parents that are not listed.
     """
-    sessions, folded = _fold_away(sessions, with_hidden, with_throwaway, find_parent)
+    sessions, folded = _fold_away(sessions, with_hidden, with_throwaway, find_parent, running)
     if not searching:
         sessions = sorted(sessions, key=lambda session: not session.pinned)
-    family = _Family(sessions, sort in TREE_SORTS, searching, unfolded or {}, find_parent)
+        if running and sort in ("best", "recent"):
+            places = {key: place for place, key in enumerate(running)}
+            sessions.sort(key=lambda session: places.get(session.key, len(places)))
+    family = _Family(sessions, sort in TREE_SORTS, searching, unfolded or {}, find_parent, running)
     rows: list[Row] = []
     by_relevance, leader = searching and sort == "best", None
     for session in sessions:
@@ -77,6 +81,7 @@ def _fold_away(
     with_hidden: bool,
     with_throwaway: bool,
     find_parent: Callable[[Session], Session | None],
+    running: Sequence[str],
 ) -> tuple[list[Session], list[Session]]:
     """Those to show, and those to count as folded away. A subagent goes with the session that started it."""
     listed = {(session.client, session.id): session for session in sessions}
@@ -89,7 +94,7 @@ def _fold_away(
                 break
             line.append(parent)
         hidden = [] if with_hidden else [each for each in line if each.hidden]
-        if hidden or (line[-1].throwaway and not with_throwaway):
+        if hidden or (line[-1].throwaway and not with_throwaway and line[-1].key not in running):
             cause = (hidden or line)[-1]
             folded[cause.key] = cause
         else:
@@ -107,6 +112,7 @@ class _Family:
         searching: bool,
         unfolded: Mapping[str, bool],
         find_parent: Callable[[Session], Session | None],
+        running: Sequence[str],
     ) -> None:
         self.members: set[int] = set()
         self.listed: set[int] = set()
@@ -126,7 +132,9 @@ class _Family:
         }
         for rank, session in enumerate(sessions):
             subagent = session.relation == "subagent"
-            if not session.parent_id or (session.pinned and not searching) or not (subagent or as_tree):
+            if not session.parent_id or not (subagent or as_tree):
+                continue
+            if not searching and (session.pinned or session.key in running):
                 continue
             name = (session.parent_client or session.client, session.parent_id)
             if subagent and name not in known:

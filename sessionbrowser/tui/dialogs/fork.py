@@ -68,6 +68,9 @@ class CarryOnDialog(FormDialog):
         self._targets = targets = self.library.forks.targets()
         labels = [self.library.clients[name].label for name in targets]
         own = targets.index(self.session.client) if self.session.client in targets else 0
+        running = self.app.status.of(self.session)
+        if running and running.out_of_usage:  # Offer a client that can go on.
+            own = next((at for at, name in enumerate(targets) if name != self.session.client), own)
         self._client = OneOf(labels, own, "client")
         self._own_folder = one_line(self.library.environment.tilde(self.session.project or ""))
         self._folder = Input(self._own_folder, select_on_focus=False, id="folder")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from sessionbrowser.tui.sessions.rows import CURSOR, FOLDED, MARKED, PINNED, RUNNING, UNFOLDED
+from sessionbrowser.model.status import State
+from sessionbrowser.tui.sessions.rows import CURSOR, FOLDED, MARKED, PINNED, STATE_COLORS, UNFOLDED
 
 QUERY_SYNTAX = (
     ("login retry", "Words or a question, best first; other forms and typos are found too"),
@@ -12,15 +13,23 @@ QUERY_SYNTAX = (
     ("client:codex", "Also agent: model: project: branch: tag: commit:"),
     ("file:app.py", "Sessions that changed this file"),
     ("date:3d", "Also today, yesterday, 2w, 2026-01, 2026-01-05..2026-01-24"),
+    ("is:running", "Open in its client now. is:waiting: only those that need you"),
     ("in:prompt", "Look only there. Also assistant, thinking, tool_input, tool_output, title"),
 )
+
+_STATES = {
+    State.NEEDS_APPROVAL: "it needs your approval",
+    State.WAITING: "it is waiting for you",
+    State.WORKING: "it is working",
+    State.UNKNOWN: "its state cannot be told",
+}
 
 # For each section of the help: the symbol, the name of its colour, and what it means.
 SYMBOLS = {
     "Session list": (
         (CURSOR, "accent", "The cursor"),
         (MARKED, "secondary", "Marked"),
-        (RUNNING, "success", "Running in its client now"),
+        *((state.symbol, STATE_COLORS[state], f"Running: {meaning}") for state, meaning in _STATES.items()),
         (PINNED, "warning", "Pinned: listed first until you search"),
         (f"{FOLDED}2 {UNFOLDED}2", "accent", "Has two subagents, folded or shown"),
         ("├─ └─", "muted", "A fork, continuation or subagent of the row above"),

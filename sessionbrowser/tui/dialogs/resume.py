@@ -16,6 +16,7 @@ from sessionbrowser.model import Launch, Obstacle, Session
 from sessionbrowser.tui.shell import clipboard
 from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import Host
+from sessionbrowser.tui.shell.panes import go_to_pane
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog, Dialog
 
@@ -105,6 +106,11 @@ class _Resumption:
     def _choices(self, kind: str) -> Iterator[Choice[Step]]:
         environment = self._library.environment
         if kind == "running":
+            app = self._screen.app
+            if (running := app.status.of(self._session)) and running.pane:
+                yield Choice(
+                    partial(go_to_pane, app, self._session), "Go to its tmux pane", running.pane.name
+                )
             yield from self._fork("Fork it instead", "A copy of its own, which leaves the running one alone")
             yield Choice(self._go_on, "Resume anyway", "Both terminals will write to the same session")
         elif kind == "folder":

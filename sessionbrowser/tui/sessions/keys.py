@@ -5,7 +5,8 @@ from sessionbrowser.tui.shell.keys import paired
 # A terminal turns an Enter that was typed before the app started into ctrl+j.
 # fmt: off
 LIST_BINDINGS = [
-    *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read it; in the picker, resume it", True),
+    *paired("list.open", "enter,ctrl+j", "", "open", "Open", "Read it, or go to its tmux pane", True),
+    *paired("list.read", "f10", "T", "transcript", "Read", "Read it, even if it runs in tmux", True),
     *paired("list.up", "up", "k", "move(-1)", "Up", "Move up"),
     *paired("list.down", "down", "j", "move(1)", "Down", "Move down"),
     *paired("list.page_up", "pageup", "", "page(-1)", "Page up", "Move up a page"),

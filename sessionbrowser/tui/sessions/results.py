@@ -77,6 +77,8 @@ class SearchResults(Pane):
         self._searcher.listener = lambda answer: self.post_message(self._Answered(answer))
         self.app.history_changed.subscribe(self, lambda _: self._ask_again())
         self.app.indexed.subscribe(self, self._indexed)
+        self.app.status_changed.subscribe(self, lambda looked: self._show_running(looked.is_first))
+        self._show_running()
 
     def on_unmount(self) -> None:
         self._searcher.close()
@@ -144,18 +146,15 @@ class SearchResults(Pane):
         self._show_frame()
         self.post_message(self.Changed())
 
-    def look_for_running(self) -> None:
-        def show(running: set[str]) -> None:
-            self.list.running = running
+    def _show_running(self, is_first: bool = False) -> None:
+        """They arrive just after the first rows, and a cursor that is still at the head stays there."""
+        if is_first and not self.list.cursor and self.screen.is_active:
+            self._settled = False
+        running = {each.session.key: each.state for each in self.app.status.sessions}
+        if list(running.items()) != list(self.list.running.items()):
+            self.list.running, self._searcher.running = running, list(running)
             self.list.redraw()
-
-        in_background(
-            self,
-            lambda: {r.session.key for r in self.app.library.board.current().sessions},
-            show,
-            failed=lambda _: None,
-            latest="running",
-        )
+            self._ask_again()
 
     def _ask_again(self) -> None:
         # Replacing an unanswered question each time that a live session grows might never give an answer.
@@ -164,11 +163,9 @@ class SearchResults(Pane):
             self._searcher.ask(self._searcher.question, recount=True)
 
     def _indexed(self, event: Indexed) -> None:
-        if not event.progress:
-            if event.stage == "sessions":
-                self.look_for_running()
-            elif event.changed and self.answer and self.answer.results and self.answer.results.has_terms:
-                self._ask_again()
+        is_searching = self.answer and self.answer.results and self.answer.results.has_terms
+        if event.changed and is_searching and not event.progress and event.stage != "sessions":
+            self._ask_again()
         self._show_frame()
         if not self.list.rows:
             self.post_message(self.Changed())

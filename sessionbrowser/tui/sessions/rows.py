@@ -15,13 +15,15 @@ from sessionbrowser.base.text import one_line, plural, short_age, short_cost, sh
 from sessionbrowser.library.search.listing import Row
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Match
+from sessionbrowser.model.status import State
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.cache import Recent
 from sessionbrowser.tui.widgets.frame import ScreenRow
 
 Spans = Sequence[tuple[int, int]]
 
-CURSOR, MARKED, RUNNING, PINNED, FOLDED, UNFOLDED = "❯", "✓", "●", "★", "▸", "▾"
+CURSOR, MARKED, PINNED, FOLDED, UNFOLDED = "❯", "✓", "★", "▸", "▾"
+STATE_COLORS = dict(zip(State, ("error", "warning", "success", "muted"), strict=True))
 GUTTER = 3
 DEEPEST = 5
 # Columns give way, in this order, while the title has less room than this.
@@ -98,7 +100,7 @@ class RowLine(NamedTuple):
     spans: Spans  # In `title_of(row.session)`.
     age: str  # Here so that a line differs once its age does.
     marked: bool
-    running: bool
+    running: State | None
     current: bool
     thumb: bool
 
@@ -209,20 +211,24 @@ class RowPainter:
             bool(spans) and cell_len(title_of(row.session)[: spans[0][1] + 1]) <= self._around_title(row)[1]
         )
 
-    def _around_title(self, row: Row, running: bool = False) -> tuple[list[Segment], int, list[Segment]]:
+    def _around_title(
+        self, row: Row, running: State | None = None
+    ) -> tuple[list[Segment], int, list[Segment]]:
         """What goes before the title, the room that is left for it, and what goes after."""
         session, style = row.session, self._colors.style
         before = [Segment(_guide(row.branches), style("muted"))]
         if running:
-            before.append(Segment(f"{RUNNING} ", style("success")))
+            before.append(Segment(f"{running.symbol} ", style(STATE_COLORS[running], bold=True)))
         if session.pinned:
             before.append(Segment(f"{PINNED} ", style("warning")))
         width, title = max(0, self._title_width), title_of(session)
         room = width - sum(segment.cell_length for segment in before)
         # Badges give way once they would leave the title under half of its room.
         after: list[Segment] = []
-        spelled_out = sum(cell_len(text) + 1 for text, _ in _badges(row, True)) <= room - cell_len(title)
-        for text, color in _badges(row, spelled_out):
+        spelled_out = sum(cell_len(text) + 1 for text, _ in _badges(row, True, running)) <= room - cell_len(
+            title
+        )
+        for text, color in _badges(row, spelled_out, running):
             if room - cell_len(text) - 1 >= min(cell_len(title), width // 2):
                 after.append(Segment(f" {text}", style(color)))
                 room -= cell_len(text) + 1
@@ -274,8 +280,10 @@ def _is_minor(row: Row) -> bool:
     return row.session.archived or row.session.hidden or row.session.throwaway or not row.found
 
 
-def _badges(row: Row, spelled_out: bool) -> Iterator[tuple[str, str]]:
+def _badges(row: Row, spelled_out: bool, running: State | None) -> Iterator[tuple[str, str]]:
     session = row.session
+    if running:
+        yield running.label, STATE_COLORS[running]
     if row.subagents:
         count = plural(row.subagents, "subagent") if spelled_out else row.subagents
         yield f"{UNFOLDED if row.unfolded else FOLDED}{count}", "accent"

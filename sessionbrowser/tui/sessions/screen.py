@@ -22,6 +22,7 @@ from sessionbrowser.tui.sessions.table import SessionList
 from sessionbrowser.tui.shell.background import tell
 from sessionbrowser.tui.shell.host import DEMO, OpenTranscript
 from sessionbrowser.tui.shell.keys import is_bound
+from sessionbrowser.tui.shell.panes import go_to_pane
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
@@ -93,6 +94,11 @@ class SessionsScreen(LibraryScreen):
         return self.partner is not None and self.search_text in ("", self._search_before_comparing)
 
     @property
+    def _is_in_a_pane(self) -> bool:
+        running = self.current_session and self.app.status.of(self.current_session)
+        return bool(running and running.pane)
+
+    @property
     def _way_back(self) -> str:
         """What Escape would do, in a word. Empty if there is nothing left to undo."""
         if self._partner_came_last:
@@ -105,7 +111,10 @@ class SessionsScreen(LibraryScreen):
         if self.results.history_is_empty:
             return {"open": "Demo", "shared('help')": label, "quit": label}.get(action, "")
         if action == "open":
+            label = "Go to it" if self._is_in_a_pane else label
             return "Compare" if self.partner else "Resume" if self._picker else label
+        if action == "transcript":
+            return label * self._is_in_a_pane
         return label
 
     def extra_commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
@@ -203,7 +212,14 @@ class SessionsScreen(LibraryScreen):
             self.refuse("Move to another session first.", "Compare")
         elif self.partner or self._picker:
             super().action_shared("compare" if self.partner else "resume")
-        else:
+        elif not go_to_pane(self.app, session):
+            self._read()
+
+    def action_transcript(self) -> None:
+        self._in_turn(self._read, opens=True)
+
+    def _read(self) -> None:
+        if (session := self.current_session) and (answer := self.results.answer):
             found = answer.results if answer.results and answer.results.has_terms else None
             self.post_message(OpenTranscript(session, results=found))
 

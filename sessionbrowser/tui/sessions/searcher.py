@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sessionbrowser.library import Library
@@ -53,6 +53,7 @@ class Searcher:
         self.number = 0
         self.question: Question | None = None
         self.latest: Answer | None = None
+        self.running: Sequence[str] = ()  # The keys that head the list.
         self.answered = threading.Event()
         self._library = library
         self._unanswered: Question | None = None
@@ -125,6 +126,7 @@ class Searcher:
                 unfolded=question.unfolded,
                 with_hidden=question.with_hidden,
                 with_throwaway=question.with_throwaway,
+                running=self.running,
                 find_parent=self._library.parent,
             )
             total = self._total

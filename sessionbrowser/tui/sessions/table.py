@@ -16,6 +16,7 @@ from sessionbrowser.base.text import short_age
 from sessionbrowser.library.search.listing import Row
 from sessionbrowser.library.search.results import Results
 from sessionbrowser.model.search import Match
+from sessionbrowser.model.status import State
 from sessionbrowser.tui.sessions.rows import (
     GUTTER,
     Line,
@@ -57,7 +58,7 @@ class SessionList(Framed, can_focus=True):
         self.rows: Sequence[Row] = ()
         self.cursor = 0
         self.marked: Collection[str] = ()
-        self.running: Collection[str] = ()
+        self.running: Mapping[str, State] = {}
         self.snippets: dict[str, Match | None] = {}
         self._every_client_name = client_names
         self._client_names: dict[str, str] = {}  # Of those seen so far, so that the column is no wider.
@@ -169,7 +170,7 @@ class SessionList(Framed, can_focus=True):
             missing = self._found.missing(session) if self._found else ()
             return SnippetLine(key, row, self.snippets.get(key), missing, has_children, current, thumb)
         age, spans = short_age(dates.now() - session.updated), self._title_spans(row)
-        return RowLine(key, row, spans, age, key in self.marked, key in self.running, current, thumb)
+        return RowLine(key, row, spans, age, key in self.marked, self.running.get(key), current, thumb)
 
     def _thumb(self) -> range:
         """The lines that the scroll bar's thumb is on."""

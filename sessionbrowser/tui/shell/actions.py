@@ -51,6 +51,8 @@ ACTIONS = (
            "blame.screen:open_blame"),
     Action("analytics", "ctrl+s", "s", "Analytics", "Cost and activity of the listed sessions",
            "analytics.screen:open_analytics", needs_session=False, in_footer=True),
+    Action("board", "ctrl+a", "L", "Running", "The running sessions, and which of them need you",
+           "board.screen:open_board", needs_session=False, in_footer=True),
     Action("organise", "ctrl+t", "t", "Organise", "Tag, rename, pin or link sessions",
            "dialogs.organise:organise", in_footer=True),
     Action("info", "f2", "i", "Info", "Its tokens, cost, tools, files and lineage",

@@ -17,7 +17,8 @@ from sessionbrowser.library import Library
 from sessionbrowser.library.search.results import Results
 from sessionbrowser.model import Launch, Session
 from sessionbrowser.model.search import Filters, Progress
-from sessionbrowser.tui.shell.indexer import Indexed, Indexer
+from sessionbrowser.model.status import Status
+from sessionbrowser.tui.shell.indexer import Indexed, Indexer, Looked
 from sessionbrowser.tui.shell.key_queue import KeyQueue
 from sessionbrowser.tui.shell.keys import Keymap
 from sessionbrowser.tui.shell.theme import Colors
@@ -70,6 +71,8 @@ class Host(App[Launch | str], inherit_bindings=False):
     progress: dict[str, Progress]  # By stage, of those that are under way.
     indexed: Signal[Indexed]
     history_changed: Signal[None]
+    status: Status  # The running sessions, as last seen.
+    status_changed: Signal[Looked]
     sessions_screen: ListScreen  # The one at the bottom.
     stopping: threading.Event  # Set when the app is closing.
     temporaries: ExitStack  # Closed with the app. A client that takes over the process would skip `atexit`.

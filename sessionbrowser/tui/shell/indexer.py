@@ -11,9 +11,11 @@ from textual.message import Message
 from sessionbrowser.errors import cause
 from sessionbrowser.library import Library
 from sessionbrowser.model.search import Progress
+from sessionbrowser.model.status import Status
 
 PROGRESS_INTERVAL = 0.2
 LISTING_INTERVAL = 0.6
+RETRY_INTERVAL = 5.0
 GRACE = 0.4  # How long quitting waits for a thread. What it leaves half done, SQLite rolls back.
 
 
@@ -23,6 +25,14 @@ class Indexed(Message):
     def __init__(self, stage: str, progress: Progress | None, changed: bool) -> None:
         super().__init__()
         self.stage, self.progress, self.changed = stage, progress, changed
+
+
+class Looked(Message):
+    """The running sessions have changed. `ring` says that one has begun to need the person."""
+
+    def __init__(self, status: Status, ring: bool, is_first: bool) -> None:
+        super().__init__()
+        self.status, self.ring, self.is_first = status, ring, is_first
 
 
 class Crashed(Message):
@@ -35,7 +45,7 @@ class Crashed(Message):
 
 class Indexer:
     """One thread refreshes, then watches. A second adds tool text and a third vectors, so that new
-    sessions wait for neither.
+    sessions wait for neither. A fourth follows the running sessions.
 
     `chores` are called on the second once all is indexed, and again after each change in the stores.
     They should return soon once `stopping` is set. An error becomes a notice.
@@ -53,6 +63,8 @@ class Indexer:
         self._library, self._stopping, self._post, self._chores = library, stopping, post, chores
         self._text_wanted = threading.Event()
         self._text_done = False
+        self._has_read = threading.Event()
+        self._has_looked = False
         self._vectors_wanted = threading.Event()
         self._model_wanted = False
         self._threads: list[threading.Thread] = []
@@ -60,16 +72,17 @@ class Indexer:
 
     @property
     def busy(self) -> bool:
-        return self._text_wanted.is_set() or not self._text_done
+        return self._text_wanted.is_set() or not (self._text_done and self._has_looked)
 
     def start(self) -> None:
-        for job in (self._follow_stores, self._follow_up, self._add_vectors):
+        for job in (self._follow_stores, self._follow_up, self._add_vectors, self._follow_board):
             thread = threading.Thread(target=self._attempt, args=(job,), name="index", daemon=True)
             thread.start()
             self._threads.append(thread)
 
     def stop(self) -> None:
         self._stopping.set()
+        self._has_read.set()
         self._text_wanted.set()
         self._vectors_wanted.set()
         deadline = time.monotonic() + GRACE
@@ -90,8 +103,26 @@ class Indexer:
 
     def _follow_stores(self) -> None:
         self.refresh()
+        self._has_read.set()
         for _ in self._library.watcher.watch(self._stopping):
             self.refresh()
+
+    def _follow_board(self) -> None:
+        shown = Status()
+
+        def follow() -> None:
+            nonlocal shown
+            for status, needy in self._library.board.follow(self._stopping):
+                if status != shown:  # Otherwise the app sleeps on.
+                    shown, ring = status, self._library.board.alert(needy)
+                    self._post(Looked(status, ring, not self._has_looked))
+                self._has_looked = True
+
+        self._has_read.wait()
+        while not self._stopping.is_set():
+            self._attempt(follow)
+            self._has_looked = True
+            self._stopping.wait(RETRY_INTERVAL)
 
     def _follow_up(self) -> None:
         while self._text_wanted.wait() and not self._stopping.is_set():

@@ -28,6 +28,7 @@ _ON_ONE_SCREEN = [{"app", widget} for widget in ("view", "chart", "outline")]
 SECTIONS = {
     "app": "Everywhere",
     "list": "Session list",
+    "board": "Running sessions",
     "transcript": "Transcript",
     "diff": "Diff",
     "compare": "Compare",

@@ -20,7 +20,7 @@ from sessionbrowser.repository.source import Source
 SESSION_TABLES = {V1: "session", V2: "session_v2"}
 MESSAGE_TABLES = {V1: "message", V2: "session_message"}
 
-# Whether a turn is under way, and when the last one ended. In version 1, a refused call ends it too.
+# Whether a turn is under way, and when the last one ended. A declined call ends it with no mark.
 _IN_TURN = {
     V1: """SELECT json_extract(data, '$.time.completed') IS NULL OR (
             json_extract(data, '$.finish') = 'tool-calls' AND json_extract(data, '$.error') IS NULL
@@ -28,7 +28,10 @@ _IN_TURN = {
                 AND json_extract(part.data, '$.state.error') LIKE '%The user %')
         ), json_extract(data, '$.time.completed')
         FROM message WHERE session_id = ? AND json_valid(data) ORDER BY time_created DESC, id DESC LIMIT 1""",
-    V2: "SELECT time_busy > coalesce(time_idle, 0), time_idle FROM session_v2 WHERE id = ?",
+    V2: """SELECT time_busy > coalesce(time_idle, 0) AND 'aborted' IS NOT (
+            SELECT CASE WHEN json_valid(data) THEN json_extract(data, '$.error.type') END
+            FROM session_message WHERE session_id = session_v2.id ORDER BY seq DESC LIMIT 1
+        ), time_idle FROM session_v2 WHERE id = ?""",
 }
 
 # What a reader takes from a session's row, of which some changes leave `time_updated` alone.
