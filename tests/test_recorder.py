@@ -8,6 +8,7 @@ import pytest
 
 from sessionbrowser import Recorder
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
+from tests.support.platforms import is_private
 from tests.support.recordings import CHECKOUT
 
 
@@ -25,7 +26,7 @@ def test_lines_are_chained_and_lie_where_the_agent_looks(home):
 
     folder = hashlib.sha256(str(project).encode()).hexdigest()[:16]
     assert recorder.path == home.path / ".agent-cli/projects" / folder / f"{recorder.session_id}.jsonl"
-    assert recorder.path.stat().st_mode & 0o777 == 0o600
+    assert is_private(recorder.path)
     prompt, title, reply = lines(recorder)
     assert list(prompt) == ["type", "role", "content", "sessionId", "timestamp", "cwd", "uuid"]
     assert list(title) == ["type", "key", "value", "sessionId", "timestamp"]
