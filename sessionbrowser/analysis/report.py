@@ -23,15 +23,20 @@ _SUMMARY_CHARACTERS = 160
 _SPOKEN = [kind for kind in Kind if kind not in ASIDES]
 
 
-def work_in(transcript: Transcript, state: WorkingState, since: float | None, until: float | None) -> Work:
+def work_in(
+    transcript: Transcript, state: WorkingState, since: float | None, until: float | None, inherited: int = 0
+) -> Work:
+    """The first `inherited` turns are the work of the session that it was forked from."""
     session, end = transcript.session, math.inf if until is None else until
     start = since or 0.0
     messages = {at: transcript.peek(at) for at in transcript.positions(_SPOKEN)}
+    messages = {at: each for at, each in messages.items() if not inherited or each.turn > inherited}
     within = {at: each for at, each in messages.items() if start <= (each.time or session.created) <= end}
     turns = {each.turn for each in within.values()}
     first, last = min(turns, default=0), max(turns, default=0)
     times = sorted(each.time for each in within.values() if each.time)
     episodes = [each for each in state.episodes if each.turn <= last and each.last_turn >= first]
+    outcomes = [each for each in state.outcomes if each.turn > inherited]
     is_all_of_it = len(state.episodes) == 1
     return Work(
         session,
@@ -39,8 +44,8 @@ def work_in(transcript: Transcript, state: WorkingState, since: float | None, un
         summary=next((_first_sentence(each.summary) for each in episodes[-1:] if each.last_turn <= last), ""),
         topics=[] if is_all_of_it else [each.title for each in episodes],
         files=sorted({p for at, paths in transcript.edited_paths().items() if at in within for p in paths}),
-        outcomes=[each for each in state.outcomes if each.kind and each.time and start <= each.time <= end],
-        open=[each for each in (*state.errors, *state.pending) if each.turn <= last],
+        outcomes=[each for each in outcomes if each.kind and each.time and start <= each.time <= end],
+        open=[each for each in (*state.errors, *state.pending) if inherited < each.turn <= last],
     )
 
 

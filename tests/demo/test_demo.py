@@ -37,6 +37,7 @@ def test_with_git_its_projects_have_the_commits_of_their_sessions():
             "Webhook retries hammer partners during outages",
             "Timing-safe webhook signatures",
         }
+        assert next(line for line in lines if "sleep(backoff" in line.text).author  # A fork replaced it.
         [made] = library.commits(next(line.author.session for line in lines if line.author)).commits
         assert (made.commit.subject, made.how) == ("Back off webhook retries", "made")
         assert any(line.author and not line.commit for line in library.blame("shop/orders.py").lines)

@@ -97,3 +97,19 @@ def test_csv_adds_up_and_holds_no_formula(week, command):
 @pytest.mark.parametrize("arguments", [("today", "--from", "3d"), ("someday",), ("--csv", "--json")])
 def test_wrong_usage_is_refused(home, arguments):
     assert home.run("report", *arguments).returncode == 2
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+def test_a_fork_reports_only_its_own_turns(home, client):
+    session = home.scribe(client, start=START, branch="retries")
+    session.prompt("Add backoff")
+    session.edit("hooks.py", None, "wait = 2\n")
+    session.shell("git commit -qam Backoff", "")
+    session.shell("pytest", "1 failed", failed=True)
+    session.reply("The delay doubles now.")
+    session.wait(7 * DAY)
+    fork = session.fork()
+    fork.prompt("Explain jitter")
+    fork.reply("It spreads the retries.")
+    branch = branch_of(json.loads(run("report", "2026-03-09", "--json")))
+    assert (branch["outcomes"], branch["open"]) == ([], [])

@@ -134,8 +134,7 @@ class Attribution:
         return {
             index: line
             for index, line in passage.written.items()
-            if not spent_in[line] & ancestry
-            and not (line.removed_by and line.removed_by.author.time < authored)
+            if not spent_in[line] & ancestry and not line.was_gone_by(authored)
         }
 
 

@@ -42,6 +42,13 @@ class Written:
     essence: str
     removed_by: Edit | None = None
 
+    def was_gone_by(self, time: float) -> bool:
+        """A fork tries another way, which is often thrown away, so only its own lines go with its edits."""
+        remover = self.removed_by.author if self.removed_by else None
+        if remover is None or remover.time >= time:
+            return False
+        return remover.session.relation != "fork" or remover.key == self.edit.author.key
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Passage:

@@ -20,7 +20,7 @@ _TOLD_AS_TEXT = (Kind.TOOL, Kind.SHELL, Kind.COMPACTION)
 
 
 def compare(a: Transcript, b: Transcript) -> Comparison:
-    common = _common_turns(a, b)
+    common = common_turns(a, b)
     paths_a, paths_b = set(a.session.files_changed), set(b.session.files_changed)
     changes_a, changes_b = _changes(a), _changes(b)
     files = []
@@ -40,7 +40,7 @@ def _side(transcript: Transcript, common: int) -> Side:
     return Side(transcript.session, parting, dict(tools.most_common()))
 
 
-def _common_turns(a: Transcript, b: Transcript) -> int:
+def common_turns(a: Transcript, b: Transcript) -> int:
     if not (a.turns and b.turns):
         return 0
     asked_a, asked_b = set(prompt_positions(a)), set(prompt_positions(b))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sessionbrowser.analysis.changes.comparison import common_turns
 from sessionbrowser.analysis.report import assemble, work_in
 from sessionbrowser.base import dates
 from sessionbrowser.base.redaction import Redactor
@@ -28,9 +29,11 @@ class Reports:
         def work_of(session: Session) -> Work:
             try:
                 transcript, state = self.catalog.transcript(session), self.states.state(session)
+                original = self.catalog.parent(session) if session.relation == "fork" else None
+                inherited = common_turns(self.catalog.transcript(original), transcript) if original else 0
             except (NotFoundError, StoreError):  # It changed just now. Its usage still counts.
                 return Work(session, ())
-            return work_in(transcript, state, stats.since, stats.until)
+            return work_in(transcript, state, stats.since, stats.until, inherited)
 
         return assemble(stats, work_of)
 
