@@ -250,6 +250,15 @@ def test_a_private_key_goes_even_if_cut_off(shape, part):
     assert redactor.count == 1
 
 
+@pytest.mark.parametrize("shape", [str, numbered, lambda text: " " + text.replace("\n", "\r\n-")])
+def test_the_middle_of_a_private_key_goes_and_a_certificate_stays(shape):
+    body = "\n".join(KEY_LINES)
+    assert not any(line in redact(shape(body)) for line in KEY_LINES)
+    digests = "\n".join(["3f78c0de" * 8] * 3)
+    for text in (f"-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----", digests):
+        assert redact(shape(text)) == shape(text)
+
+
 def test_a_colour_code_does_not_hide_a_secret():
     coloured = f"\x1b[31mDB_PASSWORD\x1b[0m={PASSWORD}\n{GITHUB[:9]}\x1b[1m{GITHUB[9:]}"
     assert clean(redact(coloured)) == f"DB_PASSWORD={MARK}\n{MARK}"

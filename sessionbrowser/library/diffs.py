@@ -12,6 +12,7 @@ from sessionbrowser.analysis.changes.edits import (
     related_edits,
     single_edits,
 )
+from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import plural
 from sessionbrowser.errors import UsageError
 from sessionbrowser.library.sessions import Catalog
@@ -50,6 +51,14 @@ class Diffs:
     ) -> Diff:
         """Like `diff`, with one change for each edit, in the order that they were made."""
         return single_edits(*self._edits(session, file, subagents, turn), turn)
+
+    def secrets_in_files(self, session: str | Session, file: str | None = None) -> set[str]:
+        """Those in the whole texts that it edited. A hunk may show one without the name that marks it."""
+        redactor = Redactor()
+        for edits in self._edits(session, file, False, None)[0]:
+            for text in {text for _, edit in edits for text in (edit.before, edit.after) if text}:
+                redactor.text(text)
+        return set(redactor.found)
 
     def subagents_edited(self, session: str | Session) -> bool:
         """Whether `subagents=True` has any edits to add."""

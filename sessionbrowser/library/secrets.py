@@ -63,7 +63,7 @@ class Secrets:
 
 def _masked(secret: str, kind: str) -> str:
     """Enough to tell a key from others on its provider's page. Nothing of a password, or of a short value."""
-    if kind in ("password", "private key") or len(secret) < 20:
+    if kind in ("password", "password hash", "private key") or len(secret) < 20:
         return "••••"
     return one_line(
         f"{'' if kind in _NAMED_BY_PLACE else secret[: min(7, len(secret) // 5)]}••••{secret[-4:]}"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from sessionbrowser.base.encoding import encode_json
-from sessionbrowser.base.redaction import Redactor
+from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import plural, short_duration
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import line, paragraphs
@@ -25,6 +25,7 @@ from sessionbrowser.model.markdown import fenced
 from sessionbrowser.model.totals.stats import Group
 
 _MOST_GROUPS = 100
+_SHORTEST_SECRET = 6  # A shorter one, such as `root`, is also a word of the code.
 
 
 class Reviewing(Toolset):
@@ -44,6 +45,7 @@ class Reviewing(Toolset):
         session = self.library.session(session_id)
         turn = self.turn_of(session, turn, message_id)
         changes = self.library.diff(session, file=file or None, turn=turn)
+        secrets = self.library.diffs.secrets_in_files(session, file or None)
         text = paragraphs(
             f"# Changes in {f'turn {turn} of ' * bool(turn)}{answers.named(session)}",
             changes.summary if changes.files else "No file changes.",
@@ -52,7 +54,7 @@ class Reviewing(Toolset):
             * bool(changes.unchanged),
             "Its subagents changed files too: session_info lists them."
             * self.library.diffs.subagents_edited(session),
-            *map(_patch, changes.files),
+            *(_patch(each, secrets) for each in changes.files),
         )
         return answers.paged(text, text_offset)
 
@@ -68,7 +70,8 @@ class Reviewing(Toolset):
                 prompt = next((at for at in positions if transcript.peek(at).role == "user"), positions[0])
                 sides.append(f"  goes on with: {line(transcript[prompt].text, 120)}")
         files = [(file.path, _counts(file.a), _counts(file.b), file.verdict) for file in found.files]
-        differences = [_patch(file.difference) for file in found.files if file.difference]
+        secrets = self.library.diffs.secrets_in_files(a) | self.library.diffs.secrets_in_files(b)
+        differences = [_patch(file.difference, secrets) for file in found.files if file.difference]
         return paragraphs(
             f"# Comparison\n{found.summary}",
             "\n".join(sides),
@@ -153,8 +156,12 @@ def _outline(file: FileChange) -> str:
     return " ".join((f"{file.status}, {_counts(file)}, {name_turns(file.turns)}.", *file.notes))
 
 
-def _patch(file: FileChange) -> str:
-    return fenced(Redactor().text(file.patch), "diff")
+def _patch(file: FileChange, secrets: Iterable[str]) -> str:
+    patch = Redactor().text(file.patch)
+    for part in {part.strip() for secret in secrets for part in secret.splitlines()}:
+        if len(part) >= _SHORTEST_SECRET:
+            patch = patch.replace(part, MARK)
+    return fenced(patch, "diff")
 
 
 def _limited(groups: Sequence[Group]) -> tuple[Sequence[Group], str]:

@@ -156,13 +156,15 @@ class WholeReader(Reader):
         sessions = list(cast(WholeStore, store).parse(source, log))
         if [each.id for each in sessions[: len(self.outlines)]] != [each.id for each in self.outlines]:
             raise Rewritten
+        has_lost_more = _lost(log.problems) > _lost(self.problems)
+        mains = [each for each in sessions if each.relation != "subagent"] or sessions
         for slot, session in enumerate(sessions):
             if slot == len(self.outlines):
                 self.outlines.append(Outline(session.id))
                 self._checksums.append([])
                 self._entries.append([])
             # Where a line was lost is not known, so the mark goes after the messages.
-            self._take(slot, session, len(sessions) == 1 and _lost(log.problems) > _lost(self.problems))
+            self._take(slot, session, has_lost_more and len(mains) == 1 and session is mains[0])
         self.problems, self.unknown = log.problems, log.unknown_types
 
     def _take(self, slot: int, session: ParsedSession, has_lost_more: bool) -> None:

@@ -195,6 +195,14 @@ def test_no_cut_and_no_correction_shows_part_of_a_secret(home, agent):
     assert not leaks(said) and "swordfish" not in said
 
 
+def test_a_hunk_does_not_show_a_secret_whose_name_is_above_it(home, agent):
+    session = home.add_session("Add a replica")
+    before = f"- name: DB_PASSWORD\n  value: {PASSWORD}\n- name: HOST\n  value: db\nreplicas: 1\n"
+    session.edit("deploy.yaml", before, before.replace("replicas: 1", "replicas: 2"))
+    answer = agent.ask("session_diff", session_id=session.id)
+    assert "value: [REDACTED]" in answer and "DB_PASSWORD" not in answer
+
+
 def test_info_and_its_alias(home, agent):
     session = login_session(home)
     session.subagent("Look around", "List the views", "Two views.")

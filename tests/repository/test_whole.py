@@ -113,3 +113,11 @@ def test_images_go_to_the_placeholders_in_order_or_to_none(store):
     write(store, {"a": [{"text": "[image]"}, prompt("A")]})
     (transcript,) = read_transcripts(store, *store.scan([]))
     assert transcript.images(0) == []
+
+
+def test_a_lost_line_is_marked_in_a_file_that_holds_subagents_too(home):
+    home.add_recording("copilot-1.0.102")
+    with next(home.path.rglob("events.jsonl")).open("a") as events:
+        events.write('{"type": "user.mess\n{"type": "session.idle"}\n')
+    library = home.library()
+    assert Kind.SKIPPED in [message.kind for message in library.transcript(library.sessions()[0])]

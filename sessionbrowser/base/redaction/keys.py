@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from sessionbrowser.base.redaction.places import MARGIN
 from sessionbrowser.base.redaction.secret import Secret
 
 _ALNUM, _BASE64, _DOTTED = "A-Za-z0-9", r"\w+/=-", r"\w.=-"
@@ -128,6 +129,18 @@ _CUT_BODY = re.compile(
     r"(?:(?:\\[nr]|[^A-Za-z]){1,16}?[A-Za-z0-9+/=]{8,}+(?! [A-Za-z]))?"
 )
 _LONGEST_KEY = 20_000
+
+
+# Whole lines of PEM or OpenSSH, as a hunk or a part of a file shows them. A digest has no capitals.
+_KEY_LINE = r"(?=[a-z0-9+/]*+[A-Z])(?=[A-Z0-9+/]*+[a-z])(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64})(?=\r?$)"
+_MIDDLE = re.compile(rf"(?m)\n{MARGIN}[ \t]*+({_KEY_LINE}(?:\r?\n{MARGIN}[ \t]*+{_KEY_LINE})++)")
+
+
+def key_middles(text: str) -> Iterator[Secret]:
+    """With neither end in sight it may as well be a certificate's, which is little loss."""
+    for found in _MIDDLE.finditer(f"\n{text}"):
+        if not text.endswith(("-----", "-----\r"), 0, max(found.start() - 1, 0)):
+            yield Secret(found.start(1) - 1, found.end(1) - 1, "private key")
 
 
 def private_keys(text: str) -> Iterator[Secret]:

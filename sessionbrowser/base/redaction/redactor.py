@@ -8,7 +8,7 @@ from typing import Any
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.redaction.assignments import SCHEME, assigned_secrets
-from sessionbrowser.base.redaction.keys import known_keys, private_keys
+from sessionbrowser.base.redaction.keys import key_middles, known_keys, private_keys
 from sessionbrowser.base.redaction.names import is_secret, kind_of, looks_random, sensitivity
 from sessionbrowser.base.redaction.places import placed_secrets
 from sessionbrowser.base.redaction.secret import Secret
@@ -22,7 +22,8 @@ def find_secrets(text: str) -> list[Secret]:
     """In order and without overlaps."""
     if len(text) < 8:
         return []
-    found = (*known_keys(text), *private_keys(text), *placed_secrets(text), *assigned_secrets(text))
+    finders = (known_keys, private_keys, key_middles, placed_secrets, assigned_secrets)
+    found = (secret for finder in finders for secret in finder(text))
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):  # A key's shape names it best.
         if merged and secret.start < merged[-1].end:
