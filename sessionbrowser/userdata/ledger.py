@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +29,13 @@ def read_ledger(file: Path) -> Ledger:
         return {key: Entry(each["project"], dict(each["sources"]), each["modified"]) for key, each in entries}
     except (OSError, ValueError, TypeError, AttributeError, KeyError):
         return {}
+
+
+@contextmanager
+def changing_ledger(file: Path) -> Iterator[Ledger]:
+    """Change what it gives. That is written unless the block fails. The caller holds the lock."""
+    yield (ledger := read_ledger(file))
+    write_ledger(file, ledger)
 
 
 def write_ledger(file: Path, ledger: Ledger) -> None:

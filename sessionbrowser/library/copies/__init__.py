@@ -52,9 +52,7 @@ class Copies:
                 choose_sessions(workspace.user_database, asked, wanted=True)
             copy_all(workspace.mirrors, self.policy.wanted(originals), report, checkpoint)
             workspace.mirrors.tidy()
-            with suppress(
-                SessionBrowserError
-            ):  # Such as a read-only cache: the copies are made all the same.
+            with suppress(SessionBrowserError):  # A read-only cache does not undo the copying.
                 workspace.index.purge()  # It finishes a `forget` that was killed.
         return report
 

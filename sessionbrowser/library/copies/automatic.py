@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache, partial
 
 from sessionbrowser.base.text import listing, one_line, plural, short_size
@@ -23,7 +23,7 @@ from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Session
 from sessionbrowser.model.copies import KeepReport
 from sessionbrowser.userdata.choices import note_announcement, read_choices
-from sessionbrowser.userdata.ledger import Entry, read_ledger, write_ledger
+from sessionbrowser.userdata.ledger import Entry, changing_ledger, read_ledger
 
 _PATIENCE_SECONDS = 3  # With a program that is copying already, most likely every session.
 
@@ -91,7 +91,7 @@ class AutomaticCopies:
         """`gives_up` ends the wait for the lock, and `cancelled` the copying."""
         report, mirrors = KeepReport(), self.workspace.mirrors
         if originals:
-            with suppress(Interrupted), locked(mirrors, interrupting(gives_up)):
+            with suppress(Interrupted), self._locked(gives_up):
                 # Asked again, as one may have been forgotten meanwhile.
                 copy_all(mirrors, self.policy.wanted(originals), report, interrupting(cancelled))
                 if report.files_copied:
@@ -109,10 +109,7 @@ class AutomaticCopies:
             ledger = read_ledger(mirror.ledger)
             keys = [key for key, entry in ledger.items() if excluded(entry.project) and not chosen.get(key)]
             if keys := [key for key in keys if not self.catalog.session_by_key(key)]:
-                with (
-                    suppress(Interrupted),
-                    locked(self.workspace.mirrors, interrupting(_after(_PATIENCE_SECONDS))),
-                ):
+                with suppress(Interrupted), self._locked(_after(_PATIENCE_SECONDS)):
                     delete_by_ledger(mirror, self.workspace.kept.store_over(mirror), keys)
                     self.workspace.mirrors.tidy()
                     dropped += len(keys)
@@ -120,21 +117,24 @@ class AutomaticCopies:
 
     def _enter_unaccounted(self) -> None:
         """Copies whose originals went before there was a ledger: excluding their project must find them."""
-        mirrored = [mirror for mirror, _ in self.workspace.kept.mirrored()]
-        entered = {key for mirror in mirrored for key in read_ledger(mirror.ledger)}
-        kept = self.workspace.index.values("key", in_state("kept") & ~among("relation", ["subagent"]))
-        if not (missing := {key for (key,) in kept} - entered):
+        mirrors = [mirror for mirror, _ in self.workspace.kept.mirrored()]
+        entered = {key for mirror in mirrors for key in read_ledger(mirror.ledger)}
+        missing = self.workspace.index.select(
+            in_state("kept") & ~among("relation", ["subagent"]) & ~one_of(entered)
+        )
+        if not missing:
             return
-        members = self.workspace.index.select(among("client", {key.partition(":")[0] for key in missing}))
-        families = Families(self.workspace, members)
-        with suppress(Interrupted), locked(self.workspace.mirrors, interrupting(lambda: True)):
-            for mirror in mirrored:
-                ledger, store = read_ledger(mirror.ledger), self.workspace.kept.store_over(mirror)
-                held = {source.key for source in store.scan([])}
-                for key in missing & families.sessions.keys():
-                    if key.startswith(f"{mirror.client}:") and (own := families.source_keys(key) & held):
-                        ledger[key] = Entry(families.sessions[key].project, dict.fromkeys(own, ""), None)
-                write_ledger(mirror.ledger, ledger)
+        families = self._families()
+        for mirror in mirrors:
+            held = {source.key for source in self.workspace.kept.store_over(mirror).scan([])}
+            with suppress(Interrupted), self._locked(), changing_ledger(mirror.ledger) as ledger:
+                for session in (each for each in missing if each.client == mirror.client):
+                    if own := families.source_keys(session.key) & held:
+                        ledger[session.key] = Entry(session.project, dict.fromkeys(own, ""), None)
+
+    def _locked(self, gives_up: Callable[[], bool] = lambda: True) -> AbstractContextManager[None]:
+        """Raises Interrupted if another program still holds the lock when `gives_up`."""
+        return locked(self.workspace.mirrors, interrupting(gives_up))
 
     def announcement(self) -> str | None:
         """That sessions are being kept, until `take_news` has said so."""
@@ -170,14 +170,12 @@ class AutomaticCopies:
             watched = [key for key, entry in read_ledger(mirror.ledger).items() if entry.modified]
             if gone := index.select(in_state("kept") & one_of(watched)):
                 schedule = Schedule(index, home)
-                with suppress(Interrupted), locked(self.workspace.mirrors, interrupting(lambda: True)):
-                    ledger = read_ledger(mirror.ledger)
+                with suppress(Interrupted), self._locked(), changing_ledger(mirror.ledger) as ledger:
                     for session in gone:
                         if (entry := ledger.get(session.key)) and entry.modified:
                             is_due = home.expires and schedule.was_due(session, entry.modified)
                             early += [] if is_due else [session]
                             entry.modified = None
-                    write_ledger(mirror.ledger, ledger)
         return early
 
 

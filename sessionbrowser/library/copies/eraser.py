@@ -16,7 +16,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.copies import Forgotten
 from sessionbrowser.userdata.choices import choose_sessions, read_choices
 from sessionbrowser.userdata.erasure import erase_made_titles, erase_notes, erase_titles
-from sessionbrowser.userdata.ledger import read_ledger, write_ledger
+from sessionbrowser.userdata.ledger import changing_ledger, read_ledger
 
 
 class Eraser:
@@ -80,12 +80,10 @@ class Eraser:
         for copy in reversed(unwanted):  # It stays listed, to be forgotten again, until the last is gone.
             copy.mirror.remove(copy.name)
         for mirror, _ in kept.mirrored():
-            if not (ledger := read_ledger(mirror.ledger)).pop(top, None):
-                continue
-            if top not in families.sessions:
+            if top not in families.sessions and top in read_ledger(mirror.ledger):
                 delete_by_ledger(mirror, kept.store_over(mirror), [top])
-            else:
-                write_ledger(mirror.ledger, ledger)
+            with changing_ledger(mirror.ledger) as ledger:
+                ledger.pop(top, None)
         return len(unwanted)
 
     def erase_deleted(self) -> None:
