@@ -1,6 +1,7 @@
 """How to start a client."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -20,7 +21,7 @@ class Launch(NamedTuple):
         if os.name == "nt":
             steps = [f"cd -LiteralPath {_powershell(self.cwd)} -ErrorAction Stop"] if self.cwd else []
             steps += [f"$env:{name} = {_powershell(value)}" for name, value in self.env.items()]
-            return "; ".join([*steps, *("& " + " ".join(map(_powershell, argv)) for argv in commands)])
+            return "; ".join([*steps, *map(_powershell_call, commands)])
         variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
         steps = [" ".join([*variables, shlex.join(argv)]) for argv in commands]
         return " && ".join([f"cd {shlex.quote(self.cwd)}", *steps] if self.cwd else steps)
@@ -35,6 +36,11 @@ class Obstacle(NamedTuple):
 
     kind: Literal["impossible", "no_command", "no_client", "folder", "archived", "running"]
     message: str
+
+
+def _powershell_call(argv: tuple[str, ...]) -> str:
+    line = " ".join(word if re.fullmatch(r"-{0,2}\w[\w-]*", word) else _powershell(word) for word in argv)
+    return f"& {line}" if line.startswith("'") else line
 
 
 def _powershell(word: str) -> str:

@@ -26,9 +26,7 @@ def test_json_is_alone_on_standard_output_and_nothing_is_started(home, scribe, c
 
 def test_it_says_what_stays_changed_and_how_to_resume(home, scribe):
     done = home.run("fork", scribe.id, "--at", "1", "--to", "codex")
-    assert (
-        "Created codex:" in done.stdout and " && codex resume " in done.stdout and "\x1b" not in done.stdout
-    )
+    assert "Created codex:" in done.stdout and " codex resume " in done.stdout and "\x1b" not in done.stdout
     assert "not the files. 1 file changed after turn 1: auth.py" in done.stderr
     assert "Thinking and images are dropped" in done.stderr and "Codex is not installed" in done.stderr
 

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.support.platforms import needs_posix
 from tests.support.screen import browse, see, until
 
 pytestmark = pytest.mark.anyio
@@ -63,6 +64,7 @@ async def test_a_missing_client_shows_the_command_and_copies_it(home):
         assert pilot.app.clipboard.endswith(f"claude --resume {session.id}")
 
 
+@needs_posix
 async def test_the_system_s_copy_command_comes_before_the_terminal(home):
     copied = home.path / "clipboard"
     home.add_program("pbcopy", f"import sys\nopen({str(copied)!r}, 'wb').write(sys.stdin.buffer.read())")
