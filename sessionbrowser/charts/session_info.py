@@ -37,6 +37,9 @@ def session_info(info: SessionInfo, palette: Palette, tilde: Callable[[str], str
 
     if info.ancestors or info.children:
         section("Lineage", _lineage(info, palette))
+    if info.outcomes:
+        lines = "\n".join(f"{one_line(str(each))} · turn {each.turn}" for each in info.outcomes)
+        section("Outcomes", Padding(Text(lines, overflow="fold"), (0, 1), expand=False))
     if info.git.commits:
         commits = commit_table(info.git.commits, palette.muted)
         section(plural(len(info.git.commits), "commit").capitalize(), Padding(commits, (0, 1), expand=False))

@@ -100,7 +100,7 @@ class Parts:
     def usage(self) -> Usage:
         from sessionbrowser.library.totals.usage import Usage
 
-        return Usage(self.workspace, self.catalog, self.finder, self.task_links, self.provenance)
+        return Usage(self.workspace, self.catalog, self.finder, self.task_links, self.provenance, self.states)
 
     @cached_property
     def exports(self) -> Exports:

@@ -104,6 +104,7 @@ class Reading(Toolset):
             "Cost with subagents": answers.cost(info.with_subagents) * has_subagents,
             "Tools": answers.tool_counts(info.tools),
             "Files changed": ", ".join(session.files_changed),
+            "Outcomes": "; ".join(map(str, info.outcomes)),
             "Commits": "; ".join(f"{c.commit.short} {c.commit.subject} ({c.how})" for c in info.git.commits),
             "Pull requests": " ".join(request.url for request in info.git.pull_requests),
             "Still in HEAD": info.git.share_in_head,

@@ -113,3 +113,9 @@ def test_a_fork_reports_only_its_own_turns(home, client):
     fork.reply("It spreads the retries.")
     branch = branch_of(json.loads(run("report", "2026-03-09", "--json")))
     assert (branch["outcomes"], branch["open"]) == ([], [])
+
+
+def test_info_has_a_session_s_outcomes(week):
+    outcomes = json.loads(run("info", week.id, "--json"))["outcomes"]
+    assert {each["text"] for each in outcomes} == {"Tests passed: 4 passed", "Committed 45ffe0a: Backoff"}
+    assert "Committed 45ffe0a: Backoff · turn 2" in run("info", week.id)

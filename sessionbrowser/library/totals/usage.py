@@ -10,19 +10,27 @@ from sessionbrowser.library.links import Links
 from sessionbrowser.library.provenance.part import Provenance
 from sessionbrowser.library.search.finder import Finder
 from sessionbrowser.library.sessions import Catalog
+from sessionbrowser.library.state import States
 from sessionbrowser.library.totals.tally import Tally, transcript_tools
 from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Filters, Selection
+from sessionbrowser.model.state.working_state import standing
 from sessionbrowser.model.totals.stats import BREAKDOWNS, Group, SessionInfo, Stats, ToolUse
 
 
 class Usage:
     def __init__(
-        self, workspace: Workspace, catalog: Catalog, finder: Finder, links: Links, provenance: Provenance
+        self,
+        workspace: Workspace,
+        catalog: Catalog,
+        finder: Finder,
+        links: Links,
+        provenance: Provenance,
+        states: States,
     ) -> None:
         self.workspace, self.catalog, self.finder, self.links = workspace, catalog, finder, links
-        self._provenance = provenance
+        self._provenance, self._states = provenance, states
 
     @from_one_build
     def stats(
@@ -82,6 +90,7 @@ class Usage:
             links,
             " ".join(problems) or None,
             self._provenance.commits(session, strict=False),
+            standing(self._states.state(session).outcomes),
         )
 
     def _tally(self, selection: Selection) -> Tally:

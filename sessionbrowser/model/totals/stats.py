@@ -11,6 +11,7 @@ from sessionbrowser.model.git.commits import GitWork
 from sessionbrowser.model.link import Link
 from sessionbrowser.model.message import Todo, ToolKind
 from sessionbrowser.model.session import Session
+from sessionbrowser.model.state.working_state import Outcome
 from sessionbrowser.model.totals.tool_kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
@@ -140,6 +141,7 @@ class SessionInfo(NamedTuple):
     links: Sequence[Link] = ()
     links_problem: str | None = None  # Why a links file cannot be read.
     git: GitWork = GitWork()
+    outcomes: Sequence[Outcome] = ()
 
     def to_json(self) -> dict[str, Any]:
         session = self.session
@@ -152,6 +154,7 @@ class SessionInfo(NamedTuple):
             "links": [link.to_json() for link in self.links],
             "links_problem": self.links_problem,
             **self.git.to_json(),
+            "outcomes": [outcome.to_json() for outcome in self.outcomes],
             "share_url": session.share_url,
             "version": session.version,
             "duration_s": round(duration(session), 3),
