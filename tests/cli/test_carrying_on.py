@@ -65,7 +65,8 @@ def test_a_dry_run_writes_nothing(home, scribe):
     ("options", "status", "cause"),
     [
         (["--at", "0"], 2, "--at"),
-        (["--to", "cursor"], 2, "'cursor' is not a client"),
+        (["--to", "clippy"], 2, "'clippy' is not a client"),
+        (["--to", "cursor"], 1, "Cursor"),
         (["--dry-run", "--resume"], 2, "nothing for --resume"),
         (["--at", "3"], 1, "has 2 turns"),
         (["--to", "opencode"], 1, "not on the PATH"),

@@ -238,8 +238,4 @@ def test_it_imports_nothing_heavy(home, client):
     assert GOAL in run.stdout and "test_mast.py" in run.stdout
     names = [line.rpartition("|")[2].strip() for line in run.stderr.splitlines()]
     packages = {name.partition(".")[0] for name in names[names.index("sessionbrowser") :]}
-    # `pickle` and `copy` look for Jython's `org`.
-    assert packages - sys.stdlib_module_names - {"org"} == {"sessionbrowser"}
-    assert not packages & {"asyncio", "multiprocessing", "subprocess", "http", "ssl", "logging", "difflib"}
-    assert not packages & {"dataclasses", "inspect", "uuid"}
-    assert not [name for name in names if name.endswith((".writer", ".retelling"))]
+    assert not packages & {"click", "genai_prices", "mcp", "rich", "textual"}

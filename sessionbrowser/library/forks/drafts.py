@@ -128,12 +128,13 @@ class Draft(ABC):
     def _target(self, stores: list[Store]) -> Store:
         own, session = self.transcript.store, self.session
         # An added root that is named as in a home, such as laptop/.claude, is taken for a synced copy too.
-        is_added = own.root not in own.default_roots(self.parts.workspace.environment)
-        if session.machine or (is_added and own.root.match(own.home_folder)):
-            return stores[0]  # The next sync would undo what is written into the copy.
+        usual = stores[0]
+        is_added = own.root not in usual.default_roots(self.parts.workspace.environment)
+        if session.machine or (is_added and own.root.match(usual.home_folder)):
+            return usual  # The next sync would undo what is written into the copy.
         # A copy in a root that the client cannot be pointed at would be of no more use than the session.
         is_usable = session.relation == "subagent" or not own.why_not_resume(session, self.transcript.source)
-        return next((store for store in stores if store.root == own.root and is_usable), stores[0])
+        return next((store for store in stores if store.root == own.root and is_usable), usual)
 
     def _program(self) -> list[str]:
         """The configured command, without the part that says which session to open."""
