@@ -54,8 +54,8 @@ class BoardChart(Chart):
         return len(self.draw(80, 10_000))
 
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Text]:
-        below = list(self._lines_below())[: max(height - 1 - _ROW_HEIGHT, 0)]
         sessions = self.board.sessions
+        below = list(self._lines_below())[: max(height - 1 - _ROW_HEIGHT * bool(sessions), 0)]
         if not sessions:
             return [fit(line, width) for line in (Text(f" {NOTHING_RUNS}", self.palette.muted), *below)]
         room = max((height - 1 - len(below)) // _ROW_HEIGHT, 1)

@@ -6,6 +6,9 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sessionbrowser.base import dates
+from sessionbrowser.demo.board import made_up_status
+from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.sessions import where
 from sessionbrowser.library.workspace import Workspace
@@ -22,7 +25,7 @@ _SESSIONS_FOR_LIMITS = 10
 class Board:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.made_up: Status | None = None  # For the demo, in which nothing runs.
+        self._made_up: Status | None = None
         self._latest: Status | None = None  # While someone follows.
         self._monitor: Monitor | None = None
         self._limits: tuple[str, list[Limit]] = ("", [])
@@ -53,22 +56,28 @@ class Board:
 
     def alert(self, needy: list[Running]) -> bool:
         """Send the desktop notices that the settings ask for. Returns whether to ring the bell."""
+        if not needy:
+            return False
         settings = self.workspace.settings.table("board")
         for each in needy if settings.get("desktop", False) else ():
             what = "needs approval" if each.state is State.NEEDS_APPROVAL else "is waiting for you"
             title = f"{self.workspace.clients[each.session.client].label} {what}"
             notice = (title, each.session.title, self.workspace.environment.variables)
             threading.Thread(target=show_on_desktop, args=notice, daemon=True).start()
-        return bool(needy) and settings.get("bell", True)
+        return settings.get("bell", True)
 
     def go_to(self, pane: Pane) -> list[str] | None:
         """Show a tmux pane. From outside its server, returns the command that attaches to it."""
         return Tmux(self.workspace.environment.variables).go_to(pane)
 
+    def make_up(self) -> None:
+        """For the demo, in which nothing runs: show its latest sessions as if they did."""
+        self._made_up = made_up_status(self.workspace.index.select(conditions.USUAL), dates.now())
+
     def _look(self, *, thorough: bool) -> Status:
         workspace, index = self.workspace, self.workspace.index
-        if self.made_up or workspace.sent:
-            return self.made_up or Status()
+        if self._made_up or workspace.sent:
+            return self._made_up or Status()
         with self._lock:
             stores = [store for store in workspace.stores if str(store.root) not in workspace.foreign_roots]
             if self._monitor is None or self._monitor.index is not index:
@@ -80,7 +89,7 @@ class Board:
         spent = {limit.client for limit in limits if limit.is_used_up and not limit.name}
         running = [replace(r, out_of_usage=True) if r.session.client in spent else r for r in running]
         others = [other for other in others if not is_excluded(other.folder, index.inputs.excluded)]
-        return Status(sorted(running, key=_place), limits, others)
+        return Status(tuple(sorted(running, key=_place)), tuple(limits), tuple(others))
 
     def _limits_of(self, store: Store) -> list[Limit]:
         def latest_paths() -> Iterator[str]:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
+from sessionbrowser.base.programs import find_program
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model.status import Running, State, Status
 
@@ -50,6 +51,10 @@ def show_on_desktop(title: str, text: str, variables: Mapping[str, str]) -> None
         command = ["powershell", "-NoProfile", "-Command", _WINDOWS_SCRIPT]
     else:
         command = ["notify-send", "--app-name=sessionbrowser", "--", title, html.escape(text, quote=False)]
+    if not (program := find_program(command[0], variables)):
+        return
     with suppress(OSError, ValueError, subprocess.SubprocessError):
         given = {**variables, "NOTICE_TITLE": title, "NOTICE_TEXT": text}
-        subprocess.run(command, env=given, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+        subprocess.run(
+            [program, *command[1:]], env=given, stdin=subprocess.DEVNULL, capture_output=True, timeout=10
+        )

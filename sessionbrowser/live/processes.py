@@ -107,6 +107,8 @@ class Processes:
         now = time.time()
         if thorough or abs(now - self._checked) > _RECHECK_SECONDS:
             self._known, self._checked = {}, now
+        if thorough:
+            self._holders.clear()
         settled = {pid: p for pid, p in self._known.items() if not p or now - p.started > _YOUNG_SECONDS}
         self._known = {pid: settled[pid] if pid in settled else look_at(pid) for pid in psutil.pids()}
 
@@ -130,7 +132,8 @@ class Processes:
         """The process that has a file open. Trying the lock instead could get in the client's way."""
         path = os.path.realpath(path)
         known = self._holders.get(path)
-        suspects = [*filter(None, [known]), *likely]
+        young = (each for each in self if time.time() - each.started < _YOUNG_SECONDS)
+        suspects = [*filter(None, [known]), *likely, *young]
         with suppress(OSError):
             if path not in self._holders and os.stat(path).st_ctime > psutil.boot_time():
                 suspects += [each for each in self if each.words]  # Once: an editor may embed the client.

@@ -61,14 +61,15 @@ class Monitor:
         """As of the index's last refresh."""
         self._began = time.time()
         self._processes.update(thorough=thorough)
-        by_name = defaultdict(list)
+        by_name: dict[str, list[Process]] = defaultdict(list)
         for process in self._processes:
             by_name[process.program].append(process)
         running: dict[str, Running] = {}
         others = {}
         for holdings in self._holdings:
             store = holdings.store
-            named = [process for name in (store.program, *store.editors) if name for process in by_name[name]]
+            names = filter(None, (store.program, *store.editors))
+            named = [process for name in names for process in by_name[name]]
             signals = (
                 [each for each in self._signals.received() if each.client == store.client] if named else []
             )
@@ -100,8 +101,8 @@ class Monitor:
             if state is not State.WORKING and _is_with_daemon(holding) and not can_be_seen:
                 continue
             detail = ending.said if state is State.WAITING and not ending.asks_a_question else current.doing
-            context, pane = self._context(store, session, ending), listed and listed.pane
-            pid = process and process.pid
+            context, pane = self._context(store, session, ending), listed.pane if listed else None
+            pid = process.pid if process else None
             yield Running(session, state, since, detail, context, pid, pane, ending.out_of_usage)
 
     def _verdict(

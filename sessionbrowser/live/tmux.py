@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import subprocess
 from collections.abc import Mapping
-from shutil import which
 from typing import NamedTuple
 
+from sessionbrowser.base.programs import find_program
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model.status import Pane
 
@@ -52,7 +52,7 @@ class Tmux:
         return None
 
     def _command(self, socket: str, *words: str) -> list[str]:
-        program = which("tmux", path=self._variables.get("PATH")) or "tmux"
+        program = find_program("tmux", self._variables) or "tmux"
         return [program, "-u", "-S", socket, *words]
 
     def _ask(self, socket: str, *words: str) -> str | None:

@@ -31,11 +31,14 @@ SCENES = {
     "blame": Scene(["ctrl+d", "ctrl+b", "n", "n"], "lines from 2 sessions", (150, 36)),
     "analytics": Scene(["ctrl+s"], "Cost by project"),
     "fork": Scene(["enter", "ctrl+f", "down", "right"], "Codex gets"),
+    "board": Scene(["ctrl+a"], "needs approval", (130, 15)),  # Last, as it changes the list.
 }
 
 
 async def draw(library, name):
     scene = SCENES[name]
+    if name == "board":
+        library.board.make_up()
     app = BrowserApp(library, scene.query)
     app.stop_at_bugs = True
     async with app.run_test(size=scene.size) as pilot:

@@ -24,6 +24,7 @@ def browse(query: str = "", *, picker: bool = False) -> None:
 
 def browse_demo(query: str) -> None:
     with Library.demo(auto_refresh=False, git=True) as library:
+        library.board.make_up()
         outcome = _run(library, query, picker=False)
     if isinstance(outcome, Launch):
         say(f"That session is made up. With a real one, this would now run: {' '.join(outcome.argv)}")

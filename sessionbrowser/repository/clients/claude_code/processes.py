@@ -11,7 +11,7 @@ from pathlib import Path
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model.status import State
 from sessionbrowser.repository.activity import Sign
-from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
+from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.files import File, look_at, read_bytes, walk
 from sessionbrowser.repository.formats.lenient_json import parse
 
@@ -44,8 +44,8 @@ def _sign(file: File) -> Sign | None:
     state = _STATES.get(as_text(note.get("status")))
     if note.get("status") == "waiting" and _APPROVAL.search(as_text(note.get("waitingFor"))):
         state = State.NEEDS_APPROVAL
-    pid, since = as_count(note.get("pid")), as_count(note.get("statusUpdatedAt")) / 1000
-    sign = Sign(as_text(note.get("sessionId")), pid, file.modified, _start(note), None, state, since or None)
+    pid, since = as_count(note.get("pid")), as_time(note.get("statusUpdatedAt"))
+    sign = Sign(as_text(note.get("sessionId")), pid, file.modified, _start(note), None, state, since)
     return sign if pid and sign.id else None
 
 

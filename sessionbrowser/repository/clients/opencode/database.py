@@ -12,7 +12,7 @@ from zlib import crc32
 
 from sessionbrowser.repository.activity import Activity
 from sessionbrowser.repository.clients.opencode.generation import V1, V2
-from sessionbrowser.repository.fields import as_count
+from sessionbrowser.repository.fields import as_time
 from sessionbrowser.repository.formats import sqlite
 from sessionbrowser.repository.formats.sqlite import columns
 from sessionbrowser.repository.source import Source
@@ -100,4 +100,4 @@ def activity_of(path: str, generation: int, id: str) -> Activity:
         if generation == V2 and "time_busy" not in columns(connection, SESSION_TABLES[V2]):
             return Activity()
         row = connection.execute(_IN_TURN[generation], (id,)).fetchone()
-    return Activity(bool(row[0]), as_count(row[1]) / 1000 or None) if row else Activity()
+    return Activity(bool(row[0]), as_time(row[1])) if row else Activity()

@@ -1,0 +1,69 @@
+"""What runs inside `unshare` for the board's test: a real client in tmux, taken through its states.
+
+Its arguments are the text that shows the client ready, the key that approves, and the client's command.
+"""
+
+import contextlib
+import json
+import subprocess
+import sys
+import time
+
+import psutil
+
+from sessionbrowser import Library
+
+TMUX = ["tmux", "-u", "-S", "/home/dev/tmux.socket", "-f", "/dev/null"]
+_PATIENCE_SECONDS = 120
+
+
+def tmux(*words):
+    return subprocess.run([*TMUX, *words], capture_output=True, encoding="utf-8").stdout
+
+
+def wait_for(what, happened):
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not (found := happened()):
+        if time.monotonic() > deadline:
+            sys.exit(f"Never {what}: {Library().status()}\n{tmux('capture-pane', '-p').strip()[-900:]}")
+        time.sleep(0.5)
+    return found
+
+
+def main(ready, approve, *command):
+    library, seen = Library(), {}
+
+    def in_state(state, detail):
+        return [each for each in library.status().sessions if each.state == state and detail in each.detail]
+
+    def note(state, detail):
+        (running,) = wait_for(state, lambda: in_state(state, detail))
+        seen[state] = running.to_json()
+
+    def say(prompt):
+        tmux("send-keys", "-l", prompt)
+        wait_for("typed", lambda: prompt in tmux("capture-pane", "-p"))
+        time.sleep(1)  # An Enter that comes with the text is taken as part of a paste.
+        tmux("send-keys", "Enter")
+
+    tmux("new-session", "-d", "-x", "120", "-y", "40", *command)
+    wait_for("ready", lambda: ready in tmux("capture-pane", "-p"))
+    time.sleep(2)
+    seen["fresh"] = library.status().to_json()
+    say("Make the file")
+    note("needs_approval", "touch made.txt")
+    time.sleep(1)
+    tmux("send-keys", approve)
+    note("waiting", "It is made.")
+    say("Now rest")
+    note("working", "sleep 300")
+    window = psutil.Process(int(tmux("display", "-p", "#{pane_pid}")))
+    for process in [window, *window.children(recursive=True)]:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    wait_for("gone", lambda: not library.status().sessions)
+    print(json.dumps(seen))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
