@@ -12,19 +12,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.benchmarks.make_history import SESSION_KB
 from tests.benchmarks.terminal import Terminal
 from tests.support.recordings import CHECKOUT
 
-PYPI_PEERS = ("fast-resume==2.14.*", "agentsview==0.46.*")
+FAST_RESUME = "fast-resume==2.14.*"
 NETWORK_VARIABLES = ("HF_", "SSL_", "HTTPS_PROXY", "https_proxy")
 CCUSAGE = "ccusage@20.0.24"
+MOST_MB = 200
 
 
 @dataclass
 class Run:
     seconds: float
-    cpu_seconds: float
     output: bytes
     peak_mb: float  # Of the largest process, workers included.
 
@@ -33,28 +32,20 @@ class Run:
 
 
 @dataclass
-class Row:
-    job: str
-    ours: str
-    peer: str = ""
-    theirs: str = ""
-    result: str = ""
-    limit: str = ""
-    met: bool | None = True  # None where there is no target.
-
-
-@dataclass
 class Bench:
     scratch: Path
     sessions: int
     runs: int
-    scale_kb: int = SESSION_KB
-    rows: list[Row] = field(default_factory=list)
+    label: str = ""  # Before each job's name.
     peaks: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def few_runs(self):
+        return max(1, self.runs // 5)
 
     def install(self):
         """The only step that needs a network. We are installed as a person would have us, from a wheel."""
-        for name, packages in (("peers", PYPI_PEERS), ("ours", [f"{CHECKOUT}[meaning]"])):
+        for name, packages in (("peers", [FAST_RESUME]), ("ours", [f"{CHECKOUT}[meaning]"])):
             if not (self.scratch / name).exists():
                 subprocess.run([sys.executable, "-m", "venv", self.scratch / name], check=True)
             subprocess.run([self.scratch / name / "bin/pip", "install", "-q", *packages], check=True)
@@ -70,21 +61,18 @@ class Bench:
             "sessionbrowser": "ours/bin/sessionbrowser",
             "python": "ours/bin/python",
             "fr": "peers/bin/fr",
-            "agentsview": "peers/bin/agentsview",
             "ccusage": "node_modules/.bin/ccusage",
         }
         found = str(self.scratch / places[name]) if name in places else shutil.which(name)
         return found or sys.exit(f"The benchmark needs {name} on the PATH.")
 
-    def home(self, sessions=None, giant_mb=0, **options):
+    def home(self, sessions=None, giant_mb=0):
         """A history, written once and kept in the scratch folder, and what is true of it."""
         sessions = sessions or self.sessions
-        extras = "".join(f"-{name}{value}" for name, value in sorted(options.items()))
-        home = self.scratch / f"home-{sessions}-{giant_mb}{extras}"
+        home = self.scratch / f"home-{sessions}-{giant_mb}"
         if not (home / "truth.json").exists():
             shutil.rmtree(home, ignore_errors=True)
-            options |= {"sessions": sessions, "giant_mb": giant_mb}
-            flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+            flags = [f"--sessions={sessions}", f"--giant-mb={giant_mb}"]
             # Not in this process: Linux counts its peak memory into that of every command that it starts.
             writer = [sys.executable, "-m", "tests.benchmarks.make_history", home, *flags]
             subprocess.run(writer, cwd=CHECKOUT, stdout=sys.stderr, check=True)
@@ -95,21 +83,16 @@ class Bench:
         if not node.exists():
             node.mkdir()
             (node / "node").symlink_to(self.program("node"))
-        settings = self.scratch / "config" / "sessionbrowser" / "config.toml"
-        if not settings.exists():  # No peer copies sessions.
-            settings.parent.mkdir(parents=True)
-            settings.write_text("[keep]\nautomatic = false\n", encoding="utf-8")
         return {
             "HOME": str(home),
-            "XDG_CONFIG_HOME": str(settings.parent.parent),
+            "SESSIONBROWSER_NO_KEEP": "1",
             "PATH": str(node),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "COLORTERM": "truecolor",
-            "AGENTSVIEW_NO_DAEMON": "1",
         }
 
-    def run(self, home, program, *arguments, given=b""):
+    def run(self, home, program, *arguments, given=b"", **variables):
         with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
             stdin.write(given)
             stdin.seek(0)
@@ -117,7 +100,7 @@ class Bench:
             process = subprocess.Popen(
                 [self.program(program), *arguments],
                 cwd=home,
-                env=self.variables(home),
+                env=self.variables(home) | variables,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=subprocess.DEVNULL,
@@ -126,7 +109,7 @@ class Bench:
             seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
             assert process.returncode == 0, f"{program} {arguments} ended with status {process.returncode}"
             stdout.seek(0)
-            run = Run(seconds, usage.ru_utime + usage.ru_stime, stdout.read(), usage.ru_maxrss / 1e3)
+            run = Run(seconds, stdout.read(), usage.ru_maxrss / 1e3)
         if program == "sessionbrowser":
             self.note_peak(arguments[0], run.peak_mb)
         return run
@@ -145,30 +128,30 @@ class Bench:
 
     def race(self, job, ours, peer, theirs, limit, runs=None):
         """Time two callables in turn. Each returns its seconds, having checked its answer."""
-        pairs = [(ours(), theirs()) for _ in range(runs or self.runs)]
-        mine, other = map(statistics.median, zip(*pairs, strict=True))
+        self.compare(job, peer, [(ours(), theirs()) for _ in range(runs or self.runs)], limit)
+
+    def compare(self, job, peer, pairs, limit):
+        ours, theirs = (f"{statistics.median(side):.3f} s" for side in zip(*pairs, strict=True))
         # Of each pair, as the machine may change its speed between one side's median and the other's.
         ratio = statistics.median(own / peers for own, peers in pairs)
-        self.add(
-            Row(job, f"{mine:.3f} s", peer, f"{other:.3f} s", f"{ratio:.2f}", f"{limit}", ratio <= limit)
-        )
+        self.row(job, ours, peer, theirs, f"{ratio:.2f}", limit, limit and ratio <= limit)
 
-    def time(self, job, ours, limit, runs=None):
-        self.state(job, statistics.median(ours() for _ in range(runs or self.runs)), limit, "s")
+    def time(self, job, ours, limit):
+        self.state(job, statistics.median(ours() for _ in range(self.few_runs)), limit, "s")
 
     def state(self, job, value, limit, unit):
         shown = f"{value:.3f}" if unit == "s" else f"{value:.1f}"
-        if limit is None:
-            self.add(Row(job, f"{shown} {unit}", met=None))
-        else:
-            self.add(Row(job, f"{shown} {unit}", limit=f"{limit} {unit}", met=value <= limit))
+        self.row(job, f"{shown} {unit}", limit=limit and f"{limit} {unit}", met=limit and value <= limit)
 
-    def confirm(self, job, seen, met):
-        self.add(Row(job, seen, met=met))
+    def state_memory(self):
+        if self.peaks:
+            job = max(self.peaks, key=self.peaks.get)
+            self.state(f"memory of the largest process ({job})", self.peaks[job], MOST_MB, "MB")
 
-    def add(self, row):
-        self.rows.append(row)
-        print(f"  {row.job}: {row.ours} {row.result}", file=sys.stderr)
+    def row(self, job, ours, peer="", theirs="", ratio="", limit=None, met=None):
+        verdict = {True: "yes", False: "no", None: ""}[met]
+        cells = (self.label + job, ours, peer, theirs, ratio, str(limit or ""), verdict)
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def forget_index(home, program="sessionbrowser"):

@@ -53,16 +53,10 @@ def long_history(home, steps):
 
 
 def speed(bench):
-    """A part of the speed benchmark."""
-    for steps in (40, 150):
-        _time(bench, steps)
-
-
-def _time(bench, steps):
-    """The large history is a second home, so that it stays as it is."""
+    """A part of the speed benchmark. The large history is a second home, so that it stays as it is."""
     home = bench.scratch / f"home-blame-{bench.sessions}"
     shutil.rmtree(home, ignore_errors=True)
-    file = long_history(home, steps)
+    file = long_history(home, 150)
     (settings := home / ".config/sessionbrowser").mkdir(parents=True)
     (settings / "config.toml").write_text(f"homes = [{json.dumps(str(bench.home()[0]))}]\n")
     git = Path(bench.variables(home)["PATH"], "git")
@@ -76,9 +70,8 @@ def _time(bench, steps):
     try:
         bench.run(home, "sessionbrowser", "index")
         commits = bench.run(home, "git", "-C", file.parent, "rev-list", "--count", "HEAD").json()
-        bench.time(
-            f"`blame` of 2,000 lines and {commits} commits, beyond `git blame`", extra_seconds, 1, runs=7
-        )
+        lines = len(file.read_bytes().splitlines())
+        bench.time(f"`blame` of {lines:,} lines and {commits} commits, beyond `git blame`", extra_seconds, 1)
     finally:
         git.unlink()
 

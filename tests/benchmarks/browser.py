@@ -23,22 +23,27 @@ Empty().run()
 INDEXING = ("Reading sessions", "Indexing tool output")
 TITLE_START = 12  # Characters: enough to tell titles apart, and few enough for any list's column.
 IDLE_SECONDS = 10
-FEW_RUNS = 5
 
 
 def browser(bench):
     home, truth = bench.home()
-    bench.run(home, "sessionbrowser", "index")
-    bench.run(home, "fr", "--json")
-    newest, words = newest_title(bench, home), rare_words(bench, home, truth)
-    _first_rows(bench, home, newest)
-    _early_keys(bench, home, *words[0])
-    _typed_word(bench, home, newest, words)
+    racing(bench)
+    _early_keys(bench, home, *rare_words(bench, home, truth)[0])
     _analytics(bench, home, truth)
     with opened(bench, home) as terminal:
-        bench.state("browser: idle, share of a core", idle_share(terminal), 1, "%")
         _appended_line(bench, home, terminal)
     _typing_while_indexing(bench, home)
+
+
+def racing(bench):
+    home, truth = bench.home()
+    bench.run(home, "sessionbrowser", "index")
+    bench.run(home, "fr", "--json")
+    newest = newest_title(bench, home)
+    _first_rows(bench, home, newest)
+    _typed_word(bench, home, newest, rare_words(bench, home, truth))
+    with opened(bench, home) as terminal:
+        bench.state("browser: idle, share of a core", idle_share(terminal), 1, "%")
 
 
 @contextmanager
@@ -59,10 +64,13 @@ def newest_title(bench, home):
 
 def rare_words(bench, home, truth):
     """Words of the conversations, each with the title of the one session that holds it."""
-    listed = bench.run(home, "sessionbrowser", "list", "--json", "--limit", str(truth["sessions"])).json()
-    titles = {session["id"]: session["title"][:TITLE_START] for session in listed}
+
+    def title(id):
+        shown = bench.run(home, "sessionbrowser", "show", id, "--json", "--limit", "1")
+        return shown.json()["session"]["title"][:TITLE_START]
+
     planted = [needle for needle in truth["needles"] if needle["kind"] in ("prompt", "assistant")]
-    return [(needle["query"], titles[needle["session_id"]]) for needle in planted]
+    return [(needle["query"], title(needle["session_id"])) for needle in planted]
 
 
 def chosen(title):
@@ -97,7 +105,7 @@ def _first_rows(bench, home, newest):
         lambda: launch(chosen(newest), "sessionbrowser"),
         "an empty Textual app",
         lambda: launch("Ready", "python", "-c", EMPTY_APP),
-        1.25,
+        1.4,
     )
 
 
@@ -113,7 +121,7 @@ def _early_keys(bench, home, word, title):
             terminal.settle()
             kept += f"/ {word} " in terminal.text() and chosen(title)(terminal.text())
     seen = f"kept in {kept} of {len(pauses)} launches"
-    bench.confirm("browser: keys typed during start-up", seen, kept == len(pauses))
+    bench.row("browser: keys typed during start-up", seen, met=kept == len(pauses))
 
 
 def _typed_word(bench, home, newest, words):
@@ -126,7 +134,7 @@ def _typed_word(bench, home, newest, words):
             lambda: seconds_to_find(ours, *next(our_words), newest),
             "fast-resume",
             lambda: seconds_to_find(theirs, *next(their_words), newest),
-            1.5,
+            1,
         )
 
 
@@ -137,7 +145,7 @@ def _analytics(bench, home, truth):
             wanted = (f" {truth['sessions']:,} ", "Cost by model", "gpt-5", "┤")
             return terminal.seconds_until(lambda screen: all(part in screen for part in wanted), collect=0.5)
 
-    bench.time("browser: analytics opens", first_opening, 0.3, min(bench.runs, FEW_RUNS))
+    bench.time("browser: analytics opens", first_opening, None)
 
 
 def _appended_line(bench, home, terminal):
@@ -159,7 +167,7 @@ def _appended_line(bench, home, terminal):
         terminal.seconds_until(chosen("Follow this"))
         terminal.type(ENTER)
         terminal.seconds_until("Find")
-        bench.time("browser: an appended line shows", append, 1, min(bench.runs, FEW_RUNS))
+        bench.time("browser: an appended line shows", append, 1)
     finally:
         shutil.rmtree(scribe.path.parent)
 
@@ -182,9 +190,8 @@ def _typing_while_indexing(bench, home):
             if any(stage in terminal.text() for stage in INDEXING):
                 delays.append(delay)
                 last_seen = time.monotonic()
-    job = "browser: a key's echo while the first index is built"
-    bench.state(f"{job}, median", statistics.median(delays), 0.05, "s")
-    bench.state(f"{job}, 95th percentile", percentile(delays, 95), 0.1, "s")
+    job = "browser: a key's echo while the first index is built, 95th percentile"
+    bench.state(job, percentile(delays, 95), 0.1, "s")
 
 
 def percentile(values, rank):

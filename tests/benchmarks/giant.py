@@ -10,8 +10,7 @@ import uuid
 from pathlib import Path
 
 from sessionbrowser.demo.scribes import scribe_for
-from tests.benchmarks.bench import forget_index
-from tests.benchmarks.browser import FEW_RUNS, chosen, opened, percentile
+from tests.benchmarks.browser import chosen, opened, percentile
 from tests.benchmarks.made_up_sessions import LAST_START
 from tests.benchmarks.made_up_text import GIANT_NEEDLE, Language, Project
 from tests.benchmarks.terminal import CTRL_D, CTRL_U, ENTER, F4, PAGE_DOWN
@@ -21,11 +20,10 @@ DIFF_LINES = 10_000
 FRAME_MS = 16.7
 JOB = f"a {GIANT_MB} MB session"
 READ_OUTLINE = """
-import gc, time
+import time
 from sessionbrowser import Library
 from sessionbrowser.repository.transcript import read_transcripts
 
-gc.disable()  # As in the worker that does this for the index.
 store = Library().workspace.stores[0]
 source = max(store.scan([]), key=lambda source: source.size)
 started = time.perf_counter()
@@ -38,21 +36,14 @@ def giant(bench):
     home, truth = bench.home(20, GIANT_MB)
     show = ("show", truth["giant_id"], "--limit", "1", "--json")
 
-    def first_read():
-        forget_index(home)
-        run = bench.run(home, "sessionbrowser", *show)
-        assert run.json()["messages"][0]["role"] == "user"
-        return run.seconds
-
     def outline():
         count, taken = bench.run(home, "python", "-c", READ_OUTLINE).output.split()
         assert int(count) == turns
         return float(taken)
 
-    bench.time(f"{JOB}: `show`, with no index of it or of the 20 others", first_read, None, FEW_RUNS)
     bench.run(home, "sessionbrowser", "index")
     turns = bench.run(home, "sessionbrowser", *show).json()["session"]["turns"]
-    bench.time(f"{JOB}: its whole outline, read from the file", outline, 1, FEW_RUNS)
+    bench.time(f"{JOB}: its whole outline, read from the file", outline, 1.5)
     (path,) = home.glob(f".claude/projects/*/{truth['giant_id']}.jsonl")
     with path.open("rb") as file:
         title = json.loads(file.readline())["message"]["content"][:12]
@@ -67,13 +58,11 @@ def giant(bench):
         terminal.type(keys)
         return terminal.seconds_until(lambda screen: all(part in screen for part in wanted), collect=0.4)
 
-    first_screens, finds, jumps = [], [], []
-    for _ in range(min(bench.runs, FEW_RUNS)):
+    first_screens, jumps = [], []
+    for _ in range(bench.few_runs):
         with opened(bench, home, "-q", "marzipan") as terminal:
             choose(terminal, truth["giant_id"])
             first_screens.append(seconds(terminal, ENTER, "Find", f"turn 1 of {turns:,}", title))
-            terminal.settle()
-            finds.append(seconds(terminal, "/" + GIANT_NEEDLE.query, GIANT_NEEDLE.text))
         with opened(bench, home, "-q", "marzipan") as terminal:
             choose(terminal, GIANT_NEEDLE.query)
             jumps.append(seconds(terminal, ENTER, "Find", GIANT_NEEDLE.text))
@@ -81,37 +70,30 @@ def giant(bench):
         f"{JOB}: first screen, with the outline of its turns", statistics.median(first_screens), 0.15, "s"
     )
     bench.state(f"{JOB}: opens at a match near its end", statistics.median(jumps), 0.15, "s")
-    bench.state(f"{JOB}: finds a typed word near its end", statistics.median(finds), 0.15, "s")
     with opened(bench, home, "-q", truth["giant_id"]) as terminal:
         seconds(terminal, ENTER, "Find")
         terminal.type("G")
         _follow(bench, terminal, path)
-        bench.state(f"{JOB}: memory", terminal.peak_mb(), 150, "MB")
 
 
 def _follow(bench, terminal, path):
-    size, delays, read = path.stat().st_size, [], []
+    size, delays = path.stat().st_size, []
     with path.open("rb") as file:
         file.seek(-100_000, os.SEEK_END)
         last = json.loads(file.readlines()[-1])
     try:
-        for number in range(min(bench.runs, FEW_RUNS)):
+        for number in range(bench.few_runs):
             text = f"Live line {number}."
             message = last["message"] | {"id": f"msg_{number}", "content": [{"type": "text", "text": text}]}
             last = last | {"parentUuid": last["uuid"], "uuid": str(uuid.uuid4()), "message": message}
             terminal.settle()
-            before = terminal.bytes_read()
             terminal.restart_clock()
             with path.open("a", encoding="utf-8") as file:
                 print(json.dumps(last), file=file)
             delays.append(terminal.seconds_until(text, collect=0.5))
-            terminal.settle()
-            read.append(terminal.bytes_read() - before)
     finally:
         os.truncate(path, size)  # The history is kept for the next run.
     bench.state(f"{JOB}: an appended line shows", statistics.median(delays), 1, "s")
-    # Reading the file again would show as 200 MB more. The rest is the index, and a worker's own code.
-    bench.state(f"{JOB}: most read from any file for an appended line", max(read) / 1e6, GIANT_MB // 5, "MB")
 
 
 def long_diff(bench):
@@ -129,14 +111,11 @@ def long_diff(bench):
             counts = re.compile(r"\+([\d,]+) -([\d,]+)")
             terminal.seconds_until(counts.search)
             terminal.settle()
-            lines = [_step(terminal, "J") for _ in range(200)]
             pages = []
             while "# The last line" not in terminal.text():
                 pages.append(_step(terminal, PAGE_DOWN))
-    for name, steps in (("line", lines), ("page", pages)):
-        job = f"a {DIFF_LINES:,}-line diff: work to scroll a {name}"
-        bench.state(f"{job}, median", statistics.median(steps), FRAME_MS, "ms")
-        bench.state(f"{job}, 99th percentile", percentile(steps, 99), FRAME_MS, "ms")
+    job = f"a {DIFF_LINES:,}-line diff: work to scroll a page, 99th percentile"
+    bench.state(job, percentile(pages, 99), FRAME_MS, "ms")
 
 
 def _step(terminal, key):

@@ -5,10 +5,12 @@ import statistics
 import subprocess
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 
 from tests.benchmarks.browser import chosen, newest_title, opened, rare_words
+from tests.benchmarks.commands import index_share
 from tests.benchmarks.terminal import CTRL_U
 
 MODELS = ".local/share/sessionbrowser/models"
@@ -16,6 +18,7 @@ QUESTION = "the {} step that made the database connection slow"
 
 
 def meaning(bench):
+    bench = replace(bench, peaks={})  # The limit for a process leaves the model aside.
     home, truth = bench.home()
     bench.run(home, "sessionbrowser", "index")
     shutil.copytree(bench.scratch / "model" / MODELS, home / MODELS, dirs_exist_ok=True)
@@ -23,8 +26,7 @@ def meaning(bench):
         seconds, megabytes = _build(bench, home)
         bench.state("meaning: building the vectors", seconds, 600, "s")
         bench.state("meaning: memory of all its processes", megabytes, 500, "MB")
-        size = sum(file.stat().st_size for file in (home / ".cache/sessionbrowser").rglob("*"))
-        bench.state("meaning: index, as a share of the history", 100 * size / truth["bytes"], 30, "%")
+        bench.state("meaning: index, as a share of the history", index_share(home, truth), 30, "%")
         bench.state("meaning: a warm question in the browser", _question(bench, home, truth), 0.3, "s")
     finally:
         bench.run(home, "sessionbrowser", "meaning", "off")

@@ -96,10 +96,6 @@ class Terminal:
         """Of all its threads, to the nanosecond. The number is Linux's for another process's clock."""
         return time.clock_gettime(~self.pid << 3 | 2)
 
-    def bytes_read(self):
-        """From any file, cached or not. Workers count once they have ended."""
-        return int(Path(f"/proc/{self.pid}/io").read_text().partition("rchar:")[2].split()[0])
-
     def peak_mb(self):
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) / 1e3
