@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import short_cost, short_count, short_duration
 from sessionbrowser.model import Kind, Message, Transcript
-from sessionbrowser.model.export import Export, ExportOptions, turn_range
+from sessionbrowser.model.export import Export, ExportOptions
 from sessionbrowser.model.redacted import redact_message, redact_session, redact_todos
+from sessionbrowser.model.transcript import turn_range
 
 SPEAKERS = {Kind.PROMPT: "User", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 ASIDES = {

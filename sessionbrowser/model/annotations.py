@@ -12,7 +12,6 @@ from unicodedata import normalize
 
 from sessionbrowser.base.config import comparable
 from sessionbrowser.base.encoding import mend
-from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.transcript import project_path, usual_path
 
@@ -26,6 +25,8 @@ class Note:
     lineage: Sequence[str] | None = None  # The parent's client and id, and the relation.
 
     def applied_to(self, session: Session) -> Session:
+        from sessionbrowser.base.redaction import Redactor
+
         noted = replace(
             session,
             tags=[tag for tag in dict.fromkeys((*session.tags, *self.tags)) if self.tags.get(tag, True)],

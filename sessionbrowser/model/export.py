@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import plural, short_size
-from sessionbrowser.errors import SessionBrowserError, UsageError
+from sessionbrowser.errors import SessionBrowserError
 
 SUFFIXES = {"markdown": ".md", "json": ".json", "html": ".html"}
 FORMATS = tuple(SUFFIXES)
@@ -66,20 +64,3 @@ def format_of(path: str) -> str | None:
     """The format that a file's name asks for."""
     endings = {suffix: name for name, suffix in SUFFIXES.items()} | {".htm": "html", ".markdown": "markdown"}
     return next((name for suffix, name in endings.items() if path.lower().endswith(suffix)), None)
-
-
-def turn_range(typed: str | None, count: int) -> range:
-    """The turn numbers that were typed, in a session of `count` turns."""
-    text = unicodedata.normalize("NFKC", typed or "").strip().lower()
-    if text in ("", "all"):
-        return range(1, count + 1)
-    found = re.fullmatch(r"(\d{1,9})? *([-\u2010-\u2015\u2212:~]|\.\.|to)? *(\d{1,9})?", text)
-    if not found or not (found[1] or found[3]) or (found[3] and not found[2]):
-        raise UsageError(f"{typed!r} is not a range of turns. Write it like 3, 2-5, 4- or -2.")
-    first = int(found[1] or 1)
-    last = int(found[3] or count) if found[2] else first
-    if not 1 <= first <= count:
-        raise UsageError(f"There is no turn {first}: the session has {plural(count, 'turn')}.")
-    if last < first:
-        raise UsageError(f"The range starts ({first}) after it ends ({last}).")
-    return range(first, min(last, count) + 1)

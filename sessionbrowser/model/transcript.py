@@ -1,11 +1,14 @@
 """A session's messages, read from its store only when they are asked for."""
 
 import posixpath
+import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sessionbrowser.model.export import turn_range
+from sessionbrowser.base.text import plural
+from sessionbrowser.errors import UsageError
 from sessionbrowser.model.message import Image, Kind, Message, Todo
 from sessionbrowser.model.session import Session
 
@@ -96,3 +99,20 @@ def project_path(path: str, project: str | None) -> str:
     prefix = base.rstrip("/") + "/"
     inside = path.lower().startswith(prefix.lower()) if windows else path.startswith(prefix)
     return path[len(prefix) :] if base and inside else path
+
+
+def turn_range(typed: str | None, count: int) -> range:
+    """The turn numbers that were typed, in a session of `count` turns."""
+    text = unicodedata.normalize("NFKC", typed or "").strip().lower()
+    if text in ("", "all"):
+        return range(1, count + 1)
+    found = re.fullmatch(r"(\d{1,9})? *([-\u2010-\u2015\u2212:~]|\.\.|to)? *(\d{1,9})?", text)
+    if not found or not (found[1] or found[3]) or (found[3] and not found[2]):
+        raise UsageError(f"{typed!r} is not a range of turns. Write it like 3, 2-5, 4- or -2.")
+    first = int(found[1] or 1)
+    last = int(found[3] or count) if found[2] else first
+    if not 1 <= first <= count:
+        raise UsageError(f"There is no turn {first}: the session has {plural(count, 'turn')}.")
+    if last < first:
+        raise UsageError(f"The range starts ({first}) after it ends ({last}).")
+    return range(first, min(last, count) + 1)

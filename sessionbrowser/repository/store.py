@@ -108,12 +108,18 @@ class Store(ABC):
             return in_folders(self._project_folders(), self.project_files)
         return in_projects_below(self.root, self.project_files, problems)
 
-    def _project_folders(self) -> set[Path]:
+    def _project_folders(self) -> set[str]:
         """A session may have run in a subfolder of its repository, so the folders above it count too."""
         home, cwd = self.environment.home, self.environment.cwd
-        projects = {Path(project) for project in self.known_projects if os.path.isabs(project)}
-        above = {folder for project in projects for folder in project.parents if home in folder.parents}
-        return {home, cwd, *cwd.parents, *projects, *above}
+        folders = {os.path.normpath(project) for project in self.known_projects if os.path.isabs(project)}
+        above, inside_home = folders, os.path.normcase(os.path.join(home, ""))
+        while above := {
+            parent
+            for parent in map(os.path.dirname, above)
+            if parent not in folders and os.path.normcase(parent).startswith(inside_home)
+        }:
+            folders |= above
+        return folders.union(map(str, (home, cwd, *cwd.parents)))
 
     def side_files(self, path: str) -> Iterable[str]:
         """The other files that the session in `path` is read from. They need not exist."""

@@ -53,10 +53,16 @@ def long_history(home, steps):
 
 
 def speed(bench):
-    """A part of the speed benchmark. The large history is a second home, so that it stays as it is."""
+    """A part of the speed benchmark."""
+    for steps in (40, 150):
+        _time(bench, steps)
+
+
+def _time(bench, steps):
+    """The large history is a second home, so that it stays as it is."""
     home = bench.scratch / f"home-blame-{bench.sessions}"
     shutil.rmtree(home, ignore_errors=True)
-    file = long_history(home, 150)
+    file = long_history(home, steps)
     (settings := home / ".config/sessionbrowser").mkdir(parents=True)
     (settings / "config.toml").write_text(f"homes = [{json.dumps(str(bench.home()[0]))}]\n")
     git = Path(bench.variables(home)["PATH"], "git")

@@ -14,8 +14,9 @@ from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import UsageError
 from sessionbrowser.export.markdown_prose import prose, typed
 from sessionbrowser.model import Todo
-from sessionbrowser.model.export import FORMATS, turn_range
+from sessionbrowser.model.export import FORMATS
 from sessionbrowser.model.markdown import code_span, inline
+from sessionbrowser.model.transcript import turn_range
 from tests.support.exported import leaks, leaky_session, login_session
 from tests.support.home import CLIENTS
 from tests.support.recordings import CHECKOUT, PUBLIC_SOURCES, needs_public, recording_names

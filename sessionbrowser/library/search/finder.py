@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import plural
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.sessions import Where, among
-from sessionbrowser.index.search.candidates import Candidate
-from sessionbrowser.index.search.find import positions
-from sessionbrowser.index.search.pipeline import Ranked, Search
 from sessionbrowser.index.search.query import Query, parse_query
 from sessionbrowser.index.search.terms import Term, spans
 from sessionbrowser.index.text.rows import TOOL_OUTPUT
@@ -26,6 +24,10 @@ from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, from_one_build, never
 from sessionbrowser.model import Session, Transcript
 from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.search.candidates import Candidate
+    from sessionbrowser.index.search.pipeline import Ranked, Search
 
 MATCHES_SHOWN = 3
 _UPDATE_SECONDS = 0.25
@@ -68,10 +70,10 @@ class Finder:
         self._catch_up(parsed)
         where = self._where(parsed, filters) & ~among("id", [without] if without else [])
         if session is None:
-            ranked = Search(self.workspace.index, parsed, where).ranked(self.meaning.nearest(parsed))
+            ranked = self._search(parsed, where).ranked(self.meaning.nearest(parsed))
         else:
             only = conditions.one_of([self.catalog.session(session).key])
-            ranked = Search(self.workspace.index, parsed, where & only).ranked()
+            ranked = self._search(parsed, where & only).ranked()
         families = (family.members for family in ranked.families())
         if exact or not parsed.terms:
             families = ([member] for members in families for member in members)
@@ -102,7 +104,7 @@ class Finder:
         def count(wider: Query, wider_filters: Filters) -> int:
             if not parsed.terms or (wider.conditions, wider_filters) == (inline, filters):
                 return 0
-            search = Search(self.workspace.index, wider, self._where(wider, wider_filters))
+            search = self._search(wider, self._where(wider, wider_filters))
             return sum(1 for _ in search.ranked().families())
 
         counts = {
@@ -127,7 +129,7 @@ class Finder:
         self._catch_up(parsed.in_conversation() if so_far else parsed)
         chooser = scope(self.workspace, filters, parsed.conditions)
         if parsed.has_text:
-            ranked = Search(self.workspace.index, parsed, chooser.counted).ranked()
+            ranked = self._search(parsed, chooser.counted).ranked()
             chosen = ranked.load(ranked.with_every_word())
         else:
             chosen = self.workspace.index.select(chooser.counted)
@@ -138,6 +140,12 @@ class Finder:
         if self.workspace.auto_refresh and query.has_text and query.reaches_tool_text:
             self.workspace.index_tool_text()
 
+    def _search(self, query: Query, where: Where, cancelled: Callable[[], bool] = never) -> Search:
+        """The pipeline loads with the first word: a list and totals need none of it."""
+        from sessionbrowser.index.search.pipeline import Search
+
+        return Search(self.workspace.index, query, where, cancelled)
+
     def _where(self, query: Query, filters: Filters | None) -> Where:
         return scope(self.workspace, filters, query.conditions).where
 
@@ -147,11 +155,13 @@ class Finder:
         filters: Filters | None = None,
         *,
         sort: str = "best",
+        newest_first: bool = False,
         cancelled: Callable[[], bool] = never,
     ) -> Iterator[Results]:
         """Search as a person types: conversation, then all text, then meaning. Each replaces the last.
 
-        It does not refresh, or wait for what is still being indexed.
+        It does not refresh, or wait for what is still being indexed. With `newest_first`, a long list
+        without words comes in two steps, of which the first fills a screen.
         """
         if sort not in SORTS:
             raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
@@ -177,19 +187,33 @@ class Finder:
                 yield results(found + ranked.load(waiting), ranked, complete)
 
         if not parsed.has_text:
-            yield results(index.select(where), None, complete=True)
+            if newest_first and (newest := self._newest(where)):
+                yield results(newest, None, complete=False)
+            if not cancelled():
+                yield results(index.select(where), None, complete=True)
             return
         with suppress(Interrupted):
             if parsed.reaches_tool_text and parsed.terms and not parsed.unwanted:
-                yield from answers(Search(index, parsed.in_conversation(), where, cancelled).ranked(), False)
-            search, by_meaning = Search(index, parsed, where, cancelled), self.meaning.applies_to(parsed)
+                yield from answers(self._search(parsed.in_conversation(), where, cancelled).ranked(), False)
+            search, by_meaning = self._search(parsed, where, cancelled), self.meaning.applies_to(parsed)
             if by_meaning and not self.meaning.model.is_loaded:  # Words do not wait for that.
                 yield from answers(search.ranked(), False)
             if not cancelled():
                 yield from answers(search.ranked(self.meaning.nearest(parsed)), True)
 
+    def _newest(self, where: Where) -> list[Session]:
+        """Enough of a long list to fill a screen, and what is pinned. Nothing of a short one."""
+        index = self.workspace.index
+        newest = index.select(where & ~conditions.in_state("subagent"), limit=_FIRST_ROWS)
+        if len(newest) < _FIRST_ROWS:
+            return []
+        older = ~conditions.one_of([session.key for session in newest])
+        return newest + index.select(where & conditions.in_state("pinned") & older)
+
     def find(self, transcript: Transcript, text: str, cancelled: Callable[[], bool] = never) -> Iterator[int]:
         """The positions of the messages that hold `text` at the start of a word, in order."""
+        from sessionbrowser.index.search.find import positions
+
         for term in _as_typed(text):
             session = self.catalog.as_listed(transcript.session)
             found = set(positions(self.workspace.index, session, term, cancelled))

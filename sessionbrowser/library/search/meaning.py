@@ -1,16 +1,21 @@
 """Search by meaning: fetching its model, and keeping its vectors up to date. Without it, all else works."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import plural
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.refresh import vectors
-from sessionbrowser.index.search.meaning import Nearest, nearest_passages
 from sessionbrowser.index.search.query import Query
 from sessionbrowser.index.text.model import DamagedModel, Model
 from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model.search import MeaningStatus, Progress
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.search.meaning import Nearest
 
 _QUICK_SECONDS = (
     1.0  # What a search spends on the vectors of new messages before it answers without the rest.
@@ -69,6 +74,8 @@ class Meaning:
         """By session, among the vectors that there are."""
         if not self.applies_to(query):
             return {}
+        from sessionbrowser.index.search.meaning import nearest_passages
+
         index, self.problem = self.workspace.index, None
         try:
             if self.workspace.auto_refresh and (waiting := index.use(self._top_up)):

@@ -1,12 +1,17 @@
 """What the search box has found so far."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import one_line
-from sessionbrowser.index.search.pipeline import Ranked
 from sessionbrowser.index.search.terms import spans
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
+
+if TYPE_CHECKING:
+    from sessionbrowser.index.search.pipeline import Ranked
 
 
 class Results:

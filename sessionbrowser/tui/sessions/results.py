@@ -223,6 +223,8 @@ class SearchResults(Pane):
     def _act(self) -> None:
         answer = self.answer
         if answer and self._waiting and answer.question == self._searcher.question:
+            if not (answer.complete or answer.question.text):
+                return  # These are only the newest, and End or marking all means the whole list.
             waiting, self._waiting = self._waiting, []
             for action in waiting:
                 self._settled |= bool(answer.listing.rows)

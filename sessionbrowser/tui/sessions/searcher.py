@@ -111,9 +111,10 @@ class Searcher:
                 self.resume()
             return number != self.number
 
-        only = question.only
+        # Only at launch: later, a list that shrinks and grows again would lose its cursor and marks.
+        only, at_launch = question.only, self.latest is None and question == Question()
         for results in self._library.finder.browse(
-            question.text, question.filters, sort=question.sort, cancelled=replaced
+            question.text, question.filters, sort=question.sort, newest_first=at_launch, cancelled=replaced
         ):
             if replaced():
                 return
@@ -135,6 +136,8 @@ class Searcher:
             elif total is None:
                 catalog = self._library.catalog
                 total = arrange(catalog.every_session() if only is None else catalog.with_keys(only)).total
-            if not replaced():
+            if at_launch and not results.complete:
+                self.pause()  # Until these rows are drawn.
+            elif not replaced():
                 self._total = total
             yield Answer(number, question, listing, total, results)
