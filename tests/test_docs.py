@@ -31,6 +31,7 @@ from tests.clients.adapters import ADAPTERS
 from tests.support.coding import RETRY, Coder, shop
 from tests.support.home import CLIENTS
 from tests.support.manual import PAGES, anchors, blocks, links, prose, rows, shown_commands, spans, text_of
+from tests.support.platforms import is_private
 from tests.support.recordings import CHECKOUT, recording_names
 from tests.support.worked import end_turn
 
@@ -387,4 +388,4 @@ def test_only_the_documented_files_are_written_and_they_are_private(demo):
     written = [path for path in set(demo.path.rglob("*")) - before if path.is_file()]
     ours = [path for path in written if not path.name.endswith((".db-wal", ".db-shm"))]
     assert [path for path in ours if not any(map(path.is_relative_to, documented))] == []
-    assert {path.stat().st_mode & 0o777 for path in ours} == {0o600}
+    assert ours and all(map(is_private, ours))

@@ -65,7 +65,7 @@ class Monitor:
         for process in self._processes:
             by_name[process.program].append(process)
         running: dict[str, Running] = {}
-        others = {}
+        others: dict[int, OpenClient] = {}
         for holdings in self._holdings:
             store = holdings.store
             names = filter(None, (store.program, *store.editors))
