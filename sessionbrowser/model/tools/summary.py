@@ -102,7 +102,7 @@ def command_of(tool_input: Any) -> str:
     command = next((fields[key] for key in COMMAND_KEYS if fields.get(key)), "")
     if not isinstance(command, list):
         return command if isinstance(command, str) else ""
-    words = [str(word) for word in command]
+    words = ["…" if isinstance(word, list | dict) else str(word) for word in command]
     program = re.split(r"[/\\]", words[0])[-1].lower().removesuffix(".exe")
     if program in _SHELLS and len(words) > 2 and re.fullmatch(r"(?i)[-/](\w*c|command)", words[-2]):
         return words[-1]
