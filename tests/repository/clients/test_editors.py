@@ -171,6 +171,63 @@ user:
         assert transcript.todos == [Todo("Add them", "completed")]
 
 
+def test_cursor_s_thinking_of_several_paragraphs_and_its_lower_case_tools(home):
+    text = """user:
+<user_query>Style it.</user_query>
+
+assistant:
+[Thinking] I need to:
+1. Pick a colour.
+
+Red will do.
+I will make it red.
+[Tool call] write
+  file_path: a.css
+  contents: p {
+  color: red;
+}
+"""
+    write(home.path / ".cursor/projects/1/agent-transcripts/s1.txt", text)
+    with home.library() as library:
+        _, thinking, reply, call = library.messages("s1", "all")
+        assert (thinking.text[-12:], reply.text) == ("Red will do.", "I will make it red.")
+        assert call.tool.edits[0].after == "p {\n  color: red;\n}"
+
+
+def test_cursor_s_early_edits_and_exit_codes(home):
+    home.add_recording("cursor-synthetic")
+    chunk = {"diffString": "  p {\n-   top: 0;\n+   top: 1px;\n+ \n  }", "oldStart": 3, "newStart": 3}
+    calls = [
+        ("edit_file", {"target_file": "a.css"}, {"diff": {"chunks": [chunk]}}),
+        ("run_terminal_cmd", {"command": "make"}, {"output": "No rule", "exitCodeV2": 2}),
+    ]
+    bubbles = [
+        {"toolFormerData": {"name": name, "rawArgs": json.dumps(given), "result": json.dumps(result)}}
+        for name, given, result in calls
+    ]
+    chat = json.dumps({"conversation": [{"type": 1, "text": "Move it."}, *bubbles]})
+    path = home.path / ".config/Cursor/User/globalStorage/state.vscdb"
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("INSERT INTO cursorDiskKV VALUES ('composerData:s1', ?)", (chat,))
+    with home.library() as library:
+        assert " p {\n-  top: 0;\n+  top: 1px;\n+\n }" in library.diff("s1").files[0].patch
+        assert [m.tool.failed for m in library.messages("s1", "tool")] == [False, True]
+
+
+def test_vs_code_s_chosen_model_and_the_lines_of_a_result(home):
+    lines = [{"text": text, "lineBreakBefore": True} for text in ("one\n", "two", "three")]
+    metadata = {
+        "toolCallRounds": [{"response": "Reading.", "toolCalls": [{"id": "1", "name": "read_file"}]}],
+        "toolCallResults": {"1": {"content": [{"value": {"node": {"children": lines}}}]}},
+    }
+    result = {"details": "Claude Haiku 4.5 • 1x", "metadata": metadata}
+    chat = {"requests": [{"message": {"text": "Read it"}, "modelId": "copilot/auto", "result": result}]}
+    write(home.path / ".config/Code/User/workspaceStorage/a/chatSessions/s1.json", json.dumps(chat))
+    with home.library() as library:
+        assert list(library.session("s1").models) == ["claude-haiku-4.5"]
+        assert [m.tool.output for m in library.messages("s1", "tool")] == ["one\ntwo\nthree"]
+
+
 def test_cursor_s_database_is_followed_while_the_editor_writes(home):
     home.add_recording("cursor-synthetic")
     path = home.path / ".config/Cursor/User/globalStorage/state.vscdb"

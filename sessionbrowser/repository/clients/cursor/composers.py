@@ -105,7 +105,8 @@ def _call(tool: Json, database: sqlite3.Connection) -> ToolCall:
     call = ToolCall(as_text(tool.get("toolCallId")), tool["name"], given)
     result, status = as_object(parse_arguments(tool.get("result"))), tool.get("status")
     is_refused = tool.get("userDecision") == "rejected" or result.get("rejected") or result.get("applyFailed")
-    call.failed = bool(status in ("error", "cancelled") or is_refused or result.get("exitCode"))
+    exit_code = result.get("exitCode") or result.get("exitCodeV2")
+    call.failed = bool(status in ("error", "cancelled") or is_refused or exit_code)
     call.ran = not is_refused
     call.child_id = as_text(as_object(tool.get("additionalData")).get("subagentComposerId")) or None
     call.edits = edits_of(call)
@@ -118,12 +119,23 @@ def _call(tool: Json, database: sqlite3.Connection) -> ToolCall:
 
 
 def _made(path: str, result: Json, database: sqlite3.Connection) -> FileEdit | None:
-    """The change as later releases record it, with both texts whole."""
+    """Later releases record both texts whole, and earlier ones the changed lines."""
     keys = [as_text(result.get(f"{side}ContentId")) for side in ("before", "after")]
     before, after = (_text(database, key) if key.startswith("composer.content.") else None for key in keys)
     if path and after is not None:
         return FileEdit(path, "update", before, after) if before else FileEdit(path, "write", after=after)
+    chunks = as_objects(as_object(result.get("diff")).get("chunks"))
+    if path and chunks:
+        return FileEdit(path, "update", patch="".join(map(_hunk, chunks)), exact=False)
     return None
+
+
+def _hunk(chunk: Json) -> str:
+    """Cursor puts a space between a line and its sign."""
+    lines = [line[:1] + line[2:] or " " for line in as_text(chunk.get("diffString")).split("\n")]
+    old, new = (sum(line[0] != other for line in lines) for other in "+-")
+    head = f"@@ -{as_count(chunk.get('oldStart'))},{old} +{as_count(chunk.get('newStart'))},{new} @@"
+    return "\n".join([head, *lines, ""])
 
 
 def folders_by_composer(root: Path) -> dict[str, str]:

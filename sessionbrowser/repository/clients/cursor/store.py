@@ -47,6 +47,7 @@ class CursorStore(WholeStore):
     )
     tool_kinds = {
         **dict.fromkeys(("Glob", "glob_file_search", "SemanticSearch", "codebase_search"), ToolKind.SEARCH),
+        **dict.fromkeys(("grep_search", "file_search", "ripgrep_raw_search"), ToolKind.SEARCH),
         **dict.fromkeys(("read_file", "read_file_v2"), ToolKind.READ),
     }
 

@@ -33,10 +33,13 @@ _SPEAKER = re.compile(r"^(user|assistant|A):[ \t]*$", re.MULTILINE)
 _TAGGED_SPEAKER = re.compile(r"^(user(?=:\n[<\[])|assistant|A):$", re.MULTILINE)
 _MARK = re.compile(r"^\[(Thinking|Tool call|Tool result)\] ?", re.MULTILINE)
 _INDENTED = re.compile(r".*(?:\n(?:[ \t].*|$))*", re.MULTILINE)
+# Nothing marks where a reply follows thinking. But a model leaves a blank line between its own paragraphs.
+_END_OF_THINKING = re.compile(r"(?<=[.!?])\n(?=[^\W\d_]|#|\*\*)")
 _THOUGHT = re.compile(r"<think>(.*?)</think>", re.DOTALL)
-_ARGUMENT = re.compile(r"^  (\w+)(?:: ?|=)", re.MULTILINE)
+_ARGUMENT = re.compile(r"  (\w+)(?:: ?|=)")
 # A file's text can look like arguments too.
-_EDIT_ARGUMENT = re.compile(r"^  (path|contents|old_string|new_string|replace_all)(?:: ?|=)", re.MULTILINE)
+_EDIT_ARGUMENT = re.compile(r"  ((?:file_)?path|contents|old_string|new_string|replace_all)(?:: ?|=)")
+_TEXT_TOOLS = ("Write", "StrReplace", "write", "search_replace")
 
 
 def read_transcript(path: str, log: ReadLog) -> ParsedSession:
@@ -172,6 +175,7 @@ def _text_blocks(said: str) -> Iterator[Json]:
     first, *rest = _MARK.split(said)
     for number, text in enumerate(_THOUGHT.split(first)):
         yield {"type": "thinking", "thinking": text.strip()} if number % 2 else {"type": "text", "text": text}
+    calls_a_tool = "Tool call" in rest[::2]
     for mark, text in zip(rest[::2], rest[1::2], strict=True):
         if mark == "Tool call":
             name, _, arguments = text.partition("\n")
@@ -179,6 +183,10 @@ def _text_blocks(said: str) -> Iterator[Json]:
             continue
         own = found[0] if (found := _INDENTED.match(text)) else ""
         if mark == "Thinking":
+            if end := _END_OF_THINKING.search(text):
+                own = text[: end.start()]
+            elif calls_a_tool:  # Otherwise the rest holds the answer, which must stay in view.
+                own = text
             yield {"type": "thinking", "thinking": own.strip()}
         yield {"type": "text", "text": text[len(own) :]}
 
@@ -188,7 +196,7 @@ def _arguments(tool: str, text: str) -> Any:
     found: Json = {}
     name = ""
     for line in text.rstrip("\n").split("\n"):
-        start = (_EDIT_ARGUMENT if tool in ("Write", "StrReplace") else _ARGUMENT).match(line)
+        start = (_EDIT_ARGUMENT if tool in _TEXT_TOOLS else _ARGUMENT).match(line)
         if start and start[1] not in found:
             name = start[1]
             found[name] = line[start.end() :]

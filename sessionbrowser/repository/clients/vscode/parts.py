@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from sessionbrowser.model import FileEdit, Kind, Message, ToolCall
@@ -139,13 +140,24 @@ def calls_in(messages: list[Message]) -> list[ToolCall]:
 
 def result_text(node: Any) -> str:
     """A result is a list of texts, and of trees whose leaves are texts."""
+    texts: list[str] = []
+    for text, starts_line in _leaves(node):
+        if starts_line and texts and not texts[-1].endswith("\n"):
+            texts.append("\n")
+        if text:
+            texts.append(text)
+    return "".join(texts)
+
+
+def _leaves(node: Any) -> Iterator[tuple[str, bool]]:
+    """Each text, and whether it must start a line."""
     if type(node) is list:
-        return "".join(map(result_text, node))
-    if type(node) is not dict:
-        return as_text(node)
-    if as_text(node.get("mimeType")).startswith("image/"):
-        return IMAGE
-    text = result_text(
-        next((node[name] for name in ("text", "children", "node", "value") if name in node), "")
-    )
-    return "\n" + text if node.get("lineBreakBefore") else text
+        for child in node:
+            yield from _leaves(child)
+    elif type(node) is not dict:
+        yield as_text(node), False
+    elif as_text(node.get("mimeType")).startswith("image/"):
+        yield IMAGE, False
+    else:
+        yield "", bool(node.get("lineBreakBefore"))
+        yield from _leaves(next((node[n] for n in ("text", "children", "node", "value") if n in node), ""))

@@ -52,7 +52,7 @@ def _take_request(
 ) -> None:
     id, result = as_text(request.get("requestId")), as_object(request.get("result"))
     metadata = as_object(result.get("metadata"))
-    model = as_text(metadata.get("resolvedModel")) or as_text(request.get("modelId")).removeprefix("copilot/")
+    model = as_text(metadata.get("resolvedModel")) or _model(request, result)
     elapsed = as_count(as_object(result.get("timings")).get("totalElapsed")) / 1000
     ended = as_time(as_object(request.get("modelState")).get("completedAt")) or (time and time + elapsed)
 
@@ -85,6 +85,13 @@ def _take_request(
             stamp(child.messages, call.id, ended)
     for number, used in enumerate(_usage(request, result, time or 0.0, model or UNATTRIBUTED)):
         session.requests[f"vscode:{id or time}:{number}"] = used
+
+
+def _model(request: Json, result: Json) -> str:
+    """What `auto` chose is named only in the answer's footer, as in `Claude Haiku 4.5 • 1x`."""
+    chosen = as_text(request.get("modelId")).removeprefix("copilot/")
+    name, found, _ = as_text(result.get("details")).partition(" • ")
+    return "-".join(name.partition("(")[0].lower().split()) if chosen == "auto" and found else chosen
 
 
 def _asked(request: Json) -> Message:
