@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.model.status import Running, State, Status
 
 _ANOTHER_ASK_SECONDS = 3  # Two witnesses of one prompt may differ by less.
+_MARKUP = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MAC_SCRIPT = (
     "on run given",
     "display notification (item 2 of given) with title (item 1 of given)",
@@ -50,7 +50,7 @@ def show_on_desktop(title: str, text: str, variables: Mapping[str, str]) -> None
     elif sys.platform == "win32":
         command = ["powershell", "-NoProfile", "-Command", _WINDOWS_SCRIPT]
     else:
-        command = ["notify-send", "--app-name=sessionbrowser", "--", title, html.escape(text, quote=False)]
+        command = ["notify-send", "--app-name=sessionbrowser", "--", title, text.translate(_MARKUP)]
     if not (program := find_program(command[0], variables)):
         return
     with suppress(OSError, ValueError, subprocess.SubprocessError):

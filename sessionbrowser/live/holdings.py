@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,7 +37,10 @@ class Holding:
 class Holdings:
     """The client's own signs come first, then its hook's signals, then the rule in `pairing`."""
 
-    def __init__(self, store: Store, index: Index, processes: Processes) -> None:
+    def __init__(
+        self, store: Store, index: Index, processes: Processes, title_of: Callable[[Process], str]
+    ) -> None:
+        self._title_of = title_of
         self.store, self._index, self._processes = store, index, processes
         self.family: list[Process] = []  # Every process of this client that uses this store.
         self.unpaired: list[Process] = []
@@ -158,7 +161,7 @@ class Holdings:
                 old = known.get(session.key)
                 self._candidates[session.key] = old if old and old.session == session else candidate(session)
                 candidates.append(self._candidates[session.key])
-            for process, session, is_certain in pair_up(processes, candidates):
+            for process, session, is_certain in pair_up(processes, candidates, self._title_of):
                 taken.add(session.key)
                 yield Holding(session, process, is_certain=is_certain)
 

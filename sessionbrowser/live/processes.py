@@ -89,6 +89,10 @@ class Process:
             return max(status.st_atime, status.st_mtime) + 8
         return None
 
+    @cached_property
+    def files_at_first_look(self) -> set[str]:
+        return self.open_files()
+
     def open_files(self) -> set[str]:
         with suppress(psutil.Error, OSError):
             return {file.path for file in self._handle.open_files()}
@@ -107,8 +111,7 @@ class Processes:
         now = time.time()
         if thorough or abs(now - self._checked) > _RECHECK_SECONDS:
             self._known, self._checked = {}, now
-        if thorough:
-            self._holders.clear()
+            self._holders = {path: None for path, held in self._holders.items() if not (held or thorough)}
         settled = {pid: p for pid, p in self._known.items() if not p or now - p.started > _YOUNG_SECONDS}
         self._known = {pid: settled[pid] if pid in settled else look_at(pid) for pid in psutil.pids()}
 
@@ -131,9 +134,10 @@ class Processes:
     def holder_of(self, path: str, likely: Collection[Process]) -> Process | None:
         """The process that has a file open. Trying the lock instead could get in the client's way."""
         path = os.path.realpath(path)
-        known = self._holders.get(path)
+        if (known := self._holders.get(path)) and known.is_alive:
+            return known
         young = (each for each in self if time.time() - each.started < _YOUNG_SECONDS)
-        suspects = [*filter(None, [known]), *likely, *young]
+        suspects = [*likely, *young]
         with suppress(OSError):
             if path not in self._holders and os.stat(path).st_ctime > psutil.boot_time():
                 suspects += [each for each in self if each.words]  # Once: an editor may embed the client.

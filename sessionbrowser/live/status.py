@@ -52,7 +52,7 @@ class Monitor:
         self.index, self._window_of = index, window_of
         self._processes, self._signals = Processes(), Signals(environment.cache_dir)
         self._tmux = Tmux(environment.variables)
-        self._holdings = [Holdings(store, index, self._processes) for store in stores]
+        self._holdings = [Holdings(store, index, self._processes, self._title_of) for store in stores]
         self._endings: dict[str, tuple[object, Ending]] = {}
         self._panes: dict[str, tuple[float, list[ListedPane]]] = {}
         self._began = 0.0
@@ -126,6 +126,8 @@ class Monitor:
             return _Verdict(sign.state, sign.since or verdict(sign.state).since)
         shown = listed if listed and process and listed.terminal == process.terminal else None
         titled = next((s for mark, s in store.titles.items() if shown and re.match(mark, shown.title)), None)
+        if titled is State.WORKING and not ending.in_turn and State.WAITING not in store.titles.values():
+            titled = None  # A mere spinner also turns for work after the turn, such as making a title.
         if current.asks_a_question and ending.in_turn:
             return verdict(State.WAITING)
         if titled in (State.NEEDS_APPROVAL, State.WORKING):
@@ -188,6 +190,10 @@ class Monitor:
         used, model = rows[0]
         published = None if ending.window else self._window_of(model)
         return Context(used, ending.window or (published if published and published >= used else None))
+
+    def _title_of(self, process: Process) -> str:
+        listed = self._pane_of(process)
+        return listed.title if listed and listed.terminal == process.terminal else ""
 
     def _pane_of(self, process: Process) -> ListedPane | None:
         """A title changes only when its terminal is written to, so tmux is not asked while all is still."""

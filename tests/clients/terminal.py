@@ -56,6 +56,10 @@ def main(ready, approve, *command):
     tmux("send-keys", approve)
     note("waiting", "It is made.")
     say("Now rest")
+    wait_for("called", lambda: in_state("needs_approval", "sleep") + in_state("working", "sleep"))
+    time.sleep(3)
+    if in_state("needs_approval", "sleep"):  # Some clients ask about every command.
+        tmux("send-keys", approve)
     note("working", "sleep 300")
     window = psutil.Process(int(tmux("display", "-p", "#{pane_pid}")))
     for process in [window, *window.children(recursive=True)]:

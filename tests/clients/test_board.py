@@ -31,7 +31,7 @@ INTERFACES = {
     "codex": ("for shortcuts", "y"),
     "opencode-1": ("Ask anything", "Enter"),
     "opencode-2": ("Ask anything", "Enter"),
-    "gemini": ("Type your message", "Enter", "-m", "gemini-2.5-pro", "--allowed-tools", "ShellTool(sleep)"),
+    "gemini": ("Type your message", "Enter", "-m", "gemini-2.5-pro"),
     "pi": ("mock-coder", "Enter"),
 }
 

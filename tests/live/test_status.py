@@ -144,6 +144,12 @@ def test_of_two_in_one_folder_the_one_that_died_goes(home, start, begin):
     assert list(board(home)) == [one.id]
 
 
+def test_of_two_that_began_together_neither_is_given_the_others_process(home, start, begin):
+    start("pi"), start("pi")
+    scribes = [begin("pi"), begin("pi")]
+    assert {id: each.pid for id, each in board(home).items()} == {scribe.id: None for scribe in scribes}
+
+
 def test_a_call_without_a_result_is_unknown_until_something_tells(home, start, begin, monkeypatch):
     scribe = begin("codex")
     scribe.now = time.time()
