@@ -373,7 +373,7 @@ class Library(Parts):
 
     def forget(self, session: str | Session) -> Forgotten:
         """Take a session and its subagents out of every file of ours, and keep it no more."""
-        return self.copies.forget(session)
+        return self.eraser.forget([session])[0]
 
     def secrets(self, filters: Filters | None = None) -> list[Exposure]:
         """The sessions that hold keys or passwords, newest first. It reads every one, rewound turns too."""

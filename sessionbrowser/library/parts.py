@@ -15,6 +15,7 @@ from sessionbrowser.library.workspace import Workspace
 if TYPE_CHECKING:
     from sessionbrowser.library.board import Board
     from sessionbrowser.library.copies import Copies
+    from sessionbrowser.library.copies.eraser import Eraser
     from sessionbrowser.library.diffs import Diffs
     from sessionbrowser.library.exports import Exports
     from sessionbrowser.library.forks.forks import Forks
@@ -118,7 +119,13 @@ class Parts:
     def copies(self) -> Copies:
         from sessionbrowser.library.copies import Copies
 
-        return Copies(self.workspace, self.catalog, self.states)
+        return Copies(self.workspace, self.catalog)
+
+    @cached_property
+    def eraser(self) -> Eraser:
+        from sessionbrowser.library.copies.eraser import Eraser
+
+        return Eraser(self.workspace, self.catalog, self.states)
 
     @cached_property
     def scanner(self) -> Secrets:
@@ -163,7 +170,7 @@ class Parts:
     def upkeep(self) -> Upkeep:
         from sessionbrowser.library.upkeep import Upkeep
 
-        return Upkeep(self.workspace, self.catalog, self.copies, self.meaning)
+        return Upkeep(self.workspace, self.catalog, self.eraser, self.meaning)
 
     @cached_property
     def watcher(self) -> Watcher:

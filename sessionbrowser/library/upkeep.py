@@ -8,7 +8,7 @@ from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.health import diagnose
-from sessionbrowser.library.copies import Copies
+from sessionbrowser.library.copies.eraser import Eraser
 from sessionbrowser.library.search.meaning import Meaning
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
@@ -16,8 +16,8 @@ from sessionbrowser.model.diagnosis import Diagnosis, Exclusion
 
 
 class Upkeep:
-    def __init__(self, workspace: Workspace, catalog: Catalog, copies: Copies, meaning: Meaning) -> None:
-        self.workspace, self.catalog, self.copies, self.meaning = workspace, catalog, copies, meaning
+    def __init__(self, workspace: Workspace, catalog: Catalog, eraser: Eraser, meaning: Meaning) -> None:
+        self.workspace, self.catalog, self.eraser, self.meaning = workspace, catalog, eraser, meaning
 
     def update_index(self, *, rebuild: bool = False) -> int:
         """Bring the whole index up to date; with `rebuild`, from nothing. Returns its count of sessions."""
@@ -25,7 +25,7 @@ class Upkeep:
             self.workspace.index.discard()
         self.workspace.index.look_at_folders_again()
         self.catalog.refresh()
-        self.copies.eraser.erase_deleted()
+        self.eraser.erase_deleted()
         self.workspace.index_tool_text()
         if problem := self.workspace.index.problem():
             raise SessionBrowserError(problem)

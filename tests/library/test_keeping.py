@@ -154,7 +154,7 @@ def test_forgetting_all_that_share_a_file_leaves_nothing(home):
     library = home.library()
     library.keep()
     shutil.rmtree(home.path / ".gemini")
-    assert [each.still_listed for each in library.copies.eraser.forget(ids)] == [False, False]
+    assert [each.still_listed for each in library.eraser.forget(ids)] == [False, False]
     assert copies(home) == []
 
 

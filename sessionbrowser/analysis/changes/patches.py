@@ -139,8 +139,9 @@ def _locate(chunk: Chunk, lines: list[str], first: int, only_place: bool) -> int
         first = next((k + 1 for k in range(first, len(lines)) if lines[k].strip() == chunk.below), first)
     last = len(lines) - len(old)
     starts = range(max(first, last) if chunk.at_end else first, last + 1)
+    opening = old[0].strip()
     for loosely in (False, True):
-        likely = starts if loosely else (start for start in starts if lines[start] == old[0])
+        likely = (start for start in starts if lines[start].strip() == opening)
         places = (start for start in likely if _fits(lines, start, old, loosely))
         if (place := next(places, None)) is not None:
             must_be_alone = only_place or stated is not None

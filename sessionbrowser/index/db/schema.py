@@ -86,6 +86,7 @@ CREATE TABLE sessions (
     files_changed JSON_LIST TEXT
 );
 CREATE INDEX sessions_by_time ON sessions (updated DESC, id);
+CREATE INDEX sessions_pinned ON sessions (updated DESC, id) WHERE pinned;
 CREATE INDEX sessions_by_id ON sessions (id);
 CREATE INDEX sessions_by_parent ON sessions (parent_key) WHERE parent_key IS NOT NULL;
 

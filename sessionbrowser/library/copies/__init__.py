@@ -1,4 +1,4 @@
-"""Keeping the sessions that their client would delete, putting one back, and forgetting one."""
+"""Keeping the sessions that their client would delete, and putting one back."""
 
 from __future__ import annotations
 
@@ -9,24 +9,21 @@ from sessionbrowser.base.drafts import writing_in
 from sessionbrowser.errors import SessionBrowserError, StoreError
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.library.copies.automatic import AutomaticCopies, interrupting
-from sessionbrowser.library.copies.eraser import Eraser
 from sessionbrowser.library.copies.families import Families
 from sessionbrowser.library.copies.keeper import copy_all, locked, put_back
 from sessionbrowser.library.copies.policy import Policy
 from sessionbrowser.library.sessions import Catalog
-from sessionbrowser.library.state import States
 from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Session
-from sessionbrowser.model.copies import Forgotten, KeepReport, KeepStatus, Restored
+from sessionbrowser.model.copies import KeepReport, KeepStatus, Restored
 from sessionbrowser.userdata.choices import choose_sessions
 
 
 class Copies:
-    def __init__(self, workspace: Workspace, catalog: Catalog, states: States) -> None:
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
         self.workspace, self.catalog = workspace, catalog
         self.policy = Policy(workspace)
         self.automatic = AutomaticCopies(workspace, catalog, self.policy)
-        self.eraser = Eraser(workspace, catalog, states)
 
     def keep(
         self, sessions: Iterable[str | Session] = (), *, cancelled: Callable[[], bool] | None = None
@@ -86,13 +83,6 @@ class Copies:
         # Restoring a session takes its subagents along, so each is looked at when its turn comes.
         kept = (session for session in self.only_copies(sessions) if self.only_copies([session]))
         return [self.restore(session) for session in kept] or [self.restore(each) for each in sessions[:1]]
-
-    def forget(self, session: str | Session) -> Forgotten:
-        """Take a session and its subagents out of every file of ours, and keep it no more.
-
-        It may be gone already. An original stays, and is listed for as long as it does.
-        """
-        return self.eraser.forget([session])[0]
 
     def keep_status(self) -> KeepStatus:
         self.workspace.catch_up()

@@ -112,7 +112,7 @@ def forget(screen: LibraryScreen) -> None:
         message = f"{fate}The clients' own files stay, and these sessions will not be kept again."
 
     def work() -> str:
-        last = library.copies.eraser.forget(sessions)[-1]
+        last = library.eraser.forget(sessions)[-1]
         library.refresh()  # Those that a client still has come back.
         alone = last.summary(library.clients[last.session.client].label)
         return alone if len(sessions) == 1 else f"Forgot {plural(len(sessions), 'session')}."
