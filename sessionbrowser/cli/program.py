@@ -57,8 +57,8 @@ GROUPS = {
     "Set up": {
         "setup": "setup:setup",
         "hook": "setup:hook",
-        "mcp": "mcp:mcp",
-        "demo": "demo:demo",
+        "mcp": "setup:mcp",
+        "demo": "browser:demo",
         "meaning": "meaning:meaning",
         "index": "upkeep:index",
         "doctor": "upkeep:doctor",

@@ -20,5 +20,8 @@ def made_up_status(sessions: Sequence[Session], now: float) -> Status:
         Running(latest[client], state, now - seconds, detail, context)
         for client, (state, seconds, detail, context) in _STATES.items()
     ]
-    limits = [Limit("codex", 300, 64, now + 6_000, now - 70), Limit("codex", 10_080, 23, now + 390_000, now - 70)]
+    limits = [
+        Limit("codex", 300, 64, now + 6_000, now - 70),
+        Limit("codex", 10_080, 23, now + 390_000, now - 70),
+    ]
     return Status(running, limits)

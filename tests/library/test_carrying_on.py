@@ -207,7 +207,7 @@ def test_with_its_folder_gone_a_fork_is_written_where_the_client_allows_that(hom
     [
         ({"at": 0}, UsageError, "numbered from 1"),
         ({"at": 4}, SessionBrowserError, "has 3 turns"),
-        ({"to": "cursor"}, UsageError, "Choose from claude-code"),
+        ({"to": "clippy"}, UsageError, "Choose from claude-code"),
         ({"to": "opencode"}, SessionBrowserError, "not on the PATH"),
         ({"folder": "nowhere"}, SessionBrowserError, "~/nowhere is not a folder"),
     ],

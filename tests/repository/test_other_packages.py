@@ -60,7 +60,7 @@ def test_the_one_that_parses_a_session_whole(home, site, ask):
 
 def test_a_history_large_enough_for_worker_processes(home, ask):
     for number in range(2, 601):
-        (home.path / f".parrot/p{number}.jsonl").write_text(EXAMPLE["json"])
+        (home.path / f".parrot/p{number}.jsonl").write_text(EXAMPLE["json"].replace('"r1"', f'"r{number}"'))
     assert len(ask("search", "login")) == 600
 
 

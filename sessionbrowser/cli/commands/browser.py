@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+import click
+
 from sessionbrowser.cli.commands.resume import start
 from sessionbrowser.cli.output import keep_afterwards, say
 from sessionbrowser.errors import SessionBrowserError
@@ -20,6 +22,13 @@ def browse(query: str = "", *, picker: bool = False) -> None:
         start(outcome)
     elif outcome is not None:
         browse_demo("")
+
+
+@click.command()
+@click.option("-q", "--query", default="", help="Open it with this search.")
+def demo(query: str) -> None:
+    """Open the browser on a made-up history. It touches none of your own."""
+    browse_demo(query)
 
 
 def browse_demo(query: str) -> None:

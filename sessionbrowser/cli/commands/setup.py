@@ -1,4 +1,4 @@
-"""`setup`, and `hook` as the help shows it."""
+"""Working inside a client: `setup`, `mcp`, and `hook` as the help shows it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import sys
 
 import click
 
+from sessionbrowser.base.config import Environment
 from sessionbrowser.cli.hook import run
 from sessionbrowser.cli.options import complete_client
 from sessionbrowser.cli.output import open_library, say
 from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.library import Library
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -46,3 +48,11 @@ def setup(client: str, remove: bool, yes: bool) -> None:
 def hook(client: str) -> None:
     """Answer a client's hook, whose event is on standard input. `setup` registers it."""
     run(client)
+
+
+@click.command()
+def mcp() -> None:
+    """Serve the history to an agent, as MCP tools on standard input and output."""
+    from sessionbrowser.mcp_server.server import serve
+
+    serve(Library(Environment(cwd=Environment().folder("CLAUDE_PROJECT_DIR"))))
