@@ -2,7 +2,7 @@
 
 from sessionbrowser.model import Request
 
-VERSION = 22
+VERSION = 23
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)
@@ -87,6 +87,7 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_time ON sessions (updated DESC, id);
 CREATE INDEX sessions_pinned ON sessions (updated DESC, id) WHERE pinned;
+CREATE INDEX sessions_by_project ON sessions (project);
 CREATE INDEX sessions_by_id ON sessions (id);
 CREATE INDEX sessions_by_parent ON sessions (parent_key) WHERE parent_key IS NOT NULL;
 
