@@ -33,10 +33,8 @@ class Scope:
 
 def scope(workspace: Workspace, filters: Filters | None, inline: Sequence[Condition] = ()) -> Scope:
     filters = filters or Filters()
-    if filters.client and not _clients(workspace, filters.client):
-        raise UsageError(
-            f"{filters.client!r} is not a client. Choose from {', '.join(workspace.installed_clients())}."
-        )
+    if filters.client and (why := why_no_client(workspace, filters.client)):
+        raise UsageError(why)
     flags = [Condition(name, value) for name in _FLAGS if (value := getattr(filters, name))]
     wanted = [condition for condition in inline if not condition.negated]
     parts = [_where(workspace, flag, is_flag=True) for flag in flags]
@@ -82,6 +80,12 @@ def _in_state(workspace: Workspace, name: str) -> Where:
         return conditions.in_state(name)
     found = [each for each in workspace.running().sessions if name == "running" or each.state.needs_you]
     return conditions.one_of(each.session.key for each in found)
+
+
+def why_no_client(workspace: Workspace, typed: str) -> str | None:
+    if _clients(workspace, typed):
+        return None
+    return f"{typed!r} is not a client. Choose from {', '.join(workspace.installed_clients())}."
 
 
 def _clients(workspace: Workspace, typed: str) -> set[str]:

@@ -182,3 +182,23 @@ def test_a_query_past_the_limit_is_refused(home):
     result = home.run("search", "x" * 2_001)
     assert (result.returncode, result.stdout) == (2, "")
     assert "2,001 characters" in result.stderr
+
+
+def test_words_that_the_session_runs_together(home):
+    wanted = said(home, "The backoff ends in a timeout. See the changelog.").id
+    for query in ("back off", "time out", "change log"):
+        (hit,) = home.library().search(query)
+        assert (hit.session.id, hit.missing) == (wanted, [])
+    assert found(home, '"back off"') == found(home, "time out", exact=True) == []
+
+
+def test_a_stray_word_in_a_reply_is_chance_and_a_long_word_mistyped_is_not(home):
+    wanted = said(home, "The webhook is purple.").id
+    assert found(home, "purple elephant dancing tango") == []
+    assert found(home, "wbehook stripe") == found(home, "purple elephant") == [wanted]
+
+
+def test_a_miss_names_a_client_that_is_none(home):
+    said(home, "The webhook fires.")
+    hints = home.library().finder.elsewhere("webhook client:codx")
+    assert hints[0] == "'codx' is not a client. Choose from claude-code."

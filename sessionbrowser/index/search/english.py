@@ -23,9 +23,9 @@ MONTHS = "january february march april may june july august september october no
 
 # How compounds often begin: with these, `hook` finds `webhook` in a history that never says `web`.
 COMPOUND_HEADS = frozenset(
-    """api app auto back call check code data dead dev down file front hash hot key life live load local log
-    meta micro middle multi name net out over page pass pre roll run sand set side sub super time tool type
-    under user view web word work""".split()
+    """api app auto back call check code data dead dev down file front git hash hot key life live load local
+    log meta micro middle multi name net out over page pass pre roll run sand set side sub super time tool
+    type under user view web word work""".split()
 )
 
 _IRREGULAR = [

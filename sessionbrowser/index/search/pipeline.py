@@ -54,7 +54,7 @@ class Ranked:
 
     def families(self) -> Iterator[Family]:
         """Best first."""
-        return without_weak_tail(self._verified(), self._scorer)
+        return without_weak_tail(self._verified(), self.terms, self._scorer)
 
     def with_every_word(self) -> list[Candidate]:
         return [member for family in self._verified() for member in family.members if all(member.rows)]

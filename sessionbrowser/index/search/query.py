@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import pairwise
 
 from sessionbrowser.base import limits
-from sessionbrowser.base.text import clean
+from sessionbrowser.base.text import clean, fold
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.search.english import RECOLLECTION, STOP_WORDS
-from sessionbrowser.index.search.terms import Term
+from sessionbrowser.index.search.terms import OTHER_FORM, Term
 from sessionbrowser.index.text import rows
 from sessionbrowser.model.filters import FILTER_NAMES, STATES, Condition, is_filter
 from sessionbrowser.model.search import PLACES
@@ -130,7 +131,15 @@ def _terms(words: Sequence[tuple[str, bool]], exact: bool, case_sensitive: bool)
         may_go_on = not quoted and (exact or len(text) > _SHORT or text == words[-1][0])
         strict = exact or quoted or not any(map(str.isalnum, text))
         term = Term(text, case_sensitive, strict, takes_prefix=may_go_on and text[-1].isalnum())
+        if not strict and not case_sensitive:
+            term = replace(term, variants=dict.fromkeys(_run_together(text, words), OTHER_FORM))
         key = text if case_sensitive else text.lower()
         if quoted or key not in terms:
             terms[key] = term
     return list(terms.values())
+
+
+def _run_together(word: str, words: Sequence[tuple[str, bool]]) -> list[str]:
+    """With the word before or after it, as `back off` may be remembered for `backoff`."""
+    pairs = (pair for pair in pairwise(text for text, _ in words) if word in pair)
+    return [fold("".join(pair)) for pair in pairs if all(len(w) > 1 and w.isalpha() for w in pair)]

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from sessionbrowser.index.search.candidates import Candidate, Facts
 from sessionbrowser.index.search.scores import Scorer
-from sessionbrowser.index.search.terms import CORRECTED, DERIVED
+from sessionbrowser.index.search.spelling import LONG_WORD
+from sessionbrowser.index.search.terms import CORRECTED, DERIVED, Term
 from sessionbrowser.index.text import rows
 
 _OWN_TEXT = 1.2  # Inherited text scores the same in both, so a fork that does this much better said it.
 _NEAR_MISSES = 10  # A session that lacks a word that others have is shown only among the first so many,
 _LEAST_SHARE = 0.4  # and only with this much of the best one's words or score.
+_MANY_WORDS = 4  # Of so many, one alone is chance, unless the person said it.
 
 
 class Family(NamedTuple):
@@ -72,7 +74,7 @@ def _has_all_of(candidate: Candidate, other: Candidate) -> bool:
     return all(own or not theirs for own, theirs in zip(candidate.rows, other.rows, strict=True))
 
 
-def without_weak_tail(families: Iterable[Family], scorer: Scorer) -> Iterator[Family]:
+def without_weak_tail(families: Iterable[Family], terms: Sequence[Term], scorer: Scorer) -> Iterator[Family]:
     """Every session that has as many of the words as any before it, and the few nearest misses."""
     count, best_score, best_share = 0, 0.0, 0.0
     for family in families:
@@ -83,19 +85,27 @@ def without_weak_tail(families: Iterable[Family], scorer: Scorer) -> Iterator[Fa
                 is_near = share > _LEAST_SHARE * best_share or family.score >= _LEAST_SHARE * best_score
                 if count >= _NEAR_MISSES or not (is_near or scorer.is_nearest(leader)):
                     continue
-            if not (scorer.related_passage(leader) or _is_more_than_chance(leader)):
+            if not (scorer.related_passage(leader) or _is_more_than_chance(leader, terms)):
                 continue
         count, best_score, best_share = count + 1, max(best_score, family.score), max(best_share, share)
         yield family
 
 
-def _is_more_than_chance(candidate: Candidate) -> bool:
-    """Whether part of a query is enough: a whole word that someone said, or half the words anywhere."""
-    whole = corrected = 0
-    for held in candidate.rows:
+def _is_more_than_chance(candidate: Candidate, terms: Sequence[Term]) -> bool:
+    """Whether part of a query is enough: a whole word that someone said, or half the words anywhere.
+
+    A short word is often one slip from another by chance, so its correction alone is not enough.
+    """
+    is_stray = len(terms) >= _MANY_WORDS and sum(map(bool, candidate.rows)) == 1
+    telling = (rows.TITLE, rows.PROMPT, *(() if is_stray else (rows.ASSISTANT, rows.THINKING)))
+    sure = doubtful = 0
+    for term, held in zip(terms, candidate.rows, strict=True):
         places = {rows.place_of(row) for row, likeness in held.items() if CORRECTED != likeness >= DERIVED}
-        if any(place <= rows.THINKING for place in places):
+        if places.intersection(telling):
             return True
-        whole += bool(places - {rows.TIME})
-        corrected += CORRECTED in held.values()
-    return bool(whole or corrected > 1) and 2 * (whole + corrected) >= len(candidate.rows)
+        is_corrected = CORRECTED in held.values()
+        if places - {rows.TIME} or (is_corrected and len(term.text) >= LONG_WORD):
+            sure += 1
+        else:
+            doubtful += is_corrected
+    return bool(sure or doubtful > 1) and 2 * (sure + doubtful) >= len(terms)

@@ -35,7 +35,7 @@ def with_variants(term: Term, vocabulary: Vocabulary, *, compounds: bool) -> Ter
     variants |= {
         form: OTHER_FORM if is_inflection(word, form) else DERIVED for form in _forms(word, vocabulary)
     }
-    variants |= dict.fromkeys([word, *_splits(word, vocabulary)], OTHER_FORM)
+    variants |= dict.fromkeys([word, *term.variants, *_splits(word, vocabulary)], OTHER_FORM)
     variants.pop(" ".join(term.tokens), None)
     return replace(term, variants=variants)
 

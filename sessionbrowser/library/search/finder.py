@@ -17,7 +17,7 @@ from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.search.query import Query, parse_query
 from sessionbrowser.index.search.terms import Term, spans
 from sessionbrowser.index.text.rows import TOOL_OUTPUT
-from sessionbrowser.library.filters import scope
+from sessionbrowser.library.filters import scope, why_no_client
 from sessionbrowser.library.search.meaning import Meaning
 from sessionbrowser.library.search.results import Results
 from sessionbrowser.library.sessions import Catalog
@@ -113,7 +113,8 @@ class Finder:
         }
         if not any(counts.values()):
             counts = {"without the filters": count(replace(parsed, conditions=[]), Filters())}
-        return [
+        mistyped = (why_no_client(self.workspace, each.value) for each in inline if each.name == "client")
+        return [*filter(None, mistyped)] + [
             f"{plural(found, 'session matches', 'sessions match')} {where}."
             for where, found in counts.items()
             if found
