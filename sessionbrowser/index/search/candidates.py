@@ -67,7 +67,7 @@ class Found:
 def find_candidates(database: Database, query: Query, where: sessions.Where, cancelled: Cancelled) -> Found:
     scope = {row[0]: Facts(*row) for row in sessions.values(database, ", ".join(Facts._fields), where)}
     source = _Source(database, query, scope, cancelled)
-    looked_up = []
+    looked_up: list[tuple[Term, Holders]] = []
     for typed in query.terms:
         term, holders = source.look_up(typed)
         pairs = [] if holders else term.character_pairs()

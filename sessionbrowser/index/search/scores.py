@@ -40,13 +40,14 @@ _LONG_ROW = 2.0  # and for three or more so, in any place: an error message in a
 _NEXT_DOOR = 0.4  # The share that a word earns in a message
 _REACH = 2  # this many pieces from the best one.
 
-# Meaning weighs little, or it makes the order of good word matches worse. But where the best of those is
-# unrelated in meaning and lacks much of the query, it was chance, and meaning weighs more with each word.
-_LEAST_MEANING, _MORE_MEANING = 0.1, 10.0
+# Meaning weighs little, or it spoils the order of good word matches. But a session that stands out in meaning
+# has a place kept for it, and leads if the best word match is unrelated and lacks much of the query.
+_MEANING = 0.2
 _ANY_TWO_TEXTS, _UNRELATED = 0.15, 0.25  # Similarities.
-_WEAK_WORDS = 0.4  # A share of the query.
+_STANDS_OUT, _CROWD = 0.1, 5  # The nearest session stands out if it is this much nearer than the fifth.
+_KEPT_PLACE = 2  # Counted from 0.
+_WEAK_WORDS = 0.6  # A share of the query.
 _LEADERS = 20  # The sessions in which that is judged.
-_RESERVED_PLACES = (2, 4)  # Counted from 0. The sessions nearest in meaning come no lower than these.
 
 
 class _Rough(NamedTuple):
@@ -70,34 +71,24 @@ class Scorer:
             candidate.facts.number for candidate in best if max(self._words, len(found.terms)) > 1
         }
         self._contenders |= {row >> rows.SESSION_SHIFT for row in found.in_a_row}
-        self._meaning_weight = 0.0
-        self._nearest_few: list[int] = []
-        self._least_scores: dict[int, float] = {}
-        if related := [c.facts.number for c in candidates if self.related_passage(c)]:
-            self._meaning_weight = self._weigh_meaning(best[:_LEADERS])
-            scores = sorted(map(self.score, best[:_LEADERS]), reverse=True)
-            related.sort(key=lambda number: (-nearest[number].similarity, number))
-            self._nearest_few = related[: len(_RESERVED_PLACES)]
-            places = zip(related, _RESERVED_PLACES, strict=False)
-            self._least_scores = {n: scores[place] + 0.001 for n, place in places if place < len(scores)}
+        self.outstanding = self._outstanding(candidates)  # Its number.
+        self._kept_score = 0.0
+        if self.outstanding is not None:
+            leaders = sorted(best[:_LEADERS], key=self.score, reverse=True)
+            place = 0 if self._is_chance(leaders) else _KEPT_PLACE
+            self._kept_score = self.score(leaders[place]) + 0.001 if place < len(leaders) else 0
 
     def score(self, candidate: Candidate) -> float:
+        number = candidate.facts.number
         session, passage = self._rough.get(candidate) or self._rough_score(candidate)
-        if candidate.facts.number in self._contenders:
+        if number in self._contenders:
             passage = self._best_passage(candidate)
-        if not self._meaning_weight:
-            return session + passage
-        return max(
-            session + passage + self._meaning(candidate), self._least_scores.get(candidate.facts.number, 0)
-        )
+        total = session + passage + (self._meaning(candidate) if self._nearest else 0)
+        return max(total, self._kept_score) if number == self.outstanding else total
 
     def share(self, candidate: Candidate) -> float:
         """How much of the query it has."""
         return sum(rarity for rarity, held in zip(self._rarity, candidate.rows, strict=True) if held)
-
-    def is_nearest(self, candidate: Candidate) -> bool:
-        """Whether it is one of the few that are nearest in meaning."""
-        return candidate.facts.number in self._nearest_few
 
     def related_passage(self, candidate: Candidate) -> Nearest | None:
         """One that would make it a result by meaning alone."""
@@ -156,18 +147,29 @@ class Scorer:
                 amounts[row] = amounts.get(row, 0) + rarity * likeness
         return amounts
 
-    def _weigh_meaning(self, leaders: Sequence[Candidate]) -> float:
-        nearest = self._nearest.get(max(leaders, key=self.score).facts.number)
+    def _outstanding(self, candidates: Sequence[Candidate]) -> int | None:
+        related = [(near.similarity, c.facts.number) for c in candidates if (near := self.related_passage(c))]
+        if not related:
+            return None
+        similarities = (
+            near.similarity for number, near in self._nearest.items() if number in self._found.scope
+        )
+        crowd = heapq.nlargest(_CROWD, [*similarities, *[0] * _CROWD])[-1]
+        similarity, number = max(related)
+        return number if similarity >= crowd + _STANDS_OUT else None
+
+    def _is_chance(self, leaders: Sequence[Candidate]) -> bool:
+        """Whether even the best word matches say little. A long log has many words by chance."""
+        nearest = self._nearest.get(leaders[0].facts.number)
         if nearest and nearest.similarity >= _UNRELATED:
-            return self._whole_query * _LEAST_MEANING
+            return False
         by_row = (pair for one in leaders for pair in self._words_by_row(one).items())
         said = max((amount * min(1, 2 * _WEIGHTS[row & SORT_MASK]) for row, amount in by_row), default=0)
-        lacking = max(0, self._whole_query * (1 - _WEAK_WORDS) - said)
-        return self._whole_query * _LEAST_MEANING + _MORE_MEANING * lacking
+        return said < (1 - _WEAK_WORDS) * self._whole_query
 
     def _meaning(self, candidate: Candidate) -> float:
         nearest = self._nearest.get(candidate.facts.number)
-        return self._meaning_weight * max(0, nearest.similarity - _ANY_TWO_TEXTS) if nearest else 0
+        return _MEANING * self._whole_query * max(0, nearest.similarity - _ANY_TWO_TEXTS) if nearest else 0
 
 
 def _rarity(holders: int, among: int) -> float:
