@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from rich.cells import cell_len
@@ -13,27 +12,12 @@ from sessionbrowser.base.text import one_line, short_age, short_cost, short_coun
 from sessionbrowser.charts.chart import Chart, Mark, Palette, fit
 from sessionbrowser.model import Client
 from sessionbrowser.model.session import folder_name
-from sessionbrowser.model.status import Context, Limit, Running, State, Status
+from sessionbrowser.model.status import NEARLY_FULL, Context, Limit, Running, State, Status
 
 NOTHING_RUNS = "No session is running."
 _UNKNOWN_CALL = "running it or asking to"
 _ROW_HEIGHT = 2
 _WIDE = 112  # From here on there is room for a gauge.
-_FULL = 0.8  # Of a context or a limit: from here on it is worth a warning.
-
-
-def counts(status: Status) -> str:
-    """`1 needs approval · 2 working`."""
-    found = Counter(each.state for each in status.sessions)
-    labels = {state: state.label.replace("needs", "need" if found[state] > 1 else "needs") for state in found}
-    return " · ".join(f"{found[state]} {labels[state]}" for state in State if state in found)
-
-
-def status_line(status: Status) -> str:
-    """For a prompt or a status bar. It holds no text of a session, and is empty when there is no news."""
-    high = [limit for limit in status.limits if limit.used_percent >= 100 * _FULL and not limit.has_reset]
-    limits = (f"{limit.client} {_window(limit)} {limit.used_percent:.0f}%" for limit in high)
-    return " · ".join(filter(None, (counts(status), *limits)))
 
 
 class BoardChart(Chart):
@@ -115,7 +99,11 @@ class BoardChart(Chart):
     def _gauge(self, share: float) -> Text:
         filled = min(round(share * 10), 10)
         colour = (
-            self.palette.bad if share >= 1 else self.palette.warning if share >= _FULL else self.palette.bar
+            self.palette.bad
+            if share >= 1
+            else self.palette.warning
+            if share >= NEARLY_FULL
+            else self.palette.bar
         )
         return Text.assemble(("■" * filled, colour), ("·" * (10 - filled), self.palette.muted))
 
@@ -128,7 +116,7 @@ class BoardChart(Chart):
         for client in sorted(spent):
             yield Text(f"  {self.clients[client].label} has used up a limit. {self.way_on}", palette.warning)
         for limit in board.limits:
-            name = " ".join(filter(None, (self.clients[limit.client].label, limit.name, _window(limit))))
+            name = " ".join(filter(None, (self.clients[limit.client].label, limit.name, limit.span)))
             yield Text.assemble(f"  {one_line(name):<12}  ", *self._limit(limit))
         if board.others:
             places = (
@@ -148,7 +136,7 @@ class BoardChart(Chart):
         yield Text(f"  {resets}seen {seen}", self.palette.muted)
 
     def status(self, cursor: int) -> str:
-        return counts(self.board)
+        return self.board.counts
 
     def mark_at(self, x: int, y: int) -> int | None:
         row = (y - 1) // _ROW_HEIGHT
@@ -156,10 +144,3 @@ class BoardChart(Chart):
 
     def step(self, cursor: int, right: int, down: int) -> int:
         return self.nearest(cursor + down)
-
-
-def _window(limit: Limit) -> str:
-    minutes = limit.window_minutes
-    if not minutes:
-        return "limit"
-    return f"{minutes // 1_440}d" if minutes % 1_440 == 0 else f"{minutes / 60:.2g}h"

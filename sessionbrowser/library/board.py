@@ -36,6 +36,11 @@ class Board:
         self.workspace.catch_up()
         return self._look(thorough=True)
 
+    def line(self) -> str:
+        """The counts alone, which take less time."""
+        self.workspace.catch_up()
+        return self._look(thorough=True, brief=True).line
+
     def current(self) -> Status:
         """As of the last refresh, and at no cost while the board is followed."""
         return self._latest or self._look(thorough=True)
@@ -74,7 +79,7 @@ class Board:
         """For the demo, in which nothing runs: show its latest sessions as if they did."""
         self._made_up = made_up_status(self.workspace.index.select(conditions.USUAL), dates.now())
 
-    def _look(self, *, thorough: bool) -> Status:
+    def _look(self, *, thorough: bool, brief: bool = False) -> Status:
         workspace, index = self.workspace, self.workspace.index
         if self._made_up or workspace.sent:
             return self._made_up or Status()
@@ -82,7 +87,7 @@ class Board:
             stores = [store for store in workspace.stores if str(store.root) not in workspace.foreign_roots]
             if self._monitor is None or self._monitor.index is not index:
                 self._monitor = Monitor(workspace.environment, index, stores, workspace.prices.window)
-            running, others = self._monitor.look(thorough=thorough)
+            running, others = self._monitor.look(thorough=thorough, brief=brief)
             if self._limits[0] != (version := index.version()):
                 self._limits = version, [limit for store in stores for limit in self._limits_of(store)]
         limits = self._limits[1]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, takewhile
 
-from sessionbrowser.base.redaction import safe_line
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind, Message, ToolCall, ToolKind, Transcript
 from sessionbrowser.model.message import ASIDES, OPENERS
@@ -23,15 +23,15 @@ _INTERRUPTED = re.compile(r"\[?Request (interrupted|cancelled)|<turn_aborted>")
 _OUT_OF_USAGE = re.compile(r"usage limit|hit your \w* ?limit|limit reached|quota", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ending:
     in_turn: bool | None  # None if it cannot be told.
     time: float | None  # Of the last thing that happened.
     turn_began: float | None = None
     call: ToolCall | None = None  # The first of the last calls that has no result yet.
     call_time: float | None = None
-    doing: str = ""  # That call, on one line.
-    said: str = ""  # The last reply or error, if nothing follows it.
+    project: str | None = None
+    last_words: str = ""  # The last reply or error, if nothing follows it.
     may_ask: bool = False  # The call may be waiting for approval.
     window: int | None = None
     out_of_usage: bool = False
@@ -39,6 +39,19 @@ class Ending:
     @property
     def asks_a_question(self) -> bool:
         return bool(self.call and _QUESTION_TOOL.fullmatch(self.call.name))
+
+    @cached_property
+    def doing(self) -> str:
+        """A command is given whole, as that is what a person is asked to approve."""
+        if self.call is None:
+            return ""
+        summary = describe_call(self.call, self.project)
+        target = (summary.verb == "Run" and command_of(self.call.input)) or summary.target
+        return _shown(f"{summary.verb} {target}")
+
+    @cached_property
+    def said(self) -> str:
+        return _shown(self.last_words)
 
 
 def ending_of(transcript: Transcript, activity: Activity) -> Ending:
@@ -58,8 +71,8 @@ def ending_of(transcript: Transcript, activity: Activity) -> Ending:
         transcript.turns[-1].time,
         call,
         unanswered[-1].time if unanswered else None,
-        _in_words(call, transcript.session.project) if call else "",
-        safe_line(said, _DETAIL_LENGTH),
+        transcript.session.project,
+        said,
         bool(call and activity.may_ask and tool_kind(call) not in _NEVER_ASKED_ABOUT),
         activity.window,
         bool(last and last.kind is Kind.ERROR and _OUT_OF_USAGE.search(said)),
@@ -78,8 +91,7 @@ def _is_unanswered(call: ToolCall) -> bool:
     return call.output is None and not call.failed
 
 
-def _in_words(call: ToolCall, project: str | None) -> str:
-    """A command is given whole, as that is what a person is asked to approve."""
-    summary = describe_call(call, project)
-    target = (summary.verb == "Run" and command_of(call.input)) or summary.target
-    return safe_line(f"{summary.verb} {target}", _DETAIL_LENGTH)
+def _shown(text: str) -> str:
+    from sessionbrowser.base.redaction import safe_line  # Its patterns would slow `status --line`.
+
+    return safe_line(text, _DETAIL_LENGTH)

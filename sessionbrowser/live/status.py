@@ -57,8 +57,8 @@ class Monitor:
         self._panes: dict[str, tuple[float, list[ListedPane]]] = {}
         self._began = 0.0
 
-    def look(self, *, thorough: bool) -> tuple[list[Running], list[OpenClient]]:
-        """As of the index's last refresh."""
+    def look(self, *, thorough: bool, brief: bool) -> tuple[list[Running], list[OpenClient]]:
+        """As of the index's last refresh. `brief` leaves out what each is doing, and its context."""
         self._began = time.time()
         self._processes.update(thorough=thorough)
         by_name: dict[str, list[Process]] = defaultdict(list)
@@ -74,14 +74,14 @@ class Monitor:
                 [each for each in self._signals.received() if each.client == store.client] if named else []
             )
             with suppress(SessionBrowserError, OSError):  # One client's trouble must not hide the rest.
-                for each in self._running_in(holdings, holdings.find(named, signals), signals):
+                for each in self._running_in(holdings, holdings.find(named, signals), signals, brief):
                     running.setdefault(each.session.key, each)
             others |= {p.pid: OpenClient(store.client, p.pid, p.folder) for p in holdings.unpaired}
         paired = {each.pid for each in running.values()}
         return list(running.values()), [other for pid, other in others.items() if pid not in paired]
 
     def _running_in(
-        self, holdings: Holdings, found: list[Holding], signals: list[Signal]
+        self, holdings: Holdings, found: list[Holding], signals: list[Signal], brief: bool
     ) -> Iterator[Running]:
         store = holdings.store
         signals = [signal for signal in signals if signal.state and holdings.sender_of(signal)]
@@ -99,6 +99,9 @@ class Monitor:
             is_asking = signal is not None and state is State.NEEDS_APPROVAL
             can_be_seen = holdings.unpaired or (is_asking and holdings.windows)
             if state is not State.WORKING and _is_with_daemon(holding) and not can_be_seen:
+                continue
+            if brief:
+                yield Running(session, state, since)
                 continue
             detail = ending.said if state is State.WAITING and not ending.asks_a_question else current.doing
             context, pane = self._context(store, session, ending), listed.pane if listed else None

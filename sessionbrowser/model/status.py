@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 
 from sessionbrowser.base import dates
 from sessionbrowser.model.session import Session
+
+NEARLY_FULL = 0.8  # Of a context or a limit: from here on it is worth a warning.
 
 
 class State(StrEnum):
@@ -84,6 +87,13 @@ class Limit(NamedTuple):
     name: str | None = None  # Only where a client has several, as for one model.
 
     @property
+    def span(self) -> str:
+        """5h, 7d."""
+        if not (minutes := self.window_minutes):
+            return "limit"
+        return f"{minutes // 1_440}d" if minutes % 1_440 == 0 else f"{round(minutes / 60, 1):g}h"
+
+    @property
     def has_reset(self) -> bool:
         return self.resets_at is not None and self.resets_at <= dates.now()
 
@@ -100,6 +110,22 @@ class Status:
     sessions: Sequence[Running] = ()  # Those that need you first.
     limits: Sequence[Limit] = ()
     others: Sequence[OpenClient] = ()
+
+    @property
+    def counts(self) -> str:
+        """`1 needs approval · 2 working`."""
+        found = Counter(each.state for each in self.sessions)
+        labels = {
+            state: state.label.replace("needs", "need" if found[state] > 1 else "needs") for state in found
+        }
+        return " · ".join(f"{found[state]} {labels[state]}" for state in State if state in found)
+
+    @property
+    def line(self) -> str:
+        """For a prompt or a status bar. It holds no text of a session, and is empty when there is no news."""
+        high = (each for each in self.limits if each.used_percent >= 100 * NEARLY_FULL and not each.has_reset)
+        limits = (f"{limit.client} {limit.span} {limit.used_percent:.0f}%" for limit in high)
+        return " · ".join(filter(None, (self.counts, *limits)))
 
     def of(self, session: Session) -> Running | None:
         return next((each for each in self.sessions if each.session.key == session.key), None)

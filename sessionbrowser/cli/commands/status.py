@@ -1,21 +1,24 @@
 """`status`."""
 
+from __future__ import annotations
+
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
-from rich.console import Group
 
 from sessionbrowser.base.encoding import encode_json
-from sessionbrowser.charts.board import BoardChart, status_line
-from sessionbrowser.charts.chart import Palette
 from sessionbrowser.cli.options import json_option
 from sessionbrowser.cli.output import console, open_library, print_bytes, print_json, warn
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.library import Library
 from sessionbrowser.model.status import Status
+
+if TYPE_CHECKING:
+    from sessionbrowser.charts.board import BoardChart
 
 
 @click.command()
@@ -33,12 +36,15 @@ def status(watch: bool, line: bool, as_json: bool) -> None:
     elif as_json:
         print_json(library.status().to_json())
     elif line:
-        print(status_line(library.status()))
+        print(library.board.line())
     else:
         console().print(_chart(library, library.status()))
 
 
 def _chart(library: Library, status: Status) -> BoardChart:
+    from sessionbrowser.charts.board import BoardChart  # `--line` needs no Rich.
+    from sessionbrowser.charts.chart import Palette
+
     stuck = [each.session for each in status.sessions if each.out_of_usage]
     id = library.catalog.short_ids(stuck)[stuck[0].id] if stuck else "ID"
     return BoardChart(
@@ -49,6 +55,7 @@ def _chart(library: Library, status: Status) -> BoardChart:
 def _watch(library: Library, line: bool, as_json: bool) -> None:
     """A board is redrawn in a terminal. Anything else is printed again whenever it has changed."""
     if sys.stdout.isatty() and not (line or as_json):
+        from rich.console import Group
         from rich.live import Live
 
         with Live(console=console(), screen=True, auto_refresh=False) as live:
@@ -59,7 +66,7 @@ def _watch(library: Library, line: bool, as_json: bool) -> None:
         return
     shown: object = None
     for status in _looks(library):
-        if shown == (shown := status_line(status) if line else status):
+        if shown == (shown := status.line if line else status):
             continue
         if as_json:
             print_bytes(encode_json(status.to_json()) + b"\n")
