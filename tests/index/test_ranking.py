@@ -177,6 +177,7 @@ def test_more_matches_is_exact_in_a_large_answer(home, query, options):
 
 
 def test_a_query_past_the_limit_is_refused(home):
+    assert home.library().search("x" * 2_000) == []
     with pytest.raises(UsageError, match="limit is 2,000"):
         home.library().search("word " * 401)
     result = home.run("search", "x" * 2_001)

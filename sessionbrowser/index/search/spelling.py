@@ -97,7 +97,7 @@ def corrected(term: Term, vocabulary: Vocabulary, uses: int) -> Term:
     if term.strict or term.needs_check or len(term.tokens) != 1 or not term.text.isalpha():
         return term
     word = term.tokens[0]
-    if len(word) < (5 if uses else 4) or word in STOP_WORDS:
+    if not (5 if uses else 4) <= len(word) <= _LONGEST_NAME or word in STOP_WORDS:
         return term
     middle = len(word) // 2  # One slip leaves one end of the word as it was.
     near = vocabulary.among(_slips(word), word[:middle], word[middle + 1 :])
