@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from sessionbrowser.index.db import sessions
+from sessionbrowser.index.db import conditions, sessions
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.search import spelling
 from sessionbrowser.index.search.english import MONTHS
@@ -64,8 +65,11 @@ class Found:
         return [Candidate(self.scope[n], [held.get(n) or {} for held in self.holders]) for n in numbers]
 
 
+_last_scope: WeakKeyDictionary[Database, tuple[object, dict[int, Facts]]] = WeakKeyDictionary()
+
+
 def find_candidates(database: Database, query: Query, where: sessions.Where, cancelled: Cancelled) -> Found:
-    scope = {row[0]: Facts(*row) for row in sessions.values(database, ", ".join(Facts._fields), where)}
+    scope = _scope(database, where)
     source = _Source(database, query, scope, cancelled)
     looked_up: list[tuple[Term, Holders]] = []
     for typed in query.terms:
@@ -89,6 +93,16 @@ def find_candidates(database: Database, query: Query, where: sessions.Where, can
             phrase = Term(" ".join(query.words), takes_prefix=False)
             found.in_a_row.update(*source.as_typed(phrase).values())
     return found
+
+
+def _scope(database: Database, where: sessions.Where) -> dict[int, Facts]:
+    """As a person types, each key asks about the same sessions."""
+    asked = database.meta("revision"), database.meta("writes"), where
+    last, scope = _last_scope.get(database, (None, {}))
+    if last != asked:
+        scope = {row[0]: Facts(*row) for row in sessions.values(database, ", ".join(Facts._fields), where)}
+        _last_scope[database] = asked, scope
+    return scope
 
 
 def _add_times(found: Found, term: Term, holders: Holders) -> None:
@@ -167,10 +181,12 @@ class _Source:
         """In the name of a session's folder, or at the start of its id."""
         every = self.scope.values()
         folders = set(filter(term.occurs_in, {facts.folded_project or "" for facts in every}))
-        may_be_id = len(term.text) >= _LEAST_ID
-        for facts in every if folders or may_be_id else ():
-            if facts.folded_project in folders or (may_be_id and facts.id.startswith(term.text)):
-                yield _Matches(AS_TYPED, [rows.row_number(facts.number, 0, rows.NAME)])
+        numbers = {facts.number for facts in every if facts.folded_project in folders} if folders else set()
+        if len(term.text) >= _LEAST_ID:
+            by_id = sessions.values(self.database, "number", conditions.starts("id", term.text))
+            numbers |= {number for (number,) in by_id if number in self.scope}
+        for number in numbers:
+            yield _Matches(AS_TYPED, [rows.row_number(number, 0, rows.NAME)])
 
     def _ask(self, files: Iterable[str], expression: str, likeness: float) -> list[_Matches]:
         return [_Matches(likeness, self.matching(file, expression)) for file in files]
