@@ -285,6 +285,8 @@ async def test_the_narrow_footer_has_the_main_keys(home, three):
     async with browse(home, "docs", size=(80, 24)) as pilot:
         await see(pilot, "^r Resume  ^f Fork  ^e Export  ^d Diff  ^s Stats", "^p More  f1 Help  esc Clear")
         await pilot.press("f1")
+        await see(pilot, "Everywhere")
+        await pilot.press(*["down"] * 4)
         await see(pilot, "via ctrl+p")
 
 
