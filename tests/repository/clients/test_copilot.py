@@ -96,3 +96,9 @@ def test_the_first_format_a_given_name_and_a_lock(home):
         assert [message.kind for message in library.messages("old")] == [Kind.PROMPT, Kind.TOOL]
         assert (library.session("s1").title, library.session("s1").project) == ("It's mine: yes", "/code")
         assert [each.session.id for each in library.status().sessions] == ["s1"]
+
+
+def test_output_from_before_a_rewind_counts_though_the_totals_start_again(home):
+    write(home, *run("One", count=1)[:2], *run("Three", count=1, inputTokens=100, outputTokens=7))
+    tokens = home.library().session("s1").tokens
+    assert (tokens.input, tokens.output) == (100, 14)

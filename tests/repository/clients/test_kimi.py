@@ -64,3 +64,11 @@ def test_both_generations_are_found_in_a_copy_of_another_home(home):
     shutil.move(home.path / ".kimi", home.project("laptop"))
     home.configure('homes = ["~/code/laptop"]')
     assert [session.id for session in home.library().sessions()] == [OLD]
+
+
+def test_a_subagent_s_title_is_its_task_without_the_git_context(home):
+    text = "<git-context>\nBranch: main\n</git-context>\n\nFind the callers."
+    message = {"role": "user", "content": text, "origin": {"kind": "system_trigger", "name": "subagent"}}
+    wire = home.path / ".kimi-code/sessions/wd_shop/s1/agents/agent-0/wire.jsonl"
+    write(wire, {"type": "context.append_message", "message": message})
+    assert [session.title for session in home.library().sessions(all=True)] == ["Find the callers."]

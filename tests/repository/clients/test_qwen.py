@@ -81,3 +81,9 @@ def test_a_subagent_s_usage_outlasts_its_transcript(home):
         total = sum(session.tokens.total for session in library.sessions(all=True))
         shutil.rmtree(next(home.path.glob(".qwen/projects/*/subagents")))
         assert [session.tokens.total for session in library.sessions(all=True)] == [total]
+
+
+def test_a_provider_that_reports_no_usage_is_not_free(home):
+    write(home, said("1", "user", "Hello"), said("2", "assistant", "Hello.", model="local"))
+    session = home.library().session("s1")
+    assert (session.tokens, session.cost_usd) == (None, None)

@@ -65,6 +65,7 @@ class Ledger:
         used = (totals - self._totals if is_cumulative else totals) - self._compactions
         time = self._replies[-1][2].time if self._replies else time  # It may have idled for days.
         if not self._has_records:
+            self._book_rewound(used)
             for agent, model in dict.fromkeys(name[:2] for name in used):
                 counts: Json = {name: used[agent, model, name] for name in _COUNTS}
                 counts["totalNanoAiu"] = used[agent, model, "credits"]
@@ -72,6 +73,15 @@ class Ledger:
                 session.requests[f"{key}:{agent}:{model}"] = _request(counts, time, model)
         self._totals = totals
         self._begin_run()
+
+    def _book_rewound(self, used: Totals) -> None:
+        """A rewind starts the totals again, so they lack exactly the output of the replies before it."""
+        before = self._replies[: max(len(self._replies) - _requests_in(used), 0)]
+        counted = sum(count for (_, _, name), count in used.items() if name == "outputTokens")
+        if counted == sum(request.output for _, _, request in self._replies[len(before) :]):
+            for session, key, request in before:
+                if request.output:
+                    session.requests[key] = request
 
 
 def _totals(shutdown: Json) -> Totals:

@@ -23,6 +23,7 @@ _BOOKKEEPING = re.compile(
     r"|micro_compaction|permission|plan|plan_mode|plugin|plugin_command|profile|prompt|runtime|session|shell"
     r"|skill|subagent|swarm_mode|task|token_counting|tools?|tower|tower_mode|turn)(\.|$)"
 )
+_GIT_CONTEXT = re.compile(r"\A<git-context\b.*?</git-context>\s*", re.DOTALL)  # Before a subagent's task.
 _SHELL_TAG = re.compile(r"</?bash-(?:input|stdout|stderr)>")
 
 
@@ -111,7 +112,7 @@ class _Wire:
             ):
                 return decode_parts(text, Kind.TASK if self.is_subagent else Kind.PROMPT)
             case "system_trigger" if origin.get("name") == "subagent":
-                return decode_parts(text, Kind.TASK)
+                return decode_parts(_GIT_CONTEXT.sub("", text), Kind.TASK)
             case "compaction_summary":
                 return decode_parts(text, Kind.COMPACTION)
             case "shell_command":

@@ -199,4 +199,5 @@ def read_old_chat(document: Json, name: str) -> ParsedSession:
             session.messages.append(Message(Kind.REPLY, text, id, time, model=model or None))
         if any(counts := _counts(record.get("tokens"), _IN_OLD_REPLY)):
             session.requests[f"qwen:{id}"] = _request(counts, time, model)
+    session.records_usage = bool(session.requests)
     return session

@@ -65,6 +65,7 @@ class QwenStore(WholeStore):
         for record in log.records(source.path):
             with log.record():
                 chat.take(record)
+        session.records_usage = bool(session.requests)
         return [session]
 
     def status(self) -> Iterator[Sign]:
