@@ -24,6 +24,7 @@ class BoardChart(Chart):
     """Two lines for each session, and below them the clients without one, and the limits."""
 
     title = "Running"
+    needs_marks = False
 
     def __init__(
         self, status: Status, clients: Mapping[str, Client], palette: Palette, way_on: str = ""

@@ -46,6 +46,7 @@ class Chart(ABC):
     palette: Palette
     start = 0  # The mark that a cursor begins on.
     note = ""  # Figures about the whole chart, to go below it.
+    needs_marks = True  # False if it has something to say without any.
 
     @property
     @abstractmethod

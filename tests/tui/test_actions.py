@@ -17,7 +17,7 @@ OUTCOMES = {
     "diff": "This session changed no files",
     "blame": "This session changed no files.",
     "analytics": "1 Overview",
-    "board": "None here.",
+    "board": "No session is running.",
     "organise": "Organise · Fix the login",
     "info": "Cache hit",
     "compare": "Choose the session to compare with",

@@ -106,7 +106,7 @@ class ChartView(Framed, can_focus=True):
         chart, (width, height), focused = self.chart, frame.inside, self.has_focus
         if (state := (chart, width, height, self._cursor, focused)) != self._drawn_for:
             self._drawn_for, self._lines = state, [Text(" None here.", theme_colors(self)["muted"])]
-            if chart and chart.marks:
+            if chart and (chart.marks or not chart.needs_marks):
                 self._lines = chart.draw(width - 1, height, self._cursor if focused else None)
         console, base = self.app.console, self.rich_style
         # Wrapped in another, as a Text without spans is rendered without its own style.
