@@ -19,6 +19,10 @@ from sessionbrowser.repository.store import Source, Store
 _PLACEHOLDERS = ("{id}", "{path}")
 
 
+def _synced(session: Session) -> str:
+    return f"This session is from {session.machine}, and the next sync would undo what is added to it."
+
+
 class Launcher:
     def __init__(self, workspace: Workspace, catalog: Catalog, copies: Copies) -> None:
         self.workspace, self.catalog, self.copies = workspace, catalog, copies
@@ -68,9 +72,7 @@ class Launcher:
         if session.client not in writable(self.workspace.store_types):
             return None
         if session.machine:
-            return (
-                f"This session is from {session.machine}, and the next sync would undo what is added to it."
-            )
+            return _synced(session)
         store, began = self.workspace.store_types[session.client], session.recorded_project or session.project
         here = self.workspace.environment.path(folder) if folder else session.project
         if (
@@ -92,6 +94,16 @@ class Launcher:
             raise SessionBrowserError(reason.message)
         return self._launch(session, store, source, folder, arguments)
 
+    def plan_to_paste(
+        self, session: Session, *, folder: str | None = None, arguments: Sequence[str] = ()
+    ) -> Launch:
+        """`plan_resume` for a person to run later. It never points a client at another machine's copy."""
+        launch = self.plan_resume(session, folder=folder, arguments=arguments)
+        if not session.machine:
+            return launch
+        options = ["--folder", launch.cwd] * bool(folder) + ["--", *arguments] * bool(arguments)
+        return Launch(launch.cwd, ("sessionbrowser", "resume", session.key, *options))
+
     def prepare_resume(
         self, session: str | Session, *, folder: str | None = None, arguments: Sequence[str] = ()
     ) -> Launch:
@@ -112,6 +124,9 @@ class Launcher:
             return Obstacle("impossible", "This session came as a file. Fork it to carry on from it here.")
         if reason := store.why_not_resume(session, source):
             return Obstacle("impossible", reason)
+        if session.machine and session.client not in writable(self.workspace.store_types):
+            way_on = f"Resume it on {session.machine}, or fork it into another client."
+            return Obstacle("impossible", f"{_synced(session)} {way_on}")
         if session.id.startswith("-"):
             return Obstacle("impossible", f"{store.label} would take the id {session.id} for an option.")
         if not self.configured_command(store.client) and not store.resume_program(session, source):

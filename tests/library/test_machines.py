@@ -87,6 +87,17 @@ def test_forks_and_resumed_sessions_are_written_into_this_machines_store(home, l
     assert files(home.path / "sync") == before
 
 
+def test_no_command_points_a_client_at_the_synced_copy(home, laptop):
+    there = laptop.add_session("Mend the cart")
+    laptop.add_recording("copilot-1.0.102")
+    sync(laptop, home)
+    printed = home.run("resume", there.id, "--print", "--", "--verbose").stdout
+    assert printed.endswith(f"sessionbrowser resume claude-code:{there.id} -- --verbose\n")
+    library = home.library()
+    (obstacle,) = library.resume_obstacles(library.sessions(Filters(client="copilot"))[0])
+    assert obstacle.kind == "impossible" and "fork it into another client" in obstacle.message
+
+
 def test_a_fork_from_a_copy_that_is_only_a_root_goes_into_our_store_too(home, tmp_path):
     other = FakeHome(tmp_path / "synced")
     session = other.add_session("Fix the login")

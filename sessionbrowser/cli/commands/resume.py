@@ -47,12 +47,13 @@ def resume(
     session = library.session(id)
     if not (only_print or as_json):
         resume_session(library, session, folder=folder, arguments=arguments, yes=yes)
-    launch = library.plan_resume(session, folder=folder, arguments=arguments)
+    launch = library.launcher.plan_to_paste(session, folder=folder, arguments=arguments)
     for obstacle in library.resume_obstacles(session, folder=folder):
         warn(obstacle.message)
     library.launcher.keep_before_start(session)
     if why := library.launcher.why_fork(session, folder):
-        warn(f"{why} Without --print, resume opens a fork of it.")
+        opener = "This command" if session.machine else "Without --print, resume"
+        warn(f"{why} {opener} opens a fork of it.")
     elif session.kept:
         warn(
             f"This is a kept copy, and nothing was restored. First run: sessionbrowser restore {session.key}"
@@ -72,7 +73,7 @@ def resume_session(
     yes: bool = False,
 ) -> NoReturn:
     """Start the client. On a terminal each obstacle is a question; elsewhere it is a failure."""
-    launch = library.plan_resume(session, folder=folder, arguments=arguments)
+    launch = library.launcher.plan_to_paste(session, folder=folder, arguments=arguments)
     for obstacle in library.resume_obstacles(session, folder=folder):
         message = one_line(obstacle.message)
         if obstacle.kind not in _WAYS_ON:

@@ -64,7 +64,7 @@ class _Resumption:
         in_background(self._screen, self._command_line, copy, title="No command to copy")
 
     def _command_line(self) -> str:
-        return self._library.plan_resume(self._session).command_line()
+        return self._library.launcher.plan_to_paste(self._session).command_line()
 
     def _inspect(self) -> None:
         found = self._obstacles = self._library.resume_obstacles(self._session)
