@@ -20,6 +20,7 @@ Entry = tuple[Group, Work]  # One session's usage, and its work.
 
 PAUSE_SECONDS = 15 * 60  # A longer gap between two messages is not active time.
 _SUMMARY_CHARACTERS = 160
+_BARE_CHARACTERS = 12
 _SPOKEN = [kind for kind in Kind if kind not in ASIDES]
 
 
@@ -50,7 +51,10 @@ def work_in(
 
 
 def _first_sentence(text: str) -> str:
-    return one_line(re.split(r"(?<=[.!?。]) |(?<=\w\w): ", text, maxsplit=1)[0], _SUMMARY_CHARACTERS)
+    """With the next one too, after a bare "Done." or "Fixed:"."""
+    ends = (each.start() for each in re.finditer(r"(?<=[.!?。]) |(?<=\w\w): ", text))
+    end = next((at for at in ends if at > _BARE_CHARACTERS), None)
+    return one_line(text[:end], _SUMMARY_CHARACTERS)
 
 
 def _spans(times: Sequence[float]) -> list[Span]:
