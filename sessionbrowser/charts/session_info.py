@@ -70,13 +70,19 @@ def _headline(info: SessionInfo, palette: Palette) -> Figures:
 
 def _facts(info: SessionInfo, palette: Palette, tilde: Callable[[str], str]) -> Table:
     session = info.session
-    states = {"archived": session.archived, "pinned": session.pinned, "kept copy": session.kept}
+    states = {
+        "archived": session.archived,
+        "hidden": session.hidden,
+        "pinned": session.pinned,
+        "kept copy": session.kept,
+    }
     started, ended = to_the_minute(session.created), to_the_minute(session.updated)
     facts = {
         "With subagents": caption(info.with_subagents) if len(info.with_subagents.sessions) > 1 else None,
         "Client": " ".join(filter(None, (session.client, session.version))),
         "Model" if len(session.models) == 1 else "Models": ", ".join(session.models),
         "Agent": session.agent,
+        "Machine": session.machine,
         "Project": session.project and tilde(session.project),
         "Branch": session.branch,
         "Still in HEAD": info.git.share_in_head,

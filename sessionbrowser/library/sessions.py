@@ -53,9 +53,15 @@ class Catalog:
 
     def session(self, id: str | Session) -> Session:
         """The session with this id, unique prefix of an id, or `client:id`. `last` is the latest."""
-        if id == "last" and (latest := self.sessions(limit=1)):
+        if id == "last" and (latest := self._latest()):
             return latest[0]
         return id if isinstance(id, Session) else self._session_named(id)
+
+    def _latest(self) -> list[Session]:
+        """A parting `/clear` leaves an empty session, which is not the one that anybody means."""
+        self.workspace.catch_up()
+        real = conditions.USUAL & ~conditions.in_state("throwaway")
+        return self.workspace.index.select(real, limit=1) or self.sessions(limit=1)
 
     def as_listed(self, session: str | Session) -> Session:
         """As of the last refresh. A `Session` from before it may have an old title, tags or number."""

@@ -47,6 +47,14 @@ def test_hidden_sessions_leave_the_list_and_stay_in_searches_and_totals(home):
     assert [session.title for session in library.sessions()] == ["Paint", "Mend the kettle"]
 
 
+def test_last_passes_over_an_empty_session_and_unhide_says_what_was_not_hidden(home):
+    real = home.add_session("Mend the kettle")
+    home.add_session("hi")
+    assert home.library().session("last").id == real.id
+    answer = home.run("unhide", "last")
+    assert not answer.stdout and "was not hidden" in answer.stderr
+
+
 def test_only_small_talk_is_thrown_away(home):
     for prompt in ("hi", "Hello there!", "你好", "什么是闭包", "why?", "hi, is CI down?"):
         home.add_session(prompt)

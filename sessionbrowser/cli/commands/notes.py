@@ -108,7 +108,14 @@ def hide(ids: Sequence[str], as_json: bool) -> None:
 @json_option
 def unhide(ids: Sequence[str], as_json: bool) -> None:
     """Put hidden sessions back. `search is:hidden` finds them."""
-    _print_sessions(open_library().unhide(ids), "Listed again", as_json)
+    library = open_library()
+    named = [library.session(id) for id in ids]
+    for session in named:
+        if not session.hidden:
+            warn(f"{session.key} was not hidden. `sessionbrowser search is:hidden` lists those that are.")
+    was_hidden = {session.key for session in named if session.hidden}
+    changed = [session for session in library.unhide(named) if as_json or session.key in was_hidden]
+    _print_sessions(changed, "Listed again", as_json)
 
 
 def _print_sessions(sessions: Sequence[Session], done: str, as_json: bool) -> None:
