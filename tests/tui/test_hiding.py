@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.screen import browse, line_with, see
+from tests.support.screen import browse, line_with, see, settle
 
 pytestmark = pytest.mark.anyio
 
@@ -50,6 +50,7 @@ async def test_small_talk_is_folded_away_until_it_is_searched_for(home):
     )
     async with browse(home, size=(80, 24)) as pilot:
         await see(pilot, "1 session · 2 empty f12", without=("hello", "/exit"))
+        await settle(pilot)
         await pilot.press("f12")
         await see(pilot, "hello", "/exit", "3 sessions")
         assert "Fix the login" in line_with(pilot, "❯")

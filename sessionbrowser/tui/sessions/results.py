@@ -148,7 +148,7 @@ class SearchResults(Pane):
 
     def _show_running(self, is_first: bool = False) -> None:
         """They arrive just after the first rows, and a cursor that is still at the head stays there."""
-        if is_first and not self.list.cursor and self.screen.is_active:
+        if is_first and self.app.status.sessions and not self.list.cursor and self.screen.is_active:
             self._settled = False
         running = {each.session.key: each.state for each in self.app.status.sessions}
         if list(running.items()) != list(self.list.running.items()):
