@@ -25,10 +25,10 @@ class Scene(NamedTuple):
 
 
 SCENES = {
-    "list": Scene([], "Webhook retries", (150, 30), query="test"),
+    "list": Scene([], "Webhook retries", (150, 18), query="why did the webhok break a partner"),
     "transcript": Scene(["enter", *["down"] * 8, "enter", "home"], "Two things multiply"),
     "diff": Scene(["ctrl+d"], "LONGEST_WAIT"),
-    "blame": Scene(["ctrl+d", "ctrl+b", "n", "n"], "lines from 2 sessions", (150, 36)),
+    "blame": Scene(["ctrl+d", "ctrl+b", "n", "n"], "lines from 2 sessions", (170, 32)),
     "analytics": Scene(["ctrl+s"], "Cost by project"),
     "fork": Scene(["enter", "ctrl+f", "down", "right"], "Codex gets"),
     "board": Scene(["ctrl+a"], "needs approval", (130, 15)),  # Last, as it changes the list.
