@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
 LOCAL = "local"
+ESTIMATE = "estimate"  # The tier of a request whose `cost` is not the client's own figure.
 _LOCAL_PROVIDERS = ("ollama", "ollamachat", "lmstudio", "llamacpp", "oss", "local")
 UNATTRIBUTED = "unattributed"  # Stands for the model of usage that only a session's total holds.
 

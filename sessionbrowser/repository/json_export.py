@@ -2,7 +2,7 @@
 
 from sessionbrowser.errors import BadFileError
 from sessionbrowser.model import Kind, Message, Request, Todo, ToolCall
-from sessionbrowser.model.usage import TOKEN_KINDS
+from sessionbrowser.model.usage import ESTIMATE, TOKEN_KINDS
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.whole import ParsedSession
 
@@ -35,7 +35,8 @@ def parse_export(document: Json) -> ParsedSession:
         models = [as_text(model) for model in facts.get("models") or ()]
         request = Request(session.created or 0, models[0] if len(models) == 1 else "unattributed")
         counts: Json = {kind: as_count(tokens.get(kind)) for kind in TOKEN_KINDS}
-        session.requests["export"] = request._replace(cost=as_cost(facts.get("cost_usd")), **counts)
+        cost, tier = as_cost(facts.get("cost_usd")), ESTIMATE if facts.get("cost_estimated") is True else ""
+        session.requests["export"] = request._replace(cost=cost, tier=tier, **counts)
     return session
 
 

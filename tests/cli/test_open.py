@@ -55,6 +55,16 @@ def test_it_can_be_forked_into_ones_own_history_but_not_resumed_or_tagged(home, 
     assert [message.text for message in home.library().messages(fork.id, "user")] == ["Fix the login"]
 
 
+@pytest.mark.parametrize("client", ["claude-code", "pi"])
+def test_an_exports_cost_stays_an_estimate_or_the_clients_own(home, colleague, client):
+    colleague.add_session("Fix the login", client=client)
+    theirs = colleague.library()
+    original = theirs.session("last")
+    with Library.open(theirs.save_export(theirs.export(original, "json"), "sent.json")) as library:
+        opened = library.session("last")
+    assert (opened.cost_usd, opened.cost_estimated) == (original.cost_usd, client == "claude-code")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

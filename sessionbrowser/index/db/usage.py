@@ -13,7 +13,7 @@ import orjson
 from sessionbrowser.index.db.schema import QUARTER, REQUEST_COLUMNS
 from sessionbrowser.model import Request
 from sessionbrowser.model.totals.stats import ToolRow, UsageRow
-from sessionbrowser.model.usage import TOKEN_KINDS
+from sessionbrowser.model.usage import ESTIMATE, TOKEN_KINDS
 
 _FOREVER = 10**13
 
@@ -43,7 +43,8 @@ def roll_up(requests: Iterable[Request], pricing: Pricing) -> Iterator[tuple[Any
         estimates = [usd for usd in prices if usd is not None]
         cost = fsum(stated + estimates) if stated or estimates else None  # The same in any order.
         counts = [sum(getattr(request, kind) for request in members) for kind in TOKEN_KINDS]
-        yield *group, len(members), *counts, cost, len(estimates), len(prices) - len(estimates)
+        estimated = len(estimates) + sum(request.tier == ESTIMATE for request in members)
+        yield *group, len(members), *counts, cost, estimated, len(prices) - len(estimates)
 
 
 class UsageQueries:

@@ -23,7 +23,10 @@ from sessionbrowser.tui.widgets.tick import tick_box
 
 
 def organise(screen: LibraryScreen) -> None:
-    screen.app.push_screen(OrganiseDialog(screen.chosen_sessions))
+    if screen.library.workspace.sent:
+        screen.refuse("This session came as a file. Fork it to have one of your own.", "Can't organise")
+    else:
+        screen.app.push_screen(OrganiseDialog(screen.chosen_sessions))
 
 
 def hide(screen: LibraryScreen) -> None:
