@@ -38,7 +38,9 @@ def _print(library: Library, found: list[Exposure]) -> None:
     for each in found:
         session = each.session
         facts = f"{one_line(short[session.id])} · {session.client}"
-        out.print(Text.assemble((one_line(session.title, 80), "bold"), "  ", (facts, "dim")), soft_wrap=True)
+        title = Text(one_line(session.title, 80), "bold")
+        title.truncate(max(out.width - len(facts) - 2, 20), overflow="ellipsis")
+        out.print(Text.assemble(title, "  ", (facts, "dim")), soft_wrap=True)
         table = Table.grid(padding=(0, 2))
         for secret in each.secrets:
             table.add_row(f"turn {secret.turn}", secret.kind, secret.masked)

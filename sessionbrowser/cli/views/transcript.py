@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -53,11 +54,10 @@ def print_transcript(
             write(f"\n{speaker}{rewound}", "bold green")
             answering = True
         if tool := message.tool:
-            write(
-                f"▸ {one_line(str(describe_call(tool, session.project)))}",
-                "red" if tool.failed else "dim",
-                "  ",
-            )
+            call = describe_call(tool, session.project)
+            if kind is Kind.SHELL and not (call.target or tool.edits):  # What a slash command printed.
+                call = replace(call, verb="Output:", target=one_line(tool.output or "", 64))
+            write(f"▸ {one_line(str(call))}", "red" if tool.failed else "dim", "  ")
             for text in filter(None, (tool.input_text(), tool.output) if full else ()):
                 write(text, "dim", "    │ ")
         elif kind == Kind.SKIPPED:
