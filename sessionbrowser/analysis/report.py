@@ -104,6 +104,7 @@ def _with_subagents_folded(work: Sequence[Work]) -> list[Work]:
     told = (
         each for each in by_id.values() if each.session.relation != "subagent" or each.files or each.outcomes
     )
+    told = (each for each in told if not each.session.throwaway)
     return sorted(told, key=lambda each: min(each.active, default=(each.session.created, 0)))
 
 

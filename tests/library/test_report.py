@@ -42,6 +42,12 @@ def branch_of(report, name="retries"):
     return next(b for project in report["projects"] for b in project["branches"] if b["branch"] == name)
 
 
+def test_small_talk_counts_but_is_not_told_as_work(week, home):
+    home.add_session("Hello there!", project="site", start=START)
+    text = run("report")
+    assert "4 sessions" in text and "Hello there" not in text
+
+
 def test_it_says_what_was_done_and_what_is_open(week):
     text = run("report")
     assert text.startswith("# Work report: Mon 2 Mar 2026 to Sun 8 Mar 2026\n\n3 sessions")

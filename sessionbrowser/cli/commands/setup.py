@@ -34,7 +34,8 @@ def setup(client: str, remove: bool, yes: bool) -> None:
     if not yes:
         if not (sys.stdin and sys.stdin.isatty()):
             raise SessionBrowserError("Nothing was changed, as there is no terminal to ask in. Add --yes.")
-        if not click.confirm("Make these changes?", err=True):
+        files = " and ".join(library.environment.tilde(change.path) for change in plan.changes)
+        if not click.confirm(f"Make these changes to {files}?", err=True):
             raise SessionBrowserError("Nothing was changed.")
     for backup in library.apply_setup(plan):
         say(f"Backup: {library.environment.tilde(backup)}")
