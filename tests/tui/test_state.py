@@ -20,7 +20,7 @@ async def test_the_preview_shows_the_state_until_there_is_a_query(home):
     async with browse(home, size=(160, 45)) as pilot:
         await see(pilot, "Outcome", "Quote commas", "error: Missing", "Fix the [/login] redirect")
         await pilot.press(*"cookie")
-        await see(pilot, "match 1", without="Outcome")
+        await see(pilot, "match 2 of", without="Outcome")
 
 
 @pytest.mark.anyio
