@@ -10,6 +10,7 @@ from sessionbrowser.analysis.blame.matching import essence, lines_of
 from sessionbrowser.analysis.blame.passages import fragments
 from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.model import FileEdit, Kind, Session
+from sessionbrowser.model.transcript import project_path
 
 _READS_BEFORE_A_WRITE = 40  # Tool calls.
 
@@ -25,7 +26,7 @@ class Removals:
         """Those of an edit's new lines that its turn took out of another file, but for the session's own."""
         turn, found = self._transcript.peek(position).turn, set[str]()
         texts = {line.strip(): essence(line) for line in lines}
-        sources = [(path, gone) for path, gone in self._taken_out(turn) if path != change.path]
+        sources = list(self._taken_out(turn, change.path))
         if change.after is not None and not change.before:  # A new file may take the place of one.
             sources += [(path, None) for path in self._removed_by_shell(turn)]
         for path, gone in sources:
@@ -49,10 +50,14 @@ class Removals:
         tool = self._transcript[position].tool
         return list(tool.edits) if tool else []
 
-    def _find_taken_out(self, number: int) -> list[tuple[str, set[str] | None]]:
-        """None for a deleted file whose text the store does not have."""
+    def _find_taken_out(self, number: int, but: str) -> list[tuple[str, set[str] | None]]:
+        """Of every file `but` this one. None for a deleted file whose text the store does not have."""
         turn = self._transcript.turns[number - 1]
-        edits = (edit for at in self._edited if turn.start <= at < turn.end for edit in self._edits_at(at))
+        own = {project_path(but, self._transcript.session.project)}
+        calls = (
+            at for at, paths in self._edited.items() if turn.start <= at < turn.end and set(paths) != own
+        )
+        edits = (edit for at in calls for edit in self._edits_at(at) if edit.path != but)
         return [
             (edit.path, _lost_and_gained(edit)[0] or (None if edit.action == "delete" else set()))
             for edit in edits
