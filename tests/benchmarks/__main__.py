@@ -11,6 +11,7 @@ from tests.benchmarks import blame, browser, commands, giant, hook, meaning, sca
 from tests.benchmarks.bench import Bench
 
 PARTS = {
+    "counting": commands.counting,
     "indexing": commands.indexing,
     "asking": commands.asking,
     "keeping": commands.keeping,

@@ -58,13 +58,20 @@ def speed(bench):
         _time(bench, steps)
 
 
+def _written(bench, steps):
+    """A home and its file, kept for the next run. The large history is a second home, and stays as it is."""
+    home = bench.scratch / f"home-blame-{bench.sessions}-{steps}"
+    if not (home / "file.txt").exists():
+        shutil.rmtree(home, ignore_errors=True)
+        file = long_history(home, steps)
+        (settings := home / ".config/sessionbrowser").mkdir(parents=True)
+        (settings / "config.toml").write_text(f"homes = [{json.dumps(str(bench.home()[0]))}]\n")
+        (home / "file.txt").write_text(str(file))
+    return home, Path((home / "file.txt").read_text())
+
+
 def _time(bench, steps):
-    """The large history is a second home, so that it stays as it is."""
-    home = bench.scratch / f"home-blame-{bench.sessions}"
-    shutil.rmtree(home, ignore_errors=True)
-    file = long_history(home, steps)
-    (settings := home / ".config/sessionbrowser").mkdir(parents=True)
-    (settings / "config.toml").write_text(f"homes = [{json.dumps(str(bench.home()[0]))}]\n")
+    home, file = _written(bench, steps)
     git = Path(bench.variables(home)["PATH"], "git")
 
     def extra_seconds():
@@ -74,7 +81,7 @@ def _time(bench, steps):
 
     git.symlink_to(bench.program("git"))
     try:
-        bench.run(home, "sessionbrowser", "index")
+        assert bench.run(home, "sessionbrowser", "index", "--json").json()["sessions"] > bench.sessions
         commits = bench.run(home, "git", "-C", file.parent, "rev-list", "--count", "HEAD").json()
         lines = len(file.read_bytes().splitlines())
         bench.time(f"`blame` of {lines:,} lines and {commits} commits, beyond `git blame`", extra_seconds, 1)

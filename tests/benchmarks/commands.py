@@ -46,14 +46,6 @@ def _peer_counts(bench, home):
 def indexing(bench):
     home, truth = bench.home()
     bench.run(home, "rg", "-lF", needle(truth, "prompt")["query"], ".claude", ".codex")  # Into the cache.
-
-    def counts():
-        forget_index(home)
-        return _counts(bench, home, truth)
-
-    bench.race(
-        "no index: `stats`", counts, "ccusage", partial(_peer_counts, bench, home), 4.5, bench.few_runs
-    )
     listing, all_text = [], []
     for _ in range(bench.few_runs):
         forget_index(home)
@@ -66,6 +58,18 @@ def indexing(bench):
     bench.compare("no index: `list`", "fast-resume, cold", listing, 3)
     bench.compare("no index: all text", "fast-resume, cold", all_text, 8.5)
     bench.state("index, as a share of the history", index_share(home, truth), 30, "%")
+
+
+def counting(bench):
+    home, truth = bench.home()
+
+    def counts():
+        forget_index(home)
+        return _counts(bench, home, truth)
+
+    bench.race(
+        "no index: `stats`", counts, "ccusage", partial(_peer_counts, bench, home), 4.5, bench.few_runs
+    )
 
 
 def index_share(home, truth):
