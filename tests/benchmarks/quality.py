@@ -87,6 +87,7 @@ def report(home, sets, options):
     for ranking in ("words", "words and meaning") if options.model else ("words",):
         if ranking != "words":
             shutil.copytree(options.model, library.meaning.model.folder)
+            assert library.meaning.is_on, f"{options.model} holds no model, or the extra `meaning` is missing"
         library.update_index()
         for name, cases in sets.items():
             first, five, mrr, length = measure(library, cases, options.verbose)
