@@ -21,12 +21,16 @@ def tmux(*words):
     return subprocess.run([*TMUX, *words], capture_output=True, encoding="utf-8").stdout
 
 
-def wait_for(what, happened):
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not (found := happened()):
-        if time.monotonic() > deadline:
-            sys.exit(f"Never {what}: {Library().status()}\n{tmux('capture-pane', '-p').strip()[-900:]}")
+def within(seconds, happened):
+    deadline = time.monotonic() + seconds
+    while not (found := happened()) and time.monotonic() < deadline:
         time.sleep(0.5)
+    return found
+
+
+def wait_for(what, happened):
+    if not (found := within(_PATIENCE_SECONDS, happened)):
+        sys.exit(f"Never {what}: {Library().status()}\n{tmux('capture-pane', '-p').strip()[-900:]}")
     return found
 
 
@@ -51,6 +55,9 @@ def main(ready, approve, *command):
     time.sleep(2)
     seen["fresh"] = library.status().to_json()
     say("Make the file")
+    for _ in range(5):  # A client that is still starting drops the Enter.
+        if not within(15, lambda: library.status().sessions):
+            tmux("send-keys", "Enter")
     note("needs_approval", "touch made.txt")
     time.sleep(1)
     tmux("send-keys", approve)
