@@ -87,6 +87,8 @@ def report(home, sets, options):
     for ranking in ("words", "words and meaning") if options.model else ("words",):
         if ranking != "words":
             shutil.copytree(options.model, library.meaning.model.folder)
+            if not (library.meaning.model.is_fetched and library.meaning.model.can_run):
+                sys.exit("--model needs the extra `meaning`, and the folder that holds tokenizer.json.")
             assert library.meaning.is_on, f"{options.model} holds no model, or the extra `meaning` is missing"
         library.update_index()
         for name, cases in sets.items():
