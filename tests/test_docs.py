@@ -109,7 +109,7 @@ def test_every_command_that_a_page_shows_runs(home):
     home.project("moved")
     commit = home.library().commits(WEBHOOKS).commits[0].commit.hash[:6]
     for shown in dict.fromkeys(tuple(shown) for page in PAGES for shown in shown_commands(page)):
-        if only_names_a_command(shown):
+        if only_names_a_command(shown) or shown == ("meaning", "on"):  # That one downloads.
             continue
         arguments = [filled_in(word, session, commit) for word in shown]
         consent = ["--yes"] * (shown[:1] == ("setup",))  # It would ask on a terminal.

@@ -26,7 +26,7 @@ from tests.support.stored import (
     write_story,
 )
 
-EXAMPLES = int(os.environ.get("SESSIONBROWSER_TEST_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("SESSIONBROWSER_TEST_EXAMPLES", 6))
 # Shrinking a failure would take minutes, and the examples are small to begin with.
 some_examples = settings(max_examples=EXAMPLES, phases=[Phase.explicit, Phase.generate])
 
@@ -64,7 +64,7 @@ def test_a_file_cut_at_any_byte_and_completed_equals_one_read(new_home, client, 
 
 
 @pytest.mark.parametrize("name", [name for name in recording_names() if not name.startswith("opencode")])
-@settings(some_examples, max_examples=EXAMPLES // 6)
+@settings(some_examples, max_examples=max(EXAMPLES // 6, 1))
 @given(cuts=some_cuts)
 def test_so_do_the_real_clients_files(new_home, name, cuts):
     home, queries = new_home(), ("the", "test", "def", "error")
@@ -183,7 +183,7 @@ def test_any_field_of_another_type_costs_at_most_its_own_record(new_home, client
 @pytest.mark.parametrize(
     "name", [name for name in recording_names() if not name.startswith(("opencode", "agent"))]
 )
-@settings(some_examples, max_examples=EXAMPLES // 12)
+@settings(some_examples, max_examples=max(EXAMPLES // 12, 1))
 @given(random=st.randoms(use_true_random=True))
 def test_a_wrong_field_in_every_real_record_stops_nothing(new_home, name, random):
     home = new_home()

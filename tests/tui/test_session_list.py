@@ -329,11 +329,11 @@ async def test_a_slow_old_search_never_replaces_a_newer_one(home, three, monkeyp
     async with browse(home, size=NO_PREVIEW) as pilot:
         browse_library, started, go_on = pilot.app.library.finder.browse, threading.Event(), threading.Event()
 
-        def slow_browse(query, filters=None, *, sort, cancelled):
+        def slow_browse(query, filters=None, *, cancelled, **options):
             if query == "docs":
                 started.set()
                 go_on.wait(60)
-            return browse_library(query, filters, sort=sort)
+            return browse_library(query, filters, **options)
 
         monkeypatch.setattr(pilot.app.library.finder, "browse", slow_browse)
         await pilot.press(*"docs")
