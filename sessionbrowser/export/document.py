@@ -55,10 +55,8 @@ class Document(Export):
     def messages(self, *, without: Kind | None = None) -> Iterator[Message]:
         if not self.options.transcript:
             return
-        turns = self._transcript.turns
-        start, end = turns[self.turns[0] - 1].start, turns[self.turns[-1] - 1].end
         positions = self._transcript.positions([kind for kind in Kind if kind != without])
-        for message in self._transcript.load(at for at in positions if start <= at < end):
+        for message in self._transcript.load(self._transcript.within(self.options.turns, positions)):
             if message.tool and not self.options.tool_output:
                 # A shell entry's text can be its output again.
                 text = "" if message.text == message.tool.output else message.text
