@@ -183,7 +183,7 @@ def test_a_daemon_that_outlives_its_window_holds_no_idle_session(home, start, be
 
 
 def test_limits_are_as_last_recorded_and_one_that_is_used_up_offers_a_way_on(home):
-    now = round(time.time())
+    now = int(time.time())
     for used, age in ((100.0, 600), (40.0, 9_000)):
         scribe = home.add_session("Tidy the docs", client="codex")
         scribe.now = now - age
