@@ -19,7 +19,8 @@ from sessionbrowser.charts.tables import breakdown_table, tool_table
 from sessionbrowser.charts.totals import Figures, caveats, token_figures
 from sessionbrowser.model import Session, Todo
 from sessionbrowser.model.message import count_todos
-from sessionbrowser.model.totals.stats import SessionInfo, duration
+from sessionbrowser.model.totals.info import SessionInfo
+from sessionbrowser.model.totals.stats import duration
 
 _PROGRESS_WIDTH = 20
 

@@ -29,8 +29,9 @@ if TYPE_CHECKING:
     from sessionbrowser.model.state.working_state import WorkingState
     from sessionbrowser.model.status import Status
     from sessionbrowser.model.totals.comparison import Comparison
+    from sessionbrowser.model.totals.info import SessionInfo
     from sessionbrowser.model.totals.report import Report
-    from sessionbrowser.model.totals.stats import Group, SessionInfo, Stats
+    from sessionbrowser.model.totals.stats import Group, Stats
 
 
 class Library(Parts):
@@ -169,7 +170,7 @@ class Library(Parts):
         return self.usage.timeline(filters, query=query, by=by)
 
     def info(self, session: str | Session) -> SessionInfo:
-        return self.usage.info(session)
+        return self.facts.info(session)
 
     def report(self, period: str = "", filters: Filters | None = None, *, query: str = "") -> Report:
         """`period` is any date, such as `last-week` or `2026-12`. With no dates at all, it is this week."""

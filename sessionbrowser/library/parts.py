@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from sessionbrowser.library.search.meaning import Meaning
     from sessionbrowser.library.secrets import Secrets
     from sessionbrowser.library.state import States
+    from sessionbrowser.library.totals.info import Facts
     from sessionbrowser.library.totals.reports import Reports
     from sessionbrowser.library.totals.usage import Usage
     from sessionbrowser.library.upkeep import Upkeep
@@ -101,7 +102,13 @@ class Parts:
     def usage(self) -> Usage:
         from sessionbrowser.library.totals.usage import Usage
 
-        return Usage(self.workspace, self.catalog, self.finder, self.task_links, self.provenance, self.states)
+        return Usage(self.workspace, self.catalog, lambda: self.finder)
+
+    @cached_property
+    def facts(self) -> Facts:
+        from sessionbrowser.library.totals.info import Facts
+
+        return Facts(self.workspace, self.catalog, self.task_links, self.provenance, self.states)
 
     @cached_property
     def exports(self) -> Exports:

@@ -12,7 +12,7 @@ from sessionbrowser.analysis.cost.totals import Ledger, presence, tool_totals
 from sessionbrowser.errors import NotFoundError
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.db.usage import UsageQueries
-from sessionbrowser.index.index import Index
+from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Message, Session, Transcript
 from sessionbrowser.model.search import Selection
 from sessionbrowser.model.totals.stats import ToolUse, UsageRow
@@ -21,9 +21,9 @@ T = TypeVar("T")
 
 
 class Tally:
-    def __init__(self, index: Index, selection: Selection) -> None:
+    def __init__(self, workspace: Workspace, selection: Selection) -> None:
         self.since, self.until = selection.since, selection.until
-        self._index, self._models = index, selection.models
+        self._workspace, self._index, self._models = workspace, workspace.index, selection.models
         self._sessions = {session.number: session for session in selection.sessions}
         self._start = -math.inf if self.since is None else self.since
         self._end = math.inf if self.until is None else self.until
@@ -74,10 +74,15 @@ class Tally:
             # A fork's own calls come after those that it inherited.
             if failed := [failed for time, failed in calls[number, name] if start <= time < end][-own:]:
                 rows.append((name, len(failed), sum(failed), [number]))
-        return tool_totals(rows, self._sessions)
+        return _with_kinds(self._workspace, tool_totals(rows, self._sessions))
 
 
-def transcript_tools(transcript: Transcript) -> list[ToolUse]:
+def transcript_tools(workspace: Workspace, transcript: Transcript) -> list[ToolUse]:
     calls = (transcript.peek(position).tool for position in transcript.positions([Kind.TOOL]))
     made = ((call.name, 1, call.failed, [0]) for call in calls if call and call.ran)
-    return tool_totals(made, {0: transcript.session})
+    return _with_kinds(workspace, tool_totals(made, {0: transcript.session}))
+
+
+def _with_kinds(workspace: Workspace, tools: list[ToolUse]) -> list[ToolUse]:
+    stores = workspace.store_types
+    return [tool._replace(kind=stores[tool.sessions[0].client].tool_kinds.get(tool.name)) for tool in tools]

@@ -7,11 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sessionbrowser.base.dates import iso
-from sessionbrowser.model.git.commits import GitWork
-from sessionbrowser.model.link import Link
-from sessionbrowser.model.message import Todo, ToolKind
+from sessionbrowser.model.message import ToolKind
 from sessionbrowser.model.session import Session
-from sessionbrowser.model.state.working_state import Outcome
 from sessionbrowser.model.totals.tool_kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
@@ -119,7 +116,7 @@ class Stats(NamedTuple):
         return {
             **self.total.figures_json(),
             "cache_hit_rate": self.total.cache_hit_rate,
-            **_tools_json(self.tools),
+            **tools_json(self.tools),
             "models": {group.key: group.figures_json() for group in self.breakdowns["model"] if group.key},
             "duration_s": self.durations._asdict(),
             "from": iso(self.since),
@@ -129,46 +126,11 @@ class Stats(NamedTuple):
         }
 
 
-class SessionInfo(NamedTuple):
-    session: Session
-    own: Group
-    with_subagents: Group  # Its subagents' subagents too.
-    models: Sequence[Group]
-    tools: Sequence[ToolUse]  # As in the transcript, so with a fork's inherited calls.
-    ancestors: Sequence[Session]  # The parent first.
-    children: Sequence[Session]  # Subagents, forks and continuations.
-    todos: Sequence[Todo]
-    links: Sequence[Link] = ()
-    links_problem: str | None = None  # Why a links file cannot be read.
-    git: GitWork = GitWork()
-    outcomes: Sequence[Outcome] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        session = self.session
-        return {
-            **session.to_json(),
-            **_tools_json(self.tools),
-            "children": [child.to_json() for child in self.children],
-            "ancestors": [ancestor.id for ancestor in self.ancestors],
-            "todos": [todo.to_json() for todo in self.todos],
-            "links": [link.to_json() for link in self.links],
-            "links_problem": self.links_problem,
-            **self.git.to_json(),
-            "outcomes": [outcome.to_json() for outcome in self.outcomes],
-            "share_url": session.share_url,
-            "version": session.version,
-            "duration_s": round(duration(session), 3),
-            "requests": self.own.requests,
-            "cache_hit_rate": self.own.cache_hit_rate,
-            "with_subagents": self.with_subagents.figures_json(),
-        }
-
-
 def duration(session: Session) -> float:
     return session.updated - session.created
 
 
-def _tools_json(tools: Sequence[ToolUse]) -> dict[str, dict[str, int]]:
+def tools_json(tools: Sequence[ToolUse]) -> dict[str, dict[str, int]]:
     return {
         "tools": {tool.name: tool.calls for tool in tools},
         "tool_failures": {tool.name: tool.failed for tool in tools if tool.failed},

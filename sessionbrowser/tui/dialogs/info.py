@@ -11,7 +11,7 @@ from textual.widgets import Static
 from sessionbrowser.base.text import one_line
 from sessionbrowser.charts.session_info import session_info
 from sessionbrowser.model import Session
-from sessionbrowser.model.totals.stats import SessionInfo
+from sessionbrowser.model.totals.info import SessionInfo
 from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.clipboard import copy
 from sessionbrowser.tui.shell.host import OpenList
