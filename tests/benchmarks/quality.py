@@ -58,13 +58,14 @@ def coding(home, recorded, half):
         shutil.copytree(folder, home.path, dirs_exist_ok=True, copy_function=shutil.copyfile, ignore=skipped)
     write_history(home.path, START)
     sessions = home.library().sessions(all=True)
-    cases = {"vague": [], "paraphrase": []}
+    cases = {"vague": [], "hard": [], "paraphrase": []}
     for label in QUERIES["sessions"][half]:
         wanted = {
             s.id for s in sessions if s.title.startswith(label["find"]) or s.id.startswith(label["find"])
         }
         if wanted:
-            cases["vague"] += [(query, None, wanted) for query in label["vague"]]
+            for kind in ("vague", "hard"):
+                cases[kind] += [(query, None, wanted) for query in label[kind]]
             cases["paraphrase"].append((label["paraphrase"], None, wanted))
     return cases | {"nonsense": [(query, None, set()) for query in QUERIES["nonsense"][half]]}
 
