@@ -23,6 +23,14 @@ def test_version(home):
     assert home.run("--version").stdout == f"sessionbrowser {__version__}\n"
 
 
+def test_list_with_a_query_says_what_to_type(home):
+    hidden, _ = home.add_session("Old"), home.add_session("New")
+    home.run("hide", hidden.id)
+    done = home.run("list", "is:hidden", "turns:<5")
+    assert done.returncode == 2 and "Run: sessionbrowser search is:hidden 'turns:<5'" in done.stderr
+    assert [hit["session"]["id"] for hit in answer(home, "search", "is:hidden", "turns:<5")] == [hidden.id]
+
+
 def test_list_is_newest_first_and_hides_subagents_unless_asked(home):
     older, newer = home.add_session("Older"), home.add_session("Newer", client="codex")
     helper = older.subagent("Look around", "Find it", "Found it")

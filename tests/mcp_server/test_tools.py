@@ -146,6 +146,17 @@ def test_a_search_shows_matches_with_their_context(home, agent):
     assert 'Found "cookie" for "cokoie"' in agent.ask("session_search", query="cokoie")
 
 
+def test_a_hit_names_its_missing_words_and_its_family(home, agent):
+    original = home.add_session("Mend the kettle", "The fuse had blown.")
+    fork = original.fork()
+    fork.prompt("Now descale it")
+    answer = agent.ask("session_search", query="kettle fuse zeppelin")
+    assert answer.count("## ") == 1 and "\nmissing: zeppelin\n" in answer
+    hit, family = answer.split("Also in its family: ")
+    assert original.id in hit and fork.id in family
+    assert "missing:" not in agent.ask("session_search", query="kettle fuse")
+
+
 def test_a_search_in_one_session_pages_its_matches(home, agent):
     answer = agent.ask("session_search", query="cookie", session_id=login_session(home).id, limit=2)
     assert answer.count("- **turn") == 2 and "For more, pass offset=2." in answer

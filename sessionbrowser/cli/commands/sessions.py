@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Iterable
 
@@ -25,7 +26,16 @@ from sessionbrowser.model import Message, Session
 from sessionbrowser.model.search import Filters
 
 
-@click.command("list")
+class _List(click.Command):
+    allow_extra_args = True
+
+    def invoke(self, ctx: click.Context) -> object:
+        if ctx.args:
+            raise click.UsageError(f"list takes no query. Run: sessionbrowser search {shlex.join(ctx.args)}", ctx)
+        return super().invoke(ctx)
+
+
+@click.command("list", cls=_List)
 @filter_options
 @click.option("--all", "everything", is_flag=True, help="Add subagents, and archived and hidden sessions.")
 @limit_option
