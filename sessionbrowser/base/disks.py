@@ -4,8 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-import psutil
-
 from sessionbrowser.base.config import is_inside
 
 # Another host, or the host of this virtual machine, can change these without the kernel's knowing.
@@ -20,6 +18,8 @@ def is_on_network(path: Path | str) -> bool:
     real = os.path.realpath(path)
     if sys.platform == "win32":  # A mapped drive resolves to its share. Listing drives waits for lost ones.
         return real.startswith("\\\\")
+    import psutil  # Slow to load, and most commands never ask.
+
     try:
         disks = [disk for disk in psutil.disk_partitions(all=True) if is_inside(real, disk.mountpoint)]
     except OSError:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from sessionbrowser.base.config import Settings
+from sessionbrowser.base.text import nearest
 
 # `*` is any name. What stands below a key here is checked by the code that reads it.
 KEYS = (
@@ -40,9 +40,9 @@ def _advice(name: str, siblings: list[str], typed: str) -> str:
     name = name.lower().replace("-", "_")
     if typed and name in KEYS:
         return f"Write {name} at the top, above the first [table]."
-    if near := get_close_matches(name, siblings, n=1):
-        return f"Did you mean {typed}{near[0]}?"
+    if near := nearest(name, siblings):
+        return f"Did you mean {typed}{near}?"
     elsewhere = {key.rpartition(".")[2]: key.replace("*", "NAME") for key in reversed(KEYS)}
-    if near := get_close_matches(name, elsewhere, n=1):
-        return f"Did you mean {elsewhere[near[0]]}?"
+    if near := nearest(name, elsewhere):
+        return f"Did you mean {elsewhere[near]}?"
     return f"Choose from {', '.join(siblings)}."

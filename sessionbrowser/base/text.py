@@ -71,6 +71,13 @@ def listing(words: Iterable[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def nearest(typed: str, known: Iterable[str]) -> str | None:
+    """The name that was most likely meant, if any is close."""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(typed, known, n=1)), None)
+
+
 def short_count(count: int | None) -> str:
     """184k, 1.2M. Unknown is a dash, never 0."""
     if count is None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from difflib import get_close_matches
 from importlib import import_module
 
 import click
 
+from sessionbrowser.base.text import nearest
 from sessionbrowser.cli import completion
 from sessionbrowser.cli.errors import leave_unflushed, run_command
 from sessionbrowser.version import VERSION
@@ -100,8 +100,8 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            near = get_close_matches(args[0], COMMANDS, n=1)
-            hint = f"Did you mean {near[0]!r}?" if near else "To search in the browser, put -q first."
+            near = nearest(args[0], COMMANDS)
+            hint = f"Did you mean {near!r}?" if near else "To search in the browser, put -q first."
             raise click.UsageError(f"No such command {args[0]!r}. {hint}", ctx)
         return super().resolve_command(ctx, args)
 

@@ -53,13 +53,13 @@ def matching(root: Path, pattern: str, problems: list[Problem]) -> Iterator[File
     whole, skip = _as_regex(folders, name), len(os.path.join(top, ""))
     for file in walk(str(top), (name.rpartition("*")[2],), problems, enter):
         # macOS leaves a `._NAME` beside each file that it copies to another kind of disk.
-        if whole.fullmatch(file.path[skip:].replace(os.sep, "/")) and not file.name.startswith("._"):
+        if re.fullmatch(whole, file.path[skip:].replace(os.sep, "/")) and not file.name.startswith("._"):
             yield file
 
 
-def _as_regex(folders: Sequence[str], name: str) -> re.Pattern[str]:
+def _as_regex(folders: Sequence[str], name: str) -> str:
     escaped = re.escape("/".join([*folders, name]))
-    return re.compile(escaped.replace(r"\*\*/", "(?:[^/]+/)*").replace(r"\*", "[^/]*"))
+    return escaped.replace(r"\*\*/", "(?:[^/]+/)*").replace(r"\*", "[^/]*")
 
 
 def in_folders(folders: Iterable[str | Path], names: Sequence[str]) -> Iterator[File]:

@@ -19,7 +19,6 @@ from sessionbrowser.cli.options import (
 )
 from sessionbrowser.cli.output import library_for, open_library, print_bytes, print_json, warn
 from sessionbrowser.cli.views.csv_rows import print_csv, session_rows
-from sessionbrowser.cli.views.sessions import print_hits, print_sessions
 from sessionbrowser.library import Library
 from sessionbrowser.library.sessions import MESSAGE_TYPES
 from sessionbrowser.model import Message, Session
@@ -31,7 +30,9 @@ class _List(click.Command):
 
     def invoke(self, ctx: click.Context) -> object:
         if ctx.args:
-            raise click.UsageError(f"list takes no query. Run: sessionbrowser search {shlex.join(ctx.args)}", ctx)
+            raise click.UsageError(
+                f"list takes no query. Run: sessionbrowser search {shlex.join(ctx.args)}", ctx
+            )
         return super().invoke(ctx)
 
 
@@ -50,6 +51,8 @@ def list_sessions(filters: Filters, everything: bool, limit: int | None, as_json
     elif as_csv:
         print_csv(*session_rows(sessions))
     else:
+        from sessionbrowser.cli.views.sessions import print_sessions
+
         print_sessions(library, sessions)
 
 
@@ -109,6 +112,8 @@ def search(
     if as_json:
         print_json([hit.to_json() for hit in hits])
     else:
+        from sessionbrowser.cli.views.sessions import print_hits
+
         print_hits(library, hits)
     if not hits and session is None and limit != 0:
         for advice in library.finder.elsewhere(typed, filters, exact=exact, case_sensitive=case_sensitive):

@@ -4,11 +4,6 @@ from __future__ import annotations
 
 import click
 
-from sessionbrowser.base.text import one_line
-from sessionbrowser.charts.chart import Palette
-from sessionbrowser.charts.figures import MEASURES, best_measure
-from sessionbrowser.charts.reports import stats_report, timeline_report
-from sessionbrowser.charts.session_info import session_info
 from sessionbrowser.cli.options import (
     complete_session,
     csv_option,
@@ -16,12 +11,10 @@ from sessionbrowser.cli.options import (
     json_option,
     session_argument,
 )
-from sessionbrowser.cli.output import console, library_for, open_library, print_json, warn
+from sessionbrowser.cli.output import library_for, open_library, print_json
 from sessionbrowser.cli.views.csv_rows import group_rows, print_csv
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.totals.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS, Stats
-
-_WIDEST = 140
+from sessionbrowser.model.totals.stats import BREAKDOWNS, GROUPINGS, TIMELINE_UNITS
 
 query_option = click.option("-q", "--query", default="", help="Only the sessions that this search finds.")
 measure_option = click.option(
@@ -56,6 +49,8 @@ def stats(
     elif as_csv:
         print_csv(*group_rows(found.groups, by))
     else:
+        from sessionbrowser.cli.views.stats import print_report
+
         print_report(found, measure, timeline=False)
 
 
@@ -76,6 +71,8 @@ def timeline(filters: Filters, query: str, by: str, measure: str | None, as_json
     elif as_csv:
         print_csv(*group_rows(library.timeline(filters, query=query, by=by), by))
     else:
+        from sessionbrowser.cli.views.stats import print_report
+
         print_report(library.stats(filters, query=query, by=by, also=BREAKDOWNS), measure, timeline=True)
 
 
@@ -88,22 +85,7 @@ def info(id: str, as_json: bool) -> None:
     found = library.info(id)
     if as_json:
         print_json(found.to_json())
-        return
-    out = console()
-    out.width = min(out.width, 100)
-    out.print(one_line(found.session.title), style="bold", end="\n\n")
-    out.print(session_info(found, Palette(), library.environment.tilde))
+    else:
+        from sessionbrowser.cli.views.stats import print_info
 
-
-def print_report(found: Stats, measure: str | None, *, timeline: bool) -> None:
-    if not found.total.sessions:
-        warn("There are no sessions to count. Widen the filters, or see `sessionbrowser doctor`.")
-        return
-    drawn = next((one for one in MEASURES if one.name.lower() == measure), best_measure([found.total]))
-    out = console()
-    out.width = min(out.width, _WIDEST)
-    palette = Palette()
-    for part in (
-        timeline_report(found, drawn, palette) if timeline else stats_report(found, drawn, palette, out.width)
-    ):
-        out.print(part)
+        print_info(library, found)

@@ -1,1 +1,1 @@
-"""Results, laid out for people."""
+"""Printing for people. Rich is slow to load and JSON needs none, so a command imports its view to print."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import pickle
 import sqlite3
-from hashlib import blake2b
 from typing import Any
 
 import zstandard
@@ -25,8 +24,3 @@ def unpack(data: bytes) -> Any:
         return pickle.loads(zstandard.decompress(data))
     except Exception as error:  # Unpickling can raise nearly anything.
         raise Unreadable("a stored outline is damaged") from error
-
-
-def fingerprint(key: str) -> int:
-    """A key as 64 bits, which an index holds in a quarter of the room."""
-    return int.from_bytes(blake2b(key.encode("utf-8", "replace"), digest_size=8).digest(), signed=True)

@@ -1,6 +1,7 @@
 """Which folder holds the index.
 
     index/<release and roots>/current     names the build in use
+    index/<release and roots>/host-<name> says which host made it
     index/<release and roots>/<build>/    its files
 
 Programs that see different roots (one shell sets CODEX_HOME, another does not) each get their own
@@ -40,12 +41,16 @@ def cores() -> int:
 
 class Location:
     def __init__(self, cache_dir: Path, roots: Iterable[str], excluded: Iterable[str]) -> None:
-        # A write-ahead log works only among the programs of one host.
-        host = platform.node() if is_on_network(cache_dir) else ""
-        self.folder = cache_dir / "index" / f"{_FORMAT}{digest([host, *roots])}"
+        self.folder = cache_dir / "index" / f"{_FORMAT}{digest(roots)}"
+        # A write-ahead log works only among the programs of one host. On a local disk it was just renamed.
+        if not self._mark_of_host().exists() and is_on_network(cache_dir):
+            self.folder = self.folder.with_name(f"{self.folder.name}-{self._mark_of_host().name}")
         self.pointer = self.folder / "current"
         self._excluded = digest(sorted(excluded))
         self._opened: tuple[Database, tuple[int, int]] | None = None
+
+    def _mark_of_host(self) -> Path:
+        return self.folder / f"host-{digest([platform.node()])}"
 
     def open(self, known: Database | None = None) -> Database:
         """The current build, which is made if there is none. Returns `known` if that still is it."""
@@ -101,6 +106,7 @@ class Location:
         make_private_folder(database.folder)
         try:
             database.create()
+            self._mark_of_host().touch()
             pointer = f"{database.folder.name} {len(database.shards)} {self._excluded}"
             write_atomically(self.pointer, pointer.encode(), replace=False)
         except BaseException as error:

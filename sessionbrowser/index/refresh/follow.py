@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sessionbrowser.base.checkpoint import recall, remember
-from sessionbrowser.index.db.blobs import fingerprint
 from sessionbrowser.index.db.exclusion import is_excluded
+from sessionbrowser.index.refresh.fingerprint import fingerprint
 from sessionbrowser.model import Session
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.reader import Reader

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from sessionbrowser.base.redaction import safe_title
 from sessionbrowser.errors import BadFileError, StoreError, cause
-from sessionbrowser.index.db.blobs import Unreadable, fingerprint, pack, unpack
+from sessionbrowser.index.db.blobs import Unreadable, pack, unpack
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.sessions import as_json
+from sessionbrowser.index.refresh.fingerprint import fingerprint
 from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.index.refresh.scan import Change, store_name
 from sessionbrowser.index.refresh.throwaways import is_throwaway
