@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sessionbrowser.analysis.shell import Step
 from sessionbrowser.analysis.shell_runs import ShellRun
-from sessionbrowser.model import Kind, Transcript
+from sessionbrowser.model import Transcript
 from sessionbrowser.model.git.commits import Commit, PullRequest
 
 OPENS_REQUEST = ("gh pr create", "glab mr create")
@@ -30,20 +30,22 @@ def committing_steps(run: ShellRun) -> list[Step]:
 
 def commits_made(run: ShellRun, commits: Sequence[Commit]) -> list[Commit]:
     """Which of `commits` the run made, with the copies that a rebase or an amendment put in their place."""
-    steps, printed = committing_steps(run), PRINTED_COMMIT.findall(run.output)
+    steps, printed = committing_steps(run), PRINTED_COMMIT.findall(run.message.output)
     if not steps:
         return []
     made = []
     for hash, subject in printed:
         made += [each for each in commits if each.hash.startswith(hash)] or _nearest(run, commits, subject)
     # The exit status is that of the last command, such as a push after the commit.
-    has_failed = (run.failed and steps[-1] is run.steps[-1]) or _NOTHING_DONE.match(run.output)
+    has_failed = (run.message.failed and steps[-1] is run.steps[-1]) or _NOTHING_DONE.match(
+        run.message.output
+    )
     if len(printed) < len(steps) and not has_failed:
         for step in steps:
             subject = subject_of(step)
             if subject and not (re.search(r"\$[({\w]|`", subject) and "'" not in run.script):
                 made += _nearest(run, commits, subject)
-            elif not run.failed:
+            elif not run.message.failed:
                 made += _only_one_during(run, commits, merge=step.program == "git merge")
     twins = {(commit.authored, commit.subject) for commit in made}
     return [commit for commit in commits if (commit.authored, commit.subject) in twins]
@@ -59,15 +61,10 @@ def _nearest(run: ShellRun, commits: Iterable[Commit], subject: str) -> list[Com
     def distance(commit: Commit) -> float:
         return min(abs(time - run.started) for time in (commit.authored, commit.committed))
 
-    slack = 2 if run.failed else _SLACK
-    near = [
-        commit
-        for commit in commits
-        if commit.subject == subject
-        and any(
-            run.started - slack <= time <= run.ended + slack for time in (commit.authored, commit.committed)
-        )
-    ]
+    slack = 2 if run.message.failed else _SLACK
+    start, end = run.started - slack, run.ended + slack
+    alike = (commit for commit in commits if commit.subject == subject)
+    near = [each for each in alike if start <= each.authored <= end or start <= each.committed <= end]
     return sorted(near, key=distance)[:1]
 
 
@@ -85,11 +82,9 @@ def pull_requests(transcript: Transcript, runs: Iterable[ShellRun]) -> Iterator[
         for run in runs
         if "create" in run.script and any(step.program in OPENS_REQUEST for step in run.steps)
     ]
-    tools = {position: transcript.peek(position).tool for position in transcript.positions([Kind.TOOL])}
-    answers += transcript.load(at for at, tool in tools.items() if tool and _REQUEST_TOOL.search(tool.name))
-    for message in answers:
-        output = (message.tool and message.tool.output) or ""
-        yield from (PullRequest(url, message.turn) for url in opened_requests(output))
+    calls = transcript.calls()
+    answers += transcript.load(at for at in calls if _REQUEST_TOOL.search(calls[at].name))
+    return (PullRequest(url, message.turn) for message in answers for url in opened_requests(message.output))
 
 
 def opened_requests(output: str) -> list[str]:

@@ -2,23 +2,26 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
 
+from sessionbrowser.analysis.cost.totals import Ledger
 from sessionbrowser.base.text import one_line
-from sessionbrowser.model import Kind, Session, Tokens, Transcript
+from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.state.working_state import WorkingState, standing
-from sessionbrowser.model.totals.report import BranchReport, ProjectReport, Report, Span, Work, seconds_in
-from sessionbrowser.model.totals.stats import Group, Stats
+from sessionbrowser.model.totals.report import (
+    PAUSE_MINUTES,
+    BranchReport,
+    ProjectReport,
+    Report,
+    Span,
+    Work,
+    seconds_in,
+)
+from sessionbrowser.model.totals.stats import Group
 
-T = TypeVar("T")
-Entry = tuple[Group, Work]  # One session's usage, and its work.
-
-PAUSE_SECONDS = 15 * 60  # A longer gap between two messages is not active time.
 _SUMMARY_CHARACTERS = 160
 _BARE_CHARACTERS = 12
 _SPOKEN = [kind for kind in Kind if kind not in ASIDES]
@@ -60,32 +63,36 @@ def _first_sentence(text: str) -> str:
 def _spans(times: Sequence[float]) -> list[Span]:
     spans: list[Span] = []
     for before, after in pairwise(times):
-        if after - before <= PAUSE_SECONDS:
+        if after - before <= PAUSE_MINUTES * 60:
             spans.append((spans.pop()[0] if spans and spans[-1][1] == before else before, after))
     return spans
 
 
-def assemble(stats: Stats, work_of: Callable[[Session], Work]) -> Report:
-    """`stats` is grouped by session. Every figure is a sum of its groups, so the totals are its own."""
-    entries = [(group, work_of(group.sessions[0])) for group in stats.groups]
-    projects = [
-        ProjectReport(_summed(name, own), _active(own), _branches(own))
-        for name, own in _split(entries, lambda session: session.project_root)
-    ]
+def assemble(
+    ledger: Ledger, since: float | None, until: float | None, work_of: Callable[[Session], Work]
+) -> Report:
+    """Its figures are those of `stats`, as they come from the same ledger."""
+    total, projects = ledger.total(), []
+    work = {session.key: work_of(session) for session in total.sessions}
+
+    def work_by(group: Group) -> list[Work]:
+        return [work[session.key] for session in group.sessions]
+
+    for project in ledger.grouped("project"):
+        branches = [_branch(each, work_by(each)) for each in ledger.only(project.sessions).grouped("branch")]
+        branches.sort(key=lambda each: -each.active_s)
+        projects.append(ProjectReport(project, _active(work_by(project)), branches))
     projects.sort(key=lambda each: -each.active_s)
-    return Report(stats.since, stats.until, stats.total, _active(entries), projects)
+    return Report(since, until, total, _active(work_by(total)), projects)
 
 
-def _branches(entries: Sequence[Entry]) -> list[BranchReport]:
-    branches = []
-    for name, own in _split(entries, lambda session: session.branch):
-        work = _with_subagents_folded([each for _, each in own])
-        # A fork repeats what its original did.
-        outcomes = _distinct((o for each in work for o in each.outcomes), lambda o: (o.text, o.time))
-        left = _distinct((item for each in work for item in each.open), lambda item: item.text)
-        outcomes.sort(key=lambda outcome: outcome.time or 0)
-        branches.append(BranchReport(_summed(name, own), _active(own), work, standing(outcomes), left))
-    return sorted(branches, key=lambda each: -each.active_s)
+def _branch(total: Group, work: Sequence[Work]) -> BranchReport:
+    told = _with_subagents_folded(work)
+    # A fork repeats what its original did.
+    outcomes = {(outcome.text, outcome.time): outcome for each in told for outcome in each.outcomes}
+    left = {item.text: item for each in told for item in each.open}
+    in_order = sorted(outcomes.values(), key=lambda outcome: outcome.time or 0)
+    return BranchReport(total, _active(work), told, standing(in_order), list(left.values()))
 
 
 def _with_subagents_folded(work: Sequence[Work]) -> list[Work]:
@@ -108,35 +115,5 @@ def _with_subagents_folded(work: Sequence[Work]) -> list[Work]:
     return sorted(told, key=lambda each: min(each.active, default=(each.session.created, 0)))
 
 
-def _split(
-    entries: Sequence[Entry], key: Callable[[Session], str | None]
-) -> Iterable[tuple[str | None, list[Entry]]]:
-    parts = defaultdict(list)
-    for entry in entries:
-        parts[key(entry[1].session)].append(entry)
-    return parts.items()
-
-
-def _distinct(items: Iterable[T], key: Callable[[T], object]) -> list[T]:
-    return list({key(item): item for item in items}.values())
-
-
-def _active(entries: Sequence[Entry]) -> int:
-    return seconds_in([span for _, work in entries for span in work.active])
-
-
-def _summed(key: str | None, entries: Sequence[Entry]) -> Group:
-    groups = [group for group, _ in entries]
-    # As in `stats`, a session that spent nothing does not turn the others' unknown into 0.
-    spent = [group for group in groups if group.requests]
-    counted = spent or groups * all(group.tokens for group in groups)
-    costs = [group.cost_usd for group in counted if group.cost_usd is not None]
-    return Group(
-        key,
-        [session for group in groups for session in group.sessions],
-        sum(group.requests for group in groups),
-        sum((group.tokens or Tokens() for group in counted), Tokens()) if counted else None,
-        round(sum(costs), 10) if costs else None,
-        any(group.cost_estimated for group in groups),
-        sorted({model for group in groups for model in group.unpriced_models}),
-    )
+def _active(work: Iterable[Work]) -> int:
+    return seconds_in([span for each in work for span in each.active])

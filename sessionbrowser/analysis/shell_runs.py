@@ -27,14 +27,6 @@ class ShellRun:
     started: float
     ended: float  # At the latest.
 
-    @property
-    def output(self) -> str:
-        return (self.message.tool and self.message.tool.output) or ""
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.message.tool and self.message.tool.failed)
-
     @cached_property
     def steps(self) -> list[Step]:
         return steps(self.script, self.folder)
@@ -43,26 +35,18 @@ class ShellRun:
 def shell_runs(transcript: Transcript) -> Iterator[ShellRun]:
     """The live ones, in order."""
     edits, session = transcript.edited_paths(), transcript.session
-    positions = [
-        position
-        for position in transcript.positions([Kind.TOOL, Kind.SHELL])
-        if position not in edits
-        and (tool := transcript.peek(position).tool)
-        and not _OTHER_TOOLS.search(tool.name)
-    ]
+    tools = ((at, transcript.peek(at).tool) for at in transcript.positions([Kind.TOOL, Kind.SHELL]))
+    positions = [at for at, tool in tools if tool and at not in edits and not _OTHER_TOOLS.search(tool.name)]
     for position, message in zip(positions, transcript.load(positions), strict=True):
         given = message.tool.input if message.tool else None
         script = "\n".join(scripted_commands(given)) if isinstance(given, str) else command_of(given)
         if script and message.tool:
-            # A long session's output would not fit in memory.
-            message.tool.output = (message.tool.output or "")[
-                : _KEPT_OUTPUT * ("git" in script or "create" in script)
-            ]
+            kept = _KEPT_OUTPUT if "git" in script or "create" in script else 0
+            message.tool.output = message.output[:kept]  # A long session's output would not fit in memory.
             fields = given if isinstance(given, dict) else {}
-            folder = next((fields[key] for key in ("workdir", "cwd", "dir_path") if fields.get(key)), "")
+            named = next((fields[key] for key in ("workdir", "cwd", "dir_path") if fields.get(key)), "")
+            folder = within(session.project or "", str(named))
             started = message.time or session.created
             later = (transcript.peek(each).time or 0 for each in range(position + 1, len(transcript))[:20])
             ended = min(next((time for time in later if time > started), started + 60), started + LONGEST_RUN)
-            yield ShellRun(
-                message, position, script, within(session.project or "", str(folder)), started, ended
-            )
+            yield ShellRun(message, position, script, folder, started, ended)

@@ -32,11 +32,8 @@ class BoardChart(Chart):
         """`way_on` says how to carry on in another client."""
         self.board, self.clients, self.palette, self.way_on = status, clients, palette, way_on
         self.marks = [Mark(each.session.key, [each.session], is_session=True) for each in status.sessions]
+        self.height = 1 + _ROW_HEIGHT * len(status.sessions) + len(list(self._lines_below()))
         self._shown = range(0)
-
-    @property
-    def height(self) -> int:
-        return len(self.draw(80, 10_000))
 
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Text]:
         sessions = self.board.sessions
@@ -98,15 +95,9 @@ class BoardChart(Chart):
         return Text.assemble(self._gauge(share) if with_bar else "", f" {share:4.0%}")
 
     def _gauge(self, share: float) -> Text:
-        filled = min(round(share * 10), 10)
-        colour = (
-            self.palette.bad
-            if share >= 1
-            else self.palette.warning
-            if share >= NEARLY_FULL
-            else self.palette.bar
-        )
-        return Text.assemble(("■" * filled, colour), ("·" * (10 - filled), self.palette.muted))
+        palette, filled = self.palette, min(round(share * 10), 10)
+        colour = palette.bad if share >= 1 else palette.warning if share >= NEARLY_FULL else palette.bar
+        return Text.assemble(("■" * filled, colour), ("·" * (10 - filled), palette.muted))
 
     def _lines_below(self) -> Iterator[Text]:
         board, palette = self.board, self.palette
@@ -142,6 +133,3 @@ class BoardChart(Chart):
     def mark_at(self, x: int, y: int) -> int | None:
         row = (y - 1) // _ROW_HEIGHT
         return self._shown[row] if 0 <= row < len(self._shown) else None
-
-    def step(self, cursor: int, right: int, down: int) -> int:
-        return self.nearest(cursor + down)

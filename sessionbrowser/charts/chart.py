@@ -44,13 +44,10 @@ class Chart(ABC):
     title: str
     marks: Sequence[Mark]
     palette: Palette
+    height: int  # What it takes when it is printed.
     start = 0  # The mark that a cursor begins on.
     note = ""  # Figures about the whole chart, to go below it.
     needs_marks = True  # False if it has something to say without any.
-
-    @property
-    @abstractmethod
-    def height(self) -> int: ...
 
     @abstractmethod
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Text]:
@@ -60,9 +57,9 @@ class Chart(ABC):
     def mark_at(self, x: int, y: int) -> int | None:
         """Which mark the last drawing has in this cell."""
 
-    @abstractmethod
     def step(self, cursor: int, right: int, down: int) -> int:
         """Where an arrow key leads. The same mark if it leads off the chart."""
+        return self.nearest(cursor + down)
 
     def status(self, cursor: int) -> str:
         """What to say below the chart about the mark under the cursor."""

@@ -8,15 +8,10 @@ from typing import NamedTuple
 
 from sessionbrowser.base.text import one_line, plural, short_cost, short_count
 from sessionbrowser.model.totals.stats import Group
+from sessionbrowser.model.usage import TOKEN_KINDS
 
 LEFT_OUT = "*"  # Follows a cost that leaves out a model with no price.
-TOKEN_LABELS = {
-    "input": "Input",
-    "output": "Output",
-    "reasoning": "Reasoning",
-    "cache_read": "Cache read",
-    "cache_write": "Cache write",
-}
+TOKEN_LABELS = {kind: kind.replace("_", " ").capitalize() for kind in TOKEN_KINDS}
 _PERIOD_FORMS = {
     "hour": "%a %Y-%m-%d %H:%M",
     "day": "%a %Y-%m-%d",
@@ -75,13 +70,9 @@ def caption(group: Group) -> str:
     return " · ".join([*figures, plural(len(group.sessions), "session")])
 
 
-def period_name(start: float, unit: str) -> str:
-    return datetime.fromtimestamp(start).strftime(_PERIOD_FORMS[unit])
-
-
 def group_name(group: Group, by: str) -> str:
     if group.time is not None:
-        return period_name(group.time, by)
+        return datetime.fromtimestamp(group.time).strftime(_PERIOD_FORMS[by])
     if group.key:
         return one_line(group.key)
     return "(this machine)" if by == "machine" else f"(no {by})"

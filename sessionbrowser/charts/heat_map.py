@@ -20,6 +20,8 @@ _YEAR = 53  # Weeks.
 class HeatMap(Chart):
     """Each shade holds a quarter of the active days, so that one huge day does not flatten the rest."""
 
+    height = 8
+
     def __init__(self, stats: Stats, measure: Measure, palette: Palette) -> None:
         days = stats.breakdowns["day"]
         self._since = None if stats.since is None else date.fromtimestamp(stats.since)
@@ -33,10 +35,6 @@ class HeatMap(Chart):
         self._levels = [(bisect_right(ranked, v) * 4 - 1) // len(ranked) if v else 0 for v in values]
         self._mondays: list[date] = []
         self._pitch = 2
-
-    @property
-    def height(self) -> int:
-        return 8
 
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Text]:
         if not self.marks:
@@ -78,9 +76,8 @@ class HeatMap(Chart):
         line = "  ◂" if self._mondays[0] > self._dates[0] else ""
         for index, monday in enumerate(self._mondays):
             sunday, x = monday + timedelta(days=6), _LEFT + index * self._pitch
-            if (sunday.day <= 7 or (index == 0 and (sunday.day <= 21 or len(self._mondays) < 3))) and x > len(
-                line
-            ):
+            has_room = index == 0 and (sunday.day <= 21 or len(self._mondays) < 3)  # Before the next month.
+            if (sunday.day <= 7 or has_room) and x > len(line):
                 line = line.ljust(x) + sunday.strftime("%Y" if sunday.month == 1 else "%b")
         return line
 

@@ -20,7 +20,6 @@ from sessionbrowser.charts.totals import Figures, caveats, token_figures
 from sessionbrowser.model import Session, Todo
 from sessionbrowser.model.message import count_todos
 from sessionbrowser.model.totals.info import SessionInfo
-from sessionbrowser.model.totals.stats import duration
 
 _PROGRESS_WIDTH = 20
 
@@ -64,7 +63,7 @@ def _headline(info: SessionInfo, palette: Palette) -> Figures:
         ("Prompts", f"{session.user_prompts:,}"),
         ("Messages", f"{session.messages:,}"),
         ("Tool calls", f"{session.tool_calls:,}"),
-        ("Length", short_duration(duration(session))),
+        ("Length", short_duration(session.duration)),
     ]
     return Figures([figures, token_figures(info.own)], palette)
 

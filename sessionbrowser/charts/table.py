@@ -33,13 +33,8 @@ class BarTable(Chart):
     def __init__(
         self, title: str, heading: str, columns: Sequence[Column], rows: Sequence[Row], palette: Palette
     ) -> None:
-        self.title, self.heading, self.columns, self.rows, self.palette = (
-            title,
-            heading,
-            columns,
-            rows,
-            palette,
-        )
+        self.title, self.heading, self.palette = title, heading, palette
+        self.columns, self.rows, self.height = columns, rows, len(rows) + 1
         self.marks = [row.mark for row in rows]
         self._largest = max((row.value for row in rows), default=0) or 1
         self._name_width = max(map(cell_len, [heading, *(mark.name for mark in self.marks)]))
@@ -51,10 +46,6 @@ class BarTable(Chart):
             for column, cells, hangs in zip(columns, by_column, self._hangs, strict=True)
         ]
         self._shown = range(0)
-
-    @property
-    def height(self) -> int:
-        return len(self.rows) + 1
 
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Text]:
         palette = self.palette
@@ -118,6 +109,3 @@ class BarTable(Chart):
 
     def mark_at(self, x: int, y: int) -> int | None:
         return self._shown[y - 1] if 0 < y <= len(self._shown) else None
-
-    def step(self, cursor: int, right: int, down: int) -> int:
-        return self.nearest(cursor + down)

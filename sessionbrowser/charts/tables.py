@@ -20,7 +20,7 @@ from sessionbrowser.charts.figures import (
 )
 from sessionbrowser.charts.table import BarTable, Column, Row
 from sessionbrowser.model import Session
-from sessionbrowser.model.totals.stats import Group, Stats, ToolUse, by_kind, duration
+from sessionbrowser.model.totals.stats import Group, Stats, ToolUse, by_kind
 
 _NAMES_WIDTH = 40
 
@@ -98,20 +98,13 @@ def session_table(
     rows = []
     for group in sorted(groups, key=measure.of, reverse=True)[:most]:
         session = group.sessions[0]
-        cells = [cost_text(group), tokens_text(group), short_duration(duration(session)), session.client]
+        cells = [cost_text(group), tokens_text(group), short_duration(session.duration), session.client]
         cells += [one_line(session.folder_name, 16), date.fromtimestamp(session.updated).isoformat()]
         name = ("↳ " if session.relation == "subagent" else "") + one_line(session.title, 80)
-        rows.append(
-            Row(
-                Mark(name, [session], is_session=True),
-                measure.of(group),
-                cells,
-                palette.clients.get(session.client, ""),
-            )
-        )
-    table = BarTable(
-        "Costliest sessions" if by_cost else "Largest sessions", "Session", columns, rows, palette
-    )
+        colour = palette.clients.get(session.client, "")
+        rows.append(Row(Mark(name, [session], is_session=True), measure.of(group), cells, colour))
+    title = "Costliest sessions" if by_cost else "Largest sessions"
+    table = BarTable(title, "Session", columns, rows, palette)
     table.note = f"the top {len(rows)} of {len(groups):,}" if len(rows) < len(groups) else ""
     return table
 
@@ -121,8 +114,7 @@ def length_table(stats: Stats, palette: Palette) -> BarTable:
     sessions = stats.total.sessions
     found: dict[str, list[Session]] = {name: [] for name in _LENGTHS}
     for session in sessions:
-        seconds = duration(session)
-        found[next(name for name, limit in _LENGTHS.items() if seconds < limit)].append(session)
+        found[next(name for name, limit in _LENGTHS.items() if session.duration < limit)].append(session)
     rows = [
         Row(Mark(name, some), len(some), [f"{len(some):,}", percent(len(some) / max(len(sessions), 1))])
         for name, some in found.items()

@@ -21,15 +21,13 @@ _TICK_SPACING = 8
 class Trend(Chart):
     """Idle periods keep their place on the axis, but the cursor skips them."""
 
+    height = 10
+
     def __init__(self, stats: Stats, unit: str, measure: Measure, palette: Palette) -> None:
         groups = stats.breakdowns[unit]
         self._first, self._last = (start_of(moment, unit) for moment in _span(stats, groups))
-        self.title, self.unit, self.measure, self.palette = (
-            f"{measure.name} by {unit}",
-            unit,
-            measure,
-            palette,
-        )
+        self.title = f"{measure.name} by {unit}"
+        self.unit, self.measure, self.palette = unit, measure, palette
         self.marks = [Mark(group_name(group, unit), group.sessions, caption(group)) for group in groups]
         self.start = max(len(groups) - 1, 0)
         self._times = [group.time or 0.0 for group in groups]
@@ -38,10 +36,6 @@ class Trend(Chart):
         self._open_start = stats.since is None  # Then the idle time before it may fill the axis.
         self._slots: list[float] = []  # When each column that was drawn starts.
         self._left, self._pitch = 0, 1
-
-    @property
-    def height(self) -> int:
-        return 10
 
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Text]:
         if not self.marks:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from sessionbrowser.base.redaction import MARK, Redactor
-from sessionbrowser.base.text import short_cost, short_count, short_duration
+from sessionbrowser.base.text import short_count, short_duration
 from sessionbrowser.model import Kind, Message, Transcript
 from sessionbrowser.model.export import Export, ExportOptions
 from sessionbrowser.model.redacted import redact_message, redact_session, redact_todos
 from sessionbrowser.model.transcript import turn_range
+from sessionbrowser.model.usage import cost_in_words
 
 SPEAKERS = {Kind.PROMPT: "User", Kind.COMMAND: "Command", Kind.TASK: "Task"}
 ASIDES = {
@@ -66,7 +67,7 @@ class Document(Export):
     def facts(self) -> list[tuple[str, str]]:
         """Labels and values for the top of a page. They describe the whole session."""
         session, tokens, count = self.session, self.session.tokens, len(self._transcript.turns)
-        cost = short_cost(session.cost_usd, session.cost_estimated) if session.cost_usd is not None else None
+        cost = cost_in_words(session.cost_usd, session.cost_estimated, session.unpriced_models)
         facts = {
             "Client": " ".join(filter(None, (self.client_label, session.version))),
             "Agent": session.agent,
@@ -74,10 +75,10 @@ class Document(Export):
             "Project": session.project,
             "Branch": session.branch,
             "Started": _with_zone(session.created),
-            "Duration": short_duration(max(session.updated - session.created, 0)),
+            "Duration": short_duration(max(session.duration, 0)),
             "Turns": f"{count:,}" if len(self.turns) == count else f"{self._range()} of {count:,}",
             "Tokens": short_count(tokens.total) if tokens else None,
-            "Cost": f"{cost} + unpriced" if cost and session.unpriced_models else cost,
+            "Cost": None if session.cost_usd is None else cost,
             "Tags": ", ".join(session.tags),
             f"{(session.relation or 'child').capitalize()} of": session.parent_id,
             "Session": session.id,
@@ -89,10 +90,9 @@ class Document(Export):
         return str(first) if first == last else f"{first}–{last}"
 
     def closing(self) -> str:
-        left_out = (
-            "" if self.options.tool_output or not self.options.transcript else " Tool output is left out."
-        )
-        return f"Exported by sessionbrowser. {self.redaction_note}{left_out}"
+        note = f"Exported by sessionbrowser. {self.redaction_note}"
+        is_cut = self.options.transcript and not self.options.tool_output
+        return f"{note} Tool output is left out." if is_cut else note
 
 
 def _with_zone(moment: float) -> str:

@@ -10,21 +10,23 @@ from markdown_it import MarkdownIt
 
 from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.redaction import MARK
-from sessionbrowser.base.text import plural, short_cost, short_count
+from sessionbrowser.base.text import plural, short_count
 from sessionbrowser.export.html_format import page_head
 from sessionbrowser.model import Client
 from sessionbrowser.model.export import Export, ExportOptions
 from sessionbrowser.model.markdown import code_span, inline
 from sessionbrowser.model.session import folder_name
+from sessionbrowser.model.totals.report import PAUSE_MINUTES
+from sessionbrowser.model.usage import cost_in_words
 
 Json = dict[str, Any]
 _MOST_LISTED = 25
+_OWN_MARKUP = ("heading", "list", "table", "emphasis", "backticks", "escape", "entity")
 
 
 class ReportDocument(Export):
     def __init__(self, report: Json, format: str, clients: Mapping[str, Client]) -> None:
-        self.options, self._clients = ExportOptions(format), clients
-        self._report: Json = report
+        self.options, self._report, self._clients = ExportOptions(format), report, clients
 
     @property
     def redacted(self) -> int:
@@ -39,11 +41,9 @@ class ReportDocument(Export):
         if self.options.format == "markdown":
             yield markdown
             return
-        body = MarkdownIt("zero").enable(
-            ["heading", "list", "table", "emphasis", "backticks", "escape", "entity"]
-        )
+        body = MarkdownIt("zero").enable(_OWN_MARKUP).render(markdown)
         yield page_head(title)
-        yield f'<div class="report">\n{body.render(markdown)}</div>\n</main>\n</body>\n</html>\n'
+        yield f'<div class="report">\n{body}</div>\n</main>\n</body>\n</html>\n'
 
     def _blocks(self, title: str) -> Iterator[str]:
         report, projects = self._report, self._report["projects"]
@@ -106,12 +106,8 @@ def _figures(group: Json) -> str:
 
 
 def _cost(group: Json) -> str:
-    cost = short_cost(group["cost_usd"], group["cost_estimated"]).replace(
-        "~", "≈"
-    )  # Two tildes may strike out.
-    if group["unpriced_models"]:
-        return "unpriced" if group["cost_usd"] is None else f"{cost} + unpriced"
-    return cost
+    cost = cost_in_words(group["cost_usd"], group["cost_estimated"], group["unpriced_models"])
+    return cost.replace("~", "≈")  # Two tildes may strike out.
 
 
 def _hours(seconds: int) -> str:
@@ -131,7 +127,9 @@ def _day(day: date) -> str:
 
 
 def _small_print(report: Json) -> str:
-    notes = ["Active time leaves out pauses of over 15 minutes, and counts parallel sessions once."]
+    notes = [
+        f"Active time leaves out pauses of over {PAUSE_MINUTES} minutes, and counts parallel sessions once."
+    ]
     notes += ["≈ marks a cost that is estimated at API prices."] * report["cost_estimated"]
     if models := report["unpriced_models"]:
         notes.append(f"No price is known for {inline(', '.join(models))}.")

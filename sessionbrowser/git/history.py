@@ -111,11 +111,8 @@ class History:
         found: dict[str, Revision] = {}
         for commit, blob in zip(commits, blobs, strict=True):
             revision = Revision(commit, path, commit.parents, blob)
-            if (
-                blob
-                and commit.hash not in older
-                and not any(found[parent].blob for parent in commit.parents if parent in found)
-            ):
+            existed = any(found[parent].blob for parent in commit.parents if parent in found)
+            if blob and not existed and commit.hash not in older:
                 old_path = next((old for old, new in self._renames([commit.hash]) if new == path), None)
                 if old_path and (before := self.revisions(old_path, [f"{commit.hash}^"])):
                     found |= {each.commit.hash: each for each in before if each.commit.hash not in found}

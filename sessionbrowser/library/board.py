@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from dataclasses import replace
 
 from sessionbrowser.base import dates
 from sessionbrowser.demo.board import made_up_status
@@ -92,7 +91,7 @@ class Board:
                 self._limits = version, [limit for store in stores for limit in self._limits_of(store)]
         limits = self._limits[1]
         spent = {limit.client for limit in limits if limit.is_used_up and not limit.name}
-        running = [replace(r, out_of_usage=True) if r.session.client in spent else r for r in running]
+        running = [r._replace(out_of_usage=True) if r.session.client in spent else r for r in running]
         others = [other for other in others if not is_excluded(other.folder, index.inputs.excluded)]
         return Status(tuple(sorted(running, key=_place)), tuple(limits), tuple(others))
 

@@ -5,51 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from sessionbrowser.analysis.changes.comparison import compare
-from sessionbrowser.analysis.changes.edits import (
-    Edits,
-    edit_calls,
-    net_changes,
-    related_edits,
-    single_edits,
-)
+from sessionbrowser.analysis.changes.edits import Edits, edit_calls, net_changes, related_edits, single_edits
 from sessionbrowser.base.redaction import Redactor
-from sessionbrowser.base.text import plural
-from sessionbrowser.errors import UsageError
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.diffs.changes import Diff
 from sessionbrowser.model.totals.comparison import Comparison
-from sessionbrowser.model.transcript import project_path
+from sessionbrowser.model.transcript import check_turn, project_path
 
 
 class Diffs:
     def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
         self.workspace, self.catalog = workspace, catalog
 
-    def diff(
-        self,
-        session: str | Session,
-        *,
-        file: str | None = None,
-        subagents: bool = False,
-        turn: int | None = None,
-    ) -> Diff:
-        """The net change of each file, over the whole session or one turn.
-
-        `file` is a file or a folder: absolute, or relative to the project or the working folder.
-        """
+    def diff(self, session: str | Session, file: str | None, subagents: bool, turn: int | None) -> Diff:
+        """`file` is a file or a folder: absolute, or relative to the project or the working folder."""
         return net_changes(*self._edits(session, file, subagents, turn), turn)
 
-    def edits(
-        self,
-        session: str | Session,
-        *,
-        file: str | None = None,
-        subagents: bool = False,
-        turn: int | None = None,
-    ) -> Diff:
-        """Like `diff`, with one change for each edit, in the order that they were made."""
+    def edits(self, session: str | Session, file: str | None, subagents: bool, turn: int | None) -> Diff:
         return single_edits(*self._edits(session, file, subagents, turn), turn)
 
     def secrets_in_files(self, session: str | Session, file: str | None = None) -> set[str]:
@@ -67,17 +41,14 @@ class Diffs:
         )
 
     def compare(self, a: str | Session, b: str | Session) -> Comparison:
-        """Where two sessions part, and their files, tokens and tools."""
         return compare(self.catalog.transcript(a), self.catalog.transcript(b))
 
     def _edits(
         self, session: str | Session, file: str | None, subagents: bool, turn: int | None
     ) -> tuple[Iterator[Edits], Callable[[str], bool] | None]:
         transcript = self.catalog.transcript(session)
-        if turn is not None and not 1 <= turn <= len(transcript.turns):
-            raise UsageError(
-                f"There is no turn {turn}: the session has {plural(len(transcript.turns), 'turn')}."
-            )
+        if turn is not None:
+            check_turn(turn, len(transcript.turns))
         project = transcript.session.project
         calls = edit_calls(transcript, list(self.live_subagents(transcript)) if subagents else ())
         wanted = self._path_test(file, project, {p for call in calls for p in call.paths}) if file else None
@@ -99,7 +70,7 @@ class Diffs:
     ) -> Iterator[tuple[Transcript, int | None]]:
         """Its subagents at any depth, each with the turn that started it. Not rewound ones."""
         seen |= {transcript.session.key}
-        children = [each for each in self.catalog.children(transcript.session) if each.relation == "subagent"]
+        children = self.catalog.subagents(transcript.session)
         calls = map(transcript.peek, transcript.positions([Kind.TOOL], rewound=True)) if children else ()
         # A subagent can be called again, so the call that counts is its first live one.
         latest_first = sorted(calls, key=lambda call: (call.rewound, call.turn), reverse=True)
@@ -108,9 +79,7 @@ class Diffs:
             start = starts.get(child.id)
             if child.key in seen or (start and start.rewound):
                 continue
-            own, started = (
-                self.catalog.transcript(child),
-                turn or (start.turn if start and len(seen) == 1 else None),
-            )
+            own = self.catalog.transcript(child)
+            started = turn or (start.turn if start and len(seen) == 1 else None)
             yield own, started
             yield from self.live_subagents(own, started, seen)

@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from sessionbrowser.base.config import is_inside
 from sessionbrowser.base.drafts import writing_in
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import SessionBrowserError, UsageError, cause
+from sessionbrowser.export import html_format, json_format, markdown_format
 from sessionbrowser.export.document import Document
 from sessionbrowser.export.files import Receipts, save
 from sessionbrowser.library.sessions import Catalog
-from sessionbrowser.library.workspace import Workspace
+from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Session
-from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, ExportOptions, FileInTheWayError
+from sessionbrowser.model.export import SUFFIXES, Export, ExportOptions, FileInTheWayError
 
+_WRITERS = {"markdown": markdown_format.write, "json": json_format.write, "html": html_format.write}
 _HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])([^\\/]+)")
 
 
@@ -26,25 +28,12 @@ class Exports:
     def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
         self.workspace, self.catalog = workspace, catalog
 
-    def export(
-        self,
-        session: str | Session,
-        format: str = "markdown",
-        *,
-        turns: str | None = None,
-        todos: bool = True,
-        transcript: bool = True,
-        tool_output: bool = True,
-        redact: bool = True,
-    ) -> Export:
-        """Iterate over it, take its `text()`, or hand it to `save_export`. `turns` is `3`, `2-5` or `4-`."""
-        if format not in FORMATS:
-            raise UsageError(f"{format!r} is not a format. Choose from {', '.join(FORMATS)}.")
-        options = ExportOptions(format, turns, todos, transcript, tool_output, redact)
-        write = import_module(f"sessionbrowser.export.{format}_format").write
+    def export(self, session: str | Session, format: str, **options: Any) -> Export:
+        """`options` are those of `ExportOptions`."""
+        chosen = ExportOptions(format, **options)
         source = self.catalog.transcript(session)
         label = self.workspace.clients[source.session.client].label
-        return Document(source, label, options, write, self._homes(source.session))
+        return Document(source, label, chosen, _WRITERS[format], self._homes(source.session))
 
     def _homes(self, session: Session) -> list[str]:
         """Ours, and the one in which a session ran that was brought over from another machine."""
@@ -63,23 +52,11 @@ class Exports:
         return (f"{name}-session" if is_device else name or "session") + SUFFIXES[format]
 
     def save_export(
-        self,
-        export: Export,
-        path: str | os.PathLike[str],
-        *,
-        force: bool = False,
-        cancelled: Callable[[], bool] | None = None,
+        self, export: Export, path: str | os.PathLike[str], force: bool, cancelled: Callable[[], bool] = never
     ) -> Path:
-        """Write it atomically. An existing file raises `FileInTheWayError`, unless `force` is set."""
-        named, real = self._export_target(path)
-        with writing_in(self.workspace.environment.cache_dir, real.parent):
-            save(
-                export,
-                real,
-                self.workspace.environment.tilde(named),
-                replace=force,
-                cancelled=cancelled or (lambda: False),
-            )
+        environment, (named, real) = self.workspace.environment, self._export_target(path)
+        with writing_in(environment.cache_dir, real.parent):
+            save(export, real, environment.tilde(named), replace=force, cancelled=cancelled)
         return named
 
     def save_export_in_project(self, export: Export, path: str | os.PathLike[str]) -> Path:
@@ -120,13 +97,8 @@ class Exports:
         for store in self.workspace.stores:
             usual = home / store.home_folder
             # Claude Code keeps its settings beside its folder, in `~/.claude.json`.
-            places = (
-                store.root,
-                usual,
-                Path(f"{usual}.json"),
-                *store.watched_folders(),
-                *store.watched_files(),
-            )
+            places = [store.root, usual, Path(f"{usual}.json")]
+            places += [*store.watched_folders(), *store.watched_files()]
             owned += [(place, store.label) for place in places]
         if os.path.exists(spellings[-1]):  # A session may be linked into its store from anywhere.
             files = self.workspace.index.values("DISTINCT path, client")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.library.parts import Parts
+from sessionbrowser.library.workspace import never
 from sessionbrowser.model import Launch, Message, Obstacle, Session, Transcript
 
 if TYPE_CHECKING:
@@ -163,18 +164,18 @@ class Library(Parts):
         so_far: bool = False,
     ) -> Stats:
         """Totals over every selected session, subagents and archived ones included, or over one alone."""
-        return self.usage.stats(filters, query=query, session=session, by=by, also=also, so_far=so_far)
+        return self.usage.stats(filters, query, session, by, also, so_far)
 
     def timeline(self, filters: Filters | None = None, *, query: str = "", by: str = "day") -> list[Group]:
         """The groups of `stats` alone: each hour, day or week in which something happened, oldest first."""
-        return self.usage.timeline(filters, query=query, by=by)
+        return self.usage.timeline(filters, query, by)
 
     def info(self, session: str | Session) -> SessionInfo:
         return self.facts.info(session)
 
     def report(self, period: str = "", filters: Filters | None = None, *, query: str = "") -> Report:
         """`period` is any date, such as `last-week` or `2026-12`. With no dates at all, it is this week."""
-        return self.reports.report(period, filters, query=query)
+        return self.reports.report(period, filters, query)
 
     def export_report(self, report: Report, format: str = "markdown") -> Export:
         """The shareable report. Take its `text()`, or hand it to `save_export`."""
@@ -189,7 +190,7 @@ class Library(Parts):
         turn: int | None = None,
     ) -> Diff:
         """The net change of each file, over the whole session or one turn."""
-        return self.diffs.diff(session, file=file, subagents=subagents, turn=turn)
+        return self.diffs.diff(session, file, subagents, turn)
 
     def edits(
         self,
@@ -200,7 +201,7 @@ class Library(Parts):
         turn: int | None = None,
     ) -> Diff:
         """Like `diff`, with one change for each edit, in the order that they were made."""
-        return self.diffs.edits(session, file=file, subagents=subagents, turn=turn)
+        return self.diffs.edits(session, file, subagents, turn)
 
     def compare(self, a: str | Session, b: str | Session) -> Comparison:
         """Where two sessions part, and their files, tokens and tools."""
@@ -235,7 +236,7 @@ class Library(Parts):
         redact: bool = True,
     ) -> Child:
         """Write an independent session that holds turns 1 to `at`, by default all. It starts nothing."""
-        return self.forks.fork(session, at=at, to=to, folder=folder, worktree=worktree, redact=redact)
+        return self.forks.fork(session, to, folder, redact, at, worktree).write()
 
     def continue_session(
         self,
@@ -247,7 +248,7 @@ class Library(Parts):
         redact: bool = True,
     ) -> Child:
         """Write a short session that opens with where this one's work stands. It starts nothing."""
-        return self.forks.continue_session(session, to=to, agent=agent, folder=folder, redact=redact)
+        return self.forks.continuation(session, to, folder, redact, agent).write()
 
     def plan_fork(
         self,
@@ -260,7 +261,7 @@ class Library(Parts):
         redact: bool = True,
     ) -> Plan:
         """What `fork` would keep, lose and leave as it is, or why it cannot be done. It writes nothing."""
-        return self.forks.plan_fork(session, at=at, to=to, folder=folder, worktree=worktree, redact=redact)
+        return self.forks.fork(session, to, folder, redact, at, worktree).plan()
 
     def plan_continuation(
         self,
@@ -272,7 +273,7 @@ class Library(Parts):
         redact: bool = True,
     ) -> Plan:
         """What `continue_session` would write, or why it cannot. It writes nothing."""
-        return self.forks.plan_continuation(session, to=to, agent=agent, folder=folder, redact=redact)
+        return self.forks.continuation(session, to, folder, redact, agent).plan()
 
     def export(
         self,
@@ -305,15 +306,15 @@ class Library(Parts):
         cancelled: Callable[[], bool] | None = None,
     ) -> Path:
         """Write it atomically. An existing file raises `FileInTheWayError`, unless `force` is set."""
-        return self.exports.save_export(export, path, force=force, cancelled=cancelled)
+        return self.exports.save_export(export, path, force, cancelled or never)
 
     def add_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
         """Returns all its tags. If one is empty or too long, none is added."""
-        return self.notes.add_tags(session, tags)
+        return list(self.notes.organise(session, add_tags=tags)[0].tags)
 
     def remove_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
         """Returns the tags that are left. One that it does not have is passed over."""
-        return self.notes.remove_tags(session, tags)
+        return list(self.notes.organise(session, remove_tags=tags)[0].tags)
 
     def tags(self, session: str | Session | None = None) -> list[str]:
         """A session's tags in the order they were added, or all that are in use in alphabetical order."""
@@ -321,20 +322,20 @@ class Library(Parts):
 
     def rename(self, session: str | Session, title: str) -> Session:
         """Give it a title of your own. An empty one goes back to the client's."""
-        return self.notes.rename(session, title)
+        return self.notes.organise(session, title=title)[0]
 
     def pin(self, sessions: Sessions) -> list[Session]:
-        return self.notes.pin(sessions)
+        return self.notes.organise(sessions, pinned=True)
 
     def unpin(self, sessions: Sessions) -> list[Session]:
-        return self.notes.unpin(sessions)
+        return self.notes.organise(sessions, pinned=False)
 
     def hide(self, sessions: Sessions) -> list[Session]:
         """Take them out of the list. They are still searched, and still count in totals."""
-        return self.notes.hide(sessions)
+        return self.notes.organise(sessions, hidden=True)
 
     def unhide(self, sessions: Sessions) -> list[Session]:
-        return self.notes.unhide(sessions)
+        return self.notes.organise(sessions, hidden=False)
 
     def moved(self, old: str, new: str) -> list[Session]:
         """The sessions that ran in or below the folder `old` now belong to `new`. Returns them."""
@@ -400,7 +401,9 @@ class Library(Parts):
 
     def setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
         """Plan and apply, without asking. Returns what was done."""
-        return self.registrar.setup(client, remove=remove, program=program)
+        plan = self.plan_setup(client, remove=remove, program=program)
+        self.apply_setup(plan)
+        return plan
 
     def plan_setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
         """What would change, for `apply_setup`. `program` is how the client is to start sessionbrowser."""

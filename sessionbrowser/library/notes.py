@@ -75,14 +75,6 @@ class Notes:
             raise UsageError("Those all name sessions. Give a tag after them.")
         return sessions, tags
 
-    def add_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
-        """Returns all its tags. If one is empty or too long, none is added."""
-        return list(self.organise(session, add_tags=tags)[0].tags)
-
-    def remove_tags(self, session: str | Session, tags: Iterable[str]) -> list[str]:
-        """Returns the tags that are left. One that it does not have is passed over."""
-        return list(self.organise(session, remove_tags=tags)[0].tags)
-
     def tags(self, session: str | Session | None = None) -> list[str]:
         """A session's tags in the order they were added, or all that are in use in alphabetical order."""
         if session is None:
@@ -94,18 +86,7 @@ class Notes:
             raise UserDataError(problem)
         return found
 
-    def rename(self, session: str | Session, title: str) -> Session:
-        """Give it a title of your own. An empty one goes back to the client's."""
-        return self.organise(session, title=title)[0]
-
-    def pin(self, sessions: Sessions) -> list[Session]:
-        return self.organise(sessions, pinned=True)
-
-    def unpin(self, sessions: Sessions) -> list[Session]:
-        return self.organise(sessions, pinned=False)
-
     def hide(self, sessions: Sessions) -> list[Session]:
-        """Take them out of the list. They are still searched, and still count in totals."""
         return self.organise(sessions, hidden=True)
 
     def unhide(self, sessions: Sessions) -> list[Session]:

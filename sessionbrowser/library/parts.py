@@ -14,8 +14,9 @@ from sessionbrowser.library.workspace import Workspace
 
 if TYPE_CHECKING:
     from sessionbrowser.library.board import Board
-    from sessionbrowser.library.copies import Copies
+    from sessionbrowser.library.copies.copies import Copies
     from sessionbrowser.library.copies.eraser import Eraser
+    from sessionbrowser.library.copies.policy import Policy
     from sessionbrowser.library.diffs import Diffs
     from sessionbrowser.library.exports import Exports
     from sessionbrowser.library.forks.forks import Forks
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from sessionbrowser.library.links import Links
     from sessionbrowser.library.notes import Notes
     from sessionbrowser.library.projects import Projects
-    from sessionbrowser.library.provenance.part import Provenance
+    from sessionbrowser.library.provenance.provenance import Provenance
     from sessionbrowser.library.resume import Launcher
     from sessionbrowser.library.search.finder import Finder
     from sessionbrowser.library.search.meaning import Meaning
@@ -94,7 +95,7 @@ class Parts:
 
     @cached_property
     def provenance(self) -> Provenance:
-        from sessionbrowser.library.provenance.part import Provenance
+        from sessionbrowser.library.provenance.provenance import Provenance
 
         return Provenance(self.workspace, self.catalog, self.diffs)
 
@@ -123,10 +124,16 @@ class Parts:
         return States(self.workspace, self.catalog)
 
     @cached_property
-    def copies(self) -> Copies:
-        from sessionbrowser.library.copies import Copies
+    def keep_policy(self) -> Policy:
+        from sessionbrowser.library.copies.policy import Policy
 
-        return Copies(self.workspace, self.catalog)
+        return Policy(self.workspace)
+
+    @cached_property
+    def copies(self) -> Copies:
+        from sessionbrowser.library.copies.copies import Copies
+
+        return Copies(self.workspace, self.catalog, self.keep_policy)
 
     @cached_property
     def eraser(self) -> Eraser:
@@ -165,7 +172,7 @@ class Parts:
     def hooks(self) -> Hooks:
         from sessionbrowser.library.integration.hooks import Hooks
 
-        return Hooks(self.workspace, self.states)
+        return Hooks(self.workspace, lambda: self.states)
 
     @cached_property
     def registrar(self) -> Registrar:

@@ -85,9 +85,8 @@ class Projects:
         if PureWindowsPath(typed).is_absolute() and not os.path.isabs(typed):
             return str(mend(typed))
         path = str(self.workspace.environment.path(typed))
-        return str(
-            mend(path if self.workspace.index.count(conditions.below([path])) else os.path.realpath(path))
-        )
+        is_recorded = self.workspace.index.count(conditions.below([path]))
+        return str(mend(path if is_recorded else os.path.realpath(path)))
 
     def merge(self, sources: Sequence[str] = ()) -> dict[str, int]:
         """Take in the tags, pins, titles and hidden sessions of other machines.
@@ -103,12 +102,8 @@ class Projects:
                 f"No machine in {self.workspace.settings_path()} has a {_USER_DATA} in its home."
                 f" Sync that file too, or name a copy of it."
             )
-        return {
-            source: self._merge(
-                files.get(source) or self.workspace.environment.path(source), machines.get(source)
-            )
-            for source in sources
-        }
+        path = self.workspace.environment.path
+        return {each: self._merge(files.get(each) or path(each), machines.get(each)) for each in sources}
 
     def _merge(self, file: Path, machine: Machine | None) -> int:
         home = self.workspace.environment.home
@@ -116,9 +111,7 @@ class Projects:
             if machine:  # Only that machine could see which repository its worktrees are of.
                 known = folders.read_work_trees(ours)
                 for root, repository, name in folders.read_work_trees(theirs).values():
-                    tree = WorkTree(
-                        folder_here(root, machine, home), folder_here(repository, machine, home), name
-                    )
-                    if name and tree.root not in known:
-                        folders.add_work_trees(ours, [tree])
+                    root, repository = (folder_here(each, machine, home) for each in (root, repository))
+                    if name and root not in known:
+                        folders.add_work_trees(ours, [WorkTree(root, repository, name)])
             return len(merge_notes(ours, theirs))

@@ -9,14 +9,17 @@ from dataclasses import replace
 
 from sessionbrowser.base.programs import find_program, split_command
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.library.copies import Copies
+from sessionbrowser.library.copies.copies import Copies
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Launch, Obstacle, Session
 from sessionbrowser.repository.registry import writable
 from sessionbrowser.repository.store import Source, Store
 
-_PLACEHOLDERS = ("{id}", "{path}")
+
+def has_placeholders(command: Sequence[str]) -> bool:
+    """Whether a configured command itself says which session to open."""
+    return any("{id}" in word or "{path}" in word for word in command)
 
 
 def _synced(session: Session) -> str:
@@ -75,12 +78,8 @@ class Launcher:
             return _synced(session)
         store, began = self.workspace.store_types[session.client], session.recorded_project or session.project
         here = self.workspace.environment.path(folder) if folder else session.project
-        if (
-            began
-            and here
-            and not store.resumes_anywhere
-            and os.path.realpath(here) != os.path.realpath(began)
-        ):
+        is_elsewhere = began and here and os.path.realpath(here) != os.path.realpath(began)
+        if is_elsewhere and not store.resumes_anywhere:
             return f"{store.label} opens a session only in the folder where it began."
         return None
 
@@ -142,7 +141,7 @@ class Launcher:
         if session.kept:
             session = replace(session, path=source.path)
         command = self.configured_command(store.client) or [store.resume_program(session, source) or ""]
-        if any(mark in word for word in command for mark in _PLACEHOLDERS):
+        if has_placeholders(command):
             program = command[:1]
             argv = [
                 session.path.join(p.replace("{id}", session.id) for p in w.split("{path}")) for w in command

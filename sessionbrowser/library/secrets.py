@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import one_line
@@ -27,13 +28,10 @@ class Secrets:
         """The sessions that hold keys or passwords, newest first. It reads every one, rewound turns too."""
         sessions, found = self.catalog.sessions(filters, all=True), []
         for done, session in enumerate(sessions, 1):
-            try:
+            with suppress(NotFoundError):  # It was deleted meanwhile.
                 if held := list(self._held_by(session)):
-                    found.append(
-                        Exposure(session, held, self._delete_command(session), self._is_alone(session))
-                    )
-            except NotFoundError:  # It was deleted meanwhile.
-                pass
+                    command = self._delete_command(session)
+                    found.append(Exposure(session, held, command, self._is_alone(session)))
             self.workspace.on_progress(Progress("secrets", done, len(sessions)))
         return found
 
@@ -65,6 +63,5 @@ def _masked(secret: str, kind: str) -> str:
     """Enough to tell a key from others on its provider's page. Nothing of a password, or of a short value."""
     if kind in ("password", "password hash", "private key") or len(secret) < 20:
         return "••••"
-    return one_line(
-        f"{'' if kind in _NAMED_BY_PLACE else secret[: min(7, len(secret) // 5)]}••••{secret[-4:]}"
-    )
+    start = "" if kind in _NAMED_BY_PLACE else secret[: min(7, len(secret) // 5)]
+    return one_line(f"{start}••••{secret[-4:]}")

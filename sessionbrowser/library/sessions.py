@@ -48,6 +48,9 @@ class Catalog:
     def with_keys(self, keys: Iterable[str]) -> list[Session]:
         return self.workspace.index.select(conditions.one_of(keys))
 
+    def with_id(self, id: str) -> list[Session]:
+        return self.workspace.index.select(where("id = ?", id))
+
     def session_by_key(self, key: str) -> Session | None:
         return next(iter(self.with_keys([key])), None)
 
@@ -96,6 +99,13 @@ class Catalog:
             return None
         named = where("client = ? AND id = ?", child.parent_client or child.client, child.parent_id)
         return min(self.workspace.index.select(named), key=lambda s: s.relation == "subagent", default=None)
+
+    def ancestors(self, session: Session) -> list[Session]:
+        """Nearest first."""
+        line = {session.key: session}
+        while (parent := self.parent(session)) and parent.key not in line:
+            line[parent.key] = session = parent
+        return list(line.values())[1:]
 
     def children(self, session: str | Session) -> list[Session]:
         """Its subagents, forks and continuations, oldest first."""

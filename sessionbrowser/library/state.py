@@ -10,10 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from sessionbrowser.analysis.state.derivation import derive
+from sessionbrowser.analysis.state.refinement import Refinement
 from sessionbrowser.base import dates
 from sessionbrowser.errors import ConfigError, UserDataError, cause
 from sessionbrowser.library.sessions import Catalog
-from sessionbrowser.library.workspace import Workspace
+from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.state.settings import LOG_LEVELS, StateSettings, read_state_settings
 from sessionbrowser.model.state.views import render
@@ -46,7 +48,7 @@ class States:
         Once `cancelled`, it keeps its progress and returns the state as far as it got.
         """
         automatic = refine and self.state_settings.auto_summary
-        return self._state(session, "unless resting" if automatic else "never", cancelled or (lambda: False))
+        return self._state(session, "unless resting" if automatic else "never", cancelled or never)
 
     def refine_state(self, session: str | Session) -> WorkingState:
         """Like `state` with `refine`, even if `auto_summary` is off."""
@@ -54,7 +56,7 @@ class States:
             raise ConfigError(
                 f"No model is switched on. Set refine = true under [state] in {self.workspace.settings.file}."
             )
-        return self._state(session, "always", lambda: False)
+        return self._state(session, "always", never)
 
     def state_block(self, session: str | Session, *, characters: int | None = None) -> str:
         """The escaped `<session_state>` block, within the token budget. Empty if there is nothing to say."""
@@ -73,7 +75,7 @@ class States:
         if folder is None:
             where = f"The folder {found.project} is gone" if found.project else "The session has no project"
             raise UserDataError(f"{where}, so there is nowhere to save its state.")
-        path = folder / state_files.file_name(found.id)
+        path = folder / file_name(found.id)
         state_files.save(path, state)
         return path
 
@@ -134,8 +136,6 @@ class States:
     def state_of(
         self, transcript: StoredTranscript, memory: Path, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
-        from sessionbrowser.analysis.state.derivation import derive
-
         settings = self.state_settings
         state = derive(transcript, memory, settings.max_episodes, cancelled)
         if settings.refine and not cancelled():
@@ -145,14 +145,13 @@ class States:
     def _with_model(
         self, state: WorkingState, transcript: Transcript, asking: _Asking, cancelled: Callable[[], bool]
     ) -> WorkingState:
-        from sessionbrowser.analysis.state.refinement import Refinement
-
         key, known = transcript.session.key, None
         path = self._refined(key)
         with suppress(UserDataError):  # A damaged one is only asked for again.
             known = Refinement.restore(state_files.read_document(path).get("refinement"), transcript)
         wanted = asking == "always" or (asking == "unless resting" and dates.now() > self._model_rests_until)
         if wanted and transcript.positions([Kind.REPLY]) and not (known and known.is_current(transcript)):
+            # These load urllib, which a hook has no time for.
             from sessionbrowser.analysis.state.endpoint import ModelError, complete
             from sessionbrowser.analysis.state.model_prompt import refine
 
@@ -174,7 +173,7 @@ class States:
     def _with_state_file(self, state: WorkingState, transcript: Transcript) -> WorkingState:
         for folder in self._state_folders(transcript.session.project):
             try:
-                document = state_files.read_document(folder / state_files.file_name(state.session_id))
+                document = state_files.read_document(folder / file_name(state.session_id))
             except UserDataError as error:
                 state = replace(state, notes=(*state.notes, str(error)))
                 continue

@@ -70,9 +70,8 @@ class Monitor:
             store = holdings.store
             names = filter(None, (store.program, *store.editors))
             named = [process for name in names for process in by_name[name]]
-            signals = (
-                [each for each in self._signals.received() if each.client == store.client] if named else []
-            )
+            received = self._signals.received() if named else []
+            signals = [each for each in received if each.client == store.client]
             with suppress(SessionBrowserError, OSError):  # One client's trouble must not hide the rest.
                 for each in self._running_in(holdings, holdings.find(named, signals), signals, brief):
                     running.setdefault(each.session.key, each)
@@ -151,11 +150,8 @@ class Monitor:
             return verdict(State.WAITING)
         silence = self._began - (current.time or 0)
         if current.may_ask and not has_begun:
-            if (
-                shown
-                and store.approval_screen
-                and re.search(store.approval_screen, self._tmux.screen(shown.pane))
-            ):
+            asking = store.approval_screen
+            if shown and asking and re.search(asking, self._tmux.screen(shown.pane)):
                 return verdict(State.NEEDS_APPROVAL)
             return verdict(State.WORKING if silence < _QUICK_CALL_SECONDS else State.UNKNOWN)
         is_lost = ending.in_turn is None or (not current.call and silence > _LONGEST_SILENCE_SECONDS)

@@ -49,9 +49,8 @@ class Watcher:
             folders = self._existing_folders()
             if not any(map(is_on_network, folders)):
                 with suppress(OSError, RuntimeError):
-                    yield from self._wake_for(
-                        folders, self._system_events(folders, stop), not _REPORTS_OPEN_FILES
-                    )
+                    events = self._system_events(folders, stop)
+                    yield from self._wake_for(folders, events, latest_sessions=not _REPORTS_OPEN_FILES)
                     continue
             yield from self._wake_for(folders, _polls(stop), latest_sessions=True)
 

@@ -19,7 +19,7 @@ ClientName = Annotated[str, Field(description="e.g. codex")]
 Tags = Annotated[Sequence[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
-class Acting(Toolset):
+class ActionTools(Toolset):
     @tool("Fork a session", "adds", alias="session_branch")
     def session_fork(
         self,
@@ -34,12 +34,7 @@ class Acting(Toolset):
         return _made(child, f"It holds {plural(child.plan.turns, 'turn')} of {answers.named(session)}.")
 
     @tool("Continue a session", "adds")
-    def session_resume(
-        self,
-        session_id: str,
-        agent: str = "",
-        client: ClientName = "",
-    ) -> str:
+    def session_resume(self, session_id: str, agent: str = "", client: ClientName = "") -> str:
         """Make a short new session from one's state. Starts nothing."""
         child = self.library.continue_session(session_id, to=client or None, agent=agent or None)
         return _made(child, f"It continues {answers.named(child.plan.source)}.")
@@ -76,11 +71,7 @@ class Acting(Toolset):
 
     @tool("Tag a session", "changes")
     def session_tag(
-        self,
-        session_id: str = "",
-        tags: Tags = (),
-        remove: Tags = (),
-        list: bool = False,
+        self, session_id: str = "", tags: Tags = (), remove: Tags = (), list: bool = False
     ) -> str:
         """Add, remove or list tags."""
         if not session_id:

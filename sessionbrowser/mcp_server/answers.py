@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from sessionbrowser.base.redaction import Redactor
-from sessionbrowser.base.text import one_line, short_cost
+from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import UsageError
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.totals.stats import Group, ToolUse
-from sessionbrowser.model.usage import TOKEN_KINDS
+from sessionbrowser.model.usage import TOKEN_KINDS, cost_in_words
 
 # Codex cuts the middle out of an answer past about 40,000 bytes. The rest is for headings and notes.
 ANSWER_BYTES = 36_000
@@ -48,10 +48,7 @@ def named(session: Session) -> str:
 
 
 def cost(of: Session | Group) -> str:
-    amount = short_cost(of.cost_usd, of.cost_estimated)
-    if of.unpriced_models:
-        return "unpriced" if of.cost_usd is None else f"{amount} + unpriced"
-    return amount
+    return cost_in_words(of.cost_usd, of.cost_estimated, of.unpriced_models)
 
 
 def token_counts(tokens: Tokens | None) -> str:

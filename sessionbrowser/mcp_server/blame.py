@@ -16,7 +16,7 @@ from sessionbrowser.model.git.blame import Author, BlamedLine
 _TURNS_WITH_REASONING = 5
 
 
-class Blaming(Toolset):
+class BlameTools(Toolset):
     @tool("Find who wrote a line")
     def session_blame(
         self,
@@ -26,18 +26,15 @@ class Blaming(Toolset):
     ) -> str:
         """The session and prompt behind a file's lines: why code is as it is."""
         blamed = self.library.blame(file, lines or None)
-        turns: dict[tuple[str, int], list[BlamedLine]] = {}
-        for each in blamed.lines:
-            if each.author:
-                turns.setdefault((each.author.key, each.author.turn), []).append(each)
+        turns = blamed.by_turn()
         in_full = len(turns) <= _TURNS_WITH_REASONING
-        written = sum(map(len, turns.values()))
+        written = sum(map(len, turns))
         text = paragraphs(
             f"# Blame of {line(blamed.path)}",
             f"Sessions wrote {written:,} of {plural(len(blamed.lines), 'line')}. "
             "A person wrote any others, or it cannot be told who did.",
             blamed.note or "",
-            *(self._turn(own[0].author, own, in_full) for own in turns.values() if own[0].author),
+            *(self._turn(own[0].author, own, in_full) for own in turns if own[0].author),
             "" if in_full else "Ask for fewer lines to get the agent's reasoning too.",
         )
         return answers.paged(text, text_offset)

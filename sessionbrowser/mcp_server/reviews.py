@@ -12,14 +12,7 @@ from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import plural, short_duration
 from sessionbrowser.mcp_server import answers
 from sessionbrowser.mcp_server.answers import line, paragraphs
-from sessionbrowser.mcp_server.toolset import (
-    EVERYWHERE,
-    Offset,
-    ProjectPath,
-    Toolset,
-    TurnNumber,
-    tool,
-)
+from sessionbrowser.mcp_server.toolset import EVERYWHERE, Offset, ProjectPath, Toolset, TurnNumber, tool
 from sessionbrowser.model.diffs.changes import FileChange, name_turns
 from sessionbrowser.model.markdown import fenced
 from sessionbrowser.model.totals.stats import Group
@@ -28,7 +21,7 @@ _MOST_GROUPS = 100
 _SHORTEST_SECRET = 6  # A shorter one, such as `root`, is also a word of the code.
 
 
-class Reviewing(Toolset):
+class ReviewTools(Toolset):
     @tool("Show a session's changes", alias="session_changes")
     def session_diff(
         self,

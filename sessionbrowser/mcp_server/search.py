@@ -27,7 +27,7 @@ _CONTEXT_MESSAGES = 2
 _CONTEXT_KINDS = (*OPENERS, Kind.REPLY, Kind.TOOL, Kind.SHELL)
 
 
-class Finding(Toolset):
+class SearchTools(Toolset):
     @tool("List sessions")
     def session_list(
         self,
@@ -163,9 +163,8 @@ def _row(session: Session, with_count: bool, with_subagents: bool) -> dict[str, 
     if tokens := session.tokens:
         cached = tokens.cache_read + tokens.cache_write
         tokens_in = f"{tokens.input:,}" + f" +{short_count(cached)} cached" * bool(cached)
-        tokens_out = f"{tokens.output:,}" + f" +{short_count(tokens.reasoning)} reasoning" * bool(
-            tokens.reasoning
-        )
+        tokens_out = f"{tokens.output:,}"
+        tokens_out += f" +{short_count(tokens.reasoning)} reasoning" * bool(tokens.reasoning)
     whole = short_cost(session.cost_with_subagents_usd, session.cost_estimated)
     return {
         "ID": answers.reference(session),
@@ -196,7 +195,7 @@ def _snippet(match: Match, message: Message) -> str:
         return line(match.snippet)
     text = message.text
     if message.tool and match.kind.startswith("tool"):
-        text = message.tool.input_text() if match.kind == "tool_input" else message.tool.output or ""
+        text = message.tool.input_text() if match.kind == "tool_input" else message.output
     text = one_line(text)
     sought = (*(match.snippet[start:end] for start, end in match.spans), MARK)
     start = max(next((at for word in sought if (at := text.find(word)) >= 0), 0) - 50, 0)

@@ -22,12 +22,12 @@ from sessionbrowser.base.setting_names import unknown_settings
 from sessionbrowser.base.text import clean
 from sessionbrowser.errors import SessionBrowserError, cause
 from sessionbrowser.library import Library
-from sessionbrowser.mcp_server.actions import Acting
+from sessionbrowser.mcp_server.actions import ActionTools
 from sessionbrowser.mcp_server.answers import line, within_limit
-from sessionbrowser.mcp_server.blame import Blaming
-from sessionbrowser.mcp_server.reviews import Reviewing
-from sessionbrowser.mcp_server.search import Finding
-from sessionbrowser.mcp_server.sessions import Reading
+from sessionbrowser.mcp_server.blame import BlameTools
+from sessionbrowser.mcp_server.reviews import ReviewTools
+from sessionbrowser.mcp_server.search import SearchTools
+from sessionbrowser.mcp_server.sessions import SessionTools
 from sessionbrowser.mcp_server.toolset import DECLARED
 from sessionbrowser.version import VERSION
 
@@ -40,7 +40,7 @@ _ALIAS = "Same as"
 _WIND_DOWN_SECONDS, _REST_SECONDS = 2, 300
 
 
-class Tools(Finding, Reading, Reviewing, Blaming, Acting):
+class Tools(SearchTools, SessionTools, ReviewTools, BlameTools, ActionTools):
     pass
 
 

@@ -22,14 +22,13 @@ from sessionbrowser.model.message import ASIDES, OPENERS, count_todos
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.state.views import render
 from sessionbrowser.model.tools.summary import describe_call
-from sessionbrowser.model.totals.stats import duration
 
 _RESULT_CHARACTERS = 2_000
 _MESSAGE_CHARACTERS = 8_000
 _VIEWS = {"view": "full", "ver": "full", "resumen": "summary", "episodios": "episodes"}
 
 
-class Reading(Toolset):
+class SessionTools(Toolset):
     @tool("Read a session")
     def session_read(
         self,
@@ -97,7 +96,7 @@ class Reading(Toolset):
             "Agent": session.agent,
             "Models": ", ".join(session.models),
             "Created": to_the_minute(session.created),
-            "Updated": f"{to_the_minute(session.updated)} (after {short_duration(duration(session))})",
+            "Updated": f"{to_the_minute(session.updated)} (after {short_duration(session.duration)})",
             "Messages": f"{session.messages:,} in {plural(session.turns, 'turn')}",
             "Tokens": answers.token_counts(session.tokens),
             "Cost": answers.cost(session),
@@ -146,21 +145,19 @@ class Reading(Toolset):
         )
 
     def _default(self, context: Context[Any, Any]) -> tuple[Session, str]:
-        caller = self.caller_id(context)
-        if own := next((each for each in self.library.sessions(all=True) if each.id == caller), None):
-            return own, ", the calling session"
-        if latest := self.library.sessions(self.filters(""), limit=1):
+        latest, caller = self.library.sessions(self.filters(""), limit=1), self.caller_id(context)
+        if own := caller and self.library.catalog.with_id(caller):
+            return own[0], ", the calling session"
+        if latest:
             return latest[0], ", the project's latest session"
         raise NotFoundError(f"There is no session in {self.library.environment.cwd}. Give a session_id.")
 
 
 def _positions(transcript: Transcript, kinds: Sequence[Kind], turns: str, tool_name: str) -> list[int]:
     positions = transcript.within(turns, transcript.positions(kinds))
-    if wanted := tool_name.strip().lower():
-        positions = [
-            at for at in positions if (call := transcript.peek(at).tool) and wanted in call.name.lower()
-        ]
-    return positions
+    if not (wanted := tool_name.strip().lower()):
+        return positions
+    return [at for at in positions if (call := transcript.peek(at).tool) and wanted in call.name.lower()]
 
 
 def _message(message: Message, number: int, session: Session, with_result: bool) -> str:

@@ -25,7 +25,7 @@ class Note:
     lineage: Sequence[str] | None = None  # The parent's client and id, and the relation.
 
     def applied_to(self, session: Session) -> Session:
-        from sessionbrowser.base.redaction import Redactor
+        from sessionbrowser.base.redaction import Redactor  # Its patterns would slow every list.
 
         noted = replace(
             session,
@@ -53,8 +53,7 @@ class WorkTree(NamedTuple):
     name: str | None  # None for the main one.
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Its fields are those of `Session`."""
 
     project: str | None
@@ -64,15 +63,8 @@ class Place:
     machine: str | None = None
 
     def applied_to(self, session: Session) -> Session:
-        placed = replace(
-            session,
-            project=self.project,
-            recorded_project=None if self.project == session.project else session.project,
-            repository=self.repository,
-            checkout=self.checkout,
-            worktree=self.worktree,
-            machine=self.machine,
-        )
+        recorded = None if self.project == session.project else session.project
+        placed = replace(session, recorded_project=recorded, **self._asdict())
         if placed.recorded_project:
             files = {project_path(path_here(file, placed), self.project) for file in session.files_changed}
             placed.files_changed = sorted(files)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import plural, short_size
-from sessionbrowser.errors import SessionBrowserError
+from sessionbrowser.errors import SessionBrowserError, UsageError
 
 SUFFIXES = {"markdown": ".md", "json": ".json", "html": ".html"}
 FORMATS = tuple(SUFFIXES)
@@ -26,6 +26,10 @@ class ExportOptions:
     transcript: bool = True
     tool_output: bool = True
     redact: bool = True
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise UsageError(f"{self.format!r} is not a format. Choose from {', '.join(FORMATS)}.")
 
 
 class Export(ABC):

@@ -89,7 +89,7 @@ class FileEdit:
 
 
 class ToolKind(StrEnum):
-    """What a call does, whatever its client names the tool. `describe.tool_kind` gives any call's."""
+    """What a call does, whatever its client names the tool. `tools.summary.tool_kind` gives any call's."""
 
     SHELL = "shell"
     EDIT = "edit"  # Also creating, moving or deleting a file.
@@ -145,6 +145,15 @@ class Message:
     @property
     def role(self) -> str:
         return self.kind.role
+
+    @property
+    def output(self) -> str:
+        """Its tool's, if it has any."""
+        return (self.tool and self.tool.output) or ""
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.tool and self.tool.failed)
 
     def to_json(self) -> dict[str, Any]:
         tool = self.tool

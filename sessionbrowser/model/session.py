@@ -62,6 +62,11 @@ class Session:
         return f"{self.parent_client or self.client}:{self.parent_id}" if self.parent_id else None
 
     @property
+    def duration(self) -> float:
+        """Seconds from its start to its last message."""
+        return self.updated - self.created
+
+    @property
     def project_root(self) -> str | None:
         """What it is listed and counted under: the same for every worktree and subfolder of a repository."""
         return self.repository or self.project
@@ -145,4 +150,4 @@ class Problem(NamedTuple):
     cause: str
 
     def to_json(self) -> dict[str, Any]:
-        return {"path": self.path, "line": self.line, "cause": self.cause}
+        return self._asdict()

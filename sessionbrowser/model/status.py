@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -46,8 +45,7 @@ class Pane(NamedTuple):
     name: str  # work:2.0
 
 
-@dataclass(frozen=True, slots=True)
-class Running:
+class Running(NamedTuple):
     session: Session
     state: State
     since: float | None = None
@@ -105,8 +103,7 @@ class Limit(NamedTuple):
         return self._asdict() | {"resets_at": dates.iso(self.resets_at), "seen": dates.iso(self.seen)}
 
 
-@dataclass(frozen=True, slots=True)
-class Status:
+class Status(NamedTuple):
     sessions: Sequence[Running] = ()  # Those that need you first.
     limits: Sequence[Limit] = ()
     others: Sequence[OpenClient] = ()
@@ -115,10 +112,8 @@ class Status:
     def counts(self) -> str:
         """`1 needs approval · 2 working`."""
         found = Counter(each.state for each in self.sessions)
-        labels = {
-            state: state.label.replace("needs", "need" if found[state] > 1 else "needs") for state in found
-        }
-        return " · ".join(f"{found[state]} {labels[state]}" for state in State if state in found)
+        counts = [(found[state], state.label) for state in State if state in found]
+        return " · ".join(f"{n} {label.replace('needs', 'need') if n > 1 else label}" for n, label in counts)
 
     @property
     def line(self) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sessionbrowser.base.text import plural
 from sessionbrowser.errors import UsageError
-from sessionbrowser.model.message import Image, Kind, Message, Todo
+from sessionbrowser.model.message import Image, Kind, Message, Todo, ToolCall
 from sessionbrowser.model.session import Session
 
 
@@ -69,6 +69,14 @@ class Transcript(ABC):
     def messages(self, kinds: Collection[Kind] | None = None, *, rewound: bool = False) -> Iterator[Message]:
         return self.load(self.positions(kinds, rewound=rewound))
 
+    def calls(self) -> dict[int, ToolCall]:
+        """The live tool calls by position, as `peek` gives them."""
+        return {at: tool for at in self.positions([Kind.TOOL]) if (tool := self.peek(at).tool)}
+
+    def turn_during(self, moment: float) -> int:
+        """The number of the last turn that had begun by then."""
+        return max((turn.number for turn in self.turns if (turn.time or 0) <= moment), default=1)
+
     def within(self, turns: str | None, positions: Iterable[int]) -> list[int]:
         """Those of the positions that are in a typed range of turns."""
         numbers = turn_range(turns, len(self.turns))
@@ -101,6 +109,15 @@ def project_path(path: str, project: str | None) -> str:
     return path[len(prefix) :] if base and inside else path
 
 
+def turn_span(first: int, last: int) -> str:
+    return f"turn {first}" if last <= first else f"turns {first}–{last}"
+
+
+def check_turn(number: int, count: int) -> None:
+    if not 1 <= number <= count:
+        raise UsageError(f"There is no turn {number}: the session has {plural(count, 'turn')}.")
+
+
 def turn_range(typed: str | None, count: int) -> range:
     """The turn numbers that were typed, in a session of `count` turns."""
     text = unicodedata.normalize("NFKC", typed or "").strip().lower()
@@ -111,8 +128,7 @@ def turn_range(typed: str | None, count: int) -> range:
         raise UsageError(f"{typed!r} is not a range of turns. Write it like 3, 2-5, 4- or -2.")
     first = int(found[1] or 1)
     last = int(found[3] or count) if found[2] else first
-    if not 1 <= first <= count:
-        raise UsageError(f"There is no turn {first}: the session has {plural(count, 'turn')}.")
+    check_turn(first, count)
     if last < first:
         raise UsageError(f"The range starts ({first}) after it ends ({last}).")
     return range(first, min(last, count) + 1)

@@ -1,8 +1,11 @@
 """What requests to a model used."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from sessionbrowser.base.text import short_cost
 
 TOKEN_KINDS = ("input", "output", "reasoning", "cache_read", "cache_write")
 LOCAL = "local"
@@ -33,6 +36,13 @@ class Tokens:
             self.cache_read + other.cache_read,
             self.cache_write + other.cache_write,
         )
+
+
+def cost_in_words(usd: float | None, estimated: bool, unpriced_models: Sequence[str]) -> str:
+    """`$1.42`, `$1.42 + unpriced` where some models have no price, or `unpriced` where none has."""
+    if not unpriced_models:
+        return short_cost(usd, estimated)
+    return "unpriced" if usd is None else f"{short_cost(usd, estimated)} + unpriced"
 
 
 def tokens_json(tokens: Tokens | None) -> dict[str, int | None]:

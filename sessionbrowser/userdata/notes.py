@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from sqlite3 import Connection
 from typing import Literal
 
 from sessionbrowser.model import Session
 from sessionbrowser.model.annotations import Note
+from sessionbrowser.userdata.database import UserDatabase
 
 
 def read_notes(connection: Connection) -> dict[str, Note]:
@@ -69,3 +70,28 @@ def _note_time(connection: Connection, table: str, key: str, tag: str = "") -> N
     sql = """INSERT INTO changes VALUES (?, ?, ?, ?)
         ON CONFLICT (kind, session, tag) DO UPDATE SET time = max(excluded.time, time + 0.001)"""
     connection.execute(sql, (table, key, tag, time.time()))
+
+
+def erase_notes(database: UserDatabase, keys: Collection[str]) -> None:
+    tables = ("tags", "pins", "titles", "lineage", "hidden", "changes")
+    _erase(database, keys, *(f"DELETE FROM {table}" for table in tables))
+
+
+def erase_titles(database: UserDatabase, keys: Collection[str]) -> None:
+    _erase(database, keys, "DELETE FROM titles", "UPDATE lineage SET title = NULL")
+
+
+def erase_made_titles(database: UserDatabase, keys: Collection[str]) -> bool:
+    """Those that we gave to forks, which quote a prompt. A person's own stay. Returns whether any went."""
+    with database.reading() as connection:
+        titled = {key for (key,) in connection.execute("SELECT session FROM lineage WHERE title NOT NULL")}
+    _erase(database, titled := titled.intersection(keys), "UPDATE lineage SET title = NULL")
+    return bool(titled)
+
+
+def _erase(database: UserDatabase, keys: Collection[str], *statements: str) -> None:
+    """The database overwrites what it deletes."""
+    if keys:
+        with database.writing() as connection:
+            for statement in statements:
+                connection.executemany(f"{statement} WHERE session = ?", [(key,) for key in keys])

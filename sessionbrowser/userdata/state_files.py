@@ -6,8 +6,6 @@ wrote. Those we replace; all else is someone's own, and is read, kept and never 
 
 from __future__ import annotations
 
-import codecs
-import json
 import os
 import re
 import stat
@@ -18,16 +16,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from sessionbrowser.base import dates
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
-from sessionbrowser.base.encoding import encode_json, mend
+from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import UserDataError, cause
 from sessionbrowser.model.state.working_state import Item, WorkingState
-
-Json = dict[str, Any]
+from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.formats.lenient_json import parse
 
 PROJECT_FOLDER = ".session-state"
 STALE_SECONDS = 30 * 86_400
@@ -53,18 +49,13 @@ def read_document(path: Path) -> Json:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode) or status.st_size > _MOST_BYTES:
             raise UserDataError(f"{path} is not a state file of at most {_MOST_BYTES >> 20} MB.")
-        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        document = parse(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise UserDataError(f"Cannot read {path}: {cause(error)}.") from error
-    try:
-        document = orjson.loads(data)
     except ValueError:
-        try:
-            document = mend(json.loads(data.decode(errors="replace")))
-        except (ValueError, RecursionError):
-            document = None
+        document = None
     if not isinstance(document, dict):
         raise UserDataError(f"{path} is half written or not a JSON object. Try again, or move it away.")
     return document
@@ -128,12 +119,10 @@ def stale_files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.glob("*.json")):
         with suppress(OSError, UserDataError):
             document = read_document(path)
-            if _mark(document).get("created") is True and not (foreign_part(document) or path.is_symlink()):
+            if _is_all_ours(document) and not path.is_symlink():
                 changed = os.stat(path).st_mtime
-                if (
-                    min(changed, moment_of(document.get("updatedAt")) or changed)
-                    < dates.now() - STALE_SECONDS
-                ):
+                updated = min(changed, moment_of(document.get("updatedAt")) or changed)
+                if updated < dates.now() - STALE_SECONDS:
                     yield path
 
 
@@ -143,7 +132,7 @@ def erase(path: Path) -> None:
         document = read_document(path)
     except UserDataError:  # Not one of ours, which are always whole.
         return
-    if _mark(document).get("created") is True and not foreign_part(document):
+    if _is_all_ours(document):
         path.unlink()
     elif _mark(document):
         save(path, WorkingState(str(document.get("sessionId", "")), 0))
@@ -166,6 +155,10 @@ def moment_of(text: object) -> float | None:
 def _mark(document: Json) -> Json:
     mark = document.get(_MARK)
     return mark if isinstance(mark, dict) else {}
+
+
+def _is_all_ours(document: Json) -> bool:
+    return _mark(document).get("created") is True and not foreign_part(document)
 
 
 def _checksum(value: object) -> str:

@@ -10,7 +10,8 @@ from sessionbrowser.base.text import fold, one_line
 from sessionbrowser.model import Transcript
 from sessionbrowser.model.state.working_state import Episode, Item, WorkingState
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.userdata.state_files import Json, moment_of
+from sessionbrowser.repository.fields import Json
+from sessionbrowser.userdata.state_files import moment_of
 
 _BLANK_EPISODE = "Inicio de sesión"  # The plugin opens every file with it.
 
@@ -19,9 +20,7 @@ def merge(state: WorkingState, theirs: Json, updated: float | None, transcript: 
     """A model wrote the file's lists, so any key may be missing or of another type."""
 
     def turn_at(moment: float | None, default: int) -> int:
-        if moment is None:
-            return default
-        return max((turn.number for turn in transcript.turns if (turn.time or 0) <= moment), default=1)
+        return default if moment is None else transcript.turn_during(moment)
 
     last = turn_at(updated, state.turns)
     listed = [entry for entry in theirs.get("episodes", ()) if isinstance(entry, dict)]
@@ -46,10 +45,8 @@ def merge(state: WorkingState, theirs: Json, updated: float | None, transcript: 
             final = max(first, turn_at(ended, last))
             episodes.append(Episode(title or summary, summary, first, final, started, ended, source="file"))
     later = [each for each in state.episodes if not episodes or each.turn > last]
-    goal, task = (
-        _text(theirs.get("currentObjective") or theirs.get("mainTopic")),
-        _text(theirs.get("currentTask")),
-    )
+    goal = _text(theirs.get("currentObjective") or theirs.get("mainTopic"))
+    task = _text(theirs.get("currentTask"))
     outdated = state.task is not None and state.task.turn > last
     return replace(
         state,

@@ -57,8 +57,7 @@ def test_any_request_costs_what_genai_prices_says(home, model, time, counts):
     )
 
 
-def test_every_model_of_the_big_makers_costs_what_genai_prices_says(home, monkeypatch):
-    monkeypatch.setattr(prices_module, "write_atomically", lambda *_: None)
+def test_every_model_of_the_big_makers_costs_what_genai_prices_says(home):
     prices = prices_in(home)
     makers = [
         p for p in providers if p.id in ("anthropic", "openai", "google", "deepseek", "x-ai", "moonshotai")
@@ -180,11 +179,11 @@ def test_a_model_seen_before_does_not_import_genai_prices(home):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[:40], lambda _: b"[]", lambda data: data.replace(b'"input":1', b'"input":7')]
+    "damage", [lambda data: data[:40], lambda _: b"[]", lambda data: data.replace(b"input", b"other")]
 )
 def test_a_damaged_memory_of_prices_is_ignored(home, damage):
     wanted = price(prices_in(home), "claude-haiku-4-5", input=9)
-    file = home.environment().cache_dir / "prices.json"
+    file = home.environment().cache_dir / "prices"
     file.write_bytes(damage(file.read_bytes()))
     assert price(prices_in(home), "claude-haiku-4-5", input=9) == wanted
 

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
 from sessionbrowser.analysis.blame.matching import (
     Block,
@@ -57,9 +58,7 @@ class Attribution:
     """One file's versions, each after those that it follows, and the edits that were made to it."""
 
     def __init__(self, versions: Sequence[Version], edits: Iterable[Edit]) -> None:
-        in_git = sorted(
-            ((each.authored, each.text) for each in versions if each.commit), key=lambda it: it[0]
-        )
+        in_git = sorted(((each.authored, each.text) for each in versions if each.commit), key=itemgetter(0))
         self._passages = [passage for passage in find_passages(edits, in_git) if passage.written]
         self._traces: dict[Version, _Trace] = {}
         self._spent_in: dict[Written, int] = defaultdict(int)  # A bit for each version.
@@ -189,17 +188,13 @@ def _claims(
     ]
     if passage.edit.stray and len(context) < 2:
         return []
-    found = []
+    found, is_whole_file = [], passage.edit.change.after == trace.version.text
     for count, block in enumerate(blocks):
-        is_whole_file = passage.edit.change.after == trace.version.text
-        if is_whole_file or _is_convincing(
-            block, [*blocks[max(0, count - 1) : count], *blocks[count + 1 : count + 2]], passage
-        ):
+        neighbours = [*blocks[max(0, count - 1) : count], *blocks[count + 1 : count + 2]]
+        if is_whole_file or _is_convincing(block, neighbours, passage):
             for j, olds in (each for pair in block.pairs for each in sources(pair, old, new)):
-                birth, telling = (
-                    trace.births.get(new.numbers[j]),
-                    [i for i in olds if is_telling(old.lines[i])],
-                )
+                birth = trace.births.get(new.numbers[j])
+                telling = [i for i in olds if is_telling(old.lines[i])]
                 if birth and not birth.written and telling and all(i in waiting for i in telling):
                     found.append((birth, [waiting[i] for i in telling]))
     # An edit that an earlier commit passed over, or that was made elsewhere, may never have been kept.
@@ -223,7 +218,7 @@ def _is_convincing(block: Block, neighbours: Sequence[Block], passage: Passage) 
     is_all_there_is = len(block.old) == len(text)
     if len(telling) > 1:
         return is_placed or is_all_there_is or length >= 2 * _DISTINCTIVE
-    return length >= _DISTINCTIVE * (1 if is_placed or is_all_there_is else math.inf)
+    return (is_placed or is_all_there_is) and length >= _DISTINCTIVE
 
 
 def _best_claim(rivals: Sequence[list[Written]], shares: dict[str, float], version: Version) -> list[Written]:

@@ -79,9 +79,9 @@ class Text:
     def opening(self, index: int) -> str:
         """How the text goes on from this line, wherever its lines break."""
         start = self.essences[index]
-        return (start if len(start) >= _OPENING else "".join(self.essences[index : index + _OPENING]))[
-            :_OPENING
-        ]
+        if len(start) < _OPENING:
+            start = "".join(self.essences[index : index + _OPENING])
+        return start[:_OPENING]
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
@@ -219,11 +219,8 @@ class _Matcher:
             for across_paragraphs in (False, True):
                 for step in (1, -1):
                     grown = [pair for pair in grown if self._has_free_neighbour(pair)]
-                    grown += [
-                        end
-                        for pair in grown
-                        if (end := self._grow(pair, step, across_paragraphs)) is not pair
-                    ]
+                    ends = [self._grow(pair, step, across_paragraphs) for pair in grown]
+                    grown += [end for pair, end in zip(grown, ends, strict=True) if end is not pair]
 
     def forget(self, block: Block) -> None:
         for pair in block.pairs:

@@ -120,10 +120,8 @@ class _WorkingCopy:
         if added:
             moved = self._taken_out[edit.author.key] | edit.moved([new[number] for number in added])
             added = list(_without_moved(added, new, moved)) if moved else added
-        if found.removed:
-            self._remove(
-                {essence(old[number]) for number in found.removed}.difference(map(essence, new)), edit
-            )
+        if removed := {essence(old[number]) for number in found.removed}:
+            self._remove(removed.difference(map(essence, new)), edit)
         text, own = Text.around(new, added, _CONTEXT), set(added)
         written = {
             i: Written(edit, text.essences[i]) for i, number in enumerate(text.numbers) if number in own

@@ -9,6 +9,7 @@ from typing import Any
 
 from sessionbrowser.analysis.changes.edits import edit_calls, net_changes, related_edits
 from sessionbrowser.analysis.changes.net_change import compare_texts
+from sessionbrowser.analysis.changes.patches import OPPOSITE_MARKS
 from sessionbrowser.analysis.forks.retelling import NO_PROMPT, NO_REPLY, prompt_positions
 from sessionbrowser.model import FileEdit, Kind, Transcript, Turn
 from sessionbrowser.model.diffs.changes import FileChange, Hunk, Line, Origin, Status
@@ -34,8 +35,7 @@ def compare(a: Transcript, b: Transcript) -> Comparison:
 
 
 def _side(transcript: Transcript, common: int) -> Side:
-    calls = (transcript.peek(position).tool for position in transcript.positions([Kind.TOOL]))
-    tools = Counter(call.name for call in calls if call)
+    tools = Counter(call.name for call in transcript.calls().values())
     parting = transcript.turns[common] if common < len(transcript.turns) else None
     return Side(transcript.session, parting, dict(tools.most_common()))
 
@@ -131,15 +131,11 @@ def _undone(change: FileChange) -> FileChange:
 
 def _undo_and_redo(undone: Sequence[Hunk], done: Sequence[Hunk]) -> list[Hunk]:
     """From one result to the other by way of the text that both began with. What both did cancels."""
-    opposite = {"+": "-", "-": "+", " ": " "}
-    steps = [
-        *(
-            ([Line(opposite[line.mark], line.text) for line in h.lines], h.new_start)
-            for h in reversed(undone)
-        ),
-        *((list(hunk.lines), hunk.new_start) for hunk in done),
+    backwards = [
+        replace(hunk, lines=[Line(OPPOSITE_MARKS[line.mark], line.text) for line in hunk.lines])
+        for hunk in reversed(undone)
     ]
     # Hunk by hunk, each meets a text in which those above it are made, so its new number is its place.
-    patches = (Hunk(lines, start, start).patch for lines, start in steps)
+    patches = (replace(hunk, old_start=hunk.new_start).patch for hunk in (*backwards, *done))
     edits = ((Origin(0, 0, 0), FileEdit("file", "update", patch=patch)) for patch in patches)
     return [replace(hunk, origins=()) for file in net_changes([edits]).files for hunk in file.hunks]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from sessionbrowser.model import FileEdit, Replacement
 from sessionbrowser.model.diffs.line_differences import split_lines
 
+OPPOSITE_MARKS = {"+": "-", "-": "+", " ": " "}
 _NUMBERS = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 
 
@@ -31,7 +32,7 @@ class Chunk:
         return [text for mark, text in self.lines if mark != "-"]
 
     def reversed(self) -> Chunk:
-        lines = [({"+": "-", "-": "+"}.get(mark, mark), text) for mark, text in self.lines]
+        lines = [(OPPOSITE_MARKS[mark], text) for mark, text in self.lines]
         return Chunk(lines, self.new_index, self.old_index, self.below, self.at_end)
 
 

@@ -35,7 +35,7 @@ _INTERPRETERS = re.compile(r"python[\d.]*|node|ruby")
 def shell_changes(runs: Iterable[tuple[ShellRun, int]], project: str | None) -> Iterator[ShellChange]:
     """Each run comes with the turn to report. A change that stays outside the project is left out."""
     for run, turn in runs:
-        if not _MAY_CHANGE.search(run.script) or (run.failed and len(run.steps) == 1):
+        if not _MAY_CHANGE.search(run.script) or (run.message.failed and len(run.steps) == 1):
             continue
         for step in run.steps:
             named, others = _targets(step)
@@ -51,7 +51,7 @@ def shell_changes(runs: Iterable[tuple[ShellRun, int]], project: str | None) -> 
 def here_document_edits(run: ShellRun) -> Iterator[FileEdit]:
     """What `cat > file <<EOF` or `tee` wrote."""
     for step in run.steps if "<<" in run.script else ():
-        is_refused = run.failed and (len(run.steps) == 1 or was_refused(run.message))
+        is_refused = run.message.failed and (len(run.steps) == 1 or was_refused(run.message))
         is_plain = step.program == "tee" or (step.program == "cat" and not step.words)
         for target in (*step.operands(), *step.outputs) if step.input and is_plain and not is_refused else ():
             path = within(step.folder, target)

@@ -1,5 +1,6 @@
 """A model's prices as plain numbers, and how to get them out of genai-prices."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, time
@@ -42,17 +43,17 @@ class Tariff(NamedTuple):
 
     rates: Mapping[str, float]  # By the names in FALLBACKS; `request` is a flat fee per million requests.
     above: int = -1  # Only for a prompt of more tokens than this.
-    since: float | None = None
+    since: float = -math.inf
     daily_start: int = 0  # Seconds after midnight UTC.
     daily_length: int = DAY
 
 
-def complete(rates: Mapping[str, float]) -> tuple[float, ...]:
-    """Every rate in the order of FALLBACKS, then the fee."""
-    filled: dict[str, float] = {}
+def complete(rates: Mapping[str, float]) -> dict[str, float]:
+    """With every rate in FALLBACKS, and the fee."""
+    filled = {"request": rates.get("request", 0.0)}
     for name, fallback in FALLBACKS.items():
         filled[name] = rates.get(name, filled[fallback] if fallback else 0.0)
-    return (*filled.values(), rates.get("request", 0.0))
+    return filled
 
 
 def bare_name(model: str) -> str:

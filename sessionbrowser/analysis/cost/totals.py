@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from operator import itemgetter
 from typing import Any, Final
 
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.totals.periods import UNIT_SECONDS, following, period_key, start_of
-from sessionbrowser.model.totals.stats import Durations, Group, ToolRow, ToolUse, UsageRow, duration
+from sessionbrowser.model.totals.stats import Durations, Group, ToolRow, ToolUse, UsageRow
 
 UNKNOWN_MODEL = "unknown"
 _SESSION: Final = 0
@@ -27,6 +28,10 @@ class Ledger:
 
     def total(self) -> Group:
         return self._sum(None, self._rows) if self._rows else Group(None, (), 0, Tokens(), 0.0)
+
+    def only(self, sessions: Iterable[Session]) -> Ledger:
+        own = {session.number: session for session in sessions}
+        return Ledger(own, [row for row in self._rows if row[_SESSION] in own])
 
     def grouped(self, by: str) -> list[Group]:
         """Periods in order of time; anything else the costliest first."""
@@ -61,15 +66,10 @@ class Ledger:
         if not any(requests) and not all(session.tokens for session in sessions):
             return Group(key, sessions, time=time)
         made, left_out = sum(requests), sum(unpriced)
-        names = (
-            {model or UNKNOWN_MODEL for model, n in zip(models, unpriced, strict=True) if n}
-            if left_out
-            else ()
-        )
+        names = {model or UNKNOWN_MODEL for model in compress(models, unpriced)}
         cost = None if left_out and left_out == made else round(sum(filter(None, costs), 0.0), 10)
-        return Group(
-            key, sessions, made, Tokens(*map(sum, counts)), cost, any(estimated), sorted(names), time
-        )
+        tokens = Tokens(*map(sum, counts))
+        return Group(key, sessions, made, tokens, cost, any(estimated), sorted(names), time)
 
 
 def presence(session: Session, time: float, model: str) -> UsageRow:
@@ -101,6 +101,6 @@ def tool_totals(rows: Iterable[ToolRow], sessions: Mapping[int, Session]) -> lis
 
 
 def durations(sessions: Iterable[Session]) -> Durations:
-    lengths = list(map(duration, sessions))
+    lengths = [session.duration for session in sessions]
     figures = (min(lengths), sum(lengths) / len(lengths), max(lengths)) if lengths else ()
     return Durations(*(round(seconds, 3) for seconds in figures))

@@ -12,3 +12,7 @@ def sections(prompt: str) -> dict[str, str]:
     if not prompt.startswith(OPENING):
         return {}
     return dict(re.findall(r"^<([a-z_]+)>\n(.*?)\n</\1>$", prompt, re.MULTILINE | re.DOTALL))
+
+
+def bullets_in(handed: dict[str, str], section: str) -> list[str]:
+    return re.findall(r"^- (.+)$", handed.get(section, ""), re.MULTILINE)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
-from sessionbrowser.analysis.forks.handed_over import OPENING, sections
+from sessionbrowser.analysis.forks.handed_over import OPENING, bullets_in, sections
 from sessionbrowser.analysis.forks.retelling import clip, prompt_positions
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import one_line
@@ -53,22 +52,16 @@ def _state(transcript: Transcript, working: WorkingState, hide: Callable[[str], 
         for todo in transcript.todos
         if todo.status not in ("completed", "cancelled")
     ]
-    earlier_files = re.findall(r"^- (.+)$", earlier.get(_FILES, ""), re.MULTILINE)
     changed_files = [one_line(hide(path)) for path in transcript.session.files_changed]
     answers = transcript.positions([Kind.REPLY])
     is_unanswered = len(prompts) > 1 and prompts[-1] > max(answers, default=-1)
     unanswered = hide(transcript[prompts[-1]].text) if is_unanswered else ""
     todos = _bullets(open_todos) if transcript.todos else earlier.get(_TODOS, "")
     # The first prompt in full says more than its digest, unless the goal was stated elsewhere.
-    goal = (
-        working.goal.text
-        if working.goal and (working.goal.turn, working.goal.source) != (1, "transcript")
-        else ""
-    )
-    latest = working.task.text if working.task else earlier.get(_LATEST, "")
-    is_latest_unanswered = (
-        is_unanswered and working.task and working.task.turn == transcript.peek(prompts[-1]).turn
-    )
+    stated, task = working.goal, working.task
+    goal = stated.text if stated and (stated.turn, stated.source) != (1, "transcript") else ""
+    latest = task.text if task else earlier.get(_LATEST, "")
+    is_latest_unanswered = is_unanswered and task and task.turn == transcript.peek(prompts[-1]).turn
     episodes = working.episodes if len(working.episodes) > 1 else ()
     return {
         _GOAL: goal or earlier.get(_GOAL) or clip(first.strip(), _MOST_CHARACTERS),
@@ -81,7 +74,7 @@ def _state(transcript: Transcript, working: WorkingState, hide: Callable[[str], 
             [item.text for item in working.pending if item.text.rstrip("…") not in todos]
         ),
         "open_errors": _bullets([str(item) for item in working.errors]),
-        _FILES: _bullets(sorted({*earlier_files, *changed_files})),
+        _FILES: _bullets(sorted({*bullets_in(earlier, _FILES), *changed_files})),
         _UNANSWERED: clip(unanswered.strip(), _MOST_CHARACTERS),
     }
 

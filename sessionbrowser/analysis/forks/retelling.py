@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from sessionbrowser.base.encoding import dump
 from sessionbrowser.base.redaction import MARK, Redactor
 from sessionbrowser.base.text import clean, one_line
 from sessionbrowser.model import Kind, Message, ToolCall, Transcript
 from sessionbrowser.model.diffs.edit_lines import edit_lines
+from sessionbrowser.model.markdown import fenced
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.redacted import redact_message
 from sessionbrowser.model.tools.summary import command_of, describe_call
-from sessionbrowser.model.transcript import project_path
+from sessionbrowser.model.transcript import project_path, turn_span
 from sessionbrowser.repository.writer import Said
 
 # The rest is for the client's own prompt and tools, and for some work before it has to compact.
@@ -47,11 +48,10 @@ class _Exchange:
         return _size(self.prompt) + _size(self.answer)
 
 
-@dataclass(slots=True)
-class Retelling:
-    conversation: list[Said] = field(default_factory=list)  # From user to assistant, in turn.
-    cuts: list[str] = field(default_factory=list)  # Each way in which it was cut down, as a clause.
-    redacted: int = 0
+class Retelling(NamedTuple):
+    conversation: list[Said]  # From user to assistant, in turn.
+    cuts: list[str]  # Each way in which it was cut down, as a clause.
+    redacted: int
 
 
 def retell(transcript: Transcript, turns: int, context_tokens: int, *, redact: bool = False) -> Retelling:
@@ -82,10 +82,6 @@ def clip(text: str, limit: int) -> str:
         return text
     half = limit // 2
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[len(text) - half :]}"
-
-
-def _named_turns(first: int, last: int) -> str:
-    return f"turn {first}" if first == last else f"turns {first}–{last}"
 
 
 class _Teller:
@@ -134,15 +130,13 @@ class _Teller:
 
     def _stand_in(self, dropped: int) -> _Exchange:
         """The first prompt, which usually states the goal, answered by the client's nearest summary."""
-        transcript, turns = self.transcript, _named_turns(1, dropped)
+        transcript, turns = self.transcript, turn_span(1, dropped)
         prompt = next((m.text for m in self._messages(1) if m.kind in OPENERS and m.text.strip()), NO_PROMPT)
         answer = f"[Left out, as the conversation was too long: {turns}.]"
         end, first_kept = transcript.turns[self.last - 1].end, transcript.turns[dropped].start
         summaries = [position for position in transcript.positions([Kind.COMPACTION]) if position < end]
         # One from a later turn covers all that is dropped. An earlier one covers a part.
-        nearest = [p for p in summaries if p >= first_kept][:1] + [p for p in summaries if p < first_kept][
-            ::-1
-        ]
+        nearest = summaries[: bisect_left(summaries, first_kept) + 1][::-1]
         summary = next((m for m in self._load(nearest[:3]) if m.text.strip()), None)
         if summary:
             answer += f"\n\n[A summary, written in turn {summary.turn}]\n"
@@ -159,9 +153,9 @@ class _Teller:
             self.told[turn] = fuller
             turn -= 1
         if turn >= first and self._has_calls(first, turn):
-            self.cuts.append(f"tool calls in {_named_turns(first, turn)} are one line each")
+            self.cuts.append(f"tool calls in {turn_span(first, turn)} are one line each")
         if turn < self.last and self._has_calls(turn + 1, self.last):
-            where = _named_turns(turn + 1, self.last)
+            where = turn_span(turn + 1, self.last)
             self.cuts.append(f"tool input and output in {where} are cut to {SHORT_CHARACTERS:,} characters")
 
     def _has_calls(self, first: int, last: int) -> bool:
@@ -218,7 +212,7 @@ class _Teller:
         blocks = [(label, clean(text).strip("\n")) for label, text in _details(tool, summary.target, project)]
         if detail is _Detail.SHORT:
             blocks = [(label, clip(text, SHORT_CHARACTERS)) for label, text in blocks]
-        return "\n".join([line, *(f"{label}:\n{_fenced(text)}" for label, text in blocks if text.strip())])
+        return "\n".join([line, *(f"{label}:\n{fenced(text)}" for label, text in blocks if text.strip())])
 
 
 def _details(tool: ToolCall, shown: str, project: str | None) -> Iterator[tuple[str, str]]:
@@ -231,11 +225,6 @@ def _details(tool: ToolCall, shown: str, project: str | None) -> Iterator[tuple[
         if given != shown:
             yield "Input", given if isinstance(given, str) else dump(given).decode()
     yield "Output", tool.output or ""
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{fence}\n{text}\n{fence}"
 
 
 def _size(text: str) -> int:

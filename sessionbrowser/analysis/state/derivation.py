@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionbrowser.analysis.state.feed import Reading
+from sessionbrowser.analysis.state.feed import Feed
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.base.checkpoint import recall, remember
 from sessionbrowser.model.state.working_state import WorkingState
@@ -49,18 +49,18 @@ def derive(
         if each.position <= end and each.fingerprint == fingerprint(each.position)
     }
     start = max(valid, default=0)
-    reading = Reading(transcript, pickle.loads(valid[start].ledger) if valid else Ledger(), start)
+    feed = Feed(transcript, pickle.loads(valid[start].ledger) if valid else Ledger(), start)
     turn_starts = transcript.entries.turn_starts
     stops = {*turn_starts[-_UNDONE_TURNS:], end - _UNSETTLED, end}
     for stop in sorted(stop for stop in stops if stop > start):
-        reading.read_to(stop, cancelled)
-        at = reading.position
-        valid[at] = _Checkpoint(at, fingerprint(at), pickle.dumps(reading.ledger))
-    stops |= {reading.position, max((at for at in valid if at <= end - _UNSETTLED), default=0)}
-    reading.end_turn(0)
-    state = reading.ledger.state(transcript.session.id, len(turn_starts) or 1, transcript.todos, max_episodes)
+        feed.read_to(stop, cancelled)
+        at = feed.position
+        valid[at] = _Checkpoint(at, fingerprint(at), pickle.dumps(feed.ledger))
+    stops |= {feed.position, max((at for at in valid if at <= end - _UNSETTLED), default=0)}
+    feed.end_turn(0)
+    state = feed.ledger.state(transcript.session.id, len(turn_starts) or 1, transcript.todos, max_episodes)
     kept = tuple(valid[at] for at in stops if at in valid)
-    remember(file, _Memory(stamp, state if reading.position == end else None, kept))
+    remember(file, _Memory(stamp, state if feed.position == end else None, kept))
     return state
 
 

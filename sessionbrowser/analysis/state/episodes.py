@@ -87,14 +87,10 @@ def _without_noise(stretches: list[Stretch]) -> list[Stretch]:
     settled: list[Stretch] = []
     for stretch in stretches:
         before = settled[-1] if settled else None
-        is_remark = (
-            not stretch.files and stretch.last_turn - stretch.turn < 2 and stretch is not stretches[-1]
-        )
-        if (
-            before
-            and not _is_set_apart(before, stretch)
-            and (is_remark or _alike(before, stretch) >= _SAME_WORK)
-        ):
+        is_short = stretch.last_turn - stretch.turn < 2
+        is_remark = is_short and not stretch.files and stretch is not stretches[-1]
+        goes_on = before and (is_remark or _alike(before, stretch) >= _SAME_WORK)
+        if before and goes_on and not _is_set_apart(before, stretch):
             settled[-1] = _joined(before, stretch)
         else:
             settled.append(stretch)
@@ -129,20 +125,10 @@ def episodes(stretches: list[Stretch], most: int) -> tuple[Episode, ...]:
     stretches = _without_noise(stretches)
     merged = list(stretches)
     _merge(merged, most)
-    return tuple(
-        Episode(
-            each.title,
-            each.summary,
-            each.turn,
-            each.last_turn,
-            each.started,
-            each.ended,
-            tuple(
-                Item(part.title, part.turn)
-                for part in stretches
-                if each.turn < part.turn <= each.last_turn and part.title != each.title
-            ),
-        )
-        for each in merged
-        if each.title
-    )
+    return tuple(_episode(each, stretches) for each in merged if each.title)
+
+
+def _episode(whole: Stretch, stretches: list[Stretch]) -> Episode:
+    later = (part for part in stretches if whole.turn < part.turn <= whole.last_turn)
+    parts = tuple(Item(part.title, part.turn) for part in later if part.title != whole.title)
+    return Episode(whole.title, whole.summary, whole.turn, whole.last_turn, whole.started, whole.ended, parts)

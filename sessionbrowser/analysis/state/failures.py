@@ -67,19 +67,12 @@ class Command:
         return shorten(re.sub(r"^cd \S+ && | 2>&1", "", hide_secrets(self.text)), 100)
 
 
-def _output(message: Message) -> str:
-    return (message.tool and message.tool.output) or ""
-
-
 def went_wrong(message: Message) -> bool:
-    return bool(message.tool and message.tool.failed) or bool(
-        _FAILED_ANYWAY.search(_output(message)[-4_000:])
-    )
+    return message.failed or bool(_FAILED_ANYWAY.search(message.output[-4_000:]))
 
 
 def was_refused(message: Message) -> bool:
-    output = _output(message)
-    return went_wrong(message) and bool(_NO_FAULT.search(output[:400] + output[-200:]))
+    return went_wrong(message) and bool(_NO_FAULT.search(message.output[:400] + message.output[-200:]))
 
 
 def read_command(text: str) -> Command:
@@ -102,14 +95,8 @@ def after_command(open_: list[Failure], command: Command, message: Message) -> l
         return others
     known = read_command(hide_secrets(command.text))
     kind = "check" if command.checks else "command"
-    failure = Failure(
-        kind,
-        cause_in(_output(message)) or "Failed",
-        message.turn,
-        command.subject,
-        known.programs,
-        known.targets,
-    )
+    cause = cause_in(message.output) or "Failed"
+    failure = Failure(kind, cause, message.turn, command.subject, known.programs, known.targets)
     return [*(other for other in others if other.text != failure.text), failure][-_MOST_OPEN:]
 
 
@@ -121,10 +108,9 @@ def _runs_again(command: Command, failure: Failure) -> bool:
 
 
 def after_failed_edit(open_: list[Failure], path: str, message: Message) -> list[Failure]:
-    output = _output(message)
-    if _NO_FAULT.search(output[:400]):
+    if _NO_FAULT.search(message.output[:400]):
         return open_
-    failure = Failure("edit", cause_in(output) or "The edit failed", message.turn, hide_secrets(path))
+    failure = Failure("edit", cause_in(message.output) or "The edit failed", message.turn, hide_secrets(path))
     return [*(each for each in open_ if each.subject != failure.subject), failure][-_MOST_OPEN:]
 
 
@@ -133,18 +119,13 @@ def after_edit(open_: list[Failure], paths: list[str]) -> list[Failure]:
     for failure in open_:
         failure.edited_since = True
     names = {path.rpartition("/")[2] for path in paths}
-    return [
-        failure
-        for failure in open_
-        if not (failure.kind == "edit" and failure.subject.rpartition("/")[2] in names)
-        and not (
-            failure.kind == "command" and any(_stem(name) in failure.subject + failure.text for name in names)
-        )
-    ]
+    return [failure for failure in open_ if not any(_is_closed_by_edit(failure, name) for name in names)]
 
 
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0] or name
+def _is_closed_by_edit(failure: Failure, name: str) -> bool:
+    if failure.kind == "edit":
+        return failure.subject.rpartition("/")[2] == name
+    return failure.kind == "command" and (name.rpartition(".")[0] or name) in failure.subject + failure.text
 
 
 def still_open(open_: list[Failure], turn: int, *, said_fixed: bool) -> list[Failure]:

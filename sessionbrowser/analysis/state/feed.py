@@ -22,7 +22,7 @@ _RUNS = re.compile(r"(?i)bash|shell|exec|command|terminal|^run")
 _PLANS = re.compile(r"(?i)todo|plan|task_?create")
 
 
-class Reading:
+class Feed:
     def __init__(self, transcript: StoredTranscript, ledger: Ledger, position: int) -> None:
         self.transcript, self.ledger, self.position = transcript, ledger, position
         self._openers = frozenset(transcript.entries.turn_starts)
@@ -54,9 +54,8 @@ class Reading:
 
     def _needs_content(self, position: int, message: Message) -> bool:
         if tool := message.tool:
-            return not self._edited(position) and bool(
-                tool.failed or _RUNS.search(tool.name) or _PLANS.search(tool.name)
-            )
+            is_telling = tool.failed or _RUNS.search(tool.name) or _PLANS.search(tool.name)
+            return bool(is_telling) and not self._edited(position)
         return message.kind in _SPOKEN
 
     def _note(self, position: int, message: Message, content: Message | None) -> None:
@@ -70,7 +69,7 @@ class Reading:
             return
         message.text = content.text
         if message.tool and content.tool:
-            self._note_call(position, message, content.tool, message.tool.failed)
+            self._note_call(position, message, content.tool)
         elif message.kind is Kind.REPLY:
             self._reply = (position, message.text)
             ledger.note_reply(message.text, message.turn)
@@ -79,34 +78,30 @@ class Reading:
         elif position in self._openers:
             ledger.note_prompt(message)
 
-    def _note_call(self, position: int, message: Message, call: ToolCall, failed: bool) -> None:
-        ledger, transcript = self.ledger, self.transcript
+    def _note_call(self, position: int, message: Message, call: ToolCall) -> None:
+        ledger, transcript, entries = self.ledger, self.transcript, self.transcript.entries
         if _PLANS.search(call.name):
             subject = call.input.get("subject") if isinstance(call.input, dict) else None
             texts = [subject] if isinstance(subject, str) else [todo.text for todo in call.todos or ()]
             ledger.note_todos(texts, message.turn)
             return
-        if (
-            call.output is None
-            and not transcript.entries.flags[transcript.entries.order[position]] & ANSWERED
-        ):
+        if call.output is None and not entries.flags[entries.order[position]] & ANSWERED:
             return
         text = command_of(call.input)
         if not text or call.edits:
             summary = describe_call(call, transcript.session.project)
-            if failed and summary.verb in ("Edit", "Write", "Create"):
-                ledger.errors = failures.after_failed_edit(
-                    ledger.errors, summary.target, transcript[position]
-                )
+            if message.failed and summary.verb in ("Edit", "Write", "Create"):
+                answered = transcript[position]
+                ledger.errors = failures.after_failed_edit(ledger.errors, summary.target, answered)
             text = summary.target if summary.verb == "Run" else ""
         if (command := failures.read_command(text)).programs:
-            self._note_command(position, message, command, failed)
+            self._note_command(position, message, command)
 
-    def _note_command(self, position: int, message: Message, command: Command, failed: bool) -> None:
+    def _note_command(self, position: int, message: Message, command: Command) -> None:
         ledger, tests = self.ledger, "test" in command.programs
         acts = bool(outcomes.MAY_HAVE_OUTCOME.search(command.text))
         masked = command.checks and bool(re.search(r"[|;]", command.text))
-        if failed or masked or acts or tests:
+        if message.failed or masked or acts or tests:
             message = self.transcript[position]
         if failures.was_refused(message):
             return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sessionbrowser.analysis.forks.handed_over import sections
+from sessionbrowser.analysis.forks.handed_over import bullets_in, sections
 from sessionbrowser.analysis.state import episodes, failures, phrases, prose
 from sessionbrowser.analysis.state.episodes import Stretch
 from sessionbrowser.analysis.state.failures import Failure
@@ -53,9 +53,7 @@ class Ledger:
         handed, turn, current = sections(message.text), message.turn, self.current
         self._inherit(handed, turn)
         said = prose.sentences(handed.get("goal", message.text))
-        request = prose.request(said) or (
-            "" if self.goal else prose.shorten(prose.hide_secrets(message.text), 400)
-        )
+        request = prose.request(said) or ("" if self.goal else prose.safe_text(message.text, 400))
         mistyped = message.kind is Kind.PROMPT and request.startswith("/") and prose.weight(request) == 1
         if not request or mistyped:
             return
@@ -87,9 +85,7 @@ class Ledger:
         """A continuation opens with the state of the session that it continues."""
 
         def listed(name: str) -> list[str]:
-            return [
-                _item_text(line[2:]) for line in handed.get(name, "").split("\n") if line.startswith("- ")
-            ]
+            return list(map(_item_text, bullets_in(handed, name)))
 
         self.decisions += (Item(text, turn) for text in listed("decisions"))
         self.pending += (Item(text, turn) for text in listed("open_todos") + listed("also_pending"))
@@ -188,7 +184,7 @@ class Ledger:
 
 
 def _item_text(text: str) -> str:
-    return prose.shorten(prose.hide_secrets(text), _ITEM_LENGTH)
+    return prose.safe_text(text, _ITEM_LENGTH)
 
 
 def _path_text(path: str) -> str:
@@ -200,10 +196,8 @@ def _only_steers(turn: Stretch) -> bool:
 
 
 def _states(sentence: Sentence) -> bool:
-    whole = not (sentence.asks or sentence.leads_in) and prose.weight(sentence.folded) >= 3 - bool(
-        sentence.heading
-    )
-    return whole and not phrases.HEDGE.search(sentence.folded)
+    is_whole = prose.weight(sentence.folded) >= (2 if sentence.heading else 3)
+    return is_whole and not (sentence.asks or sentence.leads_in or phrases.HEDGE.search(sentence.folded))
 
 
 def _is_left(sentence: Sentence) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from sessionbrowser.analysis.state.endpoint import ModelError
-from sessionbrowser.analysis.state.prose import hide_secrets, shorten
+from sessionbrowser.analysis.state.prose import safe_text, shorten
 from sessionbrowser.analysis.state.refinement import LISTS, Refinement, mark
 from sessionbrowser.base.encoding import encode_json
 from sessionbrowser.model import Kind, Transcript
@@ -93,7 +93,7 @@ def _new_messages(transcript: Transcript, start: int) -> list[dict[str, Any]]:
         {
             "turn": message.turn,
             "role": "assistant" if message.kind is Kind.REPLY else "user",
-            "text": shorten(hide_secrets(message.text), _MOST_PER_MESSAGE),
+            "text": safe_text(message.text, _MOST_PER_MESSAGE),
         }
         for message in transcript.load(chosen)
     ]
@@ -103,12 +103,10 @@ def _believe(answer: str, state: WorkingState) -> dict[str, Any]:
     """Only the fields that have the shape that was asked for."""
     found = re.search(r"(?s)\{.*\}", answer.rpartition("</think>")[2][:50_000])
     try:
-        fields = {
-            _OTHER_NAMES.get(key, key): value
-            for key, value in orjson.loads(found[0] if found else "").items()
-        }
+        said = orjson.loads(found[0] if found else "")
     except orjson.JSONDecodeError:
         raise ModelError("the answer is not JSON") from None
+    fields = {_OTHER_NAMES.get(key, key): value for key, value in said.items()}
 
     def entries(key: str) -> list[dict[str, Any]]:
         return [each if isinstance(each, dict) else {"text": each} for each in fields[key][:_MOST_ITEMS]]
@@ -138,4 +136,4 @@ def _believe(answer: str, state: WorkingState) -> dict[str, Any]:
 
 
 def _text(value: object, limit: int) -> str:
-    return shorten(hide_secrets(value), limit) if isinstance(value, str) else ""
+    return safe_text(value, limit) if isinstance(value, str) else ""

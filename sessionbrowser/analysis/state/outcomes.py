@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from sessionbrowser.analysis.commit_calls import OPENS_REQUEST, PRINTED_COMMIT, opened_requests, subject_of
 from sessionbrowser.analysis.shell import Step, steps
-from sessionbrowser.analysis.state.prose import hide_secrets, shorten
+from sessionbrowser.analysis.state.prose import hide_secrets, safe_text
 from sessionbrowser.model import Message
 from sessionbrowser.model.state.working_state import Outcome
 
@@ -30,8 +30,7 @@ _Rule = Callable[[Step, str, bool], list[str]]
 
 
 def of_command(command: str, message: Message) -> Iterator[Outcome]:
-    assert message.tool
-    output, succeeded = message.tool.output or "", not message.tool.failed
+    output, succeeded = message.output, not message.failed
     found: list[tuple[str, str]] = []
     for step in reversed(steps(command)):
         kind, rule = _RULES.get(step.program, ("", None))
@@ -41,11 +40,11 @@ def of_command(command: str, message: Message) -> Iterator[Outcome]:
             if texts and ";" not in command:  # The steps before it worked, or it would not have run.
                 succeeded = True
     for kind, text in dict.fromkeys(found):
-        yield Outcome(shorten(hide_secrets(text), _LENGTH), message.turn, kind=kind, time=message.time)
+        yield Outcome(safe_text(text, _LENGTH), message.turn, kind=kind, time=message.time)
 
 
 def of_tests(subject: str, message: Message, failed: bool) -> Outcome:
-    output = hide_secrets(((message.tool and message.tool.output) or "")[-4_000:])
+    output = hide_secrets(message.output[-4_000:])
     counts = next(filter(None, map(_TEST_COUNT.findall, reversed(output.split("\n")))), [])
     summary = ", ".join(f"{count} {what}" for count, what in counts if int(count))
     failed = failed or bool(re.search("fail|error", summary))
@@ -91,11 +90,8 @@ def _opened(step: Step, output: str, succeeded: bool) -> list[str]:
 def _merged(step: Step, output: str, succeeded: bool) -> list[str]:
     if not succeeded or step.has("--auto", "--disable-auto") or _ERROR.search(output):
         return []
-    return [
-        " ".join(
-            ["Merged the pull request", *step.operands("-b", "-t", "-R", "--body", "--subject", "--repo")[:1]]
-        )
-    ]
+    named = step.operands("-b", "-t", "-R", "--body", "--subject", "--repo")[:1]
+    return [" ".join(["Merged the pull request", *named])]
 
 
 def _released(step: Step, output: str, succeeded: bool) -> list[str]:

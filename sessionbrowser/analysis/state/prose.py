@@ -117,6 +117,11 @@ def shorten(text: str, limit: int) -> str:
     return line
 
 
+def safe_text(text: str, limit: int) -> str:
+    """Redacted first, as a cut could leave half a secret."""
+    return shorten(hide_secrets(text), limit)
+
+
 def _join(parts: list[str], limit: int) -> str:
     """As many whole sentences as fit, unless that is too little to go by."""
     text = ""

@@ -30,10 +30,8 @@ class Refinement:
             return None
 
     def is_current(self, transcript: Transcript) -> bool:
-        return (
-            max(transcript.positions((Kind.PROMPT, Kind.TASK, Kind.REPLY, Kind.TOOL)), default=-1)
-            < self.position
-        )
+        said = transcript.positions((Kind.PROMPT, Kind.TASK, Kind.REPLY, Kind.TOOL))
+        return max(said, default=-1) < self.position
 
     def apply(self, state: WorkingState, transcript: Transcript) -> WorkingState:
         """What happened after the model last read comes from `state`."""

@@ -11,8 +11,8 @@ from sessionbrowser.index.db.sessions import as_json
 from sessionbrowser.repository.store import Source
 
 # Also a file with no session of its own, in which a client put another session's title.
-_SQL = """
-SELECT held.key, store, found FROM (
+_HELD = """
+FROM (
     SELECT key, source FROM outlines
     UNION SELECT key, titles.source FROM titles JOIN anchors USING (anchor) JOIN outlines ON number = session
         WHERE titles.source NOT IN (SELECT source FROM outlines)
@@ -28,8 +28,15 @@ class Holding(NamedTuple):
 
 def holdings(database: Database, keys: Iterable[str]) -> list[Holding]:
     """Of the sessions with these keys."""
-    rows = database.rows(f"{_SQL} WHERE held.key IN (SELECT value FROM json_each(?))", as_json(keys))
-    return [Holding(key, store, unpack(found)) for key, store, found in rows]
+    sql = f"SELECT held.key, store, found {_HELD} WHERE held.key IN (SELECT value FROM json_each(?))"
+    return [Holding(key, store, unpack(found)) for key, store, found in database.rows(sql, as_json(keys))]
+
+
+def holders(database: Database, source_keys: Iterable[str]) -> list[tuple[str, str]]:
+    """Each listed session that has a part in one of these sources: its key, and the source's."""
+    sql = f"""SELECT held.key, sources.key {_HELD}
+        WHERE sources.key IN (SELECT value FROM json_each(?)) AND held.key IN (SELECT key FROM sessions)"""
+    return database.rows(sql, as_json(source_keys))
 
 
 def stamps(database: Database, store_name: str) -> list[tuple[str, str, str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache, partial
 
@@ -12,9 +12,9 @@ from sessionbrowser.index.db.conditions import in_state, one_of
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.holdings import stamps
-from sessionbrowser.index.db.sessions import among
+from sessionbrowser.index.db.sessions import Where
 from sessionbrowser.index.refresh.scan import store_name
-from sessionbrowser.library.copies.families import Families, Original
+from sessionbrowser.library.copies.families import ONLY_COPIES, Families, Original
 from sessionbrowser.library.copies.keeper import copy_all, delete_by_ledger, locked
 from sessionbrowser.library.copies.policy import Policy
 from sessionbrowser.library.copies.schedule import Schedule
@@ -36,20 +36,17 @@ class AutomaticCopies:
 
     def copy_all(self, cancelled: Callable[[], bool] = never) -> KeepReport:
         """For the browser, `index` and `mcp`."""
-        originals = self.policy.wanted(self._families().originals()) if self.policy.is_automatic() else []
-        return self._copy(originals, cancelled, cancelled)
+        if not self.policy.is_automatic():
+            return KeepReport()
+        return self._copy(self._wanted(self.policy.copyable()), cancelled, cancelled)
 
     def copy_due(self) -> KeepReport:
         """For any other command: what its client will delete within two weeks."""
         if not self.policy.is_automatic():
             return KeepReport()
-        families = self._families_of(self._uncopied())
+        uncopied = self._wanted(one_of(self._uncopied()), whole=False)
         schedule = cache(partial(Schedule, self.workspace.index))
-        due = [
-            each
-            for each in self.policy.wanted(families.originals())
-            if schedule(each.store).is_due_soon(each)
-        ]
+        due = [each for each in uncopied if schedule(each.store).is_due_soon(each)]
         return self._copy(due, _after(_PATIENCE_SECONDS))
 
     def _uncopied(self) -> set[str]:
@@ -62,25 +59,15 @@ class AutomaticCopies:
             keys |= {key for key, source, stamp in held if not stamp or (source, stamp) not in copied}
         return keys
 
-    def _families_of(self, keys: Iterable[str]) -> Families:
-        """With only these members, and those that started them."""
-        sessions = found = self.catalog.with_keys(keys)
-        while ids := {each.parent_id or "" for each in found if each.relation == "subagent"}:
-            known = {each.key for each in sessions}
-            found = [each for each in self.workspace.index.select(among("id", ids)) if each.key not in known]
-            sessions = sessions + found
-        return Families(self.workspace, sessions)
-
     def copy_opened(self, session: Session) -> KeepReport:
         """Gemini CLI may delete a session at its next start once it was resumed, whatever its age."""
         if not self.policy.is_automatic():
             return KeepReport()
-        families = self._families()
-        own = [each for each in families.originals() if each.session.key == families.top(session.key)]
-        return self._copy(self.policy.wanted(own), _after(_PATIENCE_SECONDS))
+        own = self._wanted(one_of([session.key]) & self.policy.copyable())
+        return self._copy(own, _after(_PATIENCE_SECONDS))
 
-    def _families(self) -> Families:
-        return Families(self.workspace, self.workspace.index.select(among("client", self.policy.possible())))
+    def _wanted(self, chosen: Where, whole: bool = True) -> list[Original]:
+        return self.policy.wanted(Families(self.workspace, chosen, whole=whole).originals())
 
     def _copy(
         self,
@@ -119,12 +106,10 @@ class AutomaticCopies:
         """Copies whose originals went before there was a ledger: excluding their project must find them."""
         mirrors = [mirror for mirror, _ in self.workspace.kept.mirrored()]
         entered = {key for mirror in mirrors for key in read_ledger(mirror.ledger)}
-        missing = self.workspace.index.select(
-            in_state("kept") & ~among("relation", ["subagent"]) & ~one_of(entered)
-        )
-        if not missing:
+        unaccounted = ONLY_COPIES & ~one_of(entered)
+        if not (missing := self.workspace.index.select(unaccounted)):
             return
-        families = self._families()
+        families = Families(self.workspace, unaccounted)
         for mirror in mirrors:
             held = {source.key for source in self.workspace.kept.store_over(mirror).scan([])}
             with suppress(Interrupted), self._locked(), changing_ledger(mirror.ledger) as ledger:

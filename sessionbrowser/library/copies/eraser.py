@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from sessionbrowser.errors import NotFoundError, SessionBrowserError, UserDataError
+from sessionbrowser.index.db.conditions import one_of, starts
 from sessionbrowser.index.refresh.removal import departed, drop
 from sessionbrowser.library.copies.families import Families, files_of_others
 from sessionbrowser.library.copies.keeper import delete_by_ledger, locked
@@ -15,8 +16,8 @@ from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.model.copies import Forgotten
 from sessionbrowser.userdata.choices import choose_sessions, read_choices
-from sessionbrowser.userdata.erasure import erase_made_titles, erase_notes, erase_titles
 from sessionbrowser.userdata.ledger import changing_ledger, read_ledger
+from sessionbrowser.userdata.notes import erase_made_titles, erase_notes, erase_titles
 
 
 class Eraser:
@@ -26,7 +27,7 @@ class Eraser:
     def forget(self, named: Sequence[str | Session]) -> list[Forgotten]:
         self.catalog.refresh()
         sessions = [self._listed_or_gone(each) for each in named]
-        workspace, families = self.workspace, Families(self.workspace, self.catalog.every_session())
+        workspace, families = self.workspace, Families(self.workspace, one_of(each.key for each in sessions))
         for session in sessions:
             if (top := families.top(session.key)) != session.key:
                 raise SessionBrowserError(
@@ -58,7 +59,7 @@ class Eraser:
             typed = str(named).strip()
             unlisted = {each.key: each for each in (*self._entered(), *self.workspace.index.use(departed))}
             gone = [each for each in unlisted.values() if _is_named(each, typed)]
-            if len(gone) == 1 and not any(_is_named(each, typed) for each in self.catalog.every_session()):
+            if len(gone) == 1 and not self.workspace.index.count(starts("id", typed) | starts("key", typed)):
                 return gone[0]
             self.erase_deleted()  # An index that was built anew no longer knows the id.
             raise

@@ -8,11 +8,16 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sessionbrowser.base.atomic import is_draft
-from sessionbrowser.index.db.holdings import holdings
+from sessionbrowser.index.db.conditions import SUBAGENT, in_state
+from sessionbrowser.index.db.holdings import holders, holdings
+from sessionbrowser.index.db.sessions import Where, among
+from sessionbrowser.index.index import Index
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
 from sessionbrowser.repository.store import Source, Store
 from sessionbrowser.userdata.mirrors import Mirror, name_below
+
+ONLY_COPIES = in_state("kept") & ~SUBAGENT  # The sessions that their client has deleted.
 
 
 class Original(NamedTuple):
@@ -38,8 +43,9 @@ class Copy(NamedTuple):
 class Families:
     """As of the last refresh. A family goes by the key of the session at its top."""
 
-    def __init__(self, workspace: Workspace, sessions: Sequence[Session]) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, chosen: Where, *, whole: bool = True) -> None:
+        """Those of the chosen sessions. Unless `whole`, with only these and the ones that started them."""
+        self.workspace, sessions = workspace, _with_relatives(workspace.index, chosen, whole)
         self.sessions = {session.key: session for session in sessions}
         self._tops = _tops(sessions)
         self._held = defaultdict[str, dict[Store, list[Source]]](lambda: defaultdict(list))
@@ -71,8 +77,8 @@ class Families:
 
     def shared_source_keys(self, top: str) -> set[str]:
         """Those of its sources that hold a part of another family too."""
-        others = {key for other in list(self._held) if other != top for key in self.source_keys(other)}
-        return self.source_keys(top) & others
+        held = self.workspace.index.use(lambda database: holders(database, self.source_keys(top)))
+        return {source for key, source in held if self.top(key) != top}
 
     def copies_of(self, top: str) -> list[Copy]:
         """Its own file comes first, then its subagents', then side files."""
@@ -101,6 +107,16 @@ def files_of_others(store: Store, source_keys: Collection[str]) -> set[str]:
     """Sessions can share a file, such as the one that names their project."""
     others = (source for source in store.scan([]) if source.key not in source_keys)
     return {name for source in others for name in files_of(store, source)}
+
+
+def _with_relatives(index: Index, chosen: Where, with_subagents: bool) -> list[Session]:
+    known: dict[str, Session] = {}
+    while found := [each for each in index.select(chosen) if each.key not in known]:
+        known |= {each.key: each for each in found}
+        chosen = among("id", {each.parent_id or "" for each in found if each.relation == "subagent"})
+        if with_subagents:
+            chosen |= SUBAGENT & among("parent_key", {f"{each.client}:{each.id}" for each in found})
+    return list(known.values())
 
 
 def _tops(sessions: Sequence[Session]) -> dict[str, str]:

@@ -38,10 +38,8 @@ def copy_all(
     originals = sorted(originals, key=lambda original: original.modified)  # The next to expire.
     incomplete = set()
     for store in dict.fromkeys(original.store for original in originals):
-        mirror, own = (
-            mirrors.of(store.client, store.root),
-            [each for each in originals if each.store is store],
-        )
+        mirror = mirrors.of(store.client, store.root)
+        own = [each for each in originals if each.store is store]
         mirror.prepare(store.root)
         ledger, done = _entered(mirror, own), dict[str, bool]()
         try:

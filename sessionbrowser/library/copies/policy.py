@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from sessionbrowser.errors import SessionBrowserError
-from sessionbrowser.library.copies.families import Original
+from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.userdata.choices import choose_automatic, read_choices
+
+if TYPE_CHECKING:
+    from sessionbrowser.library.copies.families import Original
 
 OFF_VARIABLE = "SESSIONBROWSER_NO_KEEP"
 _DEFAULT_LIMIT_MB = 2_000.0
@@ -17,14 +21,17 @@ class Policy:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
 
-    def possible(self) -> list[str]:
+    def copyable(self) -> Where:
+        return among("client", self._possible())
+
+    def _possible(self) -> list[str]:
         """The clients whose sessions can be copied and put back."""
         return [name for name, store in self.workspace.store_types.items() if store.expires or store.copyable]
 
     def clients(self) -> list[str]:
         """Those of which every session is kept: the ones that delete, and `keep.clients`."""
         table, types = self.workspace.settings.table("keep"), self.workspace.store_types
-        possible, added = self.possible(), table.strings("clients")
+        possible, added = self._possible(), table.strings("clients")
         if not set(added) <= set(possible):
             raise table.error("clients", f"chosen from {', '.join(possible)}")
         return [name for name in possible if types[name].expires or name in added]
@@ -43,6 +50,10 @@ class Policy:
         if not 0 <= (limit := table.get("size_limit_mb", _DEFAULT_LIMIT_MB)) < float("inf"):
             raise table.error("size_limit_mb", "a number of megabytes")
         return round(limit * 1e6)
+
+    def has_chores(self) -> bool:
+        """Whether there may be a session to copy, a copy to delete or news to tell."""
+        return self.is_automatic() or bool(self.workspace.kept.mirrored())
 
     def is_automatic(self) -> bool:
         return self._decision() is not False

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import gettempdir
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 from sessionbrowser.analysis.forks.handover import LAST_MESSAGES, handover
 from sessionbrowser.analysis.forks.retelling import Retelling, count_marks, retell
@@ -17,15 +17,14 @@ from sessionbrowser.base.drafts import writing_in
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError
 from sessionbrowser.library.notes import Notes
-from sessionbrowser.library.provenance.part import Provenance
-from sessionbrowser.library.resume import Launcher
+from sessionbrowser.library.provenance.provenance import Provenance
+from sessionbrowser.library.resume import Launcher, has_placeholders
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Launch, Session
 from sessionbrowser.model.forks import Child, Note, Plan
 from sessionbrowser.model.message import OPENERS
-from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.repository.registry import writable
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.writer import CannotFork, NewSession, Said
@@ -35,8 +34,7 @@ _OUR_SUFFIX = r" \((fork|fork at turn \d+|continued)\)$"
 _CHOOSE_FOLDER = "Choose another folder (--folder)."
 
 
-@dataclass(frozen=True)
-class Ingredients:
+class Ingredients(NamedTuple):
     """The parts of the library that a draft needs."""
 
     workspace: Workspace
@@ -47,16 +45,21 @@ class Ingredients:
     provenance: Provenance
 
 
+class Destination(NamedTuple):
+    """Where a new session goes. The client and the folder default to those of the one that it comes from."""
+
+    client: str | None
+    folder: str | None
+    redact: bool = True  # Another client sends what it is given to another provider, so it gets no secrets.
+
+
 class Draft(ABC):
     relation: ClassVar[Literal["fork", "continuation"]]
     makes_folder = False
 
-    def __init__(
-        self, parts: Ingredients, session: str | Session, to: str | None, folder: str | None, redact: bool
-    ) -> None:
-        chosen = (
-            None if to is None else parts.workspace.stores_of(to)
-        )  # Wrong usage is told before a wrong id.
+    def __init__(self, parts: Ingredients, session: str | Session, to: Destination) -> None:
+        # Wrong usage is told before a wrong id.
+        chosen = None if to.client is None else parts.workspace.stores_of(to.client)
         self.parts, self.session = parts, parts.catalog.as_listed(session)
         self.transcript = parts.workspace.index.transcript(self.session)
         self.store = self._target(chosen or parts.workspace.stores_of(self.session.client))
@@ -65,12 +68,11 @@ class Draft(ABC):
             raise SessionBrowserError(f"{why} Choose a client (--to): {', '.join(targets)}.")
         self.writer = self.store.writer(self._program())
         self.is_same_client = self.store.client == self.session.client
-        self.redacts = redact and not self.is_same_client
+        self.redacts = to.redact and not self.is_same_client
         # A subagent's own agent cannot be talked to.
-        self.agent = (
-            self.session.agent if self.is_same_client and self.session.relation != "subagent" else None
-        )
-        self._chosen_folder = folder
+        keeps_agent = self.is_same_client and self.session.relation != "subagent"
+        self.agent = self.session.agent if keeps_agent else None
+        self._chosen_folder = to.folder
 
     @abstractmethod
     def plan(self) -> Plan: ...
@@ -115,10 +117,7 @@ class Draft(ABC):
         if parts.workspace.sent:
             return None, f"It is in your own history now. To open it: sessionbrowser resume {key}"
         if child is None:
-            return (
-                None,
-                f"It is not listed here: see exclude_projects. Open it in {self.store.label}.",
-            )
+            return (None, f"It is not listed here: see exclude_projects. Open it in {self.store.label}.")
         parts.launcher.keep_before_start(child)
         launch = parts.launcher.plan_resume(child, folder=plan.folder, arguments=self._arguments())
         obstacles = parts.launcher.resume_obstacles(child, folder=plan.folder)
@@ -139,7 +138,7 @@ class Draft(ABC):
     def _program(self) -> list[str]:
         """The configured command, without the part that says which session to open."""
         command = self.parts.launcher.configured_command(self.store.client)
-        return command[:1] if any("{id}" in word or "{path}" in word for word in command) else command
+        return command[:1] if has_placeholders(command) else command
 
     def _secrets(self, redacted: int) -> list[Note]:
         label = self.store.label
@@ -197,18 +196,10 @@ class Draft(ABC):
 class Fork(Draft):
     relation = "fork"
 
-    def __init__(
-        self,
-        parts: Ingredients,
-        session: str | Session,
-        to: str | None,
-        folder: str | None,
-        redact: bool,
-        at: int | None,
-    ) -> None:
+    def __init__(self, parts: Ingredients, session: str | Session, to: Destination, at: int | None) -> None:
         if at is not None and at < 1:
             raise UsageError(f"There is no turn {at}: turns are numbered from 1.")
-        super().__init__(parts, session, to, folder, redact)
+        super().__init__(parts, session, to)
         self.total = len(self.transcript.turns)
         self.turns = at or self.total
         if self.turns > self.total:
@@ -268,14 +259,9 @@ class Fork(Draft):
     def _changed_after_cut(self) -> tuple[str, ...]:
         transcript, cut = self.transcript, self.transcript.turns[self.turns - 1].end
         paths = {path for at, own in transcript.edited_paths().items() if at >= cut for path in own}
-        later = (
-            transcript.peek(position).tool
-            for position in transcript.positions([Kind.TOOL])
-            if position >= cut
-        )
-        started = {tool.child_id for tool in later if tool}
-        for child in self.parts.catalog.children(self.session):
-            if child.relation == "subagent" and child.id in started:
+        started = {tool.child_id for at, tool in transcript.calls().items() if at >= cut}
+        for child in self.parts.catalog.subagents(self.session):
+            if child.id in started:
                 paths.update(child.files_changed)
         return tuple(sorted(paths))
 
@@ -284,22 +270,15 @@ class Continuation(Draft):
     relation = "continuation"
 
     def __init__(
-        self,
-        parts: Ingredients,
-        session: str | Session,
-        to: str | None,
-        folder: str | None,
-        redact: bool,
-        agent: str | None,
+        self, parts: Ingredients, session: str | Session, to: Destination, agent: str | None
     ) -> None:
         agent = (agent or "").strip()
         if agent.startswith("-") or agent != one_line(agent, 100):
             raise UsageError(f"“{one_line(agent, 40)}” cannot be the name of an agent.")
-        super().__init__(parts, session, to, folder, redact)
+        super().__init__(parts, session, to)
         self.agent, self._chosen_agent = agent or self.agent, agent
         has_no_agents = self.writer.agent_arguments(agent) is None
         self._agent_in_words = agent if has_no_agents else ""
-        self._written: list[Said] = []
 
     def _arguments(self) -> list[str]:
         return (self.writer.agent_arguments(self._chosen_agent) if self._chosen_agent else None) or []
@@ -311,20 +290,13 @@ class Continuation(Draft):
         if self._agent_in_words:
             text = f"{self.store.label} has no agents to choose from, so the opening only names {self.agent}."
             notes.append(Note(text, warning=True))
-        return self._plan("continued", notes, self._redacted())
+        return self._plan("continued", notes, count_marks(self._opening) if self.redacts else 0)
 
-    def _redacted(self) -> int:
-        if not self.redacts:
-            return 0
-        # A plan asks no model, so until it is written the count is that of the derived state.
-        return count_marks(
-            self._written or self._opening(self.parts.states.state(self.session, refine=False))
-        )
-
-    def _opening(self, state: WorkingState) -> list[Said]:
+    @cached_property
+    def _opening(self) -> list[Said]:
+        state = self.parts.states.state(self.session)
         label = self.parts.workspace.clients[self.session.client].label
         return handover(self.transcript, state, label, self._agent_in_words, redact=self.redacts)
 
     def _write(self, new: NewSession) -> str:
-        self._written = self._opening(self.parts.states.state(self.session))
-        return self.writer.create(new, self._written)
+        return self.writer.create(new, self._opening)

@@ -64,12 +64,6 @@ class Registrar:
                 os.rmdir(folder)
         return backups
 
-    def setup(self, client: str, *, remove: bool = False, program: Sequence[str] = ()) -> SetupPlan:
-        """Plan and apply, without asking. Returns what was done."""
-        plan = self.plan_setup(client, remove=remove, program=program)
-        self.apply_setup(plan)
-        return plan
-
 
 def _change(edit: Edit, record: Record | None, remove: bool, was_set_up: bool) -> SettingsChange:
     before = files.read(edit.path)

@@ -17,11 +17,12 @@ from sessionbrowser.git.checkout import find_checkout
 from sessionbrowser.git.history import History
 from sessionbrowser.git.program import GitError
 from sessionbrowser.library.provenance.commits import checkout_of
-from sessionbrowser.library.provenance.family import Family, turn_at
+from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.library.provenance.project import MOST_OLD_NAMES, SHALLOW, Project, creates_file, decode
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.diffs.line_differences import differences
 from sessionbrowser.model.git.blame import Author, BlamedLine, FileBlame, Reasons
+from sessionbrowser.model.message import OPENERS
 
 
 def _read_working_file(file: Path, shown: str) -> str:
@@ -48,13 +49,10 @@ def _line_range(typed: str | None, count: int) -> range:
     if not found or not (found[1] or found[4]):
         raise UsageError(f"{typed!r} is not a range of lines. Give the first and the last, as in 10,20.")
     first = int(found[1] or 1)
-    last = (
-        int(found[4]) + (first - 1 if found[3] else 0)
-        if found[4]
-        else max(count, first)
-        if found[2]
-        else first
-    )
+    if found[4]:
+        last = int(found[4]) + (first - 1 if found[3] else 0)
+    else:
+        last = max(count, first) if found[2] else first
     if not 1 <= first <= last:
         raise UsageError(f"{typed!r} is not a range of lines. They count from 1, and the lower comes first.")
     if first > count:
@@ -148,11 +146,11 @@ def reasons(family: Family, author: Author) -> Reasons:
         return Reasons(prompt, reasoning)
     (asker, _), *subagents = family.with_subagents(askers[-1])
     started = next((turn for each, turn in subagents if each.session.key == author.key), None)
-    number = started or turn_at(asker, author.time)
+    number = started or asker.turn_during(author.time)
     return Reasons(prompt, reasoning, asker.session, number, _prompt(asker, number))
 
 
 def _prompt(transcript: Transcript, number: int) -> str:
     turn = transcript.turns[number - 1]
-    openers = transcript.positions([Kind.PROMPT, Kind.COMMAND, Kind.TASK])
+    openers = transcript.positions(OPENERS)
     return next((transcript[at].text for at in openers if turn.start <= at < turn.end), "")

@@ -17,7 +17,7 @@ from sessionbrowser.errors import NotFoundError
 from sessionbrowser.git.checkout import Checkout, find_checkout
 from sessionbrowser.git.history import History
 from sessionbrowser.git.program import GitError
-from sessionbrowser.library.provenance.family import Family, turn_at
+from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.library.provenance.project import (
     MOST_OLD_NAMES,
     SHALLOW,
@@ -87,10 +87,8 @@ class SessionWork:
         written: set[Written] = set()
         in_head: set[Written] = set()
         for project in projects:
-            history = project.history
-            order = history.commits_since(
-                self._session.created - _WEEK, history.tips, "--topo-order", "--reverse"
-            )
+            history, since = project.history, self._session.created - _WEEK
+            order = history.commits_since(since, history.tips, "--topo-order", "--reverse")
             made, contains = self._made(project, order), self._contained(project, written, in_head)
             for commit in order:
                 if turns := made[commit.hash] | contains[commit.hash]:
@@ -116,7 +114,7 @@ class SessionWork:
 
     def _turn(self, key: str, turn: int, time: float) -> int:
         """A subagent's work belongs to the turn that started it."""
-        return turn if key == self._session.key else self._starts[key] or turn_at(self._transcript, time)
+        return turn if key == self._session.key else self._starts[key] or self._transcript.turn_during(time)
 
     def _made(self, project: Project, commits: Sequence[Commit]) -> Mapping[str, set[int]]:
         turns: dict[str, set[int]] = defaultdict(set)
@@ -142,11 +140,8 @@ class SessionWork:
             if path in done:
                 continue
             revisions = history.revisions(path, history.tips, since)
-            names = {
-                path,
-                *(each.path for each in revisions),
-                *(old for old in latest if latest[old] == path),
-            }
+            names = {path, *(each.path for each in revisions)}
+            names |= {old for old in latest if latest[old] == path}
             edits = [*project.edits(names, since), *(each for each in scripted if each.change.path in names)]
             done |= {edit.change.path for edit in edits if edit.change.path not in now}
             attribution, versions = project.trace(revisions, edits)
@@ -154,19 +149,14 @@ class SessionWork:
             written |= {
                 line for line in own if not (line.removed_by and line.removed_by.author.key in self._members)
             }
-            tip = (
-                history.commits_since(since, [history.head], "-1", path=path)
-                if history.head and path in now
-                else []
-            )
+            heads = [history.head] if history.head and path in now else []
+            tip = {each.hash for each in history.commits_since(since, heads, "-1", path=path)}
             for version in versions:
-                if version.commit:
-                    for author in {
-                        line.edit.author for line in own.intersection(attribution.first_in(version))
-                    }:
-                        turns[version.commit.hash].add(self._turn(author.key, author.turn, author.time))
-                if tip and version.commit and version.commit.hash == tip[0].hash:
-                    in_head |= own.intersection(attribution.surviving_in(version))
+                if commit := version.commit:
+                    authors = {line.edit.author for line in own.intersection(attribution.first_in(version))}
+                    turns[commit.hash].update(self._turn(each.key, each.turn, each.time) for each in authors)
+                    if commit.hash in tip:
+                        in_head |= own.intersection(attribution.surviving_in(version))
         return turns
 
     def _unseen_renames(self, project: Project, paths: Sequence[str]) -> dict[str, str]:
@@ -188,11 +178,8 @@ class SessionWork:
 def _made_in(project: Project, run: ShellRun, commits: Sequence[Commit]) -> list[Commit]:
     """Nothing if the run plainly committed in another repository."""
     folders = [step.folder for step in committing_steps(run)]
-    return (
-        commits_made(run, commits)
-        if any(project.holds_folder(f) or not os.path.isdir(f) for f in folders)
-        else []
-    )
+    may_be_here = any(project.holds_folder(folder) or not os.path.isdir(folder) for folder in folders)
+    return commits_made(run, commits) if may_be_here else []
 
 
 def sessions_of(family: Family, prefix: str, environment: Environment) -> list[Session]:

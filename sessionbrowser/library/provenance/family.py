@@ -9,7 +9,7 @@ from sessionbrowser.analysis.shell_runs import ShellRun, shell_runs
 from sessionbrowser.index.db import conditions
 from sessionbrowser.library.diffs import Diffs
 from sessionbrowser.library.sessions import Catalog
-from sessionbrowser.model import Kind, Message, Session, Transcript
+from sessionbrowser.model import Message, Session, Transcript
 
 
 class Calls:
@@ -33,7 +33,7 @@ class Family:
     """It remembers what it has read, so make one for each question."""
 
     def __init__(self, catalog: Catalog, diffs: Diffs) -> None:
-        self.catalog, self._diffs = catalog, diffs
+        self.catalog, self._diffs, self.ancestors = catalog, diffs, catalog.ancestors
         self._transcripts: dict[str, Transcript] = {}
         self._runs = cache(lambda key: list(shell_runs(self._transcripts[key])))
 
@@ -52,13 +52,6 @@ class Family:
     def repositories(self) -> list[str]:
         return sorted(self.catalog.in_use("repository"))
 
-    def ancestors(self, session: Session) -> list[Session]:
-        """Nearest first."""
-        found: dict[str, Session] = {}
-        while (parent := self.catalog.parent(session)) and parent.key not in found:
-            found[parent.key] = session = parent
-        return list(found.values())
-
     def originals_first(self, sessions: Iterable[Session]) -> list[Session]:
         return sorted(sessions, key=lambda each: (len(self.ancestors(each)), each.created, each.updated))
 
@@ -71,8 +64,7 @@ class Family:
 
     def inherited_subagents(self, session: Session) -> list[tuple[Transcript, int | None]]:
         """Those of a fork's ancestors whose calls it has too."""
-        own = self.transcript(session)
-        started = {tool.child_id for at in own.positions([Kind.TOOL]) if (tool := own.peek(at).tool)}
+        started = {tool.child_id for tool in self.transcript(session).calls().values()}
         ancestors = self.ancestors(session) if session.relation == "fork" else []
         theirs = (each for ancestor in ancestors for each in self.with_subagents(ancestor)[1:])
         return [each for each in theirs if started & {each[0].session.id, each[0].session.parent_id} - {None}]
@@ -92,7 +84,3 @@ class Family:
             for run in self.runs(ancestor):
                 calls.is_own(ancestor, run.message)
         return [run for run in self.runs(session) if calls.is_own(session, run.message)]
-
-
-def turn_at(transcript: Transcript, time: float) -> int:
-    return max((turn.number for turn in transcript.turns if (turn.time or 0) <= time), default=1)

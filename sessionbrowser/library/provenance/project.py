@@ -66,12 +66,9 @@ class Project:
         for root in sorted(roots, key=len, reverse=True):
             if comparable(whole).startswith(comparable(root.rstrip("/") + "/")):
                 inside = whole[len(root.rstrip("/")) + 1 :]
-                nested = _NESTED_WORKTREE.match(inside)  # Removed, or it would be among the roots.
-                return (
-                    Place(f"{root}/{nested[0][:-1]}", inside[nested.end() :])
-                    if nested
-                    else Place(root, inside)
-                )
+                if nested := _NESTED_WORKTREE.match(inside):  # Removed, or it would be among the roots.
+                    return Place(f"{root}/{nested[0][:-1]}", inside[nested.end() :])
+                return Place(root, inside)
         if folder and not (session.checkout or os.path.isabs(path) or os.path.isdir(folder)):
             # A worktree that was removed before we first looked has only its name to show.
             name = re.escape(self._repository.name)
@@ -156,9 +153,8 @@ class Project:
         versions: dict[str, Version] = {}
         for each in revisions:
             earlier = [versions[hash] for hash in each.earlier if hash in versions]
-            versions[each.commit.hash] = Version(
-                decode(contents.get(each.blob or "", b"")), earlier, each.commit
-            )
+            text = decode(contents[each.blob]) if each.blob else ""
+            versions[each.commit.hash] = Version(text, earlier, each.commit)
         ordered = list(versions.values())
         if working_text is not None:
             ordered.append(Version(working_text, ordered[-1:], checkout=self.root))
@@ -198,10 +194,9 @@ class Project:
         if session.key not in self._removals:
             self._removals[session.key] = Removals(self.family, session)
         removals, turn = self._removals[session.key], self.family.transcript(session).turns[message.turn - 1]
+        time = message.time or turn.time or session.created
         return Edit(
-            Author(
-                session, session.key, message.turn, position, message.time or turn.time or session.created
-            ),
+            Author(session, session.key, message.turn, position, time),
             target.checkout,
             replace(change, path=source.path, moved_to=target.path if target.path != source.path else None),
             target.stray,

@@ -41,10 +41,8 @@ class Removals:
         """The output of the calls shortly before `position` that looked at a file of this name."""
         transcript, name = self._transcript, posixpath.basename(path)
         earlier = [at for at in transcript.positions([Kind.TOOL]) if at < position and at not in self._edited]
-        tools = (message.tool for message in transcript.load(earlier[-_READS_BEFORE_A_WRITE:]))
-        return "\n".join(
-            tool.output or "" for tool in tools if tool and not tool.failed and name in tool.input_text()
-        )
+        done = (each for each in transcript.load(earlier[-_READS_BEFORE_A_WRITE:]) if not each.failed)
+        return "\n".join(each.output for each in done if each.tool and name in each.tool.input_text())
 
     def _load_edits(self, position: int) -> list[FileEdit]:
         tool = self._transcript[position].tool

@@ -22,7 +22,7 @@ from sessionbrowser.git.history import History
 from sessionbrowser.git.program import Git, GitError
 from sessionbrowser.git.worktree import add_worktree, ignored, remove_worktree, tree_entries
 from sessionbrowser.library.provenance.commits import checkout_of
-from sessionbrowser.library.provenance.family import Family, turn_at
+from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.library.provenance.project import Project
 from sessionbrowser.model import FileEdit, Kind, Session
 from sessionbrowser.model.forks import Note
@@ -32,6 +32,7 @@ from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.transcript import project_path
 
 _SYMLINK, _PROGRAM = "120000", "100755"
+_NO_BRANCH = "Git no longer knows the session's branch, so that is only HEAD's commit of the time."
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ def unrecorded_changes(family: Family, session: Session) -> list[ShellChange]:
     members = family.with_subagents(session)
     transcript = members[0][0]
     runs = [
-        (run, run.message.turn if own is transcript else turn or turn_at(transcript, run.started))
+        (run, run.message.turn if own is transcript else turn or transcript.turn_during(run.started))
         for own, turn in members
         for run in family.runs(own.session)
     ]
@@ -92,21 +93,16 @@ class Rewind:
             f"A new worktree on {self.commit.short} (no branch), with the files as after turn {self._turn}, "
             f"from {source}. Your checkout is untouched, but earlier turns still name its paths."
         )
-        notes = [Note(text)]
+        warnings = []
         if self._is_guess:
-            why = "Git no longer knows the session's branch, so that is only HEAD's commit of the time."
-            notes.append(Note(why, True))
+            warnings.append(_NO_BRANCH)
         if commands := self._unrebuilt:
-            notes.append(Note(f"Cannot rebuild what these commands changed: {name_changes(commands)}.", True))
+            warnings.append(f"Cannot rebuild what these commands changed: {name_changes(commands)}.")
         if lost := sorted(set(self._lost).difference(self._copied)):
-            notes.append(
-                Note(f"Cannot rebuild every edit to {', '.join(lost)}: some do not fit the file.", True)
-            )
+            warnings.append(f"Cannot rebuild every edit to {', '.join(lost)}: some do not fit the file.")
         if self._filters:
-            notes.append(
-                Note(f"No git filter was run ({', '.join(self._filters)}): run it there if needed.", True)
-            )
-        return notes
+            warnings.append(f"No git filter was run ({', '.join(self._filters)}): run it there if needed.")
+        return [Note(text), *(Note(each, warning=True) for each in warnings)]
 
     def create(self, path: str) -> None:
         if obstacle := self.obstacle(path):
@@ -142,15 +138,13 @@ class Rewind:
     def _commit_of_the_time(self, moment: float) -> Commit:
         history = self._history
         branch = history.branch(self._session.branch)
-        if moves := self._moves or [
-            move for move in (history.reflog(branch) if branch else ()) if move.time <= moment
-        ]:
+        log = self._moves or (history.reflog(branch) if branch else [])
+        if moves := [move for move in log if move.time <= moment]:
             return history.commits([moves[0].commit], "--no-walk")[0]
         self._is_guess = branch is None
         line = history.commits([tip] if (tip := branch or history.head) else [], "--first-parent")
-        earlier = [each for each in line if each.committed <= moment] or [
-            each for each in line if each.authored <= moment
-        ]
+        earlier = [each for each in line if each.committed <= moment]
+        earlier = earlier or [each for each in line if each.authored <= moment]
         if not earlier:
             why = "This shallow clone has" if history.is_shallow else "The repository has"
             raise GitError(
@@ -179,12 +173,9 @@ class Rewind:
                 contents = store.blobs(entry.blob for entry in changed.values())
                 # A session in a subfolder has only that in its snapshot.
                 folder = (self._path("file") or "").removesuffix("file")
-                gone = {
-                    path: File(None) for path in committed if path not in entries and path.startswith(folder)
-                }
-                return gone | {
-                    path: File(contents[entry.blob], entry.mode) for path, entry in changed.items()
-                }
+                gone = [path for path in committed if path not in entries and path.startswith(folder)]
+                files = {path: File(contents[entry.blob], entry.mode) for path, entry in changed.items()}
+                return dict.fromkeys(gone, File(None)) | files
         return None
 
     def _from_copies(self, snapshot: Snapshot) -> dict[str, File]:

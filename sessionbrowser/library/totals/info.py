@@ -1,9 +1,7 @@
 """Gathering all that is known about one session."""
 
-from collections.abc import Sequence
-
 from sessionbrowser.library.links import Links
-from sessionbrowser.library.provenance.part import Provenance
+from sessionbrowser.library.provenance.provenance import Provenance
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
 from sessionbrowser.library.totals.tally import Tally, transcript_tools
@@ -25,9 +23,8 @@ class Facts:
     def info(self, session: str | Session) -> SessionInfo:
         session = self.catalog.as_listed(session)
         transcript = self.catalog.transcript(session)
-        children = self.catalog.children(session)
         own = Tally(self.workspace, Selection([session])).ledger()
-        team = Tally(self.workspace, Selection(self._with_subagents(session, children))).ledger()
+        team = Tally(self.workspace, Selection(self._with_subagents(session))).ledger()
         problems: list[str] = []
         links = self.links.links(session=session, on_problem=problems.append)
         return SessionInfo(
@@ -36,8 +33,8 @@ class Facts:
             team.total(),
             own.grouped("model"),
             transcript_tools(self.workspace, transcript),
-            self._ancestors(session),
-            children,
+            self.catalog.ancestors(session),
+            self.catalog.children(session),
             transcript.todos,
             links,
             " ".join(problems) or None,
@@ -45,17 +42,10 @@ class Facts:
             standing(self.states.state(session).outcomes),
         )
 
-    def _with_subagents(self, session: Session, children: Sequence[Session]) -> list[Session]:
-        found, waiting = {session.key: session}, list(children)
+    def _with_subagents(self, session: Session) -> list[Session]:
+        found, waiting = {}, [session]
         while waiting:
-            child = waiting.pop()
-            if child.relation == "subagent" and child.key not in found:
-                found[child.key] = child
-                waiting += self.catalog.children(child)
+            if (each := waiting.pop()).key not in found:
+                found[each.key] = each
+                waiting += self.catalog.subagents(each)
         return list(found.values())
-
-    def _ancestors(self, session: Session) -> list[Session]:
-        line = {session.key: session}
-        while (parent := self.catalog.parent(session)) and parent.key not in line:
-            line[parent.key] = session = parent
-        return list(line.values())[1:]

@@ -7,12 +7,13 @@ from sessionbrowser.analysis.report import assemble, work_in
 from sessionbrowser.base import dates
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
+from sessionbrowser.export.report import ReportDocument
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
 from sessionbrowser.library.totals.usage import Usage
 from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
-from sessionbrowser.model.export import FORMATS, Export
+from sessionbrowser.model.export import Export
 from sessionbrowser.model.search import Filters
 from sessionbrowser.model.totals.report import Report, Work
 
@@ -22,9 +23,8 @@ class Reports:
         self.workspace, self.catalog, self.usage, self.states = workspace, catalog, usage, states
 
     @from_one_build
-    def report(self, period: str = "", filters: Filters | None = None, *, query: str = "") -> Report:
-        """`period` is any date, such as `last-week` or `2026-12`. With no dates at all, it is this week."""
-        stats = self.usage.stats(_in_period(period, filters or Filters()), query=query, by="session")
+    def report(self, period: str, filters: Filters | None, query: str) -> Report:
+        tally = self.usage.tally(_in_period(period, filters or Filters()), query)
 
         def work_of(session: Session) -> Work:
             try:
@@ -33,20 +33,15 @@ class Reports:
                 inherited = common_turns(self.catalog.transcript(original), transcript) if original else 0
             except (NotFoundError, StoreError):  # It changed just now. Its usage still counts.
                 return Work(session, ())
-            return work_in(transcript, state, stats.since, stats.until, inherited)
+            return work_in(transcript, state, tally.since, tally.until, inherited)
 
-        return assemble(stats, work_of)
+        return assemble(tally.ledger(), tally.since, tally.until, work_of)
 
     def shareable(self, report: Report) -> dict[str, Any]:
         """Its JSON shape, with secrets hidden and the home folder as `~`."""
         return dict(Redactor([str(self.workspace.environment.home)]).value(report.to_json()))
 
-    def export_report(self, report: Report, format: str = "markdown") -> Export:
-        """The shareable report. Take its `text()`, or hand it to `save_export`."""
-        from sessionbrowser.export.report import ReportDocument
-
-        if format not in FORMATS:
-            raise UsageError(f"{format!r} is not a format. Choose from {', '.join(FORMATS)}.")
+    def export_report(self, report: Report, format: str) -> Export:
         return ReportDocument(self.shareable(report), format, self.workspace.clients)
 
 

@@ -78,8 +78,7 @@ class Tally:
 
 
 def transcript_tools(workspace: Workspace, transcript: Transcript) -> list[ToolUse]:
-    calls = (transcript.peek(position).tool for position in transcript.positions([Kind.TOOL]))
-    made = ((call.name, 1, call.failed, [0]) for call in calls if call and call.ran)
+    made = ((call.name, 1, call.failed, [0]) for call in transcript.calls().values() if call.ran)
     return _with_kinds(workspace, tool_totals(made, {0: transcript.session}))
 
 

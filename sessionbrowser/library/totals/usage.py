@@ -27,21 +27,22 @@ class Usage:
     @from_one_build
     def stats(
         self,
-        filters: Filters | None = None,
-        *,
-        query: str = "",
-        session: str | Session | None = None,
-        by: str = "day",
-        also: Collection[str] = (),
-        so_far: bool = False,
+        filters: Filters | None,
+        query: str,
+        session: str | Session | None,
+        by: str,
+        also: Collection[str],
+        so_far: bool,
     ) -> Stats:
-        """Totals over every selected session, subagents and archived ones included, or over one alone.
+        """`by` is one of `BREAKDOWNS`, and `also` names more of them for `Stats.breakdowns`.
 
-        `by` is one of `model.stats.BREAKDOWNS`, and `also` names more of them for `Stats.breakdowns`.
-        With dates, or a model, only those requests count. `so_far` is as in `select`.
+        With dates, or a model, only those requests count. `so_far` is as in `Finder.select`.
         """
-        wanted = _checked([by, "model", *also])
-        tally = Tally(self.workspace, self._only(session, self._select(query, filters, so_far)))
+        wanted, chosen = _checked([by, "model", *also]), self._select(filters, query, so_far)
+        if session is not None:
+            key = self.catalog.session(session).key
+            chosen = chosen._replace(sessions=[each for each in chosen.sessions if each.key == key])
+        tally = Tally(self.workspace, chosen)
         ledger = tally.ledger()
         total = ledger.total()
         breakdowns = {name: ledger.grouped(name) for name in wanted}
@@ -50,26 +51,20 @@ class Usage:
         )
 
     @from_one_build
-    def timeline(self, filters: Filters | None = None, *, query: str = "", by: str = "day") -> list[Group]:
-        """The groups of `stats` alone: each hour, day or week in which something happened, oldest first."""
+    def timeline(self, filters: Filters | None, query: str, by: str) -> list[Group]:
         _checked([by])
-        return Tally(self.workspace, self._select(query, filters)).ledger().grouped(by)
+        return self.tally(filters, query).ledger().grouped(by)
 
-    def _select(self, query: str, filters: Filters | None, so_far: bool = False) -> Selection:
+    def tally(self, filters: Filters | None, query: str) -> Tally:
+        return Tally(self.workspace, self._select(filters, query))
+
+    def _select(self, filters: Filters | None, query: str, so_far: bool = False) -> Selection:
         if query:
             return self._finder().select(query, filters, so_far=so_far)
         self.workspace.catch_up()
         chosen = scope(self.workspace, filters)
-        return Selection(
-            self.workspace.index.select(chosen.counted), chosen.since, chosen.until, chosen.models
-        )
-
-    def _only(self, session: str | Session | None, chosen: Selection) -> Selection:
-        if session is None:
-            return chosen
-        key = self.catalog.session(session).key
-        alone = [other for other in chosen.sessions if other.key == key]
-        return Selection(alone, chosen.since, chosen.until, chosen.models)
+        sessions = self.workspace.index.select(chosen.counted)
+        return Selection(sessions, chosen.since, chosen.until, chosen.models)
 
 
 def _checked(groupings: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -40,8 +41,14 @@ class BlamedLine:
     author: Author | None  # None if a person wrote it, or if that cannot be told.
     prompt: str | None = None  # The beginning of the prompt of the author's turn.
 
+    @property
+    def turn_key(self) -> tuple[str, int] | None:
+        """The same for all lines that one turn of one session wrote."""
+        return (self.author.key, self.author.turn) if self.author else None
+
     def to_json(self) -> dict[str, Any]:
         author = self.author
+        subagent = author.session if author and author.session.relation == "subagent" else None
         return {
             "line": self.number,
             "text": self.text,
@@ -50,9 +57,7 @@ class BlamedLine:
             "client": author and author.session.client,
             "turn": author and author.turn,
             "prompt": self.prompt,
-            "parent_id": author.session.parent_id
-            if author and author.session.relation == "subagent"
-            else None,
+            "parent_id": subagent and subagent.parent_id,
         }
 
 
@@ -62,20 +67,21 @@ class FileBlame:
     lines: Sequence[BlamedLine]
     note: str | None = None  # What a reader must know to trust it.
 
-    def turns(self) -> list[BlamedLine]:
-        """The first line of each turn that wrote any, in the order of the file."""
-        first: dict[tuple[str, int], BlamedLine] = {}
+    def by_turn(self) -> list[list[BlamedLine]]:
+        """The lines of each turn that wrote any, in the order of the file."""
+        turns = defaultdict(list)
         for line in self.lines:
             if line.author:
-                first.setdefault((line.author.key, line.author.turn), line)
-        return list(first.values())
+                turns[line.turn_key].append(line)
+        return list(turns.values())
+
+    def turns(self) -> list[BlamedLine]:
+        """The first line of each."""
+        return [lines[0] for lines in self.by_turn()]
 
     def runs(self) -> Iterator[list[BlamedLine]]:
         """Neighbouring lines with the same commit and turn."""
-        for _, run in groupby(
-            self.lines, lambda it: (it.commit, it.author and (it.author.key, it.author.turn))
-        ):
-            yield list(run)
+        return (list(run) for _, run in groupby(self.lines, lambda line: (line.commit, line.turn_key)))
 
     def to_json(self) -> list[dict[str, Any]]:
         return [line.to_json() for line in self.lines]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sessionbrowser.base.dates import iso
+from sessionbrowser.model.transcript import turn_span
 
 VIEWS = ("full", "summary", "episodes", "xml")
 _OUTLINED_PARTS = 5
@@ -20,7 +21,7 @@ class Item:
     source: str = "transcript"  # Or model, or file.
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "turn": self.turn, "detail": self.detail, "source": self.source}
+        return asdict(self)
 
     def __str__(self) -> str:
         return f"{self.text} ({self.detail})" if self.detail else self.text
@@ -34,7 +35,7 @@ class Outcome(Item):
     time: float | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return Item.to_json(self) | {"kind": self.kind, "time": iso(self.time)}
+        return asdict(self) | {"time": iso(self.time)}
 
 
 def standing(outcomes: Sequence[Outcome]) -> tuple[Outcome, ...]:
@@ -58,7 +59,7 @@ class Episode:
 
     @property
     def span(self) -> str:
-        return f"turn {self.turn}" if self.last_turn <= self.turn else f"turns {self.turn}–{self.last_turn}"
+        return turn_span(self.turn, self.last_turn)
 
     @property
     def outline(self) -> str:
@@ -67,16 +68,8 @@ class Episode:
         return " → ".join([self.title, *left_out, *(part.text for part in self.parts[-_OUTLINED_PARTS:])])
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "title": self.title,
-            "summary": self.summary,
-            "turn": self.turn,
-            "last_turn": self.last_turn,
-            "started": iso(self.started),
-            "ended": iso(self.ended),
-            "parts": [{"title": part.text, "turn": part.turn} for part in self.parts],
-            "source": self.source,
-        }
+        parts = [{"title": part.text, "turn": part.turn} for part in self.parts]
+        return asdict(self) | {"started": iso(self.started), "ended": iso(self.ended), "parts": parts}
 
 
 @dataclass(frozen=True, slots=True)

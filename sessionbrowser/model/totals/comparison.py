@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sessionbrowser.base.text import plural, short_cost, short_count, short_duration
+from sessionbrowser.base.text import plural, short_count, short_duration
 from sessionbrowser.model.diffs.changes import FileChange
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.totals.tool_kinds import tool_label
 from sessionbrowser.model.transcript import Turn
-from sessionbrowser.model.usage import TOKEN_KINDS
+from sessionbrowser.model.usage import TOKEN_KINDS, cost_in_words
 
 Outcome = Literal["same", "different", "unknown", "only_a", "only_b"]
 _OUTCOMES = {
@@ -34,15 +34,11 @@ class Side:
     def tool_kinds(self) -> Counter[str]:
         return Counter(map(tool_label, Counter(self.tools).elements()))
 
-    @property
-    def duration(self) -> float:
-        return self.session.updated - self.session.created
-
     def to_json(self) -> dict[str, Any]:
         parting = self.parting and {"turn": self.parting.number, "prompt": self.parting.opening}
         return self.session.to_json() | {
             "parting": parting,
-            "duration_s": round(self.duration, 3),
+            "duration_s": round(self.session.duration, 3),
             "tools": dict(self.tools),
         }
 
@@ -124,13 +120,10 @@ class Comparison:
 
 def _figures(side: Side) -> dict[str, str]:
     session, tokens = side.session, side.session.tokens
-    cost = short_cost(session.cost_usd, session.cost_estimated)
-    if session.unpriced_models:
-        cost = "unpriced" if session.cost_usd is None else f"{cost} + unpriced"
     return {
         "Turns": f"{session.turns:,}",
-        "Duration": short_duration(side.duration),
-        "Cost": cost,
+        "Duration": short_duration(session.duration),
+        "Cost": cost_in_words(session.cost_usd, session.cost_estimated, session.unpriced_models),
         "Tokens": short_count(tokens.total if tokens else None),
         **{f"  {kind.replace('_', ' ')}": short_count(getattr(tokens, kind, None)) for kind in TOKEN_KINDS},
         "Tool calls": f"{session.tool_calls:,}",

@@ -8,7 +8,7 @@ from sessionbrowser.model.link import Link
 from sessionbrowser.model.message import Todo
 from sessionbrowser.model.session import Session
 from sessionbrowser.model.state.working_state import Outcome
-from sessionbrowser.model.totals.stats import Group, ToolUse, duration, tools_json
+from sessionbrowser.model.totals.stats import Group, ToolUse, tools_json
 
 
 class SessionInfo(NamedTuple):
@@ -39,7 +39,7 @@ class SessionInfo(NamedTuple):
             "outcomes": [outcome.to_json() for outcome in self.outcomes],
             "share_url": session.share_url,
             "version": session.version,
-            "duration_s": round(duration(session), 3),
+            "duration_s": round(session.duration, 3),
             "requests": self.own.requests,
             "cache_hit_rate": self.own.cache_hit_rate,
             "with_subagents": self.with_subagents.figures_json(),

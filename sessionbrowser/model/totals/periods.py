@@ -21,10 +21,6 @@ def start_of(moment: float, unit: str) -> float:
         day -= timedelta(days=day.weekday())
     elif unit != "day":
         day = date(day.year, day.month if unit == "month" else 1, 1)
-    return midnight(day)
-
-
-def midnight(day: date) -> float:
     return datetime(day.year, day.month, day.day).timestamp()
 
 

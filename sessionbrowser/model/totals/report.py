@@ -10,6 +10,7 @@ from sessionbrowser.model.state.working_state import Item, Outcome
 from sessionbrowser.model.totals.stats import Group
 
 Span = tuple[float, float]  # From one moment to another.
+PAUSE_MINUTES = 15  # A longer gap between two messages is not active time.
 
 
 def seconds_in(spans: Sequence[Span]) -> int:

@@ -100,9 +100,7 @@ class Durations(NamedTuple):
 class Stats(NamedTuple):
     total: Group
     by: str
-    breakdowns: Mapping[
-        str, Sequence[Group]
-    ]  # Always `by` and `model`. Times in order, others largest first.
+    breakdowns: Mapping[str, Sequence[Group]]  # Always `by` and `model`. Times in order, else largest first.
     tools: Sequence[ToolUse]  # The most used first.
     durations: Durations
     since: float | None = None
@@ -124,10 +122,6 @@ class Stats(NamedTuple):
             "by": self.by,
             "groups": [group.to_json() for group in self.groups],
         }
-
-
-def duration(session: Session) -> float:
-    return session.updated - session.created
 
 
 def tools_json(tools: Sequence[ToolUse]) -> dict[str, dict[str, int]]:

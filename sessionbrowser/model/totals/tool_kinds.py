@@ -1,6 +1,6 @@
 """Tools grouped by what they do, for totals: the shell tool alone has a different name in most clients.
 
-Totals know a tool only by its name. For one call, whose input is at hand, see `describe.tool_kind`.
+Totals know a tool only by its name. For one call, whose input is at hand, see `summary.tool_kind`.
 """
 
 import re

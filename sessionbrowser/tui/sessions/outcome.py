@@ -11,7 +11,6 @@ from sessionbrowser.base.text import one_line, plural, short_duration
 from sessionbrowser.library import Library
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.state.working_state import WorkingState
-from sessionbrowser.model.totals.stats import duration
 from sessionbrowser.tui.shell.background import in_background
 
 Line = tuple[str, str]  # A label and its text.
@@ -25,7 +24,7 @@ _MOST_FILES = 20
 def effort(transcript: Transcript) -> str:
     """How much was done, in one line."""
     session = transcript.session
-    parts = [plural(session.turns, "turn"), short_duration(duration(session))]
+    parts = [plural(session.turns, "turn"), short_duration(session.duration)]
     if session.tool_calls:
         calls = (transcript.peek(position).tool for position in transcript.positions((Kind.TOOL,)))
         failed = sum(call.failed for call in calls if call)

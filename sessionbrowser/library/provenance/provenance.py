@@ -1,4 +1,4 @@
-"""The part that the library holds. Its methods import what they need, as most commands need none of it."""
+"""The questions that link sessions to git: who wrote a line, and what became of a session's work."""
 
 from __future__ import annotations
 
@@ -11,8 +11,12 @@ from sessionbrowser.analysis.changes.edits import edit_calls
 from sessionbrowser.base.text import one_line
 from sessionbrowser.errors import UsageError
 from sessionbrowser.git.checkout import find_checkout
+from sessionbrowser.git.program import GitError
 from sessionbrowser.library.diffs import Diffs
+from sessionbrowser.library.provenance.blame import blame, file_today, reasons
+from sessionbrowser.library.provenance.commits import SessionWork, sessions_of
 from sessionbrowser.library.provenance.family import Family
+from sessionbrowser.library.provenance.rewind import unrecorded_changes
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Session
@@ -32,16 +36,11 @@ class Provenance:
         return Family(self.catalog, self._diffs)
 
     def blame(self, file: str | os.PathLike[str], lines: str | None = None) -> FileBlame:
-        """Each line of a working file, with its commit and the turn that wrote it. `lines`: `10,20`."""
-        from sessionbrowser.library.provenance.blame import blame
-
         self.workspace.catch_up()
         return blame(self.family(), self._environment, self._environment.path(file), lines)
 
     def reasons(self, author: Author) -> Reasons:
         """The prompt behind a line, and what the agent said as it wrote it."""
-        from sessionbrowser.library.provenance.blame import reasons
-
         return reasons(self.family(), author)
 
     def files_to_blame(self, session: Session, position: int | None = None) -> list[str]:
@@ -53,8 +52,6 @@ class Provenance:
 
     def file_today(self, session: Session, path: str) -> Path:
         """Where a file of the session's is now. It may have been renamed, or its worktree removed."""
-        from sessionbrowser.library.provenance.blame import file_today
-
         return file_today(self.family(), self._environment, session, path)
 
     def commits(self, session: str | Session, *, strict: bool = True) -> GitWork:
@@ -62,9 +59,6 @@ class Provenance:
 
         Without `strict`, a missing git or repository is only a note.
         """
-        from sessionbrowser.git.program import GitError
-        from sessionbrowser.library.provenance.commits import SessionWork
-
         work = SessionWork(self.family(), self.catalog.as_listed(session), self._environment)
         try:
             found = work.in_git() if strict or work.may_have_commits else GitWork()
@@ -76,8 +70,6 @@ class Provenance:
 
     def keys_of_commit(self, commit: str) -> list[str]:
         """The sessions that made a commit or wrote its lines, and those that started such a subagent."""
-        from sessionbrowser.library.provenance.commits import sessions_of
-
         prefix = commit.strip().lower()
         if not is_hash(prefix):
             raise UsageError(f"“{one_line(commit, 70)}” is not a commit's hash, or the start of one.")
@@ -98,6 +90,4 @@ class Provenance:
 
     def unrecorded_changes(self, session: Session) -> list[ShellChange]:
         """The shell commands, its subagents' too, that changed files. No diff shows what they did."""
-        from sessionbrowser.library.provenance.rewind import unrecorded_changes
-
         return unrecorded_changes(self.family(), session)
