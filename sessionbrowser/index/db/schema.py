@@ -2,7 +2,7 @@
 
 from sessionbrowser.model import Request
 
-VERSION = 23
+VERSION = 24
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)
@@ -90,6 +90,11 @@ CREATE INDEX sessions_pinned ON sessions (updated DESC, id) WHERE pinned;
 CREATE INDEX sessions_by_project ON sessions (project);
 CREATE INDEX sessions_by_id ON sessions (id);
 CREATE INDEX sessions_by_parent ON sessions (parent_key) WHERE parent_key IS NOT NULL;
+CREATE INDEX sessions_carried_on ON sessions (key, parent_key) WHERE relation != 'subagent';
+CREATE INDEX sessions_by_length ON sessions (messages);  -- Each search adds them up.
+
+-- Their titles and folders' names, as `text` has them.
+CREATE TABLE names (number INTEGER, place INTEGER, text TEXT, PRIMARY KEY (number, place)) WITHOUT ROWID;
 
 -- The files that they changed: absolute, from the top of the checkout, and by name. See `path_key`.
 CREATE TABLE edits (

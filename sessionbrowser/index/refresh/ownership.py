@@ -21,6 +21,7 @@ from sessionbrowser.index.db.usage import Pricing, counted_requests, roll_up
 from sessionbrowser.index.refresh import listing
 from sessionbrowser.index.refresh.places import Places
 from sessionbrowser.index.refresh.read import Facts
+from sessionbrowser.index.text import names
 from sessionbrowser.model import Session, Tokens
 
 Call = tuple[str, str, bool, float]  # As in `Outline.live_calls`.
@@ -46,6 +47,7 @@ def settle(connection: Connection, pricing: Pricing, places: Places) -> None:
         )
     for number in affected - shown:
         listing.unlist(connection, number)
+    names.update(connection, affected)
     for number in others.with_forks(affected):
         if others.is_shown(number):
             _count_calls(connection, others, number)

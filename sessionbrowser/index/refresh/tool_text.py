@@ -12,7 +12,7 @@ from sessionbrowser.index.db.transcripts import stored_transcript
 from sessionbrowser.index.refresh import vectors
 from sessionbrowser.index.refresh.backlog import Backlog, Shares, backlog, is_complete
 from sessionbrowser.index.refresh.workers import run_here, run_lanes
-from sessionbrowser.index.text import rows, table
+from sessionbrowser.index.text import names, rows, table
 from sessionbrowser.model.search import Progress
 from sessionbrowser.repository.store import Store
 from sessionbrowser.repository.transcript import StoredTranscript
@@ -168,5 +168,6 @@ def drop_dead_rows(database: Database, stores: Mapping[str, Store], *, any_amoun
             if end < pieces:
                 connection.execute("UPDATE sources SET stamp = '' WHERE number = ?", (source,))
                 connection.execute("UPDATE reads SET reader = NULL WHERE source = ?", (source,))
+        names.put_back(connection)
         set_meta(connection, "dead_pieces", 0)
     database.shrink(SESSIONS)

@@ -97,7 +97,7 @@ def _remove_outline(connection: Connection, number: int) -> None:
     for table in ("contents", "requests", "anchors"):
         run(f"DELETE FROM {table} WHERE session = ?", (number,))
     run("DELETE FROM outlines WHERE number = ?", (number,))
-    raise_meta(connection, "dead_pieces", pieces)
+    raise_meta(connection, "dead_pieces", max(1, pieces))  # With none, it still had a title.
     sql = "SELECT 1 FROM outlines WHERE key = ? AND pieces >= ? AND size >= ?"
     if not run(sql, (key, pieces, size)).fetchone():  # It did not just grow or move.
         set_meta(connection, "stale_text", 1)

@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
+import orjson
+
+from sessionbrowser.base.text import fold
 from sessionbrowser.index.db import conditions, sessions
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.search import spelling
@@ -32,15 +34,10 @@ class Facts(NamedTuple):
 
     number: int
     key: str
-    id: str
     client: str
-    parent_key: str | None
     relation: str | None
     updated: float
     messages: int
-    title: str
-    folded_title: str  # With the tags.
-    folded_project: str | None
 
 
 @dataclass(slots=True, eq=False)
@@ -51,7 +48,8 @@ class Candidate:
 
 @dataclass
 class Found:
-    scope: dict[int, Facts]  # Every session that the filters chose, by number.
+    scope: set[int]  # Every session that the filters chose.
+    messages: int  # In all of those.
     terms: list[Term]  # The query's, with their other spellings.
     holders: list[Holders]  # For each term.
     allowed: set[int]  # The sessions that have the strict terms, and are not known to have a `-word`.
@@ -59,34 +57,33 @@ class Found:
     pairs: list[set[int]] = field(default_factory=list)  # The rows in which a term is close to the next.
     in_a_row: set[int] = field(default_factory=set)  # The rows that have the words just as they were typed.
 
-    def candidates(self, others: Iterable[int] = ()) -> list[Candidate]:
+    def candidates(self, database: Database, others: Iterable[int]) -> list[Candidate]:
         """The sessions that have any term, and these others."""
         numbers = self.allowed & set(others).union(*self.holders) if self.terms else self.allowed
-        return [Candidate(self.scope[n], [held.get(n) or {} for held in self.holders]) for n in numbers]
-
-
-_last_scope: WeakKeyDictionary[Database, tuple[object, dict[int, Facts]]] = WeakKeyDictionary()
+        listed = sessions.values(database, ", ".join(Facts._fields), sessions.among("number", numbers))
+        return [Candidate(Facts(*row), [held.get(row[0]) or {} for held in self.holders]) for row in listed]
 
 
 def find_candidates(database: Database, query: Query, where: sessions.Where, cancelled: Cancelled) -> Found:
-    scope = _scope(database, where)
+    [(numbers, messages)] = sessions.values(database, "json_group_array(number), total(messages)", where)
+    scope = set(orjson.loads(numbers))
     source = _Source(database, query, scope, cancelled)
     looked_up: list[tuple[Term, Holders]] = []
     for typed in query.terms:
         term, holders = source.look_up(typed)
         pairs = [] if holders else term.character_pairs()
         looked_up += map(source.look_up, pairs) if pairs else [(term, holders)]
-    found = Found(scope, [term for term, _ in looked_up], [held for _, held in looked_up], set(scope))
+    found = Found(scope, messages, [term for term, _ in looked_up], [held for _, held in looked_up], scope)
     for term, holders in looked_up:
         if term.strict:
-            found.allowed &= holders.keys()
+            found.allowed = found.allowed.intersection(holders)
         else:
-            _add_times(found, term, holders)
+            _add_times(database, found, term, holders)
     for term in query.unwanted:
         if term.needs_check:
             found.suspects.append((term, source.as_typed(term)))
         else:
-            found.allowed -= source.as_typed(term).keys()
+            found.allowed = found.allowed.difference(source.as_typed(term))
     if len(query.words) > 1 and all(term.tokens for term in found.terms):
         found.pairs = [set(source.matching(SESSIONS, near)) for near in near_each_other(found.terms)]
         if found.allowed.intersection(*found.holders):
@@ -95,22 +92,13 @@ def find_candidates(database: Database, query: Query, where: sessions.Where, can
     return found
 
 
-def _scope(database: Database, where: sessions.Where) -> dict[int, Facts]:
-    """As a person types, each key asks about the same sessions."""
-    asked = database.meta("revision"), database.meta("writes"), where
-    last, scope = _last_scope.get(database, (None, {}))
-    if last != asked:
-        scope = {row[0]: Facts(*row) for row in sessions.values(database, ", ".join(Facts._fields), where)}
-        _last_scope[database] = asked, scope
-    return scope
-
-
-def _add_times(found: Found, term: Term, holders: Holders) -> None:
+def _add_times(database: Database, found: Found, term: Term, holders: Holders) -> None:
     """`july` or `2025` also fits a session of that time, if other words have found it."""
     word = term.text.lower()
     if word in MONTHS or (word.isdigit() and len(word) == 4):
-        for number in set().union(*found.holders):
-            ended = time.localtime(found.scope[number].updated)
+        others = sessions.among("number", set().union(*found.holders))
+        for number, updated in sessions.values(database, "number, updated", others):
+            ended = time.localtime(updated)
             if word in (MONTHS[ended.tm_mon - 1], str(ended.tm_year)):
                 holders.setdefault(number, {})[rows.row_number(number, 0, rows.TIME)] = AS_TYPED
 
@@ -123,20 +111,18 @@ class _Matches(NamedTuple):
 
 
 class _Source:
-    """The titles and text tables that a query looks in."""
+    """The text tables that a query looks in."""
 
-    def __init__(
-        self, database: Database, query: Query, scope: dict[int, Facts], cancelled: Cancelled
-    ) -> None:
+    def __init__(self, database: Database, query: Query, scope: set[int], cancelled: Cancelled) -> None:
         self.database, self.query, self.scope, self.cancelled = database, query, scope, cancelled
         self.tool_files = list(database.shards) if query.reaches_tool_text else []
         self.files = [SESSIONS, *self.tool_files]
-        self.vocabulary = Vocabulary(database, self.files, [facts.folded_title for facts in scope.values()])
+        self.vocabulary = Vocabulary(database, self.files)
 
     def as_typed(self, term: Term) -> Holders:
         if not term.tokens:  # Bare punctuation may be anywhere, until `verify` has looked.
             return {number: {rows.row_number(number, 0, rows.NAME): PART} for number in self.scope}
-        return self._by_session([*self._ask(self.files, term.expression(), AS_TYPED), *self._in_titles(term)])
+        return self._by_session(self._ask(self.files, term.expression(), AS_TYPED))
 
     def look_up(self, term: Term) -> tuple[Term, Holders]:
         """The term with its other spellings, and where any of them is."""
@@ -147,17 +133,21 @@ class _Source:
         term = spelling.with_variants(term, self.vocabulary, compounds=is_rare)
         found += [*self._as_prefix(term, in_tool_text=is_rare or term.strict), *self._as_variants(term)]
         uses = sum(len(matches.rows) for matches in found)
-        found += [*self._in_titles(term), *self._in_names(term)]
         if self.query.corrects and uses <= _BARELY:
-            term = spelling.corrected(term, self.vocabulary, uses or sum(len(m.rows) for m in found))
+            term = spelling.corrected(term, self.vocabulary, uses)
             if term.correction:
-                found += [*self._as_variants(term), *self._in_titles(term)]
+                found += self._as_variants(term)
+        if len(term.text) >= _LEAST_ID:
+            found.append(self._named(conditions.starts("id", term.text), rows.NAME, AS_TYPED))
         return term, self._by_session(found)
 
     def _as_prefix(self, term: Term, in_tool_text: bool) -> list[_Matches]:
         length = _LEAST_PREFIX_IN_TOOL_TEXT if term.has_punctuation else len(term.tokens[-1])
-        if not term.takes_prefix or length < _LEAST_PREFIX:
+        if not term.takes_prefix:
             return []
+        if length < _LEAST_PREFIX:
+            begun = sessions.where("instr(' ' || folded_title, ?)", " " + fold(term.text))
+            return [self._named(begun, rows.TITLE, PART)]
         files = self.files if in_tool_text and length >= _LEAST_PREFIX_IN_TOOL_TEXT else [SESSIONS]
         return self._ask(files, f"({term.expression(prefix=True)}) NOT ({term.expression()})", PART)
 
@@ -166,27 +156,9 @@ class _Source:
             alike = [variant for variant, own in term.variants.items() if own == likeness]
             yield from self._ask(self.files, any_of(alike), likeness)
 
-    def _in_titles(self, term: Term) -> Iterator[_Matches]:
-        every = self.scope.values()
-        for number in {
-            facts.number for probe in term.probes for facts in every if probe in facts.folded_title
-        }:
-            facts = self.scope[number]
-            # The title as written has the case and the humps, and the folded one has the tags.
-            text = facts.title if term.case_sensitive else f"{facts.title}\n{facts.folded_title}"
-            if likeness := term.likeness_in(text):
-                yield _Matches(likeness, [rows.row_number(facts.number, 0, rows.TITLE)])
-
-    def _in_names(self, term: Term) -> Iterator[_Matches]:
-        """In the name of a session's folder, or at the start of its id."""
-        every = self.scope.values()
-        folders = set(filter(term.occurs_in, {facts.folded_project or "" for facts in every}))
-        numbers = {facts.number for facts in every if facts.folded_project in folders} if folders else set()
-        if len(term.text) >= _LEAST_ID:
-            by_id = sessions.values(self.database, "number", conditions.starts("id", term.text))
-            numbers |= {number for (number,) in by_id if number in self.scope}
-        for number in numbers:
-            yield _Matches(AS_TYPED, [rows.row_number(number, 0, rows.NAME)])
+    def _named(self, where: sessions.Where, place: int, likeness: float) -> _Matches:
+        named = sorted(sessions.values(self.database, "number", where))
+        return _Matches(likeness, [rows.row_number(number, 0, place) for (number,) in named])
 
     def _ask(self, files: Iterable[str], expression: str, likeness: float) -> list[_Matches]:
         return [_Matches(likeness, self.matching(file, expression)) for file in files]

@@ -24,7 +24,7 @@ def positions(index: Index, session: Session, term: Term, cancelled: Cancelled) 
         files = (SESSIONS, *database.shards)
         expression = f"{term.expression(prefix=True)} OR {term.inside_identifier()}"
         found = [row for file in files for row in matching_rows(database, file, expression, session.number)]
-        return sorted(found) + [
+        return sorted(filter(rows.is_in_message, found)) + [
             row for start in waiting for row in every_row(transcript, rows.TOOL_PLACES, start)
         ]
 

@@ -1,13 +1,12 @@
 """Asking the text tables: which rows match, and which words there are."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import orjson
 
 from sessionbrowser.index.db.database import SESSIONS, Database
-from sessionbrowser.index.search.terms import TOKEN
+from sessionbrowser.index.db.sessions import as_json
 from sessionbrowser.index.text.rows import SESSION_SHIFT
 
 
@@ -22,41 +21,29 @@ def matching_rows(database: Database, file: str, expression: str, session: int |
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The words of some of the index's files, and of titles."""
+    """The words of some of the index's files."""
 
     database: Database
     files: Sequence[str]
-    titles: Sequence[str]  # Folded.
 
     def beginning(self, start: str, longest: int) -> set[str]:
-        stored = self._select(
+        return self._select(
             "word >= ?1 AND word < ?1 || char(1114111) AND length(word) <= ?2", start, longest
         )
-        return stored | {word for word in self._in_titles(start) if word.startswith(start)}
 
     def holding(self, part: str) -> set[str]:
         """Those that have `part` after at least three other letters."""
-        stored = self._select("instr(word, ?) > 3", part)
-        return stored | {word for word in self._in_titles(part) if part in word[3:]}
+        return self._select("instr(word, ?) > 3", part)
 
-    def among(self, words: Iterable[str], *hints: str) -> set[str]:
-        """Those of `words` that exist. Only titles with one of the `hints` are looked in."""
-        wanted = set(words)
-        stored = self._select("word IN (SELECT value FROM json_each(?))", orjson.dumps(list(wanted)).decode())
-        return stored | wanted & self._in_titles(*hints)
+    def among(self, words: Iterable[str]) -> set[str]:
+        """Those of `words` that exist."""
+        return self._select("word IN (SELECT value FROM json_each(?))", as_json(words))
 
-    def counts(self, words: Iterable[str]) -> Counter[str]:
-        """How many messages and titles have each."""
-        counts = Counter({word: sum(word in title for title in self.titles) for word in words})
-        for word in counts:
-            for name in self.files:
-                found = self.database.rows("SELECT doc FROM vocabulary WHERE term = ?", word, name=name)
-                counts[word] += found[0][0] if found else 0
-        return counts
+    def count(self, word: str) -> int:
+        """How many rows have it."""
+        sql = "SELECT doc FROM vocabulary WHERE term = ?"
+        return sum(count for name in self.files for (count,) in self.database.rows(sql, word, name=name))
 
     def _select(self, condition: str, *values: object) -> set[str]:
         sql = f"SELECT word FROM words WHERE {condition}"
         return {word for name in self.files for (word,) in self.database.rows(sql, *values, name=name)}
-
-    def _in_titles(self, *parts: str) -> set[str]:
-        return set(TOKEN.findall(" ".join(title for part in parts for title in self.titles if part in title)))

@@ -20,6 +20,8 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit
 from sessionbrowser.repository.transcript import StoredTranscript
 
+_CARRIED_ON = Where("relation != 'subagent' AND parent_key IS NOT NULL")
+
 
 class Search:
     """A query, looked up in the index."""
@@ -47,9 +49,11 @@ class Ranked:
 
     def __init__(self, search: Search, nearest: Mapping[int, Nearest]) -> None:
         self._search, self.terms = search, search.found.terms
-        candidates = search.found.candidates(n for n, own in nearest.items() if own.similarity >= RELATED)
+        related = [number for number, own in nearest.items() if own.similarity >= RELATED]
+        candidates = search.index.use(lambda database: search.found.candidates(database, related))
+        origins = dict(search.index.values("key, parent_key", _CARRIED_ON))
         self._scorer = Scorer(search.query, search.found, candidates, nearest)
-        self._families = rank(candidates, search.found.scope, self._scorer)
+        self._families = rank(candidates, origins, self._scorer)
         self._loaded: dict[str, Candidate] = {}
 
     def families(self) -> Iterator[Family]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sessionbrowser.index.search.candidates import Candidate, Facts
+from sessionbrowser.index.search.candidates import Candidate
 from sessionbrowser.index.search.scores import Scorer
 from sessionbrowser.index.search.spelling import LONG_WORD
 from sessionbrowser.index.search.terms import CORRECTED, DERIVED, Term
@@ -27,9 +27,9 @@ class Family(NamedTuple):
         return -round(self.score, 6), -first.updated, first.key
 
 
-def rank(candidates: Iterable[Candidate], scope: Mapping[int, Facts], scorer: Scorer) -> list[Family]:
-    children = {facts.key: facts for facts in scope.values() if facts.parent_key}
-    ancestors = {key: _ancestors(facts, children) for key, facts in children.items()}
+def rank(candidates: Iterable[Candidate], origins: Mapping[str, str], scorer: Scorer) -> list[Family]:
+    """`origins` has, by key, the session that each fork or continuation came from."""
+    ancestors = {key: _ancestors(key, origins) for key in origins}
     kin: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         line = ancestors.get(candidate.facts.key)
@@ -40,13 +40,11 @@ def rank(candidates: Iterable[Candidate], scope: Mapping[int, Facts], scorer: Sc
     return sorted((family_of(members, scorer) for members in kin.values()), key=Family.order)
 
 
-def _ancestors(facts: Facts, children: Mapping[str, Facts]) -> list[str]:
-    """The keys of the sessions that it was forked or continued from, the nearest first."""
+def _ancestors(key: str, origins: Mapping[str, str]) -> list[str]:
+    """The nearest first."""
     line: list[str] = []
-    elder: Facts | None = facts
-    while elder and elder.parent_key and elder.relation != "subagent" and elder.parent_key not in line:
-        line.append(elder.parent_key)
-        elder = children.get(elder.parent_key)
+    while key in origins and origins[key] not in line:
+        line.append(key := origins[key])
     return line
 
 

@@ -60,7 +60,7 @@ class Scorer:
         self, query: Query, found: Found, candidates: Sequence[Candidate], nearest: Mapping[int, Nearest]
     ) -> None:
         self._found, self._words, self._nearest = found, len(query.words), nearest
-        messages = sum(facts.messages for facts in found.scope.values())
+        messages = found.messages
         self._usual_length = max(1.0, messages / max(1, len(found.scope)))
         self._rarity = [_rarity(len(held), len(found.scope)) for held in found.holders]
         self._message_rarity = [_rarity(sum(map(len, h.values())), messages) / 2 for h in found.holders]

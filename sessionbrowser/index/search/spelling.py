@@ -63,7 +63,7 @@ def _splits(word: str, vocabulary: Vocabulary) -> list[str]:
     if len(word) < 4:
         return []
     pieces = {word[start:end] for start in range(len(word)) for end in range(start + 2, len(word) + 1)}
-    known = vocabulary.among(pieces, word[:3]) | set(re.findall(r"\d+", word))
+    known = vocabulary.among(pieces) | set(re.findall(r"\d+", word))
 
     def splits(rest: str, parts_left: int) -> Iterator[list[str]]:
         if rest in known:
@@ -99,13 +99,12 @@ def corrected(term: Term, vocabulary: Vocabulary, uses: int) -> Term:
     word = term.tokens[0]
     if not (5 if uses else 4) <= len(word) <= _LONGEST_NAME or word in STOP_WORDS:
         return term
-    middle = len(word) // 2  # One slip leaves one end of the word as it was.
-    near = vocabulary.among(_slips(word), word[:middle], word[middle + 1 :])
+    near = vocabulary.among(_slips(word))
     if not near and not uses and len(word) > LONG_WORD:
         near = _two_slips_from(word, vocabulary)
-    counts = vocabulary.counts(near - STOP_WORDS - term.variants.keys())
+    counts = {other: vocabulary.count(other) for other in near - STOP_WORDS - term.variants.keys()}
     meant = min(counts, key=lambda other: (-counts[other], other), default=None)
-    if meant is None or counts[meant] < uses * (1 if len(word) >= LONG_WORD else 10):
+    if meant is None or counts[meant] < max(1, uses * (1 if len(word) >= LONG_WORD else 10)):
         return term
     variants = dict.fromkeys([meant, *_forms(meant, vocabulary)], DOUBTFUL if uses else CORRECTED)
     variants.pop(word, None)

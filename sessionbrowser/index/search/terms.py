@@ -75,13 +75,6 @@ class Term:
         return " AND ".join(quoted(part) + "*" for part in parts)
 
     @cached_property
-    def probes(self) -> set[str]:
-        """The folded text of any match holds one of these."""
-        spellings = (self.tokens, *map(str.split, self.variants))
-        words = {max(tokens, key=len, default="") for tokens in spellings}
-        return {word for word in words if not any(other in word for other in words - {word})}
-
-    @cached_property
     def _pattern(self) -> re.Pattern[str]:
         text = self.text if self.case_sensitive else fold(self.text)
         if self.has_punctuation:
@@ -109,14 +102,6 @@ class Term:
             else:
                 continue
             position = max(found.end(), position)
-
-    def likeness_in(self, text: str) -> float:
-        """Of its best match, or 0."""
-        best = 0.0
-        for _, _, likeness in self.matches(text):
-            if (best := max(best, likeness)) == AS_TYPED:
-                break
-        return best
 
     def occurs_in(self, text: str) -> bool:
         return next(self.matches(text), None) is not None

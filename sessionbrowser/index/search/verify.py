@@ -11,6 +11,7 @@ from sessionbrowser.index.search.rank import Family, family_of
 from sessionbrowser.index.search.scores import Scorer
 from sessionbrowser.index.search.terms import AS_TYPED, Term
 from sessionbrowser.index.text import rows
+from sessionbrowser.model.session import tagged_title
 from sessionbrowser.repository.transcript import StoredTranscript
 
 
@@ -55,10 +56,12 @@ class Verifier:
             return {}
         if not term.tokens:
             held = dict.fromkeys(every_row(transcript, self.places), AS_TYPED)
-            if rows.TITLE in self.places and term.occurs_in(facts.title):
+            if rows.TITLE in self.places:
                 held[rows.row_number(facts.number, 0, rows.TITLE)] = AS_TYPED
-        sure = {row: held[row] for row in held if not rows.is_in_message(row)}
-        unread = {row: held[row] for row in sorted(held, key=rows.place_of) if row not in sure}
+        session = transcript.session
+        names = {rows.TITLE: tagged_title(session), rows.NAME: f"{session.folder_name} {session.id}"}
+        sure = {row: held[row] for row in held if term.occurs_in(names.get(rows.place_of(row), ""))}
+        unread = {row: held[row] for row in sorted(held, key=rows.place_of) if rows.is_in_message(row)}
         for passage in read_passages(transcript, list(unread)):
             if self.cancelled():
                 raise Interrupted

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sessionbrowser.repository.outline import Outline
 
 # As in model.search.PLACES. Then NAME, a session's folder or id, and TIME, its month or year.
-# Those two and TITLE have no stored rows.
+# TIME has no stored rows.
 TITLE, PROMPT, ASSISTANT, THINKING, TOOL_INPUT, TOOL_OUTPUT, NAME, TIME = range(8)
 TOOL_PLACES = (TOOL_INPUT, TOOL_OUTPUT)
 TOOL_KINDS = frozenset((Kind.TOOL, Kind.SHELL))
@@ -89,16 +89,19 @@ def searchable(text: str) -> str:
     return UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", fold(text))
 
 
+def body_of(text: str) -> str:
+    """What is indexed of it."""
+    if ";base64," in text:
+        text = _INLINE_DATA.sub("", text)
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
+    # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
+    return _BREAK.join([searchable(text), *set(_LATER_PART.findall(text))])
+
+
 def make_rows(texts: Iterable[tuple[int, int, str]]) -> Iterator[Row]:
     """Rows, as for session number 0, for `(piece, place, text)`."""
-    for piece, place, text in texts:
-        if ";base64," in text:
-            text = _INLINE_DATA.sub("", text)
-        if "\x1b" in text:
-            text = _COLOUR_CODE.sub("", text)
-        # `refreshTokenCache` stays whole for `refresh*`, and its later parts are added for `token`.
-        body = _BREAK.join([searchable(text), *set(_LATER_PART.findall(text))])
-        yield row_number(0, piece, place, len(text)), body
+    return ((row_number(0, piece, place, len(text)), body_of(text)) for piece, place, text in texts)
 
 
 def conversation_rows(outline: Outline) -> list[Row]:

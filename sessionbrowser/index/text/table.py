@@ -23,6 +23,10 @@ def add_rows(connection: sqlite3.Connection, session: int, made: Sequence[rows.R
         connection.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(words))
 
 
+def delete_rows(connection: sqlite3.Connection, added: Sequence[rows.Row]) -> None:
+    connection.executemany("INSERT INTO text (text, rowid, body) VALUES ('delete', ? >> 1, ?)", added)
+
+
 def clear(connection: sqlite3.Connection) -> None:
     connection.execute("INSERT INTO text (text) VALUES ('delete-all')")
     connection.execute("DELETE FROM words")
