@@ -35,8 +35,10 @@ def keep_afterwards(library: Library, keep_all: bool = False) -> None:
 
 
 def _keep(library: Library, keep_all: bool) -> None:
-    automatic = library.copies.automatic
     try:
+        if not library.keep_policy.has_chores():
+            return
+        automatic = library.copies.automatic
         report = automatic.copy_all() if keep_all else automatic.copy_due()
         told = [report.problem(library.environment.tilde), *automatic.take_news()]
         if report.files_copied and keep_all:

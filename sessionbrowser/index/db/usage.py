@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from math import fsum
+from operator import attrgetter
 from sqlite3 import Connection
 from typing import Any, Protocol
 
@@ -42,7 +43,7 @@ def roll_up(requests: Iterable[Request], pricing: Pricing) -> Iterator[tuple[Any
         prices = [pricing.price(request) for request in members if request.cost is None]
         estimates = [usd for usd in prices if usd is not None]
         cost = fsum(stated + estimates) if stated or estimates else None  # The same in any order.
-        counts = [sum(getattr(request, kind) for request in members) for kind in TOKEN_KINDS]
+        counts = [sum(map(attrgetter(kind), members)) for kind in TOKEN_KINDS]
         estimated = len(estimates) + sum(request.tier == ESTIMATE for request in members)
         yield *group, len(members), *counts, cost, estimated, len(prices) - len(estimates)
 

@@ -86,7 +86,7 @@ def _compare(database: Database, stores: Sequence[Store], kept: Sequence[Store],
         changed |= anew | _dependants(database, name, changed)  # Their readers tell whether it matters.
         result.gone += [(name, key) for key in gone]
         result.changes += [
-            Change(store, source, is_kept, from_start=key in anew)
+            Change(store, source, is_kept, from_start=key in anew or key not in stamps)
             for key, source in found.items()
             if key in changed
         ]

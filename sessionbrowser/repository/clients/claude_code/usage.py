@@ -21,6 +21,7 @@ class Meter:
         self._id = self._request_id = self._key = ""  # Of the latest response.
         self._since: str | None = None  # What the model was sent since: a "prompt" or a "result".
         self._reused: set[str] = set()
+        self._reported: tuple[object, ...] = ()  # By the latest record.
 
     def note_input(self, is_prompt: bool) -> None:
         self._since = "prompt" if is_prompt else self._since or "result"
@@ -30,14 +31,17 @@ class Meter:
         usage, model = body.get("usage"), as_text(body.get("model"))
         if type(usage) is not dict or model == SYNTHETIC:
             return
-        request = _request(usage, as_time(record.get("timestamp")) or last_time, model, inherited)
-        request = request._replace(cost=as_cost(record.get("costUSD")))
-        key = self._key_of(as_text(body.get("id")) or uuid, as_text(record.get("requestId")), request)
+        id, request_id = as_text(body.get("id")) or uuid, as_text(record.get("requestId"))
+        cost = as_cost(record.get("costUSD"))
+        before, self._reported = self._reported, (id, request_id, model, usage, cost, inherited)
+        if self._reported == before and not self._since:  # Another block of the same response.
+            return
+        request = _request(usage, as_time(record.get("timestamp")) or last_time, model, inherited, cost)
+        key = self._key_of(id, request_id, request)
         if earlier := self.requests.get(key):
             if _total(request) < _total(earlier):  # Early records may hold only part of the usage.
                 return
-            cost = earlier.cost if request.cost is None else request.cost
-            request = request._replace(time=earlier.time, cost=cost)
+            request = request._replace(time=earlier.time, cost=earlier.cost if cost is None else cost)
         self.requests[key] = request
         for number, step in enumerate(as_objects(usage.get("iterations"))):
             if step.get("type") in _BILLED_APART:
@@ -65,11 +69,10 @@ class Meter:
         return before not in (0, _given(request)) or (self._since == "prompt" and not is_unique)
 
 
-def _request(usage: Json, time: float, model: str, inherited: bool) -> Request:
+def _request(usage: Json, time: float, model: str, inherited: bool, cost: float | None = None) -> Request:
     lifetimes, output = as_object(usage.get("cache_creation")), as_count(usage.get("output_tokens"))
-    for_minutes, for_an_hour = (
-        as_count(lifetimes.get(f"ephemeral_{t}_input_tokens", 0)) for t in ("5m", "1h")
-    )
+    for_minutes = as_count(lifetimes.get("ephemeral_5m_input_tokens", 0))
+    for_an_hour = as_count(lifetimes.get("ephemeral_1h_input_tokens", 0))
     written = as_count(usage.get("cache_creation_input_tokens")) or for_minutes + for_an_hour
     reasoning = min(as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens", 0)), output)
     return Request(
@@ -81,6 +84,7 @@ def _request(usage: Json, time: float, model: str, inherited: bool) -> Request:
         cache_read=as_count(usage.get("cache_read_input_tokens")),
         cache_write=written,
         cache_write_1h=min(for_an_hour, written),
+        cost=cost,
         inherited=inherited,
         tier="fast" if usage.get("speed") == "fast" else "",
     )

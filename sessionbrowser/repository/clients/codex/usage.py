@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from sys import intern
 
 from sessionbrowser.model import Request
@@ -10,6 +11,8 @@ from sessionbrowser.repository.fields import Json, as_count, as_object, as_text
 
 # Input, the parts of it read from and written to the cache, output, and the part of it that is reasoning.
 Counts = tuple[int, ...]
+
+_tier_of = cache(tier_of)
 
 
 class Meter:
@@ -61,7 +64,7 @@ class Meter:
         if any(counts):
             fresh = given - read - written if given > read + written else 0
             said = output - reasoning if output > reasoning else 0
-            tier = tier_of(self.provider, self.service)
+            tier = _tier_of(self.provider, self.service)
             self.requests[key] = Request(
                 time, model, fresh, said, reasoning, read, written, inherited=inherited, tier=tier
             )
