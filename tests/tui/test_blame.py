@@ -7,7 +7,7 @@ from tests.support.screen import browse, see, until
 def worked(home):
     repo = shop(home)
     agent = Coder(home, repo)
-    agent.turn("Retry the [/flaky] payments", {"app.py": BASE + RETRY}, ("rm old.txt", ""))
+    agent.turn("Retry the [/flaky] **payments**", {"app.py": BASE + RETRY}, ("rm old.txt", ""))
     agent.turn("Open it", {}, ("gh pr create", "https://github.com/acme/shop/pull/7"))
     return repo.commit("Add retries")[:8]
 
@@ -18,7 +18,10 @@ async def test_from_the_list_to_a_line_s_reasons_and_on_to_its_edit(home):
     async with browse(home) as pilot:
         await pilot.press("ctrl+b")
         await see(
-            pilot, f"Line 6 · {commit}", "Thinking about: Retry the [/flaky]", "4 of 9 lines from 1 session"
+            pilot,
+            f"Line 6 · {commit}",
+            "Thinking about: Retry the [/flaky] payments",
+            "4 of 9 lines from 1 session",
         )
         await pilot.press("home")
         await see(pilot, "A person wrote this line")

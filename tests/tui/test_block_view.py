@@ -24,20 +24,19 @@ class NumberedLines:
 
 class Numbered(Blocks):
     def __init__(self, heights):
-        self.heights, self.drawn, self.restyled = heights, [], 0
+        self.heights, self.drawn = heights, []
 
     def __len__(self):
         return len(self.heights)
 
-    def draw(self, block, width):
+    def draw(self, block, width, colors):
         self.drawn.append(block)
         return NumberedLines(block, self.heights[block])
 
-    def restyle(self):
-        self.restyled += 1
-
 
 class Viewer(App):
+    theme_colors = None
+
     def __init__(self, heights):
         super().__init__()
         self.blocks, self.view = Numbered(heights), BlockView()
@@ -97,12 +96,10 @@ async def test_the_scrollbar_reaches_into_a_huge_block():
 async def test_a_new_theme_draws_everything_again():
     app = Viewer([1])
     async with app.run_test(size=(30, 5)) as pilot:
-        before = app.blocks.restyled
         app.blocks.drawn.clear()
         app.theme = "textual-light"
         await pilot.pause()
         assert app.rows()[0] == "▌ 0.0"
-        assert app.blocks.restyled > before
         assert app.blocks.drawn
 
 

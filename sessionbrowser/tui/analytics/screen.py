@@ -251,21 +251,16 @@ class AnalyticsScreen(LibraryScreen):
         if self._so_far:
             return "Nothing to count yet."
         if self._period.unit and self._extent:
-            period, earlier = self._key("period"), self._key("earlier")
+            period, earlier = self.key_of("period"), self.key_of("shift(1)")
             advice = f"Press {earlier} for the one before, or {period} for another."
             return f"Nothing happened in this period.\n{self._extent}\n\n{advice}"
         if self._is_narrowed:
-            advice = f"Press {self._key('everything')} to count all sessions."
+            advice = f"Press {self.key_of('everything')} to count all sessions."
             return f"No session matches, so there is nothing to count.\n\n{advice}"
         return "There are no sessions to count yet."
 
-    def _key(self, name: str) -> str:
-        return next(
-            self.app.key_for(binding) for _, binding in self._bindings if binding.id == f"analytics.{name}"
-        )
-
     def _show_heading(self) -> None:
-        tabs = [(self._key(view.name.lower()), view.name) for view in VIEWS]
+        tabs = [(self.key_of(f"view({index})"), view.name) for index, view in enumerate(VIEWS)]
         self.query_one(Heading).show(tabs, VIEWS.index(self._view), self.scope[0])
         self._show_scope()
         self._show_progress()
@@ -276,7 +271,7 @@ class AnalyticsScreen(LibraryScreen):
         room = max(self.app.size.width - len(where) - _AROUND_THE_QUERY, 8)
         query = Content(one_line(self._query)).truncate(room, ellipsis=True)
         matching = Content.assemble(" matching “", query.stylize("bold $bright"), "”") if self._query else ""
-        key = Content.assemble((self._key("everything"), "bold $accent"), " Count all")
+        key = Content.assemble((self.key_of("everything"), "bold $accent"), " Count all")
         self._scope_line.update(Content.assemble("Only sessions", matching, where, "   ", key))
 
     def _show_progress(self) -> None:

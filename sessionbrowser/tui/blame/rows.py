@@ -3,38 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from rich.segment import Segment
-from textual.dom import DOMNode
 from textual.strip import Strip
 
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Client
 from sessionbrowser.model.diffs.display import visible
 from sessionbrowser.model.git.blame import FileBlame
+from sessionbrowser.tui.diff.hunk_syntax import Syntax
 from sessionbrowser.tui.diff.rows import spread
-from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
-from sessionbrowser.tui.widgets.syntax import coloured, language_of
+from sessionbrowser.tui.widgets.syntax import language_of
 
-_LEXED_AT_ONCE = 200  # Lines.
 _MOST_ROWS = 20  # For one line of minified code.
 
 
 class BlameRows(Blocks):
     """One block for each line. A turn is named where its lines begin, and a bar runs beside them."""
 
-    def __init__(self, blamed: FileBlame, clients: Mapping[str, Client], owner: DOMNode) -> None:
-        self._lines, self._clients, self._owner = blamed.lines, clients, owner
-        self._language = language_of(blamed.path)
-        self._lexed: dict[int, list[list[tuple[str, str]]]] = {}
+    def __init__(self, blamed: FileBlame, clients: Mapping[str, Client]) -> None:
+        self._lines, self._clients = blamed.lines, clients
+        self._texts = [visible(line.text).replace("\n", " ") for line in blamed.lines]
+        self._syntax = Syntax(self._texts, language_of(blamed.path))
         self.starts = _starts(blamed)
 
     def __len__(self) -> int:
         return len(self._lines)
 
-    def draw(self, block: int, width: int) -> Lines:
-        colors, line = theme_colors(self._owner), self._lines[block]
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
+        line = self._lines[block]
         author, muted = line.author, colors.style("muted")
         tint = colors.style(colors.client(author.session.client)) if author else muted
         room, digits = min(max(width // 4, 16), 34), len(str(len(self._lines)))
@@ -43,7 +43,7 @@ class BlameRows(Blocks):
             client = Segment(self._clients[author.session.client].short_label, tint)
             title = Segment(f" {one_line(author.session.title, 60)}", muted)
             label = spread([client, title], [Segment(f"t{author.turn}", tint)], room)
-        code = Strip([Segment(text, colors.style(colour)) for text, colour in self._runs(block)])
+        code = self._code(block, colors)
         code_width = max(width - room - digits - 4, 8)
         bar = Segment(" ┃ " if author else "   ", tint)
         return [
@@ -55,21 +55,12 @@ class BlameRows(Blocks):
             for start in range(0, max(code.cell_length, 1), code_width)[:_MOST_ROWS]
         ]  # fmt: skip
 
-    def _runs(self, block: int) -> list[tuple[str, str]]:
-        chunk, row = divmod(block, _LEXED_AT_ONCE)
-        if chunk not in self._lexed:
-            lines = self._lines[chunk * _LEXED_AT_ONCE :][:_LEXED_AT_ONCE]
-            rows: list[list[tuple[str, str]]] = [[]]
-            for text, colour in coloured("\n".join(one_row(line.text) for line in lines), self._language):
-                first, *rest = text.split("\n")
-                rows[-1].append((first, colour))
-                rows += [[(part, colour)] for part in rest]
-            self._lexed[chunk] = rows
-        return self._lexed[chunk][row]
-
-
-def one_row(text: str) -> str:
-    return visible(text).replace("\n", " ")
+    def _code(self, block: int, colors: Colors) -> Strip:
+        text = self._texts[block]
+        runs = [(0, ""), *(self._syntax.runs(block) or [(len(text), "foreground")])]
+        return Strip(
+            Segment(text[start:end], colors.style(color)) for (start, _), (end, color) in pairwise(runs)
+        )
 
 
 def _starts(blamed: FileBlame) -> set[int]:

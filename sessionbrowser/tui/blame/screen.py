@@ -5,26 +5,24 @@ from __future__ import annotations
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container, VerticalScroll
+from textual.containers import Container
 from textual.content import Content
-from textual.widgets import Static
 
-from sessionbrowser.base.dates import to_the_minute
-from sessionbrowser.base.text import clean, one_line, plural
+from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model import Session
 from sessionbrowser.model.git.blame import Author, BlamedLine, FileBlame, Reasons
 from sessionbrowser.tui.blame.rows import BlameRows
+from sessionbrowser.tui.blame.story import NOBODY, Story
 from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.clipboard import copy
 from sessionbrowser.tui.shell.host import OpenList, OpenTranscript
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.block_view import BlockView
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.dialog import Choice, pick
 from sessionbrowser.tui.widgets.key_bar import KeyBar
+from sessionbrowser.tui.widgets.notice import Notice
 
 _ROOM_FOR_TWO_COLUMNS = 130
-_LONGEST_REASON = 4_000
-_NOBODY = "A person wrote this line, or it cannot be told who did."
 
 
 def open_blame(screen: LibraryScreen) -> None:
@@ -32,23 +30,15 @@ def open_blame(screen: LibraryScreen) -> None:
     if isinstance(screen, BlameScreen):
         screen.refuse("This is the file's blame already.", "Blame")
         return
-    session, turn, position, library = (
-        screen.session,
-        screen.current_turn,
-        screen.current_position,
-        screen.library,
-    )
+    session, position, library = screen.session, screen.current_position, screen.library
 
-    def show(path: str | None) -> None:
-        if path:
-            screen.app.push_screen(BlameScreen(session, path, turn))
+    def show(path: str) -> None:
+        screen.app.push_screen(BlameScreen(session, path, screen.current_turn))
 
     def choose(paths: list[str]) -> None:
-        if len(paths) == 1:
-            show(paths[0])
-        elif paths:
+        if paths:
             choices = [Choice(path, library.environment.tilde(path)) for path in paths]
-            screen.app.push_screen(ChoiceDialog("Blame which file?", "", choices), show)
+            pick(screen, "Blame which file?", choices, show)
         else:
             screen.refuse("This session changed no files.", "Blame")
 
@@ -76,8 +66,7 @@ class BlameScreen(LibraryScreen):
     ]  # fmt: skip
     DEFAULT_CSS = """
     BlameScreen {
-        & #why { height: 35%; min-height: 7; padding: 0 1; }
-        & #notice { height: 1fr; content-align: center middle; text-align: center; padding: 0 4; }
+        & #why { height: 35%; min-height: 7; padding-left: 1; }
         & #panes { display: none; }
         & #panes.wide { layout: horizontal; }
         & #panes.wide > #why { width: 32%; height: 1fr; }
@@ -89,8 +78,9 @@ class BlameScreen(LibraryScreen):
         self._opened_from, self._path, self._opening_turn = session, path, turn
         self._blamed = FileBlame(path, ())
         self._starts: list[int] = []
-        self._reasons: dict[Author, Reasons] = {}
+        self._reasons: dict[Author | None, Reasons] = {}
         self._view = BlockView(id="lines", classes="pane")
+        self._why = BlockView(id="why", classes="pane", show_cursor=False)
 
     @property
     def _line(self) -> BlamedLine | None:
@@ -115,9 +105,8 @@ class BlameScreen(LibraryScreen):
     def compose(self) -> ComposeResult:
         with Container(id="panes"):
             yield self._view
-            with VerticalScroll(id="why", classes="pane"):
-                yield Static(id="reasons")
-        yield Static(Content.styled("Following the file's history…", "$muted"), id="notice", classes="pane")
+            yield self._why
+        yield Notice(Content.styled("Following the file's history…", "$muted"))
         yield KeyBar()
 
     def on_mount(self) -> None:
@@ -135,16 +124,15 @@ class BlameScreen(LibraryScreen):
         return "" if action == "shared('blame')" else label
 
     def _fail(self, cause: str) -> None:
-        text = Content.assemble(("Cannot blame this file.", "bold $bright"), (f"\n\n{cause}", "$muted"))
-        self.query_one("#notice", Static).update(text)
+        self.query_one(Notice).say("Cannot blame this file.", cause)
 
     def _show(self, blamed: FileBlame) -> None:
         if not blamed.lines:
             self._fail("It is empty.")
             return
-        rows = BlameRows(blamed, self.library.clients, self)
+        rows = BlameRows(blamed, self.library.clients)
         self._blamed, self._starts = blamed, sorted(rows.starts)
-        self.query_one("#panes").display, self.query_one("#notice").display = True, False
+        self.query_one("#panes").display, self.query_one(Notice).display = True, False
         written = [line for line in blamed.lines if line.author]
         sessions = plural(len({line.author.key for line in written if line.author}), "session")
         self._view.border_title = Content(one_line(self.library.environment.tilde(blamed.path)))
@@ -170,13 +158,11 @@ class BlameScreen(LibraryScreen):
         line, author = self._line, self._author
         if line is None:
             return
-        pane = self.query_one("#why")
-        pane.border_title = Content(
-            f"Line {line.number:,} · {line.commit[:8] if line.commit else 'not committed'}"
-        )
-        pane.scroll_home(animate=False)
-        text = self._story(author, line.prompt or "") if author else Content.styled(_NOBODY, "$muted")
-        self.query_one("#reasons", Static).update(text)
+        commit = line.commit[:8] if line.commit else "not committed"
+        self._why.border_title = Content(f"Line {line.number:,} · {commit}")
+        client = self.library.clients[author.session.client].label if author else ""
+        reasons = self._reasons.get(author) or Reasons(line.prompt or "", "")
+        self._why.show(Story(author, client, reasons, spaced=self.size.width >= _ROOM_FOR_TWO_COLUMNS))
         if author and author not in self._reasons:
 
             def arrived(reasons: Reasons) -> None:
@@ -185,32 +171,12 @@ class BlameScreen(LibraryScreen):
 
             in_background(self, lambda: self.library.provenance.reasons(author), arrived, latest="reasons")
 
-    def _story(self, author: Author, opening: str) -> Content:
-        session, reasons = author.session, self._reasons.get(author, Reasons(opening, ""))
-        client = self.library.clients[session.client].label
-        is_subagent = session.relation == "subagent"
-        facts = f"{client}{' subagent' * is_subagent} · turn {author.turn} · {to_the_minute(author.time)}"
-        parts = [Content.assemble((one_line(session.title, 120), "bold $bright"), (f"\n{facts}", "$muted"))]
-        for label, style, text in (
-            ("You", "$speaker-user", reasons.asker_prompt),
-            ("Task" if is_subagent else "You", "$speaker-user", reasons.prompt),
-            ("Agent", "$accent", reasons.reasoning),
-        ):
-            if text:
-                cut = text[:_LONGEST_REASON] + "…" * (len(text) > _LONGEST_REASON)
-                parts.append(Content.assemble((f"{label}  ", f"bold {style}"), clean(cut).strip()))
-        return Content("\n\n" if self.size.width >= _ROOM_FOR_TWO_COLUMNS else "\n").join(parts)
-
-    @on(BlockView.Clicked, "#lines")
-    def _open_on_double_click(self, event: BlockView.Clicked) -> None:
-        if event.double:
-            self.action_open()
-
+    @on(BlockView.DoubleClicked, "#lines")
     def action_open(self) -> None:
         if author := self._author:
             self.post_message(OpenTranscript(author.session, author.position))
         elif self._line:
-            self.refuse(_NOBODY, "Open")
+            self.refuse(NOBODY, "Open")
 
     def action_turn(self, direction: int) -> None:
         ahead = [start for start in self._starts[::direction] if (start - self._view.cursor) * direction > 0]

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rich.segment import Segment
-from textual.dom import DOMNode
 from textual.strip import Strip
 
 from sessionbrowser.model.diffs.changes import FileChange
 from sessionbrowser.model.diffs.display import visible
 from sessionbrowser.model.totals.comparison import ComparedFile, Comparison
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
-from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 
@@ -23,15 +21,15 @@ _ROOM_FOR_COUNTS = 62
 
 
 class FigureRows(Blocks):
-    def __init__(self, comparison: Comparison, owner: DOMNode) -> None:
-        self._rows, self._owner = comparison.figures(), owner
+    def __init__(self, comparison: Comparison) -> None:
+        self._rows = comparison.figures()
         self._column = max(len(figure) for _, *figures in self._rows for figure in figures) + 2
 
     def __len__(self) -> int:
         return len(self._rows) + 1
 
-    def draw(self, block: int, width: int) -> Lines:
-        style = theme_colors(self._owner).style
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
+        style = colors.style
         if not block:
             names = [Segment(n.rjust(self._column), style(c, bold=True)) for n, c in SIDE_COLORS.items()]
             return [spread([Segment("")], names, width)]
@@ -42,8 +40,8 @@ class FigureRows(Blocks):
 
 
 class ComparedFileRows(Blocks):
-    def __init__(self, files: Sequence[ComparedFile], owner: DOMNode) -> None:
-        self._files, self._owner = files, owner
+    def __init__(self, files: Sequence[ComparedFile]) -> None:
+        self._files = files
         changes = [change for file in files for change in (file.a, file.b) if change]
         self._column = max((len(f"+{each.added:,} -{each.removed:,}") for each in changes), default=1) + 2
 
@@ -53,8 +51,7 @@ class ComparedFileRows(Blocks):
     def margin(self, block: int) -> int:
         return int(not block)
 
-    def draw(self, block: int, width: int) -> Lines:
-        colors = theme_colors(self._owner)
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
         if not self._files:
             return [Strip([Segment("Neither session changed a file.", colors.style("muted"))])]
         file, wide = self._files[block], width >= _ROOM_FOR_COUNTS

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -21,7 +23,7 @@ from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import OpenTranscript, theme_colors
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.block_view import BlockView
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.dialog import Choice, Step, offer
 from sessionbrowser.tui.widgets.key_bar import KeyBar
 
 
@@ -41,20 +43,18 @@ def open_compare(screen: LibraryScreen) -> None:
 
 
 def _ask(screen: LibraryScreen, session: Session, parent: Session | None) -> None:
-    def chosen(choice: str | None) -> None:
-        if choice == "parent" and parent:
-            screen.app.push_screen(CompareScreen(parent, session))
-        elif choice == "other":
-            screen.app.return_to_list().choose_partner(session)
+    def with_another() -> None:
+        screen.app.return_to_list().choose_partner(session)
 
     if parent is None or session.relation == "subagent":
-        chosen("other")
+        with_another()
         return
-    choices = [
-        Choice("parent", "The session that it came from", parent.title),
-        Choice("other", "Another session", "Choose it in the list"),
+    with_parent = partial(screen.app.push_screen, CompareScreen(parent, session))
+    steps: list[Choice[Step]] = [
+        Choice(with_parent, "The session that it came from", parent.title),
+        Choice(with_another, "Another session", "Choose it in the list"),
     ]
-    screen.app.push_screen(ChoiceDialog("Compare with", "", choices), chosen)
+    offer(screen, "Compare with", "", steps)
 
 
 class CompareScreen(LibraryScreen):
@@ -115,8 +115,8 @@ class CompareScreen(LibraryScreen):
         self.query_one("#summary", Static).update(summary)
         for name, side in (("A", comparison.a), ("B", comparison.b)):
             self.query_one(f"#{name}", Static).update(self._describe(name, side))
-        self._figures.show(FigureRows(comparison, self))
-        self._files.show(ComparedFileRows(comparison.files, self))
+        self._figures.show(FigureRows(comparison))
+        self._files.show(ComparedFileRows(comparison.files))
         self._files.border_subtitle = Content(plural(len(comparison.files), "file"))
 
     def _describe(self, name: str, side: Side | None = None) -> Content:
@@ -159,11 +159,7 @@ class CompareScreen(LibraryScreen):
         parting = comparison and (comparison.a if self._chosen == "A" else comparison.b).parting
         self.post_message(OpenTranscript(self.session, parting.start if parting else None))
 
-    @on(BlockView.Clicked, "#files")
-    def _open_on_double_click(self, event: BlockView.Clicked) -> None:
-        if event.double:
-            self.action_file()
-
+    @on(BlockView.DoubleClicked, "#files")
     def action_file(self) -> None:
         if not (self._comparison and self._comparison.files):
             return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from rich.segment import Segment
@@ -29,11 +29,10 @@ _SET_APART = (*OPENERS, Kind.REPLY, Kind.COMPACTION)
 class MessageBlocks(Blocks):
     """It can be built and prepared in a thread. Once it is shown, it belongs to the UI thread."""
 
-    def __init__(
-        self, transcript: Transcript, layout: Layout, speaker: str, colors: Callable[[], Colors]
-    ) -> None:
-        self.transcript, self.layout, self._colors = transcript, layout, colors
-        self.painter = Painter(Look(colors()), transcript.session, speaker)
+    def __init__(self, transcript: Transcript, layout: Layout, speaker: str, colors: Colors) -> None:
+        self.transcript, self.layout = transcript, layout
+        self.painter = Painter(Look(colors), transcript.session, speaker)
+        self.spans: Spans | None = None  # Finds what to highlight.
         self.as_list = False  # Of calls, each after its turn.
         self.current_match: int | None = None
         self.all_unfolded = False
@@ -42,14 +41,6 @@ class MessageBlocks(Blocks):
 
     def __len__(self) -> int:
         return len(self.layout)
-
-    def restyle(self) -> None:
-        self.painter.look = Look(self._colors())
-        self.seek(self.painter.sought.spans if self.painter.sought else None)
-
-    def seek(self, spans: Spans | None) -> None:
-        """Highlight what `spans` finds."""
-        self.painter.sought = Highlight(spans, self.painter.look.colors.match()) if spans else None
 
     def unfolded(self, position: int) -> bool:
         return self.all_unfolded != (position in self.flipped)
@@ -71,7 +62,7 @@ class MessageBlocks(Blocks):
     def prepare(self, block: int, rows: int) -> None:
         """Draw a screenful from about here, so that its messages are read and its lexers loaded."""
         for near in range(max(block - 2, 0), len(self)):
-            if (rows := rows - len(self.draw(near, 100))) <= 0 and near >= block:
+            if (rows := rows - len(self.draw(near, 100, self.painter.look.colors))) <= 0 and near >= block:
                 return
 
     def _read(self, blocks: Iterable[int]) -> None:
@@ -83,8 +74,13 @@ class MessageBlocks(Blocks):
     def margin(self, block: int) -> int:
         return len(self._lead(block, 80))
 
-    def draw(self, block: int, width: int) -> Page:
-        row, painter, lead = self.layout[block], self.painter, self._lead(block, width)
+    def draw(self, block: int, width: int, colors: Colors) -> Page:
+        row, painter = self.layout[block], self.painter
+        if painter.look.colors is not colors:
+            painter.look = Look(colors)
+        match_style = colors.match(current=row.position == self.current_match)
+        painter.sought = Highlight(self.spans, match_style) if self.spans else None
+        lead = self._lead(block, width)
         try:
             message = self.message(block)
         except StoreError as error:
@@ -100,12 +96,9 @@ class MessageBlocks(Blocks):
         if body and message.kind not in _SET_APART and block + 1 < len(self) and not self.margin(block + 1):
             paragraphs.append(Paragraph())
         if message.rewound:
-            rail = Segment("┆ ", painter.look.colors.style("warning", on="background"))
+            rail = Segment("┆ ", colors.style("warning", on="background"))
             paragraphs = [paragraph.behind(rail) for paragraph in paragraphs]
-        sought = painter.sought
-        if sought and row.position == self.current_match:
-            sought = Highlight(sought.spans, painter.look.colors.match(current=True))
-        return Page(paragraphs, width, sought, headings)
+        return Page(paragraphs, width, painter.sought, headings)
 
     def _lead(self, block: int, width: int) -> list[Paragraph]:
         """The space above a block, and the agent's name where it begins to speak."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sessionbrowser.base import dates
@@ -35,11 +35,7 @@ class Opening:
 
 
 def open_transcript(
-    library: Library,
-    session: Session,
-    results: Results | None,
-    position: int | None,
-    colors: Callable[[], Colors],
+    library: Library, session: Session, results: Results | None, position: int | None, colors: Colors
 ) -> Opening:
     """With only the best matches: the others can wait until the screen is up."""
     transcript, matches = library.transcript(session), Matches.of_search(results, session, _FIRST_MATCHES)
@@ -50,9 +46,7 @@ def open_transcript(
     return Opening(messages, matches, running)
 
 
-def open_preview(
-    library: Library, session: Session, results: Results | None, colors: Callable[[], Colors]
-) -> Opening:
+def open_preview(library: Library, session: Session, results: Results | None, colors: Colors) -> Opening:
     """The whole transcript if something in it matched; otherwise its first prompt, and what followed."""
     transcript, matches = library.transcript(session), Matches.of_search(results, session, _FIRST_MATCHES)
     if matches.more:
@@ -71,7 +65,7 @@ def open_preview(
 
 def _prepare(messages: MessageBlocks, results: Results | None, position: int) -> None:
     if results is not None and results.has_terms:
-        messages.seek(results.spans)
+        messages.spans = results.spans
     if messages:
         messages.prepare(messages.layout.block_of(Row(position)), _SCREENFUL)
 

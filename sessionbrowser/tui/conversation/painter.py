@@ -114,11 +114,7 @@ class Painter:
         look, text = self.look, message.text
         opening = None if unfolded else self._opening(text)
         shown = printable(text if opening is None else opening)
-        # What people type and paste is seldom meant as Markdown, unless it shows that it is.
-        if message.kind is Kind.TASK or re.search(r"(?m)^```|^##+ \S|\*\*\w.*\*\*", shown[:4_000]):
-            body = markdown(shown, look.bright, look, width - 2)
-        else:
-            body = [replace(p, widest=width - 1) for p in plain(shown, look.bright)]
+        body = prompt_body(shown, message.kind is Kind.TASK, look, width)
         if opening is not None:
             hidden = text[len(opening) :].strip()
             more = plural(n + 1, "more line") if (n := hidden.count("\n")) else "the rest"
@@ -169,12 +165,8 @@ class Painter:
         look, (name, colour) = self.look, _ASIDES.get(message.kind, _ASIDES[Kind.UNKNOWN])
         label = Segment(f"{_arrow(unfolded)}{name} ", look.colors.style(colour))
         if message.kind is Kind.COMPACTION:
-            return _line(
-                [label],
-                Segment("", look.faint),
-                [Segment("─" * (width - label.cell_length), look.faint)],
-                width,
-            )
+            rule = Segment("─" * (width - label.cell_length), look.faint)
+            return _line([label], Segment("", look.faint), [rule], width)
         opening = "" if unfolded else message.text.lstrip()[:2_000]
         if message.kind is Kind.THINKING:  # It often opens with a title in bold.
             opening = re.sub(r"^\*\*(.+)\*\*\n", r"\1: ", opening).replace("**", "")
@@ -186,6 +178,13 @@ class Painter:
         if message.kind in (Kind.THINKING, Kind.COMPACTION):
             return markdown(text, look.thinking if message.kind is Kind.THINKING else look.text, look, width)
         return plain(text, look.text)
+
+
+def prompt_body(text: str, is_task: bool, look: Look, width: int) -> list[Paragraph]:
+    """What people type and paste is seldom meant as Markdown, unless it shows that it is."""
+    if is_task or re.search(r"(?m)^```|^##+ \S|\*\*\w.*\*\*", text[:4_000]):
+        return markdown(text, look.bright, look, width - 2)
+    return [Paragraph([Segment(text, look.bright)], widest=width - 1)]
 
 
 def _arrow(unfolded: bool) -> str:

@@ -99,7 +99,7 @@ class TranscriptView(BlockView):
         return line is not None
 
     def seek(self, spans: Spans | None) -> None:
-        self.messages.seek(spans)
+        self.messages.spans = spans
         self.redraw()
 
     def step_turn(self, direction: int) -> None:

@@ -21,7 +21,7 @@ from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.host import Host
 from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.choosers import OneOf, TurnChooser
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.dialog import Choice, Step, offer
 from sessionbrowser.tui.widgets.form import FormDialog, field, heading
 
 _SHOWN_FILES = 12
@@ -47,9 +47,10 @@ class CarryOnDialog(FormDialog):
     CarryOnDialog .words { width: 1fr; }
     """
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, plan: Callable[..., Plan], write: Callable[..., Child]) -> None:
+        """`plan` and `write` are the library's, and take the same options."""
         super().__init__(heading(self.VERB, session))
-        self.session = session
+        self.session, self._planner, self._writer = session, plan, write
         self._is_planning = self._is_outdated = self._is_writing = False
         self._folder_is_gone: bool | None = None  # None until the first plan.
         self._shown_notes: Sequence[Note] = ()
@@ -58,11 +59,13 @@ class CarryOnDialog(FormDialog):
         """The fields with their labels: those for the client and the folder, and its own."""
         raise NotImplementedError
 
-    def calls(
-        self, to: str, folder: str | None, redact: bool
-    ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
-        """The library's calls that plan and that write what is chosen now."""
-        raise NotImplementedError
+    def options(self) -> dict[str, object]:
+        """What is chosen now."""
+        folder: str | None = self._folder.value.strip()
+        if folder in ("", self._own_folder):
+            # Named, so that it has to exist: left to itself, the library writes for a folder that is gone.
+            folder = self.session.project if os.path.isabs(self.session.project or "") else None
+        return {"to": self._chosen_client(), "folder": folder, "redact": self._secrets.index == 0}
 
     def compose_body(self) -> ComposeResult:
         self._targets = targets = self.library.forks.targets()
@@ -101,13 +104,6 @@ class CarryOnDialog(FormDialog):
         if event.key == "enter":
             self._write()
 
-    def _chosen_calls(self) -> tuple[Callable[[], Plan], Callable[[], Child]]:
-        folder: str | None = self._folder.value.strip()
-        if folder in ("", self._own_folder):
-            # Named, so that it has to exist: left to itself, the library writes for a folder that is gone.
-            folder = self.session.project if os.path.isabs(self.session.project or "") else None
-        return self.calls(self._chosen_client(), folder, self._secrets.index == 0)
-
     def _chosen_client(self) -> str:
         return self._targets[self._client.index]
 
@@ -116,7 +112,8 @@ class CarryOnDialog(FormDialog):
         self._is_outdated = self._is_planning
         if not self._is_planning:
             self._is_planning = True
-            in_background(self, self._chosen_calls()[0], self._planned, failed=self._planned)
+            plan = partial(self._planner, self.session, **self.options())
+            in_background(self, plan, self._planned, failed=self._planned)
 
     def _planned(self, plan: Plan | str) -> None:
         self._is_planning = False
@@ -152,7 +149,7 @@ class CarryOnDialog(FormDialog):
         # On the app, so that the person hears the outcome even after closing the dialog.
         app = self.app
         written, failed = partial(self._written, app, self._when.index == 0), partial(self._failed, app)
-        in_background(app, self._chosen_calls()[1], written, failed=failed)
+        in_background(app, partial(self._writer, self.session, **self.options()), written, failed=failed)
 
     def _written(self, app: Host, wants_resume: bool, child: Child) -> None:
         is_open = app.screen is self
@@ -166,9 +163,8 @@ class CarryOnDialog(FormDialog):
             app.start_client(launch)
             return
         if launch:  # Nothing is lost silently, even if Enter came before the notes.
-            choices = [Choice(True, "Resume it now"), Choice(False, "Later")]
-            question = ChoiceDialog(self.DONE, _words(" ".join(news), 900), choices)
-            app.push_screen(question, lambda now: app.start_client(launch) if now else None)
+            now: Choice[Step] = Choice(partial(app.start_client, launch), "Resume it now")
+            offer(app, self.DONE, _words(" ".join(news), 900), [now, Choice(None, "Later")])
             return
         if wants_resume and child.obstacle and child.obstacle not in news:
             news.append(child.obstacle)
@@ -190,7 +186,7 @@ class ForkDialog(CarryOnDialog):
     HINT = [*FormDialog.HINT, ("enter", VERB)]
 
     def __init__(self, session: Session, turn: int | None = None) -> None:
-        super().__init__(session)
+        super().__init__(session, self.library.plan_fork, self.library.fork)
         count = max(session.turns, turn or 1)
         self._turn = TurnChooser(count, turn or count, "turn")
         self._files = OneOf(["as they are", "rewound, in a new worktree"], 0, "files")
@@ -208,18 +204,9 @@ class ForkDialog(CarryOnDialog):
             failed=self._show_problem,
         )
 
-    def calls(
-        self, to: str, folder: str | None, redact: bool
-    ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
-        library, session, at, worktree = self.library, self.session, self._turn.turn, None
-        if self._files.index:
-            folder, worktree = None, self._folder.value.strip()
-        return (
-            partial(
-                library.plan_fork, session, at=at, to=to, folder=folder, worktree=worktree, redact=redact
-            ),
-            partial(library.fork, session, at=at, to=to, folder=folder, worktree=worktree, redact=redact),
-        )
+    def options(self) -> dict[str, object]:
+        worktree = {"folder": None, "worktree": self._folder.value.strip()} if self._files.index else {}
+        return {**super().options(), "at": self._turn.turn, **worktree}
 
     def on_chooser_changed(self) -> None:
         """The folder follows the choices, unless the person typed it."""
@@ -234,20 +221,15 @@ class ContinueDialog(CarryOnDialog):
     HINT = [*FormDialog.HINT, ("enter", VERB)]
     DEFAULT_CSS = "ContinueDialog #dialog #notes { min-height: 3; }"
 
-    def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, self.library.plan_continuation, self.library.continue_session)
         self._agent = Input(placeholder="the usual one", id="agent")
+
+    def fields(self, shared: list[tuple[str, Widget]]) -> list[tuple[str, Widget]]:
         return [shared[0], ("Agent", self._agent), *shared[1:]]
 
-    def calls(
-        self, to: str, folder: str | None, redact: bool
-    ) -> tuple[Callable[[], Plan], Callable[[], Child]]:
-        library, agent = self.library, self._agent.value
-        return (
-            partial(
-                library.plan_continuation, self.session, to=to, agent=agent, folder=folder, redact=redact
-            ),
-            partial(library.continue_session, self.session, to=to, agent=agent, folder=folder, redact=redact),
-        )
+    def options(self) -> dict[str, object]:
+        return super().options() | {"agent": self._agent.value}
 
 
 def _words(text: str, limit: int = 2_000) -> str:

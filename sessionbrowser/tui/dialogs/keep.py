@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sessionbrowser.base.text import one_line, plural
@@ -13,9 +13,7 @@ from sessionbrowser.tui.dialogs.resume import resume
 from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.keeper import keep_and_tell, who_deletes
 from sessionbrowser.tui.shell.screen import LibraryScreen
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
-
-Step = Callable[[], object]
+from sessionbrowser.tui.widgets.dialog import Choice, Step, offer
 
 
 def keep(screen: LibraryScreen) -> None:
@@ -60,11 +58,8 @@ def keep(screen: LibraryScreen) -> None:
         expiring = [name for name in expiring if name in in_use] or expiring
         doing = "They are being kept" if status.automatic else "They can be kept"
         warning = f"{who_deletes(library, expiring)} sessions after 30 days by default."
-        lines = [f"{warning} {doing} in {library.environment.tilde(status.path)}."]
-        dialog = ChoiceDialog(
-            "Keep", "\n\n".join([*lines, status.warning or status.summary()]), [*choices(status)]
-        )
-        app.push_screen(dialog, lambda step: step and step())
+        where = f"{warning} {doing} in {library.environment.tilde(status.path)}."
+        offer(screen, "Keep", f"{where}\n\n{status.warning or status.summary()}", [*choices(status)])
 
     app.sessions_screen.offer(None)
     in_background(screen, library.keep_status, ask, title="Keep", latest="keep")
@@ -73,10 +68,6 @@ def keep(screen: LibraryScreen) -> None:
 def restore(screen: LibraryScreen) -> None:
     app, library, chosen = screen.app, screen.library, screen.chosen_sessions
 
-    def take(step: Step | None) -> None:
-        if step:
-            screen.call_later(step)
-
     def done(restored: list[Restored]) -> None:
         app.reload()
         warned = next((each for each in restored if each.warning), None)
@@ -84,8 +75,7 @@ def restore(screen: LibraryScreen) -> None:
             now: Choice[Step] = Choice(
                 partial(resume, screen, warned.session), "Resume it now", warned.session.title
             )
-            dialog = ChoiceDialog("Restored", warned.warning, [now, Choice(lambda: None, "Later")])
-            app.push_screen(dialog, take)
+            offer(screen, "Restored", warned.warning, [now, Choice(None, "Later")])
         elif len(restored) == 1:
             tell(app, f"{library.clients[restored[0].session.client].label} has it again.", title="Restored")
         else:
@@ -125,10 +115,6 @@ def forget(screen: LibraryScreen) -> None:
         app.reload()
         tell(app, summary)
 
-    def answered(sure: bool | None) -> None:
-        if sure:
-            in_background(app, work, done, title="Can't forget")
-
     title = "Forget this session?" if len(sessions) == 1 else f"Forget {plural(len(sessions), 'session')}?"
-    dialog = ChoiceDialog(title, message, [Choice(False, "Cancel"), Choice(True, "Delete our copy")])
-    app.push_screen(dialog, answered)
+    delete = partial(in_background, app, work, done, title="Can't forget")
+    offer(screen, title, message, [Choice(None, "Cancel"), Choice(delete, "Delete our copy")])

@@ -79,6 +79,7 @@ class _TagSuggester(Suggester):
 class PinSwitch(Static, can_focus=True):
     """None stands for "some of them", and leaves each as it is."""
 
+    LOOKS = {True: ("[x]", "Pinned"), False: ("[ ]", "Not pinned"), None: ("[-]", "Some are pinned")}
     BINDINGS = [
         Binding("space,left,right", "switch", "Pin", tooltip="Pin or unpin", id="organise.pin", show=False)
     ]
@@ -89,9 +90,7 @@ class PinSwitch(Static, can_focus=True):
         self._states: list[bool | None] = [None, True, False] if pinned is None else [True, False]
 
     def render(self) -> Content:
-        box, text = {True: ("[x]", "Pinned"), False: ("[ ]", "Not pinned"), None: ("[-]", "Some are pinned")}[
-            self.pinned
-        ]
+        box, text = self.LOOKS[self.pinned]
         hint = ("  space changes it" * self.has_focus, "$muted")
         return Content.assemble(tick_box(box, self.has_focus), f" {text}", hint)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -18,9 +18,8 @@ from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import Host
 from sessionbrowser.tui.shell.panes import go_to_pane
 from sessionbrowser.tui.shell.screen import LibraryScreen
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog, Dialog
+from sessionbrowser.tui.widgets.dialog import Choice, Dialog, Step, offer
 
-Step = Callable[[], object]
 CANNOT = "Can't resume"
 TITLES = {"folder": "The folder is gone", "archived": "Archived session", "running": "Already running"}
 
@@ -35,13 +34,9 @@ def copy_command(screen: LibraryScreen) -> None:
 
 
 def explain_demo(app: Host, launch: Launch) -> None:
-    def answered(leave: bool | None) -> None:
-        if leave:
-            app.exit(launch)
-
     message = f"With a real session, the browser would now close and run:\n\n{' '.join(launch.argv)}"
-    choices = [Choice(False, "Keep looking around"), Choice(True, "Leave the demo")]
-    app.push_screen(ChoiceDialog("This session is made up", message, choices), answered)
+    leave: Choice[Step] = Choice(partial(app.exit, launch), "Leave the demo")
+    offer(app, "This session is made up", message, [Choice(None, "Keep looking around"), leave])
 
 
 class _Resumption:
@@ -74,15 +69,12 @@ class _Resumption:
             self._command = self._command_line()
 
     def _go_on(self) -> None:
-        app = self._screen.app
         if not self._obstacles:
             self._open()
             return
         obstacle = self._obstacles.pop(0)
         message = obstacle.message + (f"\n\n{self._command}" if self._command else "")
-        choices: Sequence[Choice[Step]] = [*self._choices(obstacle.kind), Choice(lambda: None, "Cancel")]
-        dialog = ChoiceDialog(TITLES.get(obstacle.kind, CANNOT), message, choices)
-        app.push_screen(dialog, self._take)
+        self._offer(TITLES.get(obstacle.kind, CANNOT), message, *self._choices(obstacle.kind))
 
     def _open(self) -> None:
         def start(prepare: Callable[..., Launch]) -> None:
@@ -93,15 +85,12 @@ class _Resumption:
             start(self._library.launcher.prepare_resume)
             return
         fork = partial(start, self._library.forks.resume_as_fork)
-        choices: list[Choice[Step]] = [
-            Choice(fork, "Resume a fork", "An exact copy, in this machine's store"),
-            Choice(lambda: None, "Cancel"),
-        ]
-        self._screen.app.push_screen(ChoiceDialog("Carry on here", why, choices), self._take)
+        self._offer(
+            "Carry on here", why, Choice(fork, "Resume a fork", "An exact copy, in this machine's store")
+        )
 
-    def _take(self, step: Step | None) -> None:
-        if step:
-            self._screen.call_later(step)
+    def _offer(self, title: str, message: str, *steps: Choice[Step]) -> None:
+        offer(self._screen, title, message, [*steps, Choice(None, "Cancel")])
 
     def _choices(self, kind: str) -> Iterator[Choice[Step]]:
         environment = self._library.environment
@@ -148,10 +137,9 @@ class _Resumption:
             follow = partial(self._library.projects.follow, self._session, str(folder))
             in_background(self._screen, follow, lambda _: self._use_folder(folder), title=CANNOT)
 
-    def _use_folder(self, folder: Path | None) -> None:
-        if folder:
-            self._folder = str(folder)
-            self._go_on()
+    def _use_folder(self, folder: Path) -> None:
+        self._folder = str(folder)
+        self._go_on()
 
 
 class FolderDialog(Dialog[Path]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -16,7 +17,7 @@ from sessionbrowser.model.export import FORMATS, SUFFIXES, Export, FileInTheWayE
 from sessionbrowser.tui.shell import clipboard
 from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.widgets.choosers import OneOf
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.dialog import Choice, Step, offer
 from sessionbrowser.tui.widgets.form import FormDialog, field
 
 
@@ -77,12 +78,11 @@ class SaveDialog(FormDialog):
     def _saved(self, outcome: tuple[Export, Path] | FileInTheWayError) -> None:
         if isinstance(outcome, FileInTheWayError):
             self._failed("")
-            choices = [
-                Choice(False, "Keep it", "Go back and choose another name"),
-                Choice(True, "Replace it"),
+            steps: list[Choice[Step]] = [
+                Choice(None, "Keep it", "Go back and choose another name"),
+                Choice(partial(self.action_save, force=True), "Replace it"),
             ]
-            question = ChoiceDialog("Replace the file?", str(outcome), choices)
-            self.app.push_screen(question, self._answered)
+            offer(self, "Replace the file?", str(outcome), steps)
             return
         document, path = outcome
         lines = [self.library.environment.tilde(path), document.redaction_note]
@@ -92,10 +92,6 @@ class SaveDialog(FormDialog):
 
     def _is_fleeting(self, path: Path) -> bool:
         return self.library.workspace.is_demo and path.is_relative_to(self.library.environment.home)
-
-    def _answered(self, replace: bool | None) -> None:
-        if replace:
-            self.call_later(self.action_save, force=True)
 
     def action_copy(self) -> None:
         prepare = self._export()

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from rich.segment import Segment
-from textual.dom import DOMNode
 from textual.strip import Strip
 
 from sessionbrowser.base.text import one_line
@@ -16,7 +14,7 @@ from sessionbrowser.model.diffs.changes import FileChange, Hunk, Origin
 from sessionbrowser.model.diffs.display import file_label
 from sessionbrowser.tui.diff.hunk_lines import HunkLines, HunkText
 from sessionbrowser.tui.diff.rows import counts, shorten_path, spread
-from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, JoinedLines, Lines
 from sessionbrowser.tui.widgets.syntax import coloured, language_of
 
@@ -51,9 +49,8 @@ class Review:
         }
         self.digits = [_digits(file) for file in files]
 
-    @cached_property
-    def totals(self) -> tuple[int, int]:
-        return sum(file.added for file in self.files), sum(file.removed for file in self.files)
+    def file_at(self, block: int) -> FileChange:
+        return self.files[self.entries[block].file]
 
     def text(self, block: int, hunk: Hunk) -> HunkText:
         return self._tall.get(block) or HunkText(hunk, self._languages[self.entries[block].file])
@@ -80,8 +77,8 @@ def _digits(file: FileChange) -> int:
 
 
 class DiffBlocks(Blocks):
-    def __init__(self, review: Review, owner: DOMNode, split: bool) -> None:
-        self._review, self._owner, self._split = review, owner, split
+    def __init__(self, review: Review, split: bool) -> None:
+        self._review, self._split = review, split
 
     def __len__(self) -> int:
         return len(self._review.entries)
@@ -92,14 +89,13 @@ class DiffBlocks(Blocks):
             return 0
         return bool(block) + (self._review.turn_opened_by(file) is not None)
 
-    def draw(self, block: int, width: int) -> Lines:
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
         review = self._review
         number, hunk = review.entries[block]
         file = review.files[number]
-        headings = self._headings(number, width) if review.first_blocks[number] == block else []
+        headings = self._headings(number, width, colors) if review.first_blocks[number] == block else []
         if hunk is None:
             return headings
-        colors = theme_colors(self._owner)
         # A file that is all new, or all gone, has nothing to put on the other side.
         split = self._split and file.status in ("modified", "renamed")
         source = hunk.source if review.prompts is None else ""
@@ -111,15 +107,14 @@ class DiffBlocks(Blocks):
         body = HunkLines(review.text(block, hunk), width, review.digits[number], split, colors)
         return JoinedLines([[*headings, header], body])
 
-    def _headings(self, number: int, width: int) -> list[Strip]:
-        review, colors = self._review, theme_colors(self._owner)
+    def _headings(self, number: int, width: int, colors: Colors) -> list[Strip]:
+        review = self._review
         file, style = review.files[number], colors.style
         rows = [Strip.blank(0)] if number else []
         if review.prompts and (turn := review.turn_opened_by(number)):
+            title = Segment(f"Turn {turn}", style("speaker-user", bold=True))
             prompt = Segment(f"  {review.prompts.get(turn, '')}", style("bright"))
-            rows.append(
-                spread([Segment(f"Turn {turn}", style("speaker-user", bold=True)), prompt], [], width)
-            )
+            rows.append(spread([title, prompt], [], width))
         status = "" if file.status == "modified" else f"{file.status}  "
         facts = [Segment(status, style("muted")), *counts(file.added, file.removed, colors), Segment(" ")]
         room = width - sum(fact.cell_length for fact in facts) - 2

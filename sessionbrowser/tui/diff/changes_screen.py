@@ -21,6 +21,7 @@ from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.block_view import BlockView, Place
 from sessionbrowser.tui.widgets.frame import Covered
 from sessionbrowser.tui.widgets.key_bar import KeyBar
+from sessionbrowser.tui.widgets.notice import Notice
 
 _ROOM_FOR_THREE_COLUMNS = 140
 _LEXING_INTERVAL = 0.01
@@ -50,7 +51,6 @@ class ChangesScreen(LibraryScreen):
         & #title { width: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }
         & #totals { width: auto; padding-left: 2; }
         & #files { width: 30; max-width: 30%; }
-        & #notice { height: 1fr; content-align: center middle; text-align: center; padding: 0 4; }
     }
     """
 
@@ -75,7 +75,7 @@ class ChangesScreen(LibraryScreen):
         with Covered(id="panes"):
             yield self.file_list
             yield self.hunks
-        yield Static(id="notice", classes="pane")
+        yield Notice()
         yield KeyBar()
 
     def compose_remarks(self) -> ComposeResult:
@@ -88,10 +88,9 @@ class ChangesScreen(LibraryScreen):
     def show_notice(self, headline: str, detail: str = "") -> None:
         """In place of the panes."""
         self.review = Review([])
-        self.query_one("#panes").display, self.query_one("#notice").display = False, True
+        self.query_one("#panes").display = False
         self.query_one("#totals", Static).update("")
-        text = Content.assemble((headline, "bold $bright"), (f"\n\n{detail}" if detail else "", "$muted"))
-        self.query_one("#notice", Static).update(text)
+        self.query_one(Notice).say(headline, detail)
         self.refresh_bindings()
 
     def show_loading(self) -> None:
@@ -100,14 +99,14 @@ class ChangesScreen(LibraryScreen):
 
     def show_review(self, review: Review, label: str, block: int = 0) -> None:
         self.review = review
-        self.query_one("#panes").display, self.query_one("#notice").display = True, False
+        self.query_one("#panes").display, self.query_one(Notice).display = True, False
         self.query_one("#totals", Static).update(_totals(review, label))
-        rows = FileRows(review, self)
+        rows = FileRows(review)
         self.file_list.styles.width = min(max(rows.widest + 6, 26 if review.prompts is None else 36), 50)
         self.file_list.border_title = Content("Files" if review.prompts is None else "Edits")
         self.file_list.show(rows, Place(cursor=review.entries[block].file))
         self.file_list.jump(review.entries[block].file)
-        self.hunks.show(DiffBlocks(review, self, self._split), Place(block, self._first_row(block), block))
+        self.hunks.show(DiffBlocks(review, self._split), Place(block, self._first_row(block), block))
         if self.focused is None:
             self.hunks.focus()
         self.refresh_bindings()
@@ -187,7 +186,7 @@ class ChangesScreen(LibraryScreen):
         if self.review.entries:
             top, line, cursor = self.hunks.place
             place = Place(cursor, line if top == cursor else 0, cursor)
-            self.hunks.show(DiffBlocks(self.review, self, self._split), place)
+            self.hunks.show(DiffBlocks(self.review, self._split), place)
 
     def action_file_list(self) -> None:
         self._wants_list = not self.file_list.display
@@ -195,7 +194,7 @@ class ChangesScreen(LibraryScreen):
 
 
 def _totals(review: Review, label: str) -> Content:
-    added, removed = review.totals
+    added, removed = sum(file.added for file in review.files), sum(file.removed for file in review.files)
     files = plural(len({file.path for file in review.files}), "file")
     partial = any(file.partial for file in review.files)
     return Content.assemble(

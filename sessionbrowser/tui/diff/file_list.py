@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from rich.cells import cell_len
 from rich.segment import Segment
-from textual.dom import DOMNode
 from textual.strip import Strip
 
 from sessionbrowser.model.diffs.display import STATUS_LETTERS, visible
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
-from sessionbrowser.tui.shell.host import theme_colors
+from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
 
 _STATUS_COLORS = {"created": "diff-added", "written": "diff-added", "deleted": "diff-removed"}
 
 
 class FileRows(Blocks):
-    def __init__(self, review: Review, owner: DOMNode) -> None:
-        self._review, self._owner = review, owner
+    def __init__(self, review: Review) -> None:
+        self._review = review
         files = review.files
         self.widest = max((cell_len(f"M {f.path} +{f.added:,} -{f.removed:,}") for f in files), default=0)
 
@@ -28,8 +27,8 @@ class FileRows(Blocks):
     def margin(self, block: int) -> int:
         return int(self._review.turn_opened_by(block) is not None)
 
-    def draw(self, block: int, width: int) -> Lines:
-        review, colors = self._review, theme_colors(self._owner)
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
+        review = self._review
         file, style = review.files[block], colors.style
         rows: list[Strip] = []
         if review.prompts and (turn := review.turn_opened_by(block)):

@@ -22,13 +22,6 @@ from sessionbrowser.tui.shell.screen import LibraryScreen
 from sessionbrowser.tui.widgets.block_view import BlockView, Place
 from sessionbrowser.tui.widgets.git_line import GitLine
 
-_SUBAGENTS = Binding(
-    "a", "subagents", "Subagents", tooltip="Add or leave out the subagents' edits", id="diff.subagents"
-)
-_BY_TURN = Binding(
-    "u", "by_turn", "Net/turns", tooltip="Show the edits turn by turn, or the net change", id="diff.by_turn"
-)
-
 
 def open_diff(screen: LibraryScreen) -> None:
     if isinstance(screen, DiffScreen):
@@ -56,9 +49,11 @@ class DiffScreen(ChangesScreen):
 
     BINDINGS = [
         Binding("enter", "open", "Open", tooltip="Open the turn that made this hunk", id="diff.open"),
-        _BY_TURN,
-        _SUBAGENTS,
-    ]
+        Binding("u", "by_turn", "Net/turns", tooltip="Show the edits turn by turn, or the net change",
+                id="diff.by_turn"),
+        Binding("a", "subagents", "Subagents", tooltip="Add or leave out the subagents' edits",
+                id="diff.subagents"),
+    ]  # fmt: skip
     DEFAULT_CSS = "DiffScreen #unrecorded { display: none; max-height: 2; padding: 0 1; color: $warning; }"
 
     def __init__(self, session: Session, *, position: int | None = None) -> None:
@@ -77,8 +72,7 @@ class DiffScreen(ChangesScreen):
 
     @property
     def current_file(self) -> str | None:
-        entries = self.review.entries
-        return self.review.files[entries[self.hunks.cursor].file].path if entries else None
+        return self.review.file_at(self.hunks.cursor).path if self.review.entries else None
 
     @property
     def _origin(self) -> Origin | None:
@@ -127,9 +121,7 @@ class DiffScreen(ChangesScreen):
         in_background(self, lambda: self.library.session(self._session.key), arrived, failed=lambda _: None)
 
     def _spot(self) -> Spot:
-        if not self.review.entries:
-            return Spot()
-        path, origin = self.review.files[self.review.entries[self.hunks.cursor].file].path, self._origin
+        path, origin = self.current_file, self._origin
         return Spot(*_edit(origin), path) if origin else Spot(path=path)
 
     def _load(self, spot: Spot | None) -> None:
@@ -164,13 +156,13 @@ class DiffScreen(ChangesScreen):
         if self._subagents_edited and not self._subagents:
             self.show_notice(
                 "Only its subagents changed files.",
-                f"Press {self.app.key_for(_SUBAGENTS)} to see their edits.",
+                f"Press {self.key_of('subagents')} to see their edits.",
             )
         elif unchanged:
             self.show_notice(
                 "No net change.",
                 f"It edited {plural(unchanged, 'file')} and left nothing different.\n"
-                f"Press {self.app.key_for(_BY_TURN)} to see the edits turn by turn.",
+                f"Press {self.key_of('by_turn')} to see the edits turn by turn.",
             )
         else:
             self.show_notice(
@@ -200,11 +192,7 @@ class DiffScreen(ChangesScreen):
         self.show_loading()
         self._load(self._spot())
 
-    @on(BlockView.Clicked, "#hunks")
-    def _open_on_double_click(self, event: BlockView.Clicked) -> None:
-        if event.double:
-            self.action_open()
-
+    @on(BlockView.DoubleClicked, "#hunks")
     def action_open(self) -> None:
         if self.file_list.has_focus:
             self.hunks.focus()
@@ -223,7 +211,7 @@ def _find(review: Review, spot: Spot) -> int:
 
     def fit(block: int) -> tuple[bool, bool]:
         made_it = any(_edit(origin) == (spot.position, spot.subagent) for origin in review.origins(block))
-        return review.files[review.entries[block].file].path == spot.path, made_it
+        return review.file_at(block).path == spot.path, made_it
 
     return max(range(len(review.entries)), key=fit, default=0)
 

@@ -84,7 +84,7 @@ class Preview(Vertical, Pane):
             with self._one_at_a_time:
                 if wanted is not self._wanted:
                     return None
-                return open_preview(self._library, session, wanted[1], lambda: theme_colors(self))
+                return open_preview(self._library, session, wanted[1], theme_colors(self))
 
         def present(opening: Opening | None = None, problem: str = "") -> None:
             if wanted is self._wanted:

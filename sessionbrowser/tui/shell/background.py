@@ -40,12 +40,12 @@ def in_background(
             raise cancelled.with_traceback(None) from None  # Its frames hold `work`.
         except Exception as error:
             message = explain(node, error)
-            if failed:
+            if failed and not node._pruning:
                 failed(message)
             else:
                 tell(node, message, title=title, problem=True)
         else:
-            if then:
+            if then and not node._pruning:  # Textual removes its children before it cancels its workers.
                 then(result)
         finally:
             # They may hold a transcript or a search, and a finished worker waits for the collector.

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +21,7 @@ from sessionbrowser.tui.shell.background import in_background, tell
 from sessionbrowser.tui.shell.clipboard import copy
 from sessionbrowser.tui.shell.host import Host
 from sessionbrowser.tui.shell.screen import LibraryScreen
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.dialog import Choice, Step, offer, pick
 
 _IMAGE = "[image"
 _CAPTION = 1_000  # Characters. Beside a longer text, the image may not be what is wanted.
@@ -50,18 +50,13 @@ def _parts(message: Message) -> Iterator[Part]:
     yield whole(message)
 
 
-def copy_part(screen: LibraryScreen, part: Part | None) -> None:
-    if part:
-        copy(screen, clean(part.text), part.name)
+def copy_part(screen: LibraryScreen, part: Part) -> None:
+    copy(screen, clean(part.text), part.name)
 
 
 def choose_and_copy(screen: LibraryScreen, message: Message) -> None:
     parts = [part for part in _parts(message) if part.text.strip()] or [whole(message)]
-    if len(parts) == 1:
-        copy_part(screen, parts[0])
-    else:
-        dialog = ChoiceDialog("Copy", "", [_choice(part) for part in parts])
-        screen.app.push_screen(dialog, lambda part: copy_part(screen, part))
+    pick(screen, "Copy", [_choice(part) for part in parts], partial(copy_part, screen))
 
 
 def _choice(part: Part) -> Choice[Part]:
@@ -73,22 +68,17 @@ def view_message(screen: LibraryScreen, transcript: Transcript, position: int, m
     """Its image if it has one, and otherwise its text."""
     text = (message.tool.output or "") if message.tool else message.text
 
-    def take(show: Callable[[], None] | None) -> None:
-        if show:
-            screen.call_later(show)
-
     def choose(images: list[Image]) -> None:
-        choices: list[Choice[Callable[[], None]]] = [
-            Choice(
-                partial(_show_image, screen.app, image), f"Image {number} · {len(image.data) / 1000:,.0f} kB"
-            )
-            for number, image in enumerate(images, 1)
-        ]
-        if len(choices) == 1 and len(text) <= _CAPTION:
-            choices[0].value()
-        elif choices:
-            choices.append(Choice(partial(_show_in_pager, screen, message), "The text"))
-            screen.app.push_screen(ChoiceDialog("View", "", choices), take)
+        if len(images) == 1 and len(text) <= _CAPTION:
+            _show_image(screen.app, images[0])
+        elif images:
+            steps: list[Choice[Step]] = [
+                Choice(
+                    partial(_show_image, screen.app, image), f"Image {n} · {len(image.data) / 1000:,.0f} kB"
+                )
+                for n, image in enumerate(images, 1)
+            ]
+            offer(screen, "View", "", [*steps, Choice(partial(_show_in_pager, screen, message), "The text")])
         elif _IMAGE in text and len(text) <= _CAPTION:
             screen.refuse("The image cannot be found in the session's own file.", "View")
         else:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sessionbrowser.base.text import plural
+from sessionbrowser.errors import NotFoundError
 from sessionbrowser.model import Kind, Session
 from sessionbrowser.tui.shell.background import in_background
 from sessionbrowser.tui.shell.host import OpenTranscript
 from sessionbrowser.tui.shell.screen import LibraryScreen
-from sessionbrowser.tui.widgets.dialog import Choice, ChoiceDialog
+from sessionbrowser.tui.widgets.dialog import Choice, pick
 
 
 def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
@@ -17,20 +18,11 @@ def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
     library, session = screen.library, screen.session
 
     def choose(subagents: Sequence[Session]) -> None:
-        if not subagents:
-            screen.refuse("This session started no subagents.", "Subagent")
-        elif len(subagents) == 1:
-            _show(screen, subagents[0])
+        if subagents:
+            choices = [Choice(child, child.title, _about(child)) for child in subagents]
+            pick(screen, "Subagents", choices, lambda child: screen.post_message(OpenTranscript(child)))
         else:
-            choices = [
-                Choice(
-                    child,
-                    child.title,
-                    " · ".join(filter(None, (child.agent, plural(child.messages, "message")))),
-                )
-                for child in subagents
-            ]
-            screen.app.push_screen(ChoiceDialog("Subagents", "", choices), lambda child: _show(screen, child))
+            screen.refuse("This session started no subagents.", "Subagent")
 
     in_background(
         screen,
@@ -41,26 +33,21 @@ def open_subagent(screen: LibraryScreen, child_id: str | None) -> None:
     )
 
 
+def _about(child: Session) -> str:
+    return " · ".join(filter(None, (child.agent, plural(child.messages, "message"))))
+
+
 def open_parent(screen: LibraryScreen) -> None:
     """At the call that started this session, if there is one."""
     library, session = screen.library, screen.session
 
-    def look_up() -> tuple[Session | None, int | None]:
+    def look_up() -> OpenTranscript:
         if (parent := library.parent(session)) is None:
-            return None, None
+            gone = "The session that this one came from is gone."
+            raise NotFoundError(gone if session.parent_id else "This session came from no other.")
         transcript = library.transcript(parent)
         calls = ((n, transcript.peek(n).tool) for n in transcript.positions((Kind.TOOL,), rewound=True))
-        return parent, next((n for n, tool in calls if tool and tool.child_id == session.id), None)
+        starts = (position for position, tool in calls if tool and tool.child_id == session.id)
+        return OpenTranscript(parent, next(starts, None))
 
-    def go(found: tuple[Session | None, int | None]) -> None:
-        if found[0] is None:
-            gone = "The session that this one came from is gone."
-            screen.refuse(gone if session.parent_id else "This session came from no other.", "Parent")
-        _show(screen, *found)
-
-    in_background(screen, look_up, go, title="Parent", latest="relative")
-
-
-def _show(screen: LibraryScreen, session: Session | None, position: int | None = None) -> None:
-    if session is not None:
-        screen.post_message(OpenTranscript(session, position))
+    in_background(screen, look_up, screen.post_message, title="Parent", latest="relative")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -115,7 +114,7 @@ class TranscriptScreen(LibraryScreen):
 
     def _open(self) -> asyncio.Event:
         library, session, over = self.library, self._session, asyncio.Event()
-        colors = partial(theme_colors, self)
+        colors = theme_colors(self)
 
         def answer(opening: Opening | None = None, problem: str = "") -> None:
             self._pane.say(problem)

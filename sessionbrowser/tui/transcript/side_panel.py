@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.segment import Segment
@@ -46,25 +46,23 @@ def todo_progress(todos: Sequence[Todo]) -> str:
 @dataclass
 class _Todos(Blocks):
     todos: Sequence[Todo]
-    colors: Callable[[], Colors]
 
     def __len__(self) -> int:
         return len(self.todos)
 
-    def draw(self, block: int, width: int) -> Lines:
-        return Page(todo_list([self.todos[block]], Look(self.colors())), width)
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
+        return Page(todo_list([self.todos[block]], Look(colors)), width)
 
 
 @dataclass
 class _Turns(Blocks):
     turns: Sequence[Turn]
-    colors: Callable[[], Colors]
 
     def __len__(self) -> int:
         return len(self.turns)
 
-    def draw(self, block: int, width: int) -> Lines:
-        turn, style = self.turns[block], self.colors().style
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
+        turn, style = self.turns[block], colors.style
         number = f"{turn.number:>{len(str(len(self.turns)))}} "
         opening = shortened(turn.opening or "(no prompt)", width - len(number))
         return [Strip([Segment(number, style("muted")), Segment(opening, style("foreground"))])]
@@ -109,10 +107,9 @@ class SidePanel(Vertical):
         yield self.turn_list
 
     def show(self, transcript: Transcript) -> None:
-        todos, self._turns = _Todos(transcript.todos, lambda: theme_colors(self)), transcript.turns
-        self.turn_list.show(_Turns(self._turns, todos.colors), self.turn_list.place)
-        self.todo_list.show(todos, self.todo_list.place)
-        self._todos = transcript.todos
+        self._todos, self._turns = transcript.todos, transcript.turns
+        self.turn_list.show(_Turns(self._turns), self.turn_list.place)
+        self.todo_list.show(_Todos(self._todos), self.todo_list.place)
         self._arrange()
         self.todo_list.border_subtitle = Content(todo_progress(transcript.todos))
         self.on_resize()
@@ -154,11 +151,10 @@ class SidePanel(Vertical):
         self.state_pane.present(whole=only, todos=[todo.text for todo in self._todos])
 
     def on_resize(self) -> None:
-        if todos := self.todo_list.blocks:
+        if self._todos:
             width = (self.size.width or PANEL_WIDTH) - 5  # Border, padding and scrollbar.
-            self.todo_list.styles.height = 2 + sum(
-                len(todos.draw(n, width)) for n in range(min(len(todos), 50))
-            )
+            page = Page(todo_list(self._todos[:50], Look(theme_colors(self))), width)
+            self.todo_list.styles.height = 2 + len(page)
 
     def mark_turn(self, number: int) -> None:
         if not self.turn_list.has_focus and number - 1 != self.turn_list.cursor:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,10 +14,9 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.model.state.views import episode_times
 from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.tui.conversation.paragraph import Page, Paragraph, shortened
-from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.block_view import BlockView
-from sessionbrowser.tui.widgets.blocks import Blocks, Lines
+from sessionbrowser.tui.widgets.blocks import Blocks, JoinedLines, Lines
 
 _HEADING_COLORS = {"Open errors": "error", "Pending": "warning"}
 _SHORT_LINES, _LOST_IN_WRAPPING = 2, 8
@@ -52,7 +51,6 @@ class _Entries(Blocks):
     entries: Sequence[_Entry]
     digits: int
     whole: bool
-    colors: Callable[[], Colors]
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -60,21 +58,18 @@ class _Entries(Blocks):
     def margin(self, block: int) -> int:
         return (1 + (self.whole and block > 0)) if self.entries[block].heading else 0
 
-    def draw(self, block: int, width: int) -> Lines:
-        entry, style = self.entries[block], self.colors().style
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
+        entry, style = self.entries[block], colors.style
         heading = Segment(entry.heading, style(_HEADING_COLORS.get(entry.heading, "accent")))
         lines = [Strip.blank(0), Strip([heading])][2 - self.margin(block) :]
-        number, gap = (
-            Segment(f"{entry.turn:>{self.digits}} ", style("muted")),
-            Segment(" " * (self.digits + 1)),
-        )
+        number = Segment(f"{entry.turn:>{self.digits}} ", style("muted"))
+        gap = Segment(" " * (self.digits + 1))
         room = _SHORT_LINES * (width - len(gap.text)) - _LOST_IN_WRAPPING
         text = entry.text if self.whole else shortened(entry.text, max(room, 1))
         paragraphs = [Paragraph([Segment(text, style(entry.color))]).behind(number, gap)]
         if entry.detail and self.whole:
             paragraphs.append(Paragraph([Segment(entry.detail, style("muted"))]).behind(gap))
-        page = Page(paragraphs, width)
-        return [*lines, *(page[row] for row in range(len(page)))]
+        return JoinedLines([lines, Page(paragraphs, width)])
 
 
 class StatePane(BlockView):
@@ -96,7 +91,7 @@ class StatePane(BlockView):
         if state := self.state:
             skipped = () if whole else {one_line(todo) for todo in todos}
             self._entries = list(_entries(state, skipped, whole))
-            blocks = _Entries(self._entries, len(str(state.turns)), whole, lambda: theme_colors(self))
+            blocks = _Entries(self._entries, len(str(state.turns)), whole)
             self.show(blocks, self.place._replace(line=0))
         note = "refined by a model" if state and state.refined_turns else "numbers are turns"
         self.border_subtitle = Content(note if self._entries else "nothing yet" if state else "reading…")

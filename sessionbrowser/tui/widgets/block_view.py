@@ -20,6 +20,7 @@ from textual.strip import Strip
 
 from sessionbrowser.base.text import plural
 from sessionbrowser.tui.shell.clipboard import copy
+from sessionbrowser.tui.shell.host import theme_colors
 from sessionbrowser.tui.shell.keys import Keymap
 from sessionbrowser.tui.widgets.block_scrollbar import Extent
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
@@ -51,12 +52,13 @@ class Place(NamedTuple):
     cursor: int = 0
 
 
-class _Look(NamedTuple):
-    frame: Frame
-    base: Style
-    marker: Segment
-    gap: Segment
-    thumb: Segment
+@dataclass
+class _FromView(Message):
+    view: BlockView
+
+    @property
+    def control(self) -> BlockView:
+        return self.view
 
 
 class BlockView(Framed, can_focus=True):
@@ -76,28 +78,18 @@ class BlockView(Framed, can_focus=True):
     BINDINGS = [*_MOVES]
     selectable = False  # Whether dragging over its text copies it.
 
-    @dataclass
-    class Moved(Message):
+    class Moved(_FromView):
         """The cursor or the scroll position changed."""
 
-        view: BlockView
-
-        @property
-        def control(self) -> BlockView:
-            return self.view
-
     @dataclass
-    class Clicked(Message):
+    class Clicked(_FromView):
         """A line was clicked. The cursor is on its block by now."""
 
-        view: BlockView
         block: int
         line: int
-        double: bool
 
-        @property
-        def control(self) -> BlockView:
-            return self.view
+    class DoubleClicked(_FromView):
+        """It follows the second `Clicked`."""
 
     def __init__(
         self, *, show_cursor: bool = True, id: str | None = None, classes: str | None = None
@@ -112,8 +104,6 @@ class BlockView(Framed, can_focus=True):
         self._measured_width = 0
         self._arrive: Callable[[], None] | None = None  # The last jump, until the reader moves on.
         self._laid_out = Size()
-        self._look: _Look | None = None
-        self._framed: dict[tuple[int, bool, bool], tuple[Strip, Strip]] = {}  # The rows last drawn.
         self._dragging = False  # The scrollbar.
         self._anchor: Point | None = None  # Where the button went down on the text, while it is held.
         self._selection: Selection | None = None
@@ -170,7 +160,7 @@ class BlockView(Framed, can_focus=True):
         key = (block, self.text_width)
         lines = self._drawn.use(key)
         if lines is None:
-            lines = self._drawn.keep(key, self.blocks.draw(*key) or [Strip.blank(0)])
+            lines = self._drawn.keep(key, self.blocks.draw(*key, theme_colors(self)) or [Strip.blank(0)])
         if len(self._heights) > _MEASURED_BLOCKS:
             self._heights.clear()
         self._heights[block] = len(lines)
@@ -315,49 +305,25 @@ class BlockView(Framed, can_focus=True):
     # Drawing
 
     def draw_rows(self, frame: Frame) -> list[Strip]:
-        look, rows, (width, height) = self._look_in(frame), self.visible_lines(), frame.inside
-        thumb = range(0)
+        rows, (width, height), base = self.visible_lines(), frame.inside, self.rich_style
+        thumb_rows = range(0)
         if rows and not ((at_end := rows[-1] == self._last_line()) and rows[0] == (0, 0)):
-            thumb = Extent(self.count, self._heights).thumb(*rows[0], height, at_end)
+            thumb_rows = Extent(self.count, self._heights).thumb(*rows[0], height, at_end)
+        marker = Segment(f"{MARKER} ", self._colour("block-view--cursor"))
+        thumb, gap = Segment(" ▐", self._colour("block-view--thumb")), Segment("  ")
         lines, text_width = {block: self.lines(block) for block in dict(rows)}, self.text_width
         margin = self.blocks.margin(self._cursor) if self.blocks and self._cursor in lines else 0
-        before, self._framed, drawn = self._framed, {}, []
-        on_base: dict[int, Style] = {}  # By id, as hashing a style is slow.
+        drawn: list[Strip] = []
         for y, (block, line) in enumerate(rows):
-            text = (
-                self._selection.highlight(block, lines[block], line)
-                if self._selection
-                else lines[block][line]
-            )
-            marked = block == self._cursor and line >= margin
-            key = (id(text), marked, y in thumb)  # The text is stored too, so that its id stays its own.
-            if key in before:
-                _, row = before[key]
-            else:
-                parts = [look.marker if marked else look.gap] if self.show_cursor else []
-                for part in text if text.cell_length == text_width else text.adjust_cell_length(text_width):
-                    if (style := on_base.get(id(part.style))) is None:
-                        style = look.base + part.style
-                        style = on_base[id(part.style)] = part.style if part.style == style else style
-                    parts.append(part if style is part.style else Segment(part.text, style))
-                parts.append(look.thumb if y in thumb else look.gap)
-                if text_width == 1:  # There may be no room for all that.
-                    parts = Segment.adjust_line_length(parts, width, look.base)
-                row = frame.around(parts)
-            self._framed[key] = (text, row)
-            drawn.append(row)
-        return drawn + [frame.around([Segment(" " * width, look.base)])] * (height - len(drawn))
-
-    def _look_in(self, frame: Frame) -> _Look:
-        if self._look is None or self._look.frame is not frame:
-            base = self.rich_style
-            marker = Segment(f"{MARKER} ", base + self._colour("block-view--cursor"))
-            thumb = Segment(" ▐", base + self._colour("block-view--thumb"))
-            look = _Look(frame, base, marker, Segment("  ", base), thumb)
-            if look != self._look:  # Textual restyles and repaints far more often than anything changes.
-                self._framed = {}
-            self._look = look
-        return self._look
+            text = lines[block][line]
+            if self._selection:
+                text = self._selection.highlight(block, lines[block], line)
+            parts = [marker if block == self._cursor and line >= margin else gap] * self.show_cursor
+            parts += [*text.adjust_cell_length(text_width), thumb if y in thumb_rows else gap]
+            if text_width == 1:  # There may be no room for all that.
+                parts = Segment.adjust_line_length(parts, width)
+            drawn.append(frame.around(Segment.apply_style(parts, base)))
+        return drawn + [frame.around([Segment(" " * width, base)])] * (height - len(drawn))
 
     def _colour(self, component: str) -> Style:
         return Style(color=self.get_component_rich_style(component).color)
@@ -365,12 +331,7 @@ class BlockView(Framed, can_focus=True):
     # Events
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, self._restyle)
-
-    def _restyle(self, _theme: object) -> None:
-        if self.blocks is not None:
-            self.blocks.restyle()
-        self.redraw()
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
     def on_resize(self) -> None:
         self._selection = None
@@ -389,7 +350,9 @@ class BlockView(Framed, can_focus=True):
         if spot is not None and not self._selection and spot.y < len(rows) and spot.x < self.size.width - 2:
             (self._cursor, line), self._arrive = rows[spot.y], None
             self._changed()
-            self.post_message(self.Clicked(self, self._cursor, line, event.chain == 2))
+            self.post_message(self.Clicked(self, self._cursor, line))
+            if event.chain == 2:
+                self.post_message(self.DoubleClicked(self))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if self._selection:

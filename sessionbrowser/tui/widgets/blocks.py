@@ -10,6 +10,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from textual.strip import Strip
 
+from sessionbrowser.tui.shell.theme import Colors
+
 
 class Lines(Protocol):
     """A list of strips, or anything that can count its lines and make one on demand."""
@@ -43,15 +45,12 @@ class Blocks(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def draw(self, block: int, width: int) -> Lines:
+    def draw(self, block: int, width: int, colors: Colors) -> Lines:
         """At least one line. The view keeps the answer, and pads or crops each line to `width`."""
 
     def margin(self, block: int) -> int:
         """How many of its first lines are spacing or headings, which the cursor does not mark."""
         return 0
-
-    def restyle(self) -> None:  # noqa: B027
-        """The theme changed: drop whatever holds its colours."""
 
 
 class JoinedLines:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
@@ -29,9 +31,8 @@ def theme_palette(node: DOMNode) -> Palette:
         good=colors["success"],
         warning=colors["warning"],
         bad=colors["error"],
-        heat=[
-            colors[HEAT_COLORS[level]] for level in (2, 2, 3, 4)
-        ],  # The lower ones are lost in a thin block.
+        # The lower ones are lost in a thin block.
+        heat=[colors[HEAT_COLORS[level]] for level in (2, 2, 3, 4)],
         clients={client: colors[colors.client(client)] for client in clients},
     )
 
@@ -63,17 +64,17 @@ class ChartView(Framed, can_focus=True):
         Binding("end", "edge(1)", "Last", tooltip="The last bar, row or day", id="chart.last", show=False),
     ]
 
+    @dataclass
     class Chosen(Message):
-        def __init__(self, mark: Mark) -> None:
-            super().__init__()
-            self.mark = mark
+        mark: Mark
 
+    @dataclass
     class Left(Message):
         """An arrow key led off the chart."""
 
-        def __init__(self, view: ChartView, right: int, down: int) -> None:
-            super().__init__()
-            self.view, self.right, self.down = view, right, down
+        view: ChartView
+        right: int
+        down: int
 
     def __init__(self) -> None:
         super().__init__()

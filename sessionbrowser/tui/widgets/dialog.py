@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.events import Click
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
@@ -96,10 +98,7 @@ class Choice(NamedTuple, Generic[T]):
 
 
 class ChoiceDialog(Dialog[T]):
-    """`app.push_screen(ChoiceDialog("Replace it?", message, [Choice(True, "Replace")]), callback)`.
-
-    It opens on `current`. The callback gets the chosen value, or None. No text is read as markup.
-    """
+    """It opens on `current`, and gives the chosen value or None. No text is read as markup."""
 
     HINT = [("↑↓", "Move"), ("enter", "Choose")]
     DEFAULT_CSS = """
@@ -111,7 +110,7 @@ class ChoiceDialog(Dialog[T]):
     ) -> None:
         super().__init__(title)
         self._message, self._choices = message, choices
-        self._first = next((index for index, choice in enumerate(choices) if choice.value == current), 0)
+        self._first = next((n for n, choice in enumerate(choices) if current and choice.value == current), 0)
 
     def compose_body(self) -> ComposeResult:
         if self._message:
@@ -135,3 +134,26 @@ class ChoiceDialog(Dialog[T]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:
             self.dismiss(self._choices[event.option_index].value)
+
+
+Step = Callable[[], object] | None  # None does nothing, as Escape does.
+
+
+def offer(node: DOMNode, title: str, message: str, steps: Sequence[Choice[Step]]) -> None:
+    """Ask what to do, and do it once the dialog has closed."""
+
+    def take(step: Step) -> None:
+        if step:
+            node.call_later(step)
+
+    node.app.push_screen(ChoiceDialog[Step](title, message, steps), take)
+
+
+def pick(node: DOMNode, title: str, choices: Sequence[Choice[T]], then: Callable[[T], object]) -> None:
+    """Go on with the only choice, or ask which."""
+    if len(choices) == 1:
+        then(choices[0].value)
+    else:
+        offer(
+            node, title, "", [Choice(partial(then, each.value), each.label, each.detail) for each in choices]
+        )

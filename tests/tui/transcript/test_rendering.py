@@ -161,8 +161,8 @@ def test_a_message_that_cannot_be_read_says_why_in_its_place(home):
     transcript = library.transcript(scribe.id)
     colors = Themes(library.environment, library.workspace.settings).get("dark")
     scribe.path.unlink()
-    blocks = MessageBlocks(transcript, Layout.of(transcript), "Claude", lambda: colors)
-    assert "No such file" in texts(blocks.draw(0, 500))[0]
+    blocks = MessageBlocks(transcript, Layout.of(transcript), "Claude", colors)
+    assert "No such file" in texts(blocks.draw(0, 500, colors))[0]
 
 
 def test_code_is_coloured_by_its_language():
