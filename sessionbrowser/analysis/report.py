@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from sessionbrowser.analysis.cost.totals import Ledger
 from sessionbrowser.base.text import one_line
-from sessionbrowser.model import Kind, Session, Transcript
+from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.message import ASIDES
 from sessionbrowser.model.state.working_state import WorkingState, standing
 from sessionbrowser.model.totals.report import (
@@ -68,15 +68,12 @@ def _spans(times: Sequence[float]) -> list[Span]:
     return spans
 
 
-def assemble(
-    ledger: Ledger, since: float | None, until: float | None, work_of: Callable[[Session], Work]
-) -> Report:
-    """Its figures are those of `stats`, as they come from the same ledger."""
+def assemble(ledger: Ledger, since: float | None, until: float | None, work: Mapping[str, Work]) -> Report:
+    """Its figures are those of `stats`, as they come from the same ledger. `work` is by session key."""
     total, projects = ledger.total(), []
-    work = {session.key: work_of(session) for session in total.sessions}
 
     def work_by(group: Group) -> list[Work]:
-        return [work[session.key] for session in group.sessions]
+        return [work[session.key] for session in group.sessions if session.key in work]
 
     for project in ledger.grouped("project"):
         branches = [_branch(each, work_by(each)) for each in ledger.only(project.sessions).grouped("branch")]

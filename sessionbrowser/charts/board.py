@@ -31,7 +31,7 @@ class BoardChart(Chart):
     ) -> None:
         """`way_on` says how to carry on in another client."""
         self.board, self.clients, self.palette, self.way_on = status, clients, palette, way_on
-        self.marks = [Mark(each.session.key, [each.session], is_session=True) for each in status.sessions]
+        self.marks = [Mark(each.session.key, [each.session.key], is_session=True) for each in status.sessions]
         self.height = 1 + _ROW_HEIGHT * len(status.sessions) + len(list(self._lines_below()))
         self._shown = range(0)
 

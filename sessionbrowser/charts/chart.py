@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from sessionbrowser.model import Session
+from sessionbrowser.model.totals.stats import Counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Mark(NamedTuple):
     """A bar, row or day that can be chosen."""
 
     name: str
-    sessions: Sequence[Session]
+    keys: Sequence[str]  # Of the sessions behind it.
     caption: str = ""  # What the chart has no room to print beside it.
     is_session: bool = False
 
@@ -72,6 +72,10 @@ class Chart(ABC):
         for line in self.draw(options.max_width, self.height):
             line.rstrip()
             yield line
+
+
+def keys_of(sessions: Iterable[Counted]) -> list[str]:
+    return [session.key for session in sessions]
 
 
 def fit(text: Text, width: int) -> Text:

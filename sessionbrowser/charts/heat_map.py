@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from rich.text import Text
 
-from sessionbrowser.charts.chart import Chart, Mark, Palette, fit
+from sessionbrowser.charts.chart import Chart, Mark, Palette, fit, keys_of
 from sessionbrowser.charts.figures import Measure, caption, group_name
 from sessionbrowser.model.totals.stats import Stats
 
@@ -26,7 +26,7 @@ class HeatMap(Chart):
         days = stats.breakdowns["day"]
         self._since = None if stats.since is None else date.fromtimestamp(stats.since)
         self.title, self.palette = f"{measure.name} calendar", palette
-        self.marks = [Mark(group_name(day, "day"), day.sessions, caption(day)) for day in days]
+        self.marks = [Mark(group_name(day, "day"), keys_of(day.sessions), caption(day)) for day in days]
         self.start = max(len(days) - 1, 0)
         self._dates = [date.fromtimestamp(day.time or 0.0) for day in days]
         self._mark_of = {day: index for index, day in enumerate(self._dates)}

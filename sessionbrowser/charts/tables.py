@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from sessionbrowser.base.text import one_line, short_count, short_duration
-from sessionbrowser.charts.chart import Mark, Palette
+from sessionbrowser.charts.chart import Mark, Palette, keys_of
 from sessionbrowser.charts.figures import (
     COST,
     TOKEN_LABELS,
@@ -19,7 +19,7 @@ from sessionbrowser.charts.figures import (
     tokens_text,
 )
 from sessionbrowser.charts.table import BarTable, Column, Row
-from sessionbrowser.model import Session
+from sessionbrowser.model.session import folder_name
 from sessionbrowser.model.totals.stats import Group, Stats, ToolUse, by_kind
 
 _NAMES_WIDTH = 40
@@ -54,7 +54,7 @@ def breakdown_table(
         cells += [percent(group.cache_hit_rate), f"{len(group.sessions):,}"]
         colour = palette.clients.get(group.key or "", "") if by == "client" else ""
         where = tilde(one_line(group.key)) if by == "project" and group.key else ""
-        rows.append(Row(Mark(name, group.sessions, where), value, cells, colour))
+        rows.append(Row(Mark(name, keys_of(group.sessions), where), value, cells, colour))
     return BarTable(f"{measure.name} by {by}", by.capitalize(), columns, rows, palette)
 
 
@@ -78,7 +78,7 @@ def tool_table(tools: Sequence[ToolUse], palette: Palette, *, sessions: bool = T
         names = one_line(", ".join(kind.names)) if kind.names != [kind.name] else ""
         cells = [f"{kind.calls:,}", f"{kind.failed:,}", percent(kind.failure_rate)]
         cells += [f"{len(kind.sessions):,}"] * sessions + [one_line(names, _NAMES_WIDTH)]
-        mark = Mark(one_line(kind.name) or "(unnamed)", kind.sessions, caption=one_line(names, 60))
+        mark = Mark(one_line(kind.name) or "(unnamed)", keys_of(kind.sessions), caption=one_line(names, 60))
         rows.append(Row(mark, kind.calls, cells, bad=kind.failed))
     return BarTable("Tool use", "Tool", columns, rows, palette)
 
@@ -99,10 +99,10 @@ def session_table(
     for group in sorted(groups, key=measure.of, reverse=True)[:most]:
         session = group.sessions[0]
         cells = [cost_text(group), tokens_text(group), short_duration(session.duration), session.client]
-        cells += [one_line(session.folder_name, 16), date.fromtimestamp(session.updated).isoformat()]
+        cells += [one_line(folder_name(session.project), 16), date.fromtimestamp(session.updated).isoformat()]
         name = ("↳ " if session.relation == "subagent" else "") + one_line(session.title, 80)
         colour = palette.clients.get(session.client, "")
-        rows.append(Row(Mark(name, [session], is_session=True), measure.of(group), cells, colour))
+        rows.append(Row(Mark(name, [session.key], is_session=True), measure.of(group), cells, colour))
     title = "Costliest sessions" if by_cost else "Largest sessions"
     table = BarTable(title, "Session", columns, rows, palette)
     table.note = f"the top {len(rows)} of {len(groups):,}" if len(rows) < len(groups) else ""
@@ -112,9 +112,9 @@ def session_table(
 def length_table(stats: Stats, palette: Palette) -> BarTable:
     """How many sessions lasted how long."""
     sessions = stats.total.sessions
-    found: dict[str, list[Session]] = {name: [] for name in _LENGTHS}
+    found: dict[str, list[str]] = {name: [] for name in _LENGTHS}
     for session in sessions:
-        found[next(name for name, limit in _LENGTHS.items() if session.duration < limit)].append(session)
+        found[next(name for name, limit in _LENGTHS.items() if session.duration < limit)].append(session.key)
     rows = [
         Row(Mark(name, some), len(some), [f"{len(some):,}", percent(len(some) / max(len(sessions), 1))])
         for name, some in found.items()

@@ -82,7 +82,7 @@ def caveats(group: Group, palette: Palette) -> Text:
         notes.append(Text(f"{sign}no price for {names}", palette.warning))
     if group.cost_estimated:
         notes.append(Text("~ estimated from tokens", palette.muted))
-    if silent := sum(session.tokens is None for session in group.sessions):
+    if silent := sum(not session.has_usage for session in group.sessions):
         notes.append(Text(f"{plural(silent, 'session')} without usage", palette.muted))
     return Text(" · ", palette.muted).join(notes)
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from rich.text import Text
 
-from sessionbrowser.charts.chart import Chart, Mark, Palette, fit
+from sessionbrowser.charts.chart import Chart, Mark, Palette, fit, keys_of
 from sessionbrowser.charts.figures import Measure, caption, group_name
 from sessionbrowser.model.totals.periods import UNIT_SECONDS, following, preceding, start_of
 from sessionbrowser.model.totals.stats import Group, Stats
@@ -28,7 +28,9 @@ class Trend(Chart):
         self._first, self._last = (start_of(moment, unit) for moment in _span(stats, groups))
         self.title = f"{measure.name} by {unit}"
         self.unit, self.measure, self.palette = unit, measure, palette
-        self.marks = [Mark(group_name(group, unit), group.sessions, caption(group)) for group in groups]
+        self.marks = [
+            Mark(group_name(group, unit), keys_of(group.sessions), caption(group)) for group in groups
+        ]
         self.start = max(len(groups) - 1, 0)
         self._times = [group.time or 0.0 for group in groups]
         self._values = [measure.of(group) for group in groups]

@@ -86,12 +86,6 @@ class Notes:
             raise UserDataError(problem)
         return found
 
-    def hide(self, sessions: Sessions) -> list[Session]:
-        return self.organise(sessions, hidden=True)
-
-    def unhide(self, sessions: Sessions) -> list[Session]:
-        return self.organise(sessions, hidden=False)
-
     def record_lineage(self, child_key: str, parent: Session, relation: str, title: str | None) -> None:
         """Remember where a fork or continuation came from. The child need not be indexed yet."""
         shown = one_line(title or "", limits.TITLE_CHARACTERS) or None

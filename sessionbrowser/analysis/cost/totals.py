@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from sessionbrowser.model import Session, Tokens
 from sessionbrowser.model.totals.periods import UNIT_SECONDS, following, period_key, start_of
-from sessionbrowser.model.totals.stats import Durations, Group, ToolRow, ToolUse, UsageRow
+from sessionbrowser.model.totals.stats import Counted, Durations, Group, ToolRow, ToolUse, UsageRow
 
 UNKNOWN_MODEL = "unknown"
 _SESSION: Final = 0
@@ -23,13 +23,13 @@ _REQUESTS: Final = 4
 class Ledger:
     """`sessions` are by number. Each needs a row, if only one from `presence`."""
 
-    def __init__(self, sessions: Mapping[int, Session], rows: Sequence[UsageRow]) -> None:
+    def __init__(self, sessions: Mapping[int, Counted], rows: Sequence[UsageRow]) -> None:
         self.sessions, self._rows = sessions, rows
 
     def total(self) -> Group:
         return self._sum(None, self._rows) if self._rows else Group(None, (), 0, Tokens(), 0.0)
 
-    def only(self, sessions: Iterable[Session]) -> Ledger:
+    def only(self, sessions: Iterable[Counted]) -> Ledger:
         own = {session.number: session for session in sessions}
         return Ledger(own, [row for row in self._rows if row[_SESSION] in own])
 
@@ -49,8 +49,9 @@ class Ledger:
             return lambda row: row[_MODEL] or (UNKNOWN_MODEL if row[_REQUESTS] else None)
         if by == "agent":
             return lambda row: row[_AGENT] or sessions[row[_SESSION]].agent
-        field = {"session": "key", "project": "project_root"}.get(by, by)
-        keys = {number: getattr(session, field) for number, session in sessions.items()}
+        keys = {
+            number: getattr(session, "key" if by == "session" else by) for number, session in sessions.items()
+        }
         return lambda row: keys[row[_SESSION]]
 
     def _split(self, key: Callable[[UsageRow], Any]) -> dict[Any, list[UsageRow]]:
@@ -63,7 +64,7 @@ class Ledger:
         numbers, _, models, _, requests, *counts, costs, estimated, unpriced = zip(*rows, strict=True)
         sessions = [self.sessions[number] for number in dict.fromkeys(numbers)]
         # A session that spent nothing, such as a new fork, must not turn the others' unknown into 0.
-        if not any(requests) and not all(session.tokens for session in sessions):
+        if not any(requests) and not all(session.has_usage for session in sessions):
             return Group(key, sessions, time=time)
         made, left_out = sum(requests), sum(unpriced)
         names = {model or UNKNOWN_MODEL for model in compress(models, unpriced)}
@@ -87,7 +88,7 @@ def _period_starts(moments: Iterable[float], unit: str) -> dict[float, float]:
     return starts
 
 
-def tool_totals(rows: Iterable[ToolRow], sessions: Mapping[int, Session]) -> list[ToolUse]:
+def tool_totals(rows: Iterable[ToolRow], sessions: Mapping[int, Counted]) -> list[ToolUse]:
     """The most used first."""
     by_name = defaultdict(list)
     for row in rows:
@@ -100,7 +101,7 @@ def tool_totals(rows: Iterable[ToolRow], sessions: Mapping[int, Session]) -> lis
     return sorted(tools, key=lambda tool: (-tool.calls, tool.name))
 
 
-def durations(sessions: Iterable[Session]) -> Durations:
+def durations(sessions: Iterable[Counted]) -> Durations:
     lengths = [session.duration for session in sessions]
     figures = (min(lengths), sum(lengths) / len(lengths), max(lengths)) if lengths else ()
     return Durations(*(round(seconds, 3) for seconds in figures))

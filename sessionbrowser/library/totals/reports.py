@@ -35,7 +35,8 @@ class Reports:
                 return Work(session, ())
             return work_in(transcript, state, tally.since, tally.until, inherited)
 
-        return assemble(tally.ledger(), tally.since, tally.until, work_of)
+        work = {session.key: work_of(session) for session in self.catalog.with_keys(tally.keys)}
+        return assemble(tally.ledger(), tally.since, tally.until, work)
 
     def shareable(self, report: Report) -> dict[str, Any]:
         """Its JSON shape, with secrets hidden and the home folder as `~`."""

@@ -4,27 +4,38 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
 from sessionbrowser.analysis.cost.totals import Ledger, presence, tool_totals
 from sessionbrowser.errors import NotFoundError
 from sessionbrowser.index.db.database import Database
+from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.db.usage import UsageQueries
 from sessionbrowser.library.workspace import Workspace
-from sessionbrowser.model import Kind, Message, Session, Transcript
-from sessionbrowser.model.search import Selection
-from sessionbrowser.model.totals.stats import ToolUse, UsageRow
+from sessionbrowser.model import Kind, Message, Session
+from sessionbrowser.model.totals.stats import Counted, ToolUse, UsageRow
 
 T = TypeVar("T")
+_COUNTED = """number, key, id, client, title, relation, agent, coalesce(repository, project), branch,
+    machine, updated, updated - created, tokens NOT NULL"""
 
 
 class Tally:
-    def __init__(self, workspace: Workspace, selection: Selection) -> None:
-        self.since, self.until = selection.since, selection.until
-        self._workspace, self._index, self._models = workspace, workspace.index, selection.models
-        self._sessions = {session.number: session for session in selection.sessions}
+    def __init__(
+        self,
+        workspace: Workspace,
+        chosen: Where,
+        since: float | None = None,
+        until: float | None = None,
+        models: Sequence[str] = (),
+    ) -> None:
+        """`models` are as in `Scope`."""
+        self.since, self.until = since, until
+        self._workspace, self._index, self._models = workspace, workspace.index, models
+        self._sessions = {row[0]: Counted._make(row) for row in self._index.values(_COUNTED, chosen)}
+        self.keys = [session.key for session in self._sessions.values()]
         self._start = -math.inf if self.since is None else self.since
         self._end = math.inf if self.until is None else self.until
 
@@ -39,9 +50,12 @@ class Tally:
         rows = self._ask(lambda queries: queries.usage(self._index.inputs.pricing))
         if self._models:
             rows = [row for row in rows if self._wants(row[2])]
-        for number in sorted(self._sessions.keys() - {row[0] for row in rows}):
-            rows += self._presence(self._sessions[number])
+        for session in self._whole(self._sessions.keys() - {row[0] for row in rows}):
+            rows += self._presence(session)
         return Ledger(self._sessions, rows)
+
+    def _whole(self, numbers: Iterable[int]) -> list[Session]:
+        return self._index.select(among("number", numbers))
 
     def _wants(self, model: str) -> bool:
         return not self._models or any(part in model.lower() for part in self._models)
@@ -65,23 +79,14 @@ class Tally:
     def tools(self) -> list[ToolUse]:
         rows, cut = self._ask(lambda queries: (queries.tool_use(), queries.cut_tool_use()))
         calls = defaultdict(list)
-        for number in {row[0] for row in cut}:
-            for message in self._messages(self._sessions[number], Kind.TOOL):
+        for session in self._whole({row[0] for row in cut}):
+            for message in self._messages(session, Kind.TOOL):
                 if message.tool:
-                    time = message.time or self._sessions[number].created
-                    calls[number, message.tool.name].append((time, message.tool.failed))
+                    time = message.time or session.created
+                    calls[session.number, message.tool.name].append((time, message.tool.failed))
         for number, start, end, name, own in cut:
             # A fork's own calls come after those that it inherited.
             if failed := [failed for time, failed in calls[number, name] if start <= time < end][-own:]:
                 rows.append((name, len(failed), sum(failed), [number]))
-        return _with_kinds(self._workspace, tool_totals(rows, self._sessions))
-
-
-def transcript_tools(workspace: Workspace, transcript: Transcript) -> list[ToolUse]:
-    made = ((call.name, 1, call.failed, [0]) for call in transcript.calls().values() if call.ran)
-    return _with_kinds(workspace, tool_totals(made, {0: transcript.session}))
-
-
-def _with_kinds(workspace: Workspace, tools: list[ToolUse]) -> list[ToolUse]:
-    stores = workspace.store_types
-    return [tool._replace(kind=stores[tool.sessions[0].client].tool_kinds.get(tool.name)) for tool in tools]
+        stores, tools = self._workspace.store_types, tool_totals(rows, self._sessions)
+        return [use._replace(kind=stores[use.sessions[0].client].tool_kinds.get(use.name)) for use in tools]

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from sessionbrowser.analysis.cost.totals import durations
 from sessionbrowser.errors import UsageError
+from sessionbrowser.index.db.conditions import one_of
 from sessionbrowser.library.filters import scope
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.totals.tally import Tally
 from sessionbrowser.library.workspace import Workspace, from_one_build
 from sessionbrowser.model import Session
-from sessionbrowser.model.search import Filters, Selection
+from sessionbrowser.model.search import Filters
 from sessionbrowser.model.totals.stats import BREAKDOWNS, Group, Stats
 
 if TYPE_CHECKING:
@@ -38,11 +39,8 @@ class Usage:
 
         With dates, or a model, only those requests count. `so_far` is as in `Finder.select`.
         """
-        wanted, chosen = _checked([by, "model", *also]), self._select(filters, query, so_far)
-        if session is not None:
-            key = self.catalog.session(session).key
-            chosen = chosen._replace(sessions=[each for each in chosen.sessions if each.key == key])
-        tally = Tally(self.workspace, chosen)
+        wanted = _checked([by, "model", *also])
+        tally = self.tally(filters, query, session, so_far)
         ledger = tally.ledger()
         total = ledger.total()
         breakdowns = {name: ledger.grouped(name) for name in wanted}
@@ -55,16 +53,19 @@ class Usage:
         _checked([by])
         return self.tally(filters, query).ledger().grouped(by)
 
-    def tally(self, filters: Filters | None, query: str) -> Tally:
-        return Tally(self.workspace, self._select(filters, query))
-
-    def _select(self, filters: Filters | None, query: str, so_far: bool = False) -> Selection:
+    def tally(
+        self, filters: Filters | None, query: str, session: str | Session | None = None, so_far: bool = False
+    ) -> Tally:
         if query:
-            return self._finder().select(query, filters, so_far=so_far)
-        self.workspace.catch_up()
-        chosen = scope(self.workspace, filters)
-        sessions = self.workspace.index.select(chosen.counted)
-        return Selection(sessions, chosen.since, chosen.until, chosen.models)
+            sessions, since, until, models = self._finder().select(query, filters, so_far=so_far)
+            chosen = one_of(each.key for each in sessions)
+        else:
+            self.workspace.catch_up()
+            found = scope(self.workspace, filters)
+            chosen, since, until, models = found.counted, found.since, found.until, found.models
+        if session is not None:
+            chosen &= one_of([self.catalog.session(session).key])
+        return Tally(self.workspace, chosen, since, until, models)
 
 
 def _checked(groupings: Sequence[str]) -> list[str]:

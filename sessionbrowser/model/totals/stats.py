@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from sessionbrowser.base.dates import iso
 from sessionbrowser.model.message import ToolKind
-from sessionbrowser.model.session import Session
 from sessionbrowser.model.totals.tool_kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
@@ -24,11 +23,29 @@ UsageRow = tuple[int, float, str, str, int, int, int, int, int, int, float | Non
 ToolRow = tuple[str, int, int, Sequence[int]]
 
 
+class Counted(NamedTuple):
+    """What totals need to know of a session. Thousands of whole ones would take most of their time."""
+
+    number: int
+    key: str
+    id: str
+    client: str
+    title: str
+    relation: str | None
+    agent: str | None
+    project: str | None  # As `Session.project_root`.
+    branch: str | None
+    machine: str | None
+    updated: float
+    duration: float
+    has_usage: bool
+
+
 class Group(NamedTuple):
     """The requests of one day, model, project or the like, and the sessions that made them."""
 
     key: str | None  # None gathers those with no model, agent or project.
-    sessions: Sequence[Session] = ()
+    sessions: Sequence[Counted] = ()
     requests: int = 0
     tokens: Tokens | None = None  # None if none of the sessions records its usage.
     cost_usd: float | None = None
@@ -62,7 +79,7 @@ class ToolUse(NamedTuple):
     name: str
     calls: int
     failed: int
-    sessions: Sequence[Session] = ()
+    sessions: Sequence[Counted] = ()
     kind: ToolKind | None = None  # Where its client names one.
     names: Sequence[str] = ()  # Of the tools that `by_kind` added up in it.
 

@@ -145,7 +145,7 @@ class AnalyticsScreen(LibraryScreen):
     @property
     def current_session(self) -> Session | None:
         mark = self.focused.mark if isinstance(self.focused, ChartView) else None
-        return mark.sessions[0] if mark and mark.is_session else None
+        return self.library.catalog.session_by_key(mark.keys[0]) if mark and mark.is_session else None
 
     @property
     def scope(self) -> tuple[str, str, Filters]:
@@ -316,8 +316,8 @@ class AnalyticsScreen(LibraryScreen):
             self._draw(at_once=True)
 
     def on_chart_view_chosen(self, event: ChartView.Chosen) -> None:
-        if event.mark.sessions:
-            self.post_message(OpenList(event.mark.sessions, event.mark.name))
+        if event.mark.keys:
+            self.post_message(OpenList(self.library.catalog.with_keys(event.mark.keys), event.mark.name))
         else:
             self.refuse(f"No session is behind “{event.mark.name}”.")
 

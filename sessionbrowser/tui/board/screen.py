@@ -49,7 +49,7 @@ class BoardScreen(LibraryScreen):
     @property
     def current_session(self) -> Session | None:
         mark = self._view.mark
-        return mark.sessions[0] if mark else None
+        return self.library.catalog.session_by_key(mark.keys[0]) if mark else None
 
     def _tick(self) -> None:
         """For the times that it shows."""

@@ -36,7 +36,7 @@ def hide(screen: LibraryScreen) -> None:
     def work() -> bool:
         sessions = [library.catalog.as_listed(session) for session in chosen]
         hiding = not all(session.hidden for session in sessions)
-        (library.notes.hide if hiding else library.notes.unhide)(sessions)
+        library.notes.organise(sessions, hidden=hiding)
         return hiding
 
     def done(hiding: bool) -> None:
