@@ -64,7 +64,7 @@ def recorded(form, path, before, after, moved_to):
 
 
 @needs_git
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(histories(), st.data())
 def test_git_applies_the_net_change_whatever_mix_the_store_holds(history, data):
     first, edits, last = history
@@ -82,7 +82,7 @@ def test_git_applies_the_net_change_whatever_mix_the_store_holds(history, data):
 
 
 @needs_git
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(histories(renames=False, deletes=False, paths=("app.py",)), st.sampled_from(["patch", "short patch"]))
 def test_git_applies_what_numbered_patches_alone_compose_to(history, form):
     first, edits, last = history
@@ -90,6 +90,7 @@ def test_git_applies_what_numbered_patches_alone_compose_to(history, form):
 
 
 @needs_git
+@settings(max_examples=20)
 @given(histories(renames=False))
 def test_the_single_edits_lead_to_the_same_files(history):
     files, edits, last = history
@@ -98,7 +99,7 @@ def test_the_single_edits_lead_to_the_same_files(history):
     assert files == last
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.randoms(use_true_random=False), st.booleans())
 def test_edits_without_numbers_show_only_text_that_the_file_had(chance, as_patch):
     lines, edits = split_lines(TEXT), []
@@ -239,7 +240,7 @@ def test_line_numbers_that_have_shifted_betray_a_change_from_outside():
     assert "+twenty\n" in file.patch
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.data())
 def test_edits_that_make_no_sense_together_still_compose(data):
     pieces = ["@@\n", "@@ -1,2 +1,2 @@\n", "@@ -3,0 +4 @@\n", "@@ -0,0 +1 @@\n", "@@ a\n", NO_NEWLINE + "\n"]

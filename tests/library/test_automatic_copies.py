@@ -2,11 +2,14 @@
 
 import json
 import os
+import sys
 import time
+from subprocess import PIPE, Popen
 
 import pytest
 
 from sessionbrowser.errors import NotFoundError
+from tests.support.recordings import CHECKOUT
 from tests.support.worked import end_turn
 
 DAY = 86_400
@@ -64,9 +67,15 @@ def test_a_due_session_is_copied_again_when_its_subagent_grows(home):
     assert refreshed(home).copy_due().files_copied >= 1 and has_copy(home, helper)
 
 
-def test_the_server_copies_all(home):
-    young = aged(home, 1)
-    assert home.run("mcp").stdout == "" and has_copy(home, young)
+def test_the_server_copies_all_and_exits_when_its_input_closes(home):
+    young, deadline = aged(home, 1), time.monotonic() + 120
+    command, variables = [sys.executable, "-m", "sessionbrowser", "mcp"], {"PYTHONPATH": str(CHECKOUT)}
+    with Popen(command, env=home.variables | variables, stdin=PIPE, stdout=PIPE, stderr=PIPE) as server:
+        while not has_copy(home, young):
+            assert time.monotonic() < deadline and server.poll() is None
+            time.sleep(0.05)
+        output, errors = server.communicate(timeout=120)
+    assert (server.returncode, output) == (0, b"") and b"Traceback" not in errors
 
 
 def test_it_can_be_switched_off(home):

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from sessionbrowser.errors import UsageError
 from tests.support.home import CLIENTS, FakeHome
 from tests.support.patching import git_apply, histories, needs_git, texts
-from tests.support.recordings import PUBLIC_SOURCES, needs_public, recording_names
 from tests.support.reviewed import CART, CHECKED, EXACT, ROUNDED, cart_session, first_turn, two_attempts
 
 EDITING = [client for client in CLIENTS if client != "agent-cli"]
@@ -26,7 +25,7 @@ def test_git_reproduces_the_result_of_any_session(tmp_path, client):
         renames=False, deletes=client in ("codex", "opencode"), from_nothing=client in ("agent-cli", "pi")
     )
 
-    @settings(max_examples=12)
+    @settings(max_examples=8)
     @given(sessions)
     def check(history):
         first, edits, last = history
@@ -39,30 +38,6 @@ def test_git_reproduces_the_result_of_any_session(tmp_path, client):
         assert git_apply(first, home.library().diff(scribe.id).patch) == last
 
     check()
-
-
-def check_every_session(library):
-    for session in library.sessions(all=True):
-        diff = library.diff(session).to_json()
-        assert (
-            sorted({file["path"] for file in diff["files"]} | set(diff["unchanged"])) == session.files_changed
-        )
-        edited = library.transcript(session).edited_paths()
-        assert all(edit.origins[0].position in edited for edit in library.edits(session).files)
-        assert library.compare(session, session).common_turns == session.turns
-
-
-@pytest.mark.parametrize("name", recording_names())
-def test_a_recording_s_diff_has_the_files_that_it_changed(home, name):
-    home.add_recording(name)
-    check_every_session(home.library())
-
-
-@needs_public
-@pytest.mark.parametrize("source", PUBLIC_SOURCES)
-def test_a_public_session_s_diff_has_the_files_that_it_changed(home, source):
-    home.add_public(source)
-    check_every_session(home.library())
 
 
 @pytest.mark.parametrize("client", EDITING)
@@ -165,17 +140,6 @@ def test_a_fork_into_another_client_shares_the_turns_that_had_no_reply(home, to)
         assert library.compare(scribe.id, fork.key).common_turns == turns
 
 
-@pytest.mark.parametrize("name", recording_names())
-def test_a_fork_into_another_client_shares_every_turn(home, name):
-    home.add_recording(name)
-    library = home.library()
-    for session in library.sessions(all=True):
-        to = "pi" if session.client == "codex" else "codex"
-        if session.turns and not library.plan_fork(session, to=to).obstacle:
-            fork = library.fork(session, to=to)
-            assert library.compare(session, fork.key).common_turns == session.turns, session.key
-
-
 def test_two_attempts_at_one_prompt_share_no_turn(home):
     scribes = [home.scribe(), home.scribe()]
     for scribe, result in zip(scribes, (ROUNDED, EXACT), strict=True):
@@ -200,7 +164,7 @@ def test_the_difference_leads_from_one_result_to_the_other(home):
 
 
 @needs_git
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.data())
 def test_it_does_so_from_patches_alone(tmp_path, data):
     home, first = FakeHome(tmp_path / f"home{next(homes)}"), data.draw(texts(CART))

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -9,9 +10,10 @@ from sessionbrowser.errors import SessionBrowserError, UsageError, UserDataError
 from sessionbrowser.model import Kind, Todo
 from tests.support.home import CLIENTS
 from tests.support.opencode import V1, V2, add_importer
-from tests.support.recordings import PUBLIC_SOURCES, needs_public, recording_names
 
 PROMPTS = ["Why does [/login] loop?", "Clear the cookie 日本語", "Add a test"]
+# Text goes from a reader to a writer through the model, so each client need be at each end only once.
+ACROSS = list(pairwise([*CLIENTS, CLIENTS[0]]))
 
 
 def three_turns(home, client="claude-code"):
@@ -56,8 +58,7 @@ def notes(planned):
     return " ".join(map(str, planned.notes))
 
 
-@pytest.mark.parametrize("target", CLIENTS)
-@pytest.mark.parametrize("source", CLIENTS)
+@pytest.mark.parametrize(("source", "target"), [*zip(CLIENTS, CLIENTS, strict=True), *ACROSS])
 def test_a_fork_holds_the_kept_turns_and_changes_nothing_else(home, source, target):
     with_opencode(home)
     scribe, library = three_turns(home, source), home.library()
@@ -86,8 +87,7 @@ def test_a_fork_holds_the_kept_turns_and_changes_nothing_else(home, source, targ
     assert (child.launch is None) if target == "agent-cli" else (child.id in child.launch.argv)
 
 
-@pytest.mark.parametrize("target", CLIENTS)
-@pytest.mark.parametrize("source", CLIENTS)
+@pytest.mark.parametrize(("source", "target"), [("claude-code", "claude-code"), *ACROSS])
 def test_a_continuation_opens_with_where_the_work_stands(home, source, target):
     with_opencode(home)
     scribe = three_turns(home, source)
@@ -257,32 +257,3 @@ def test_a_history_too_long_for_the_target_is_cut_down_and_says_so(home):
     child = library.fork(scribe.id, to="claude-code")
     assert "context of 200k tokens: of turns 1–6 only the first prompt is kept." in notes(child)
     assert texts(library, child.id, Kind.PROMPT) == ["Chapter 1", "Chapter 7", "Chapter 8"]
-
-
-def assert_every_session_forks(home):
-    targets = [client for client in CLIENTS if client != "opencode"]
-    library, folder = home.library(auto_refresh=False), str(home.project())
-    library.refresh()
-    counted = totals(library)
-    for number, source in enumerate(library.sessions(all=True)):
-        turns = len(library.transcript(source).turns)
-        for to, at in ((source.client, (turns + 1) // 2), (targets[number % len(targets)], turns)):
-            if to not in targets or library.plan_fork(source, at=at, to=to, folder=folder).obstacle:
-                continue
-            child = library.fork(source, at=at, to=to, folder=folder)
-            if "Too long" not in notes(child):
-                assert len(library.transcript(child.id).turns) == at, (source.key, to)
-    assert totals(library) == counted
-
-
-@pytest.mark.parametrize("recording", recording_names())
-def test_every_recorded_session_forks(home, recording):
-    home.add_recording(recording)
-    assert_every_session_forks(home)
-
-
-@needs_public
-@pytest.mark.parametrize("source", PUBLIC_SOURCES)
-def test_every_public_session_forks(home, source):
-    home.add_public(source)
-    assert_every_session_forks(home)

@@ -1,5 +1,7 @@
 """A limit lets a command skip work, and must never change what comes first."""
 
+from itertools import product
+
 import pytest
 
 
@@ -19,22 +21,20 @@ def history(home):
     return home
 
 
-@pytest.mark.parametrize("everything", [False, True])
-@pytest.mark.parametrize("limit", [0, 1, 3, 50])
-def test_a_limited_list_is_the_start_of_the_whole(history, limit, everything):
-    whole = history.library().sessions(all=everything)
-    assert len(whole) == 10 + everything
-    assert history.library().sessions(all=everything, limit=limit) == whole[:limit]
+def test_a_limited_list_is_the_start_of_the_whole(history):
+    library = history.library()
+    for everything, limit in product((False, True), (0, 1, 3, 50)):
+        whole = library.sessions(all=everything)
+        assert len(whole) == 10 + everything
+        assert library.sessions(all=everything, limit=limit) == whole[:limit], (everything, limit)
 
 
 @pytest.mark.parametrize("query", ["retry", "retry works", "retry -budget", "rerty", "budget"])
-@pytest.mark.parametrize("limit", [1, 3, 5, 7, 50])
-def test_a_limited_search_is_the_start_of_the_whole(history, query, limit):
-    loaded = history.library()
-    loaded.refresh()
-    whole = loaded.search(query)
+def test_a_limited_search_is_the_start_of_the_whole(history, query):
+    whole = history.library().search(query)
     assert whole
-    assert history.library().search(query, limit=limit) == whole[:limit]
+    for limit in (1, 3, 5, 7, 50):
+        assert history.library().search(query, limit=limit) == whole[:limit], limit
 
 
 @pytest.mark.parametrize("limit", [1, None])

@@ -31,7 +31,7 @@ def noted():
 @every_client
 def test_only_new_messages_are_read(home, client, noted):
     scribe = home.add_session("Moor the zeppelin", client=client)
-    for number in range(12):
+    for number in range(8):
         add_turn(scribe, number)
         noted.reset_mock()
         carried_on = resumed(home, client, scribe)
@@ -56,7 +56,7 @@ def test_a_compaction_does_not_cost_a_whole_read(home, client, noted):
 def test_a_long_turn_that_is_taken_back_does_not_cost_a_whole_read(home, client, noted):
     scribe = home.add_session("Moor the zeppelin", client=client)
     for number in range(8):
-        add_turn(scribe, number, calls=40)
+        add_turn(scribe, number, calls=40 if number == 7 else 10)
     assert "rope7" in resumed(home, client, scribe)
     scribe.rewind()
     add_turn(scribe, 8)

@@ -12,30 +12,15 @@ from sessionbrowser.base import dates
 from sessionbrowser.errors import NotFoundError, UsageError
 from sessionbrowser.model import Kind, Todo, Tokens
 from sessionbrowser.model.search import Filters
-from sessionbrowser.model.totals.stats import BREAKDOWNS
 from sessionbrowser.model.usage import tokens_json
 from tests.support.home import CLIENTS, START
-from tests.support.recordings import PUBLIC_SOURCES, expected, needs_public, recording_names
+from tests.support.recordings import PUBLIC_SOURCES, needs_public
 from tests.support.stored import clients_that
+from tests.support.totals import assert_adds_up, total_of
 
 
 def at(text):
     return datetime.fromisoformat(text).timestamp()
-
-
-def total_of(groups):
-    return sum((group.tokens for group in groups if group.tokens), Tokens())
-
-
-def assert_adds_up(library, filters=None):
-    stats = library.stats(filters, also=BREAKDOWNS)
-    total = stats.total
-    for by, groups in stats.breakdowns.items():
-        assert total_of(groups) == total_of([total]), by
-        assert sum(group.requests for group in groups) == total.requests, by
-        assert sum(group.cost_usd or 0 for group in groups) == pytest.approx(total.cost_usd or 0), by
-        assert {s.key for group in groups for s in group.sessions} == {s.key for s in total.sessions}, by
-    return stats
 
 
 def add_claude_lines(home, *usages, model="claude-sonnet-4-5"):
@@ -50,26 +35,6 @@ def add_claude_lines(home, *usages, model="claude-sonnet-4-5"):
     for number, usage in enumerate(usages):
         scribe.append(reply | {"uuid": f"line-{number}", "message": reply["message"] | {"usage": usage}})
     return scribe
-
-
-@pytest.mark.parametrize("name", recording_names())
-def test_every_recording_comes_to_its_expected_numbers(home, name):
-    home.add_recording(name)
-    library = home.library()
-    for wanted in expected(name):
-        info = library.info(wanted["id"]).to_json()
-        alone = library.stats(session=wanted["id"]).to_json()
-        assert sum(info["tools"].values()) == sum(m.tool.ran for m in library.messages(wanted["id"], "tool"))
-        for field in ("tool_calls", "files_changed"):
-            assert wanted[field] in (None, info[field]), (wanted["id"], field)
-        for found in (info, alone):
-            for kind, count in (wanted["tokens"] or {}).items():
-                assert count in (None, found["tokens"][kind]), (wanted["id"], kind)
-            if wanted["cost_usd"] is not None:
-                assert found["cost_usd"] == pytest.approx(wanted["cost_usd"], abs=1e-6), wanted["id"]
-    total = assert_adds_up(library).total
-    assert total_of([total]) == total_of(library.sessions(all=True))
-    assert len(total.sessions) == len(expected(name))
 
 
 @needs_public

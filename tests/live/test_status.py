@@ -152,11 +152,11 @@ def test_of_two_that_began_together_neither_is_given_the_others_process(home, st
 
 def test_a_call_without_a_result_is_unknown_until_something_tells(home, start, begin, monkeypatch):
     scribe = begin("codex")
-    scribe.now = time.time()
-    codex_call(scribe, "make deploy")
     lock = codex_lock(home, scribe)
     assert states(home) == {}
     process = start("codex", HOLD=lock)
+    scribe.now = time.time()
+    codex_call(scribe, "make deploy")
     monkeypatch.setattr("sessionbrowser.live.status._QUICK_CALL_SECONDS", -1_000)
     (running,) = board(home).values()
     assert (running.state, running.detail, running.pid) == (State.UNKNOWN, "Run make deploy", process.pid)
@@ -182,8 +182,9 @@ def test_a_daemon_that_outlives_its_window_holds_no_idle_session(home, start, be
     assert states(home) == {}
 
 
-def test_limits_are_as_last_recorded_and_one_that_is_used_up_offers_a_way_on(home):
+def test_limits_are_as_last_recorded_and_one_that_is_used_up_offers_a_way_on(home, monkeypatch):
     now = int(time.time())
+    monkeypatch.setattr(dates, "now", lambda: now)
     for used, age in ((100.0, 600), (40.0, 9_000)):
         scribe = home.add_session("Tidy the docs", client="codex")
         scribe.now = now - age

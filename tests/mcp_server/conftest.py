@@ -1,9 +1,24 @@
+from functools import cache
+
 import anyio
 import pytest
 from mcp import Client
 
 from sessionbrowser import Library
 from sessionbrowser.mcp_server.server import SessionServer
+
+
+class CurrentLibrary:
+    """Building the tools' schemas costs more than most tests, so one server answers for every home."""
+
+    library = None
+
+    def __getattr__(self, name):
+        return getattr(self.library, name)
+
+
+CURRENT = CurrentLibrary()
+server = cache(lambda: SessionServer(CURRENT))
 
 
 class Agent:
@@ -15,7 +30,8 @@ class Agent:
     def connected(self, action):
         async def run():
             with Library(self.home.environment(self.home.project(), **self.variables)) as library:
-                async with Client(SessionServer(library)) as client:
+                CURRENT.library = library
+                async with Client(server()) as client:
                     return await action(client)
 
         return anyio.run(run)

@@ -69,9 +69,3 @@ async def test_it_serves_over_stdio_and_sees_new_sessions(home, mode):
         here = await client.call_tool("session_search", {"query": "webhook"})
     assert first.id in everywhere.content[0].text
     assert second.id in here.content[0].text and first.id not in here.content[0].text
-
-
-def test_it_exits_when_its_input_closes(home):
-    home.add_session("Anything")
-    run = home.run("mcp")
-    assert (run.returncode, run.stdout, run.stderr) == (0, "", "")

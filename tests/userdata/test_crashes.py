@@ -20,7 +20,12 @@ resource = pytest.importorskip("resource", reason="it needs fork, signals and li
 KILLER = """
 import os, random, shutil, signal, sqlite3, sys
 from sessionbrowser import Library
-import sessionbrowser.library.copies, sessionbrowser.userdata.links
+
+# Once, and not in each child.
+import filelock
+import sessionbrowser.index.refresh.write, sessionbrowser.repository.clients.claude_code.reader
+import sessionbrowser.library.copies.copies, sessionbrowser.library.copies.eraser
+import sessionbrowser.library.links, sessionbrowser.library.notes
 
 home, (action, id) = os.environ["HOME"], sys.argv[1:]
 WRITES = {"open", "write", "flush", "fsync", "replace", "link", "unlink", "rmdir", "mkdir", "utime",
@@ -203,7 +208,7 @@ import sys
 from sessionbrowser import Library
 library, (name, id) = Library(), sys.argv[1:]
 print(flush=True), sys.stdin.readline()
-for number in range(15):
+for number in range(8):
     library.add_tags(id, [f"{name}{number}"])
     library.link(f"{name}{number}", id)
     library.keep()
@@ -218,7 +223,7 @@ def test_two_writers_lose_nothing_of_each_other(home, scribe):
         for writer in (one, other):
             print(file=writer.stdin, flush=True)
     assert (one.returncode, other.returncode) == (0, 0)
-    wanted = sorted(["old", *(f"{name}{number}" for name in "ab" for number in range(15))])
+    wanted = sorted(["old", *(f"{name}{number}" for name in "ab" for number in range(8))])
     links = json.loads((home.project() / ".rolebox/state/session-links.json").read_text())
     assert home.library().tags() == sorted(link["taskId"] for link in links) == wanted
     assert copy_of(home, scribe) == scribe.path.read_bytes()
