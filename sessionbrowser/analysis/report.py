@@ -93,22 +93,25 @@ def _branch(total: Group, work: Sequence[Work]) -> BranchReport:
 
 
 def _with_subagents_folded(work: Sequence[Work]) -> list[Work]:
-    by_id = {(each.session.client, each.session.id): each for each in work}
+    by_key = {each.session.key: each for each in work}
+    key_of = {f"{each.session.client}:{each.session.id}": each.session.key for each in work}
     subagents = (each.session for each in work if each.session.relation == "subagent")
     for session in sorted(subagents, key=lambda session: -session.created):  # The innermost first.
-        own, above = (session.client, session.id), (session.client, session.parent_id or "")
-        if above in by_id and (part := by_id.pop(own, None)) and (parent := by_id.get(above)):
-            by_id[above] = replace(
+        above = key_of.get(session.parent_key or "", "")
+        if above != session.key and (parent := by_key.get(above)):
+            part = by_key.pop(session.key)
+            by_key[above] = replace(
                 parent,
                 active=[*parent.active, *part.active],
                 files=sorted({*parent.files, *part.files}),
                 outcomes=[*parent.outcomes, *part.outcomes],
             )
     # A subagent without its parent, such as a client's warm-up, is worth a line only if it changed files.
-    told = (
-        each for each in by_id.values() if each.session.relation != "subagent" or each.files or each.outcomes
-    )
-    told = (each for each in told if not each.session.throwaway)
+    told = [
+        each
+        for each in by_key.values()
+        if not each.session.throwaway and (each.session.relation != "subagent" or each.files or each.outcomes)
+    ]
     return sorted(told, key=lambda each: min(each.active, default=(each.session.created, 0)))
 
 

@@ -48,6 +48,20 @@ def test_small_talk_counts_but_is_not_told_as_work(week, home):
     assert "4 sessions" in text and "Hello there" not in text
 
 
+def test_subagents_with_one_id_each_count_for_their_own_parent(week, home):
+    for name in ("one", "two"):
+        parent = home.add_session(f"Write part {name}", start=START, branch="parts")
+        helper = parent.subagent("Write", "Write the part", "Written.")
+        helper.edit(f"{name}.py", None, "1\n")
+        helper.path.write_text(helper.path.read_text().replace(helper.id.removeprefix("agent-"), "a1"))
+        helper.path.rename(helper.path.with_name("agent-a1.jsonl"))
+    work = branch_of(json.loads(run("report", "--json")), "parts")["work"]
+    assert {each["title"]: each["files_changed"] for each in work} == {
+        "Write part one": ["one.py"],
+        "Write part two": ["two.py"],
+    }
+
+
 def test_it_says_what_was_done_and_what_is_open(week):
     text = run("report")
     assert text.startswith("# Work report: Mon 2 Mar 2026 to Sun 8 Mar 2026\n\n3 sessions")
