@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from sessionbrowser.base.text import one_line, short_count, short_duration
+from sessionbrowser.charts.bar_table import BarTable, Column, Row
 from sessionbrowser.charts.chart import Mark, Palette, keys_of
 from sessionbrowser.charts.figures import (
     COST,
@@ -18,7 +19,6 @@ from sessionbrowser.charts.figures import (
     percent,
     tokens_text,
 )
-from sessionbrowser.charts.table import BarTable, Column, Row
 from sessionbrowser.model.session import folder_name
 from sessionbrowser.model.totals.stats import Group, Stats, ToolUse, by_kind
 

@@ -13,7 +13,7 @@ from sessionbrowser.base.config import Environment, comparable
 from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.sessions import Where, among, where
 from sessionbrowser.index.index import Index
-from sessionbrowser.live.pairing import Candidate, candidate, is_named, pair_up
+from sessionbrowser.live.pairs import Candidate, candidate, is_named, pair_up
 from sessionbrowser.live.processes import Process, Processes, look_at
 from sessionbrowser.live.signals import Signal
 from sessionbrowser.model import Session
@@ -35,7 +35,7 @@ class Holding:
 
 
 class Holdings:
-    """The client's own signs come first, then its hook's signals, then the rule in `pairing`."""
+    """The client's own signs come first, then its hook's signals, then the rule in `pairs`."""
 
     def __init__(
         self, store: Store, index: Index, processes: Processes, title_of: Callable[[Process], str]

@@ -1,7 +1,7 @@
 import pytest
 
+from sessionbrowser.model.tools.kinds import tool_label
 from sessionbrowser.model.totals.stats import by_kind
-from sessionbrowser.model.totals.tool_kinds import tool_label
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 
-from sessionbrowser.analysis.blame.matching import (
+from sessionbrowser.analysis.blame.correspondence import (
     Block,
     Text,
     correspond,

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from sessionbrowser.analysis.blame.matching import Text, correspond, essence, is_worth_moving, lines_of
+from sessionbrowser.analysis.blame.correspondence import Text, correspond, essence, is_worth_moving, lines_of
 from sessionbrowser.analysis.changes.patches import apply_edit, parse_patch, undo_edit
 from sessionbrowser.model import FileEdit
 from sessionbrowser.model.git.blame import Author

@@ -10,10 +10,10 @@ from typing import Any
 from sessionbrowser.analysis.changes.edits import edit_calls, net_changes, related_edits
 from sessionbrowser.analysis.changes.net_change import compare_texts
 from sessionbrowser.analysis.changes.patches import OPPOSITE_MARKS
-from sessionbrowser.analysis.forks.retelling import NO_PROMPT, NO_REPLY, prompt_positions
+from sessionbrowser.analysis.forks.conversation import NO_PROMPT, NO_REPLY, prompt_positions
 from sessionbrowser.model import FileEdit, Kind, Transcript, Turn
 from sessionbrowser.model.diffs.changes import FileChange, Hunk, Line, Origin, Status
-from sessionbrowser.model.totals.comparison import ComparedFile, Comparison, Side
+from sessionbrowser.model.diffs.comparison import ComparedFile, Comparison, Side
 
 # What a fork into another client puts where its source has nothing, without the spaces.
 _STAND_INS = ("", *("".join(text.split()) for text in (NO_PROMPT, NO_REPLY)))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sessionbrowser.analysis.forks.handed_over import OPENING, bullets_in, sections
-from sessionbrowser.analysis.forks.retelling import clip, prompt_positions
+from sessionbrowser.analysis.forks.conversation import clip, prompt_positions
+from sessionbrowser.analysis.forks.handover_sections import OPENING, bullets_in, sections
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Kind, Transcript

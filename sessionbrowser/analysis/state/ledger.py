@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sessionbrowser.analysis.forks.handed_over import bullets_in, sections
+from sessionbrowser.analysis.forks.handover_sections import bullets_in, sections
 from sessionbrowser.analysis.state import episodes, failures, phrases, prose
 from sessionbrowser.analysis.state.episodes import Stretch
 from sessionbrowser.analysis.state.failures import Failure

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import ClassVar, Literal, NamedTuple
 
+from sessionbrowser.analysis.forks.conversation import Retelling, count_marks, retell
 from sessionbrowser.analysis.forks.handover import LAST_MESSAGES, handover
-from sessionbrowser.analysis.forks.retelling import Retelling, count_marks, retell
 from sessionbrowser.base.drafts import writing_in
 from sessionbrowser.base.text import one_line, plural, short_count
 from sessionbrowser.errors import SessionBrowserError, UsageError

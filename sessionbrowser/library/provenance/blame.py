@@ -8,7 +8,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sessionbrowser.analysis.blame.matching import likeness, lines_of
+from sessionbrowser.analysis.blame.correspondence import likeness, lines_of
 from sessionbrowser.base.config import Environment
 from sessionbrowser.base.limits import BLAMED_FILE_BYTES
 from sessionbrowser.base.text import short_size

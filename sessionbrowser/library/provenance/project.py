@@ -11,7 +11,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from sessionbrowser.analysis.blame.attribution import CLOCK_SLACK, Attribution, Version
-from sessionbrowser.analysis.blame.matching import likeness, lines_of
+from sessionbrowser.analysis.blame.correspondence import likeness, lines_of
 from sessionbrowser.analysis.blame.passages import Edit
 from sessionbrowser.analysis.changes.shell_changes import here_document_edits
 from sessionbrowser.base.config import comparable

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterable
 from functools import cache
 
-from sessionbrowser.analysis.blame.matching import essence, lines_of
+from sessionbrowser.analysis.blame.correspondence import essence, lines_of
 from sessionbrowser.analysis.blame.passages import fragments
 from sessionbrowser.library.provenance.family import Family
 from sessionbrowser.model import FileEdit, Kind, Session

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sessionbrowser.base.dates import iso
 from sessionbrowser.model.message import ToolKind
-from sessionbrowser.model.totals.tool_kinds import tool_label
+from sessionbrowser.model.tools.kinds import tool_label
 from sessionbrowser.model.usage import Tokens, tokens_json
 
 GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project", "branch", "machine")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessionbrowser.analysis.forks.retelling import BYTES_PER_TOKEN, NO_REPLY, retell
+from sessionbrowser.analysis.forks.conversation import BYTES_PER_TOKEN, NO_REPLY, retell
 
 
 def transcript_of(home, scribe):

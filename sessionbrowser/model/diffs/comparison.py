@@ -10,7 +10,7 @@ from typing import Any, Literal
 from sessionbrowser.base.text import plural, short_count, short_duration
 from sessionbrowser.model.diffs.changes import FileChange
 from sessionbrowser.model.session import Session
-from sessionbrowser.model.totals.tool_kinds import tool_label
+from sessionbrowser.model.tools.kinds import tool_label
 from sessionbrowser.model.transcript import Turn
 from sessionbrowser.model.usage import TOKEN_KINDS, cost_in_words
 
