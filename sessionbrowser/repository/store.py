@@ -57,6 +57,7 @@ class Store(ABC):
     context_tokens: ClassVar[int] = 200_000  # What its usual models can be given.
     expires: ClassVar[bool] = False  # Whether the client deletes old sessions, so that we keep them.
     copyable: ClassVar[bool] = False  # Whether a session can be kept on request: its files never move.
+    resumes_subagents: ClassVar[bool] = True
     resumes_anywhere: ClassVar[bool] = False  # Not only in the folder in which a session began.
     editors: ClassVar[tuple[str, ...]] = ()  # The programs that it can run inside: `code`.
     titles: ClassVar[
@@ -204,6 +205,8 @@ class Store(ABC):
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         """Why the client cannot open this session at all, as a sentence."""
+        if session.relation == "subagent" and not self.resumes_subagents:
+            return f"{self.label} cannot resume a subagent. Resume its parent, or fork it."
         return None
 
     def delete_arguments(self, session: Session) -> list[str] | None:

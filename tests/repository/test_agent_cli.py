@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from sessionbrowser.model import Kind
-from sessionbrowser.repository.clients.agent_cli import AgentCliStore
+from sessionbrowser.repository.clients.agent_cli.store import AgentCliStore
 from sessionbrowser.repository.writer import NewSession, Said
 from tests.support.claude_code import reader_of, store_of, texts, tools, transcript, transcripts
 from tests.support.recordings import expected

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import FileEdit, Kind, Replacement
-from sessionbrowser.repository.clients.gemini import GeminiStore
 from sessionbrowser.repository.clients.gemini.projects import project_hash
 from sessionbrowser.repository.clients.gemini.records import SUMMARY_ANSWER, is_left_out_on_resume
+from sessionbrowser.repository.clients.gemini.store import GeminiStore
 from sessionbrowser.repository.formats.jsonl import Rewritten, encode_lines, read_records
 from sessionbrowser.repository.writer import NewSession, Said
 from tests.support.direct import Read, assert_recording, assert_same_in_many_goes, find, read_all, said, spent

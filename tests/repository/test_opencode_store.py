@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from sessionbrowser.errors import StoreError
-from sessionbrowser.repository.clients.opencode import OpenCodeStore
 from sessionbrowser.repository.clients.opencode.reader import OpenCodeReader
+from sessionbrowser.repository.clients.opencode.store import OpenCodeStore
 from sessionbrowser.repository.formats import sqlite
 from tests.support.opencode import UPGRADED, read_all, sql, store_in, titled
 

@@ -7,7 +7,7 @@ import pytest
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Kind
-from sessionbrowser.repository.clients.opencode import OpenCodeStore
+from sessionbrowser.repository.clients.opencode.store import OpenCodeStore
 from sessionbrowser.repository.writer import CannotFork, NewSession, Said
 from tests.support.opencode import FILES, V1, V2, add_importer, read_all, shown, store_in, titled
 

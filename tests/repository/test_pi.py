@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sessionbrowser.model import FileEdit, Kind, Replacement, Todo, Tokens
-from sessionbrowser.repository.clients.pi import PiStore
+from sessionbrowser.repository.clients.pi.store import PiStore
 from sessionbrowser.repository.formats.jsonl import encode_lines, read_records
 from sessionbrowser.repository.writer import NewSession, Said
 from tests.support.direct import assert_recording, assert_same_in_many_goes, find, read_all, said, spent

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from sessionbrowser.repository.clients.opencode import OpenCodeStore
+from sessionbrowser.repository.clients.opencode.store import OpenCodeStore
 from sessionbrowser.repository.transcript import StoredTranscript
 
 FILES, V1, V2, UPGRADED = "opencode-1.0.185", "opencode-1.19.5", "opencode-2.2.5", "opencode-2.2.5-upgraded"

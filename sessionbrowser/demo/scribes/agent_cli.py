@@ -7,8 +7,8 @@ from typing import Any
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes.scribe import Scribe
-from sessionbrowser.repository.clients.agent_cli import AgentCliStore
 from sessionbrowser.repository.clients.agent_cli.records import message_line, metadata_line
+from sessionbrowser.repository.clients.agent_cli.store import AgentCliStore
 from sessionbrowser.repository.fields import Json
 
 

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Message, Problem, Session
+from sessionbrowser.model.message import Image
 from sessionbrowser.repository.clients.cline.layout import TASK_FILES, TOOL_KINDS, task_side_files
 from sessionbrowser.repository.clients.opencode.store import OpenCodeSessions
-from sessionbrowser.repository.clients.shared.editors import EDITORS, user_folders
+from sessionbrowser.repository.clients.shared.editors import EDITORS, stored_item, user_folders
 from sessionbrowser.repository.entries import Locator
-from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
+from sessionbrowser.repository.fields import Json, as_objects, as_text
 from sessionbrowser.repository.files import look_at
-from sessionbrowser.repository.formats import sqlite
-from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.reader import Reader
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
@@ -66,6 +64,9 @@ class KiloStore(OpenCodeSessions, WholeStore):
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
         return super().fetch(source, locators) if source.details else WholeStore.fetch(self, source, locators)
 
+    def images(self, source: Source, locator: Locator) -> list[Image]:
+        return super().images(source, locator) if source.details else WholeStore.images(self, source, locator)
+
     def watched_folders(self) -> list[Path]:
         return super().watched_folders() + WholeStore.watched_folders(self)
 
@@ -81,9 +82,5 @@ class KiloStore(OpenCodeSessions, WholeStore):
 @lru_cache(maxsize=1)
 def _task_history(database: str, stamps: tuple[str, ...]) -> dict[str, Json]:
     """Only the editor's own database says which task started another. `stamps` keep the answer fresh."""
-    query = "SELECT CAST(value AS TEXT) FROM ItemTable WHERE key = ? COLLATE NOCASE"
-    with suppress(sqlite.DatabaseError, ValueError), sqlite.reading(database) as connection:
-        for (value,) in connection.execute(query, (_EXTENSION,)):
-            items = as_objects(as_object(parse(as_text(value))).get("taskHistory"))
-            return {as_text(item.get("id")): item for item in items}
-    return {}
+    items = as_objects(stored_item(database, _EXTENSION).get("taskHistory"))
+    return {as_text(item.get("id")): item for item in items}

@@ -7,7 +7,7 @@ from typing import Any
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.blocks import decode_blocks
-from sessionbrowser.repository.formats.tool_input import parse_arguments
+from sessionbrowser.repository.formats.lenient_json import parse_field
 
 
 def decode_parts(content: Any, speaker: Kind = Kind.REPLY) -> list[Message]:
@@ -32,7 +32,7 @@ def text_of(content: Any) -> str:
 
 def decode_call(call: Json) -> Message:
     function = as_object(call.get("function")) or call
-    name, arguments = as_text(function.get("name")) or "tool", parse_arguments(function.get("arguments"))
+    name, arguments = as_text(function.get("name")) or "tool", parse_field(function.get("arguments"))
     return Message(Kind.TOOL, tool=ToolCall(as_text(call.get("id")), name, arguments))
 
 

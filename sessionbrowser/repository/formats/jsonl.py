@@ -21,7 +21,7 @@ from sessionbrowser.repository.formats.lenient_json import salvage
 
 _WINDOW = 4096
 _WINDOWS = 16
-_READ_AHEAD = 1 << 18  # A line that runs past the end of the buffer is read several times as slowly.
+_READ_AHEAD = 1 << 20  # A line that runs past the end of the buffer is read several times as slowly.
 
 
 class Rewritten(Exception):

@@ -10,7 +10,7 @@ import orjson
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.encoding import mend
-from sessionbrowser.repository.fields import Json
+from sessionbrowser.repository.fields import Json, as_object
 
 _PADDING = b" \t\r\n\0\x1a"
 _MOST_RESTARTS = 200
@@ -33,6 +33,19 @@ def parse(data: bytes | str) -> Any:
     except ValueError:
         raise ValueError("not valid JSON") from None
     return mend(value)
+
+
+def parse_field(value: Any) -> Any:
+    """A field or column that holds JSON as text. Text that was cut short stays text."""
+    try:
+        return parse(value) if type(value) in (str, bytes) and value else value
+    except ValueError:
+        return value
+
+
+def parse_object(value: Any) -> Json:
+    """Likewise, but empty unless it holds an object."""
+    return as_object(parse_field(value))
 
 
 def _integer(digits: str) -> int | float:

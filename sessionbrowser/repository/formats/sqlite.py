@@ -126,6 +126,11 @@ def rows(database: sqlite3.Connection, sql: str, *values: object) -> list[dict[s
     return [dict(zip(names, row, strict=True)) for row in cursor]
 
 
+def first_row(database: sqlite3.Connection, sql: str, *values: object) -> dict[str, Any]:
+    """Empty if there is none."""
+    return next(iter(rows(database, sql, *values)), {})
+
+
 def scan_rows(path: str, name: str, sql: str, problems: list[Problem]) -> list[Source]:
     """A source for each row of `sql`: a session's id, when it changed, then whatever else shows a change.
 

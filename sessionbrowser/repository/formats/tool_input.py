@@ -8,20 +8,15 @@ from typing import Any
 
 from sessionbrowser.model import FileEdit, Replacement, Todo
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
-from sessionbrowser.repository.formats.lenient_json import parse
 
-_OLD_AND_NEW = (("old_string", "new_string"), ("old_str", "new_str"), ("old", "new"), ("before", "after"))
+_ENDINGS = ("_string", "_str", "_text", "String", "Text", "")
+_OLD_AND_NEW = (*((f"old{end}", f"new{end}") for end in _ENDINGS), ("before", "after"), ("search", "replace"))
 _CHECKLIST_ITEM = re.compile(r"^[ \t]*(?:[-*]|\d+[.)])?[ \t]*\[([ \w]*)\][ \t]+(.+)", re.MULTILINE)
-_STATUSES = {"": "pending", "x": "completed", "done": "completed"}
+_TODO_TEXTS = ("content", "title", "description", "text")
+_STATUSES = {"x": "completed", "done": "completed"} | {
+    s: s for s in ("completed", "in_progress", "cancelled")
+}
 _SEARCH, _DIVIDER, _REPLACE = map(re.compile, (r"<{5,9} SEARCH>?\s*", r"={5,9}\s*", r">{5,9} REPLACE\s*"))
-
-
-def parse_arguments(value: Any) -> Any:
-    """Arguments that were stored as JSON text. Text that was cut short stays text."""
-    try:
-        return parse(value) if type(value) is str and value else value
-    except ValueError:
-        return value
 
 
 def file_edits(arguments: Any) -> tuple[FileEdit, ...]:
@@ -31,8 +26,7 @@ def file_edits(arguments: Any) -> tuple[FileEdit, ...]:
     if not path:
         return ()
     changes = fields.get("edits") or fields.get("changes") or fields.get("edit") or fields.get("content")
-    steps = [fields, as_object(changes), *as_objects(changes)]
-    if replacements := tuple(found for step in steps for found in _replacement(step)):
+    if replacements := replacements_in(fields, as_object(changes), *as_objects(changes)):
         return (FileEdit(path, "update", replacements=replacements),)
     text = fields.get("content", fields.get("file_text"))
     if type(text) is not str:
@@ -40,11 +34,23 @@ def file_edits(arguments: Any) -> tuple[FileEdit, ...]:
     return (insertion(path, text) if fields.get("mode") == "append" else FileEdit(path, "write", after=text),)
 
 
-def _replacement(step: Json) -> Iterator[Replacement]:
-    for old, new in _OLD_AND_NEW:
-        if type(step.get(old)) is str:
-            everywhere = step.get("replace_all") is True or step.get("change_all") is True
-            yield Replacement(step[old], as_text(step.get(new)), everywhere)
+def replacements_in(*steps: Json) -> tuple[Replacement, ...]:
+    return tuple(
+        Replacement(step[old], as_text(step.get(new)), _is_for_all(step))
+        for step in steps
+        for old, new in _OLD_AND_NEW
+        if type(step.get(old)) is str
+    )
+
+
+def _is_for_all(step: Json) -> bool:
+    return any(step.get(name) in (True, "true") for name in ("replace_all", "replaceAll", "change_all"))
+
+
+def hunks_in(patch: Any) -> str | None:
+    """A unified diff without its file headers."""
+    _, marker, hunks = f"\n{as_text(patch)}".partition("\n@@")
+    return f"@@{hunks}" if marker else None
 
 
 def insertion(path: str, text: str) -> FileEdit:
@@ -75,11 +81,10 @@ def todo_list(items: Any) -> tuple[Todo, ...] | None:
     if type(items) is not list:
         return None
     return tuple(
-        _todo(as_text(item.get("content") or item.get("title")), as_text(item.get("status")))
+        _todo(as_text(next(filter(None, map(item.get, _TODO_TEXTS)), "")), as_text(item.get("status")))
         for item in as_objects(items)
     )
 
 
 def _todo(text: str, status: str) -> Todo:
-    status = status.lower().replace(" ", "_")
-    return Todo(text, _STATUSES.get(status, status))
+    return Todo(text, _STATUSES.get(re.sub("[ -]", "_", status.lower()), "pending"))

@@ -11,6 +11,7 @@ from sessionbrowser import Library
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.model import Kind, Todo
 from sessionbrowser.repository.clients.shared.editors import workspace_folder
+from sessionbrowser.repository.formats.tool_input import todo_list
 
 CLINE_TASK, KILO_TASK = "1798582857120", "3f2b8c1e-5a47-4d09-b6e3-7c9d0e1f2a33"
 COMPOSER = "dddddddd-1111-4222-8333-dddddddddddd"
@@ -256,3 +257,19 @@ def test_the_command_that_resumes(home, recording, id, command):
     with home.library() as library:
         launch = library.plan_resume(id)
         assert (launch.argv, launch.env) == ((*command.split(), library.session(id).id), {})
+
+
+def test_a_task_of_kilo_s_has_no_activity_snapshot_or_image_to_ask_its_database_for(home):
+    home.add_recording("kilo-5-synthetic")
+    with home.library() as library:
+        transcript = library.transcript(KILO_TASK)
+        store, source = transcript.store, transcript.source
+        assert store.activity(source).in_turn is None and store.snapshot(source, transcript, 1) is None
+        assert transcript.images(0) == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "status"), [("not-started", "pending"), ("in-progress", "in_progress"), ("Done", "completed")]
+)
+def test_a_todo_has_one_of_the_four_statuses(stored, status):
+    assert todo_list([{"title": "Ship", "status": stored}]) == (Todo("Ship", status),)

@@ -12,6 +12,7 @@ from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Message, Problem
 from sessionbrowser.repository.clients.agent_cli.records import decode
 from sessionbrowser.repository.files import walk
+from sessionbrowser.repository.source import file_source
 from sessionbrowser.repository.store import LineStore, Source
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class AgentCliStore(LineStore):
         """Those in `projects` or in one project's folder, where they may also lie in `sessions`."""
         start = len(str(self.root / "projects")) + 1
         return [
-            Source(file.path[start:].replace(os.sep, "/"), file.path, file.stamp, file.size, file.modified)
+            file_source(file.path[start:].replace(os.sep, "/"), file)
             for file in walk(str(folder), (".jsonl",), problems, lambda name, depth: depth <= 2)
         ]
 

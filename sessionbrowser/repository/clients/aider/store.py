@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem, Session, ToolKind
-from sessionbrowser.repository.files import look_at, read_bytes
+from sessionbrowser.repository.files import look_at
+from sessionbrowser.repository.formats.documents import optional_text, read_text
 from sessionbrowser.repository.source import Source, file_source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
@@ -38,25 +39,18 @@ class AiderStore(WholeStore):
         from sessionbrowser.repository.clients.aider.history import parse_history
 
         path = Path(source.path)
-        try:
-            inputs = _read(path.with_name(INPUTS))
-        except (OSError, StoreError):
-            inputs = ""
+        inputs = optional_text(path.with_name(INPUTS))
         # A file of the person's own naming may lie anywhere, and hold any project's chats.
-        return parse_history(_read(path), inputs, str(path.parent) if path.name == HISTORY else None)
+        return parse_history(read_text(path), inputs, str(path.parent) if path.name == HISTORY else None)
 
     def resume_arguments(self, session: Session, source: Source) -> list[str]:
         return ["--restore-chat-history", "--chat-history-file", source.path]
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
         try:
-            later = [each.id for each in self.parse(source, ReadLog(source.path))][-1:] != [session.id]
+            ids = [each.id for each in self.parse(source, ReadLog(source.path))]
         except (OSError, StoreError):
             return None
-        return (
-            "Aider can only carry on from a project's latest chat. Fork this one instead." if later else None
-        )
-
-
-def _read(path: Path) -> str:
-    return read_bytes(str(path)).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\0", "")
+        if ids[-1:] != [session.id]:
+            return "Aider can only carry on from a project's latest chat. Fork this one instead."
+        return None

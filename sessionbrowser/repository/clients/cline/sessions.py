@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sessionbrowser.model import FileEdit, Kind, Replacement, Request, ToolCall
+from sessionbrowser.model import FileEdit, Kind, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.clients.cline.layout import SUFFIX, manifest_of
 from sessionbrowser.repository.clients.cline.tasks import typed_in
@@ -22,7 +22,8 @@ from sessionbrowser.repository.fields import (
 )
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, stamp, unknown_block_type
-from sessionbrowser.repository.formats.tool_input import insertion, parse_arguments
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import file_edits, insertion
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
 _TAKEN_OVER = "Warning: this is a legacy"
@@ -119,7 +120,7 @@ def _plain(block: Json) -> Json:
         return {"type": "text", "text": f'<file_content path="{as_text(block.get("path"))}">'}
     if block.get("type") != "tool_result":
         return block
-    content = parse_arguments(block.get("content"))
+    content = parse_field(block.get("content"))
     reports = as_objects(content if type(content) is list else [content])
     if not any("success" in report or "finishReason" in report for report in reports):
         is_refused = [list(report) for report in reports] == [["error"]]
@@ -135,15 +136,11 @@ def _text(result: Any) -> str:
 
 def _edits(call: ToolCall) -> tuple[FileEdit, ...]:
     fields = as_object(call.input)
-    path, old, new = (as_text(fields.get(name)) for name in ("path", "old_text", "new_text"))
+    path, new = as_text(fields.get("path")), as_text(fields.get("new_text"))
     if call.name == "apply_patch":
         return parse_apply_patch(call.input_text())
     if call.name != "editor" or not path:
         return ()
     if fields.get("insert_line") is not None:
         return (insertion(path, new),)
-    return (
-        FileEdit(path, "update", replacements=(Replacement(old, new),))
-        if old
-        else FileEdit(path, "create", after=new),
-    )
+    return file_edits(fields) if fields.get("old_text") else (FileEdit(path, "create", after=new),)

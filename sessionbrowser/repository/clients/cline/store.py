@@ -34,6 +34,7 @@ class ClineStore(WholeStore):
     program = "cline"
     editors = ("code", "code-insiders", "codium", "cursor", "windsurf")
     home_folder = ".cline/data"
+    resumes_subagents = False
     session_files = (f"sessions/*/*{SUFFIX}", TASK_FILES)
     tool_kinds = {
         **TOOL_KINDS,
@@ -100,8 +101,8 @@ class ClineStore(WholeStore):
         )
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Cline cannot resume a subagent. Resume its parent, or fork it."
+        if reason := super().why_not_resume(session, source):
+            return reason
         if self.root.name in _EXTENSIONS:
             return "Cline's extension cannot be told to open a task. Pick it in its History view, or fork it."
         if not source.path.endswith(SUFFIX) and (self.root / "sessions").is_dir():

@@ -10,7 +10,7 @@ from sessionbrowser.model import FileEdit, Kind, Message, Replacement, ToolCall
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
 from sessionbrowser.repository.formats.blocks import decode_blocks
-from sessionbrowser.repository.formats.tool_input import insertion, todo_list
+from sessionbrowser.repository.formats.tool_input import insertion, replacements_in, todo_list
 
 # These only speak to the person, so they are replies.
 _SPEECH = (
@@ -20,6 +20,7 @@ _SPEECH = (
     "plan_mode_response",
     "act_mode_respond",
 )
+_PATHS = ("path", "file_path", "absolutePath", "target_file")
 _SUMMARIES = ("condense", "summarize_task")
 _TOOLS = """execute_command read_file write_to_file replace_in_file apply_diff apply_patch insert_content
     search_and_replace search_replace edit_file fast_edit_file delete_file new_rule search_files list_files
@@ -99,12 +100,7 @@ def answer_calls(sent: list[Message], earlier: list[Message]) -> None:
 
 def _edits(call: ToolCall) -> Iterator[FileEdit]:
     fields = as_object(call.input)
-    path = as_text(
-        fields.get("path")
-        or fields.get("file_path")
-        or fields.get("absolutePath")
-        or fields.get("target_file")
-    )
+    path = as_text(next(filter(None, map(fields.get, _PATHS)), ""))
     if call.name == "apply_patch":
         yield from parse_apply_patch(call.input_text())
     elif not path:
@@ -123,11 +119,7 @@ def _edits(call: ToolCall) -> Iterator[FileEdit]:
                 name, "update", replacements=tuple(Replacement(*block) for block in blocks), exact=False
             )
     elif call.name in ("search_and_replace", "search_replace", "edit_file", "fast_edit_file"):
-        replacements = tuple(
-            Replacement(old, as_text(step.get("new_string", step.get("replace"))))
-            for step in as_objects(fields.get("operations")) or [fields]
-            if (old := as_text(step.get("old_string", step.get("search"))))
-        )
+        replacements = replacements_in(*as_objects(fields.get("operations")) or [fields])
         if fields.get("old_string") == "":
             yield FileEdit(path, "create", after=as_text(fields.get("new_string")))
         else:

@@ -26,7 +26,9 @@ from sessionbrowser.repository.fields import (
     as_time,
 )
 from sessionbrowser.repository.formats.blocks import decode_blocks
-from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_list
+from sessionbrowser.repository.formats.documents import optional_bytes
+from sessionbrowser.repository.formats.lenient_json import parse_field, parse_object
+from sessionbrowser.repository.formats.tool_input import todo_list
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
 _KINDS = {
@@ -106,7 +108,7 @@ def read_task(path: str, client: str, item: Json, log: ReadLog) -> ParsedSession
 def _mark_new_files(messages: list[Message], shown: list[Json]) -> None:
     """Only what was shown tells a new file from one that was written over."""
     tools = (record.get("text") for record in shown if (record.get("say") or record.get("ask")) == "tool")
-    steps = (as_object(parse_arguments(text)) for text in tools)
+    steps = (parse_object(text) for text in tools)
     new = {as_text(step.get("path")) for step in steps if step.get("tool") == "newFileCreated"}
     for edit in (edit for m in messages if m.tool and not m.tool.failed for edit in m.tool.edits):
         if edit.action == "write" and edit.path in new:
@@ -126,10 +128,7 @@ def _shown(path: str, log: ReadLog) -> list[Json]:
 
 def _listed_folder(path: str, id: str) -> str | None:
     """From the list of all tasks. It changes with each of them, so it is only a last resort."""
-    try:
-        items = as_objects(ReadLog(path).document(str(Path(path).parents[2] / "state" / "taskHistory.json")))
-    except (OSError, StoreError):
-        return None
+    items = as_objects(parse_field(optional_bytes(Path(path).parents[2] / "state" / "taskHistory.json")))
     return next(
         (as_text(item.get("cwdOnTaskInitialization")) for item in items if item.get("id") == id), None
     )
@@ -160,7 +159,7 @@ def _said(record: Json, is_first: bool, model: str) -> Iterator[Message]:
     name, time = as_text(record.get("say") or record.get("ask")), as_time(record.get("ts"))
     text = as_text(record.get("text") or record.get("reasoning"))
     kind = Kind.PROMPT if is_first and name == "text" else _KINDS.get(name)
-    fields = as_object(parse_arguments(text)) if kind is not Kind.PROMPT and text.startswith("{") else {}
+    fields = parse_object(text) if kind is not Kind.PROMPT and text.startswith("{") else {}
     if kind is Kind.PROMPT:
         text = "\n\n".join(filter(None, [text, *[IMAGE for _ in record.get("images") or ()]]))
     elif name == "condense_context":
@@ -188,7 +187,7 @@ def _model_at(record: Json, changes: list[Json]) -> tuple[str, str]:
 
 def _request(record: Json, model: tuple[str, str], client: str) -> Request | None:
     used = as_object(
-        parse_arguments(record.get("text")) if record.get("say") in _USAGE else record.get("contextCondense")
+        parse_field(record.get("text")) if record.get("say") in _USAGE else record.get("contextCondense")
     )
     sent, output, read, written = (
         as_count(used.get(n)) for n in ("tokensIn", "tokensOut", "cacheReads", "cacheWrites")

@@ -11,7 +11,8 @@ from sessionbrowser.repository.clients.copilot.usage import Ledger
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
 from sessionbrowser.repository.formats.blocks import output_text, stamp
-from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_list
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import todo_list
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
 _BOOKKEEPING = re.compile(
@@ -67,10 +68,8 @@ class Events:
         main, said = self.main, as_text(data.get("message"))
         if type == "session.start":
             context = as_object(data.get("context"))
-            main.id, main.version = (
-                as_text(data.get("sessionId")) or main.id,
-                as_text(data.get("copilotVersion")),
-            )
+            main.id = as_text(data.get("sessionId")) or main.id
+            main.version = as_text(data.get("copilotVersion"))
             main.project, main.branch = as_text(context.get("cwd")), as_text(context.get("branch"))
             self._model = as_text(data.get("selectedModel")) or None
         elif type == "session.model_change":
@@ -111,9 +110,7 @@ class Events:
             case "assistant.reasoning":
                 return [Message(Kind.THINKING, text)] if text.strip() else []
             case "tool.execution_start":
-                return self._call(
-                    data.get("toolCallId"), data.get("toolName"), data.get("arguments"), session
-                )
+                return self._call(data, session)
             case "tool.user_requested":
                 shell = ToolCall(as_text(data.get("toolCallId")), "shell", data.get("arguments"))
                 self._calls[shell.id] = shell, session
@@ -149,16 +146,15 @@ class Events:
         shown = [(message.kind, message.text) for message in session.messages[-1:]]
         messages = [Message(*each, model=model) for each in said if each[1].strip() and each not in shown]
         for request in as_objects(data.get("toolRequests")):
-            messages += self._call(
-                request.get("toolCallId"), request.get("name"), request.get("arguments"), session
-            )
+            messages += self._call(request, session)
         return messages
 
-    def _call(self, id: Any, name: Any, arguments: Any, session: ParsedSession) -> list[Message]:
+    def _call(self, asked: Json, session: ParsedSession) -> list[Message]:
         """A call is announced with its reply, and again when it starts."""
-        if (id := as_text(id)) and id in self._calls:
+        if (id := as_text(asked.get("toolCallId"))) and id in self._calls:
             return []
-        tool = ToolCall(id, as_text(name) or "tool", parse_arguments(arguments))
+        name = as_text(asked.get("name") or asked.get("toolName")) or "tool"
+        tool = ToolCall(id, name, parse_field(asked.get("arguments")))
         tool.edits = _edits(tool)
         if tool.name == "update_todo":
             tool.todos = todo_list(as_object(tool.input).get("todos"))
@@ -191,9 +187,8 @@ class Events:
             elif role == "assistant":
                 messages = self._answered({"content": text}, main)
                 for call in as_objects(message.get("tool_calls")):
-                    function = as_object(call.get("function"))
                     messages += self._call(
-                        call.get("id"), function.get("name"), function.get("arguments"), main
+                        as_object(call.get("function")) | {"toolCallId": call.get("id")}, main
                     )
             elif role == "tool":
                 messages = [_result({"toolCallId": message.get("tool_call_id"), "result": {"content": text}})]

@@ -5,23 +5,21 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.errors import StoreError
-from sessionbrowser.model import Session, Todo, ToolKind
+from sessionbrowser.model import Todo, ToolKind
 from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.fields import as_text
-from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.formats import sqlite
-from sessionbrowser.repository.formats.lenient_json import parse
+from sessionbrowser.repository.formats.documents import optional_text
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import todo_list
 from sessionbrowser.repository.source import Source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
 _EVENTS = "events.jsonl"
 _YAML_FIELD = re.compile(r"^(\w+): *(.*(?:\n+ +.*)*)", re.MULTILINE)
-_TODO_STATUSES = {"done": "completed", "in_progress": "in_progress"}
 
 
 class CopilotStore(WholeStore):
@@ -31,6 +29,7 @@ class CopilotStore(WholeStore):
     colour = "#b392f0"
     program = "copilot"
     home_folder = ".copilot"
+    resumes_subagents = False
     session_files = (f"session-state/*/{_EVENTS}", "session-state/*.jsonl", "history-session-state/*.json")
     tool_kinds = {"update_todo": ToolKind.TODO}
     context_tokens = 128_000
@@ -78,19 +77,10 @@ class CopilotStore(WholeStore):
             {} if self.root == self.default_roots(self.environment)[0] else {"COPILOT_HOME": str(self.root)}
         )
 
-    def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Copilot CLI cannot resume a subagent. Resume its parent, or fork it."
-        return None
-
 
 def _workspace_facts(path: Path) -> dict[str, str]:
     """The file is one flat YAML mapping."""
-    try:
-        text = read_bytes(str(path)).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    except (OSError, StoreError):
-        return {}
-    return {name: _yaml_scalar(value) for name, value in _YAML_FIELD.findall(text)}
+    return {name: _yaml_scalar(value) for name, value in _YAML_FIELD.findall(optional_text(path))}
 
 
 def _yaml_scalar(written: str) -> str:
@@ -98,8 +88,7 @@ def _yaml_scalar(written: str) -> str:
     if written.startswith("'"):
         return text[1:-1].replace("''", "'")
     if written.startswith('"'):
-        with suppress(ValueError):
-            return as_text(parse(text))
+        return as_text(parse_field(text))
     return "" if text == "null" else text
 
 
@@ -111,8 +100,8 @@ def _todos(database: Path, log: ReadLog) -> list[Todo] | None:
         with sqlite.reading(str(database)) as connection:
             if not {"title", "status"} <= sqlite.columns(connection, "todos"):
                 return None
-            rows = connection.execute("SELECT title, status FROM todos ORDER BY rowid").fetchall()
+            rows = sqlite.rows(connection, "SELECT title, status FROM todos ORDER BY rowid")
     except sqlite.DatabaseError as error:
         log.problems.append(error.problem)
         return None
-    return [Todo(as_text(title), _TODO_STATUSES.get(status, "pending")) for title, status in rows] or None
+    return list(todo_list(rows) or ()) or None

@@ -54,9 +54,7 @@ class Ledger:
     def book_unfinished_run(self) -> None:
         """A run that was killed, or is still going, has no totals."""
         if not self._has_records:
-            for session, key, request in self._replies:
-                if request.output:
-                    session.requests[key] = request
+            _book(self._replies)
         self._begin_run()
 
     def _book_totals(self, totals: Totals, key: str, time: float) -> None:
@@ -79,9 +77,13 @@ class Ledger:
         before = self._replies[: max(len(self._replies) - _requests_in(used), 0)]
         counted = sum(count for (_, _, name), count in used.items() if name == "outputTokens")
         if counted == sum(request.output for _, _, request in self._replies[len(before) :]):
-            for session, key, request in before:
-                if request.output:
-                    session.requests[key] = request
+            _book(before)
+
+
+def _book(replies: list[tuple[ParsedSession, str, Request]]) -> None:
+    for session, key, request in replies:
+        if request.output:
+            session.requests[key] = request
 
 
 def _totals(shutdown: Json) -> Totals:

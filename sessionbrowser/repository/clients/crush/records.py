@@ -10,8 +10,9 @@ from sessionbrowser.model import FileEdit, Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.fields import IMAGE, Json, as_cost, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, stamp
-from sessionbrowser.repository.formats.sqlite import reading, rows
-from sessionbrowser.repository.formats.tool_input import file_edits, parse_arguments, todo_list
+from sessionbrowser.repository.formats.lenient_json import parse_field, parse_object
+from sessionbrowser.repository.formats.sqlite import first_row, reading, rows
+from sessionbrowser.repository.formats.tool_input import file_edits, hunks_in, todo_list
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
@@ -25,7 +26,7 @@ _FAILED_COMMAND = re.compile(
 def parse(source: Source, log: ReadLog) -> Iterator[ParsedSession]:
     id, project = source.details
     with reading(source.path) as database:
-        facts = next(iter(rows(database, "SELECT * FROM sessions WHERE id = ?", id)), {})
+        facts = first_row(database, "SELECT * FROM sessions WHERE id = ?", id)
         children = rows(database, "SELECT id, cost FROM sessions WHERE parent_session_id = ?", id)
         stored = rows(database, "SELECT * FROM messages WHERE session_id = ? ORDER BY rowid", id)
     title, parent_id = as_text(facts.get("title")), as_text(facts.get("parent_session_id"))
@@ -54,7 +55,7 @@ def parse(source: Source, log: ReadLog) -> Iterator[ParsedSession]:
 
 
 def _decode(row: Json, facts: Json, calls: dict[str, ToolCall], log: ReadLog) -> list[Message]:
-    parts = parse_arguments(row.get("parts"))
+    parts = parse_field(row.get("parts"))
     if type(parts) is not list:
         log.problem("a message's parts are not a JSON list")
     if row.get("is_summary_message") or row.get("id") == facts.get("summary_message_id"):
@@ -88,7 +89,7 @@ def _decode_part(part: Json, speaker: Kind, calls: dict[str, ToolCall], log: Rea
             return [Message(speaker, f"[{name}]" if name else IMAGE)]
         case "tool_call":
             call = ToolCall(
-                as_text(data.get("id")), as_text(data.get("name")), parse_arguments(data.get("input"))
+                as_text(data.get("id")), as_text(data.get("name")), parse_field(data.get("input"))
             )
             if call.name == "todos":
                 call.todos = todo_list(as_object(call.input).get("todos"))
@@ -116,7 +117,7 @@ def _result(data: Json, calls: dict[str, ToolCall]) -> ToolCall:
     if call.name == "bash" and _FAILED_COMMAND.search(output):
         result.failed = True
     elif call.name in ("edit", "multiedit", "write") and not result.failed:
-        metadata = as_object(parse_arguments(data.get("metadata")))
+        metadata = parse_object(data.get("metadata"))
         result.edits = tuple(_as_made(edit, metadata) for edit in file_edits(call.input))
     return result
 
@@ -126,9 +127,8 @@ def _as_made(asked: FileEdit, metadata: Json) -> FileEdit:
     before, after = as_text(metadata.get("old_content")), as_text(metadata.get("new_content"))
     if before or after:
         return FileEdit(asked.path, "update" if before else "create", before or None, after)
-    diff = as_text(metadata.get("diff"))
-    if (start := diff.find("\n@@ ")) < 0:
+    if not (patch := hunks_in(metadata.get("diff"))):
         return asked
-    if diff.startswith("\n@@ -0,0 ", start) and not metadata.get("removals"):
+    if patch.startswith("@@ -0,0 ") and not metadata.get("removals"):
         return replace(asked, action="create")
-    return replace(asked, action="update", patch=diff[start + 1 :])
+    return replace(asked, action="update", patch=patch)

@@ -35,6 +35,7 @@ class CrushStore(WholeStore):
     program = "crush"
     sums_requests = True
     home_folder = ".local/share/crush"
+    resumes_subagents = False
     project_files = (f".crush/{DATABASE}",)
 
     @classmethod
@@ -85,11 +86,6 @@ class CrushStore(WholeStore):
         folder = os.path.dirname(source.path)
         is_usual = folder == os.path.realpath(os.path.join(session.project or "", ".crush"))
         return ["--session", session.id, *([] if is_usual else ["--data-dir", folder])]
-
-    def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Crush cannot open a subagent's session. Resume its parent, or fork it."
-        return None
 
     def parse(self, source: Source, log: ReadLog) -> Iterator[ParsedSession]:
         from sessionbrowser.repository.clients.crush.records import parse

@@ -6,19 +6,19 @@ The same database holds the person's login, so only these keys are ever asked fo
 from __future__ import annotations
 
 import sqlite3
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sessionbrowser.errors import StoreError
 from sessionbrowser.model import FileEdit, Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.clients.cursor.tools import edits_of, follow_todos, path_in
-from sessionbrowser.repository.clients.shared.editors import path_of, workspace_folder
+from sessionbrowser.repository.clients.shared.editors import path_of, stored_item, workspace_folder
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats import sqlite
 from sessionbrowser.repository.formats.blocks import stamp
-from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_list
+from sessionbrowser.repository.formats.documents import optional_object
+from sessionbrowser.repository.formats.lenient_json import parse_field, parse_object
+from sessionbrowser.repository.formats.tool_input import todo_list
 from sessionbrowser.repository.source import matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
@@ -31,10 +31,8 @@ def read_composer(path: str, id: str, log: ReadLog) -> ParsedSession:
         chat = as_object(_value(database, f"composerData:{id}", log))
         session.title, session.created = as_text(chat.get("name")), as_time(chat.get("createdAt"))
         session.project = path_of(as_object(chat.get("workspaceIdentifier")).get("uri"))
-        session.archived, session.branch = (
-            chat.get("isArchived") is True,
-            as_text(chat.get("createdOnBranch")),
-        )
+        session.archived = chat.get("isArchived") is True
+        session.branch = as_text(chat.get("createdOnBranch"))
         session.todos = list(todo_list(chat.get("todos")) or ()) or None
         if parent := as_text(as_object(chat.get("subagentInfo")).get("parentComposerId")):
             session.parent_id, session.relation = parent, "subagent"
@@ -59,7 +57,7 @@ def _text(database: sqlite3.Connection, key: str) -> str | None:
 
 
 def _value(database: sqlite3.Connection, key: str, log: ReadLog) -> Any:
-    value = parse_arguments(_text(database, key))
+    value = parse_field(_text(database, key))
     if value is not None and type(value) is not dict:
         log.problem(f"a {key.partition(':')[0]} row is not a JSON object")
     return value
@@ -101,9 +99,9 @@ def _take(
 
 
 def _call(tool: Json, database: sqlite3.Connection) -> ToolCall:
-    given = parse_arguments(tool.get("rawArgs")) or parse_arguments(tool.get("params"))
+    given = parse_field(tool.get("rawArgs")) or parse_field(tool.get("params"))
     call = ToolCall(as_text(tool.get("toolCallId")), tool["name"], given)
-    result, status = as_object(parse_arguments(tool.get("result"))), tool.get("status")
+    result, status = parse_object(tool.get("result")), tool.get("status")
     is_refused = tool.get("userDecision") == "rejected" or result.get("rejected") or result.get("applyFailed")
     exit_code = result.get("exitCode") or result.get("exitCodeV2")
     call.failed = bool(status in ("error", "cancelled") or is_refused or exit_code)
@@ -141,12 +139,8 @@ def _hunk(chunk: Json) -> str:
 def folders_by_composer(root: Path) -> dict[str, str]:
     """Older chats are tied to their folder only by a list in that workspace's own database."""
     folders: dict[str, str] = {}
-    query = "SELECT CAST(value AS TEXT) FROM ItemTable WHERE key = 'composer.composerData'"
     for file in matching(root, "workspaceStorage/*/state.vscdb", []):
-        about = ReadLog(file.path).side_document(str(Path(file.path).with_name("workspace.json")))
-        if folder := workspace_folder(about):
-            with suppress(StoreError), sqlite.reading(file.path) as database:
-                for (value,) in database.execute(query):
-                    chats = as_objects(as_object(parse_arguments(value)).get("allComposers"))
-                    folders |= {as_text(chat.get("composerId")): folder for chat in chats}
+        if folder := workspace_folder(optional_object(Path(file.path).with_name("workspace.json"))):
+            chats = as_objects(stored_item(file.path, "composer.composerData").get("allComposers"))
+            folders |= {as_text(chat.get("composerId")): folder for chat in chats}
     return folders

@@ -37,6 +37,7 @@ class CursorStore(WholeStore):
     program = "cursor-agent"
     editors = ("cursor",)
     home_folder = ".cursor"
+    resumes_subagents = False
     session_files = (
         *(
             f"projects/{folder}agent-transcripts/**/*.{end}"
@@ -105,8 +106,8 @@ class CursorStore(WholeStore):
         return {} if is_usual else dict.fromkeys(_VARIABLES, str(self.root))
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Cursor cannot resume a subagent. Resume its parent, or fork it."
+        if reason := super().why_not_resume(session, source):
+            return reason
         if source.details is not None:
             return (
                 "Cursor's editor cannot be told to open a chat. Pick it in the editor's history, or fork it."

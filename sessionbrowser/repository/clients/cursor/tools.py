@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from sessionbrowser.model import FileEdit, Message, Replacement, ToolCall
+from sessionbrowser.model import FileEdit, Message, ToolCall
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
-from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_list
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import replacements_in, todo_list
 
 _PATHS = ("path", "file_path", "target_file", "relativeWorkspacePath", "target_notebook")
 _CHANGING = ("strreplace", "searchreplace", "edit", "multiedit", "editfile", "editfilev2", "editnotebook")
@@ -26,11 +27,8 @@ def edits_of(call: ToolCall) -> tuple[FileEdit, ...]:
     if path and name in ("delete", "deletefile"):
         return (FileEdit(path, "delete"),)
     if path and name in _CHANGING:
-        replacements = tuple(
-            Replacement(old, as_text(step.get("new_string")), step.get("replace_all") in (True, "true"))
-            for step in as_objects(fields.get("edits")) or [fields]
-            if (old := as_text(step.get("old_string")))
-        )
+        steps = as_objects(fields.get("edits")) or [fields]
+        replacements = tuple(each for each in replacements_in(*steps) if each.old)
         return (FileEdit(path, "update", replacements=replacements, exact=False),)
     return ()
 
@@ -42,7 +40,7 @@ def follow_todos(messages: list[Message]) -> None:
         if call and _plain_name(call) == "todowrite":
             fields = as_object(call.input)
             items = items if fields.get("merge") in (True, "true") else {}
-            for item in as_objects(parse_arguments(fields.get("todos"))):
+            for item in as_objects(parse_field(fields.get("todos"))):
                 id = str(item.get("id", len(items)))
                 items[id] = items.get(id, {}) | item
             call.todos = todo_list(list(items.values()))

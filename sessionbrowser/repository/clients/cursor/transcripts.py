@@ -16,10 +16,10 @@ from typing import Any
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.repository.clients.cursor.tools import edits_of, follow_todos, path_in
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
-from sessionbrowser.repository.files import read_bytes
 from sessionbrowser.repository.formats import sqlite
 from sessionbrowser.repository.formats.blocks import decode_blocks, output_text, unknown_block_type
-from sessionbrowser.repository.formats.tool_input import parse_arguments
+from sessionbrowser.repository.formats.documents import read_text
+from sessionbrowser.repository.formats.lenient_json import parse_field, parse_object
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
 _QUERY = re.compile(r"<user_query>(.*)</user_query>", re.DOTALL)
@@ -76,7 +76,7 @@ def read_cli_chat(path: str, log: ReadLog) -> ParsedSession:
     for (meta,) in metas:
         with suppress(ValueError):
             meta = bytes.fromhex(as_text(meta)).decode()
-        about |= as_object(parse_arguments(meta))
+        about |= parse_object(meta)
     session = ParsedSession(Path(path).parent.name, records_usage=False, precedence=1)
     name = as_text(about.get("name") or about.get("title"))
     session.title, session.created = None if name == "New Agent" else name, as_time(about.get("createdAt"))
@@ -85,7 +85,7 @@ def read_cli_chat(path: str, log: ReadLog) -> ParsedSession:
         session.parent_id, session.relation = parent, "subagent"
     for (blob,) in blobs:
         with log.record():
-            message = as_object(parse_arguments(blob))
+            message = parse_object(blob)
             _take(session, message.get("role"), _as_blocks(message.get("content")), log)
     follow_todos(session.messages)
     if session.messages:
@@ -162,7 +162,7 @@ def _time_in(text: str) -> float | None:
 
 def _text_records(path: str, log: ReadLog) -> Iterator[Json]:
     """The older, plain form, as records of the newer."""
-    text = read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = read_text(path)
     before, *turns = (_TAGGED_SPEAKER if "<user_query>" in text else _SPEAKER).split(text)
     if before.strip() and not turns:
         log.problem("is not a transcript")
@@ -203,7 +203,7 @@ def _arguments(tool: str, text: str) -> Any:
         elif name:
             found[name] += f"\n{line}"
     is_raw = not found or text.lstrip().startswith(("{", "*** Begin Patch"))
-    return parse_arguments(text.strip()) if is_raw else found
+    return parse_field(text.strip()) if is_raw else found
 
 
 def _folder_named(name: str, calls: list[ToolCall]) -> str | None:

@@ -1,5 +1,1 @@
 """Factory Droid: JSON lines for each session, and beside them a file with its model and token totals."""
-
-from sessionbrowser.repository.clients.droid.store import DroidStore
-
-__all__ = ["DroidStore"]

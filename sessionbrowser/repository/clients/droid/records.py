@@ -13,7 +13,8 @@ from sessionbrowser.repository.clients.droid.layout import settings_file
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, stamp, unknown_block_type
-from sessionbrowser.repository.formats.tool_input import file_edits, parse_arguments, todo_list
+from sessionbrowser.repository.formats.lenient_json import parse_field, parse_object
+from sessionbrowser.repository.formats.tool_input import file_edits, todo_list
 from sessionbrowser.repository.formats.totals import growth, has_tokens
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
@@ -122,11 +123,9 @@ def _decode(record: Json, log: ReadLog) -> list[Message]:
 def _sort_out(block: Message) -> Iterator[Message]:
     """Tell what Droid wrote in the user's name from what was typed."""
     text = block.text
-    if text.startswith('{"type":"bash_result"') and (run := as_object(parse_arguments(text))):
-        command, output = (
-            {"command": run.get("command")},
-            as_text(run.get("stdout")) + as_text(run.get("stderr")),
-        )
+    if text.startswith('{"type":"bash_result"') and (run := parse_object(text)):
+        command = {"command": run.get("command")}
+        output = as_text(run.get("stdout")) + as_text(run.get("stderr"))
         yield Message(Kind.SHELL, tool=ToolCall("", "Execute", command, output, bool(run.get("exitCode"))))
     elif block.kind is not Kind.PROMPT:
         yield block
@@ -146,7 +145,7 @@ def _note_effects(tool: ToolCall) -> None:
     elif tool.name == "ApplyPatch":
         tool.edits = parse_apply_patch(as_text(fields.get("input") or fields.get("patch") or tool.input))
     elif tool.name == "TodoWrite":
-        tool.todos = todo_list(parse_arguments(fields.get("todos")))
+        tool.todos = todo_list(parse_field(fields.get("todos")))
     elif tool.output:
         # Early releases have no `is_error`.
         tool.failed = tool.failed or tool.output.startswith(("Error: ", '{"success":false'))

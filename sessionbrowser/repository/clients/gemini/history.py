@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from sessionbrowser.repository.clients.gemini.places import Place
 
@@ -34,13 +33,6 @@ class Node:
     is_copy: bool = False
     original: int | None = None  # The number of the node that it is a copy of, where that is known.
     replaced_by: range | None = None  # The numbers of a summary and of the copies that came with it.
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Thousands are saved and loaded in half the time that they take field by field."""
-        return Node, _values_of(self)
-
-
-_values_of = attrgetter(*Node.__match_args__)
 
 
 class History:

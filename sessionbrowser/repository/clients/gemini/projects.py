@@ -8,10 +8,9 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from sessionbrowser.errors import StoreError
 from sessionbrowser.repository import files
 from sessionbrowser.repository.fields import as_object
-from sessionbrowser.repository.formats.lenient_json import parse
+from sessionbrowser.repository.formats.documents import optional_object, optional_text
 
 MARKER = ".project_root"
 REGISTRY = "projects.json"
@@ -29,16 +28,12 @@ class Projects:
         return self._by_hash.get(folder_name) if is_hash(folder_name) else None
 
     def marked(self, folder_name: str) -> str:
-        marker = _read(os.path.join(self.root, "tmp", folder_name, MARKER))
-        return marker.decode("utf-8-sig", "replace").strip("\r\n\0")
+        return optional_text(self.root / "tmp" / folder_name / MARKER).strip("\r\n")
 
     @cached_property
     def registered(self) -> dict[str, str]:
         """Each folder's project, by the registry."""
-        try:
-            projects = as_object(as_object(parse(_read(str(self.root / REGISTRY)) or b"{}")).get("projects"))
-        except ValueError:
-            return {}
+        projects = as_object(optional_object(self.root / REGISTRY).get("projects"))
         return {name: path for path, name in projects.items() if type(name) is str}
 
     @cached_property
@@ -74,11 +69,3 @@ def _upwards(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path[: max(path.rfind("/"), path.rfind("\\"), 0)]
-
-
-def _read(path: str) -> bytes:
-    try:
-        found = files.look_at(path)
-        return files.read_bytes(path) if found and found.size else b""
-    except (OSError, StoreError):
-        return b""

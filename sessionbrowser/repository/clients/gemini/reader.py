@@ -27,6 +27,7 @@ from sessionbrowser.repository.clients.gemini.records import (
 from sessionbrowser.repository.clients.gemini.tools import results_in
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import unknown_block_type
+from sessionbrowser.repository.formats.documents import optional_object
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.formats.lenient_json import parse, salvage
 from sessionbrowser.repository.outline import Outline
@@ -158,10 +159,8 @@ class GeminiReader(LineReader):
         self.history.enter(node)
         if whole:
             node.place, node.patches, node.likeness = place, (), likeness(message)
-            node.sent, node.displayed = (
-                not is_left_out_on_resume(message),
-                bool(message.get("displayContent")),
-            )
+            node.sent = not is_left_out_on_resume(message)
+            node.displayed = bool(message.get("displayContent"))
             self._merger.merge(node, message, place, whole=True)
             self._look_for_project(message)
         else:
@@ -240,11 +239,8 @@ class GeminiReader(LineReader):
         self.depends_on.add(key)
         self.outline.parent_id, path = None, str(store.root / key)
         if folder_name != ".." and files.look_at(path):
-            header = parse(files.read_bytes(path)) if key.endswith(".json") else first_record(path)
-            self.outline.parent_id, self.outline.relation = (
-                as_text(as_object(header).get("sessionId")),
-                "fork",
-            )
+            header = optional_object(path) if key.endswith(".json") else first_record(path)
+            self.outline.parent_id, self.outline.relation = as_text(header.get("sessionId")), "fork"
 
 
 def _ids(value: Any) -> list[str]:

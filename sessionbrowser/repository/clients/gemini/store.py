@@ -30,7 +30,11 @@ _SUFFIXES = (".json", ".jsonl")
 
 
 class GeminiStore(Store):
-    """A source's key is `tmp/<folder>/chats/<file>`, with its parent's id before a subagent's file."""
+    """A source's key is `tmp/<folder>/chats/<file>`, with its parent's id before a subagent's file.
+
+    It is no `WholeStore`: parsing 20 MB takes half a second, for each change and again to show a screenful,
+    and a message that is written again would have all of the session's text indexed anew.
+    """
 
     client = "gemini"
     label = "Gemini CLI"
@@ -38,6 +42,7 @@ class GeminiStore(Store):
     colour = "#8ab8ff"
     program = "gemini"
     home_folder = ".gemini"
+    resumes_subagents = False
     sent_files = ("tmp/*/chats/session-*.jsonl", "tmp/*/chats/session-*.json")
     context_tokens = 1_000_000
     titles = {"✋ +Action Required": State.NEEDS_APPROVAL, "◇ +Ready": State.WAITING, "[✦⏲] ": State.WORKING}
@@ -110,8 +115,8 @@ class GeminiStore(Store):
         return {} if self._is_usual_root() else {HOME_VARIABLE: str(self.root.parent)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Gemini CLI cannot resume a subagent. Resume its parent, or fork it."
+        if reason := super().why_not_resume(session, source):
+            return reason
         if self.root.name != self.home_folder:
             return (
                 f"Gemini CLI reads only a folder named .gemini, and this is in {self.root}. Fork it instead."

@@ -6,16 +6,16 @@ import re
 from typing import Any
 
 from sessionbrowser.base.encoding import dump
-from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Todo, ToolCall
+from sessionbrowser.model import FileEdit, Kind, Message, Replacement, ToolCall
 from sessionbrowser.repository.clients.gemini.parts import parts_of
 from sessionbrowser.repository.fields import IMAGE, Json, as_count, as_object, as_objects, as_text
+from sessionbrowser.repository.formats.tool_input import hunks_in, todo_list
 
 _FAILED_EXIT = re.compile(r"^Exit Code: -?[1-9]\d*$", re.MULTILINE)
 _ON_REJECTING_A_PLAN = re.compile(
     r"Plan rejected\. User feedback: (.+?)(?:\n\nThe plan is stored at|$)", re.DOTALL
 )
 _DECLINED = re.compile("Reason: User (?:denied|did not allow)")
-_TODO_STATUSES = ("in_progress", "completed", "cancelled")
 
 
 def call_of(call: Json) -> list[Message]:
@@ -27,8 +27,8 @@ def call_of(call: Json) -> list[Message]:
     tool.child_id = as_text(call.get("agentId")) or None
     if name in ("write_file", "replace"):
         tool.edits = edits_of(name, arguments, as_object(display))
-    elif name == "write_todos" and type(arguments.get("todos")) is list:
-        tool.todos = tuple(_todo(item) for item in as_objects(arguments["todos"]))
+    elif name == "write_todos":
+        tool.todos = todo_list(arguments.get("todos"))
     messages = [Message(Kind.TOOL, tool=tool)]
     if parts := parts_of(call.get("result")):
         results = results_in(parts)
@@ -85,16 +85,9 @@ def edits_of(name: str, arguments: Json, display: Json) -> tuple[FileEdit, ...]:
         return (FileEdit(path, "write", after=content if type(content) is str else None),)
     if old == "":
         return (FileEdit(path, "create", after=new),)
-    _, marker, hunks = as_text(display.get("fileDiff")).partition("\n@@")
-    if marker:
-        return (FileEdit(path, "update", patch="@@" + hunks),)
+    if patch := hunks_in(display.get("fileDiff")):
+        return (FileEdit(path, "update", patch=patch),)
     everywhere = bool(arguments.get("allow_multiple")) or as_count(arguments.get("expected_replacements")) > 1
     # The tool matches loosely, so the old text may not be what stood in the file.
-    return (
-        FileEdit(path, "update", replacements=(Replacement(as_text(old), new, everywhere),), exact=False),
-    )
-
-
-def _todo(item: Json) -> Todo:
-    status = as_text(item.get("status"))
-    return Todo(as_text(item.get("description")), status if status in _TODO_STATUSES else "pending")
+    replacement = Replacement(as_text(old), new, everywhere)
+    return (FileEdit(path, "update", replacements=(replacement,), exact=False),)

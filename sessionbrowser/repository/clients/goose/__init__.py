@@ -1,5 +1,1 @@
 """Goose: one SQLite database, and before release 1.10 a file of JSON lines for each session."""
-
-from sessionbrowser.repository.clients.goose.store import GooseStore
-
-__all__ = ["GooseStore"]

@@ -13,8 +13,9 @@ from sessionbrowser.model import FileEdit, Kind, Message, Request, ToolCall
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import decode_blocks, join_prompts, output_text, stamp
-from sessionbrowser.repository.formats.sqlite import columns, reading, rows
-from sessionbrowser.repository.formats.tool_input import file_edits, insertion, parse_arguments, todo_list
+from sessionbrowser.repository.formats.lenient_json import parse_field, parse_object
+from sessionbrowser.repository.formats.sqlite import columns, first_row, reading, rows
+from sessionbrowser.repository.formats.tool_input import file_edits, insertion, todo_list
 from sessionbrowser.repository.formats.totals import has_tokens
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
@@ -52,7 +53,7 @@ def parse(source: Source, names: dict[str, str], log: ReadLog) -> Iterator[Parse
         return
     id = source.details
     with reading(source.path) as database:
-        facts = next(iter(rows(database, "SELECT * FROM sessions WHERE id = ?", id)), {})
+        facts = first_row(database, "SELECT * FROM sessions WHERE id = ?", id)
         stored = rows(database, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", id)
         has_ledger = columns(database, "usage_ledger")
         ledger = rows(database, "SELECT * FROM usage_ledger WHERE session_id = ?", id) if has_ledger else []
@@ -74,9 +75,8 @@ def _parent(database: sqlite3.Connection, facts: Json, stored: list[Json]) -> tu
     if facts.get("session_type") == "sub_agent":
         if parent := as_text(facts.get("parent_session_id")):
             return parent, "subagent"
-        return next(
-            (str(caller) for (caller,) in database.execute(_CALLED_BY, (id, created))), None
-        ), "subagent"
+        callers = (str(caller) for (caller,) in database.execute(_CALLED_BY, (id, created)))
+        return next(callers, None), "subagent"
     first = stored[0] if stored else {}
     if first.get("message_id") and as_count(first.get("created_timestamp")) < (as_time(created) or 0):
         for (parent,) in database.execute(_FORKED_FROM, (id,)):
@@ -86,7 +86,7 @@ def _parent(database: sqlite3.Connection, facts: Json, stored: list[Json]) -> tu
 
 def _as_record(row: Json, log: ReadLog) -> Json:
     """A row of `messages` in the shape of a line of the older files."""
-    content = parse_arguments(row.get("content_json"))
+    content = parse_field(row.get("content_json"))
     if type(content) is not list:
         log.problem(f"message {as_count(row.get('id'))} is not a JSON list")
     return {
@@ -94,7 +94,7 @@ def _as_record(row: Json, log: ReadLog) -> Json:
         "role": row.get("role"),
         "created": row.get("created_timestamp"),
         "content": content,
-        "metadata": parse_arguments(row.get("metadata_json")),
+        "metadata": parse_field(row.get("metadata_json")),
     }
 
 
@@ -122,7 +122,7 @@ def _session(id: str, facts: Json, records: list[Json], ledger: list[Json], log:
     }
     if cost := as_cost(facts.get("accumulated_cost")):
         rest["cost"] = max(0.0, cost - sum(as_cost(row.get("cost")) or 0.0 for row in ledger))
-    model = as_text(as_object(parse_arguments(facts.get("model_config_json"))).get("model_name"))
+    model = as_text(parse_object(facts.get("model_config_json")).get("model_name"))
     if has_tokens(total := _request(rest, as_time(facts.get("created_at")) or started, model)):
         session.requests[f"goose:{id}:{started}"] = total
     return session
@@ -215,11 +215,8 @@ def _editor_edits(fields: Json) -> tuple[FileEdit, ...]:
         # `path` is the one file, or the folder that the diff's names start from.
         is_the_file = len(patched) == 2 and os.path.basename(name) == os.path.basename(path)
         if name != "/dev/null":
-            edits.append(
-                FileEdit(
-                    path if is_the_file else os.path.join(path, name), "update", patch=hunks, exact=False
-                )
-            )
+            file = path if is_the_file else os.path.join(path, name)
+            edits.append(FileEdit(file, "update", patch=hunks, exact=False))
     return tuple(edits) or file_edits(fields)
 
 

@@ -9,14 +9,19 @@ import hashlib
 import re
 from pathlib import Path
 
-from sessionbrowser.model import Kind, Message, Request
-from sessionbrowser.model.usage import UNATTRIBUTED
+from sessionbrowser.model import Kind, Message
 from sessionbrowser.repository.clients.kimi.layout import cli_state_file
-from sessionbrowser.repository.clients.kimi.tools import note_effects, result, result_in_context, subagent_id
-from sessionbrowser.repository.fields import Json, as_count, as_object, as_objects, as_text, as_time
+from sessionbrowser.repository.clients.kimi.tools import (
+    count,
+    note_effects,
+    result,
+    result_in_context,
+    subagent_id,
+)
+from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import stamp
 from sessionbrowser.repository.formats.chat import decode_answer, decode_call, decode_parts, text_of
-from sessionbrowser.repository.formats.tool_input import parse_arguments
+from sessionbrowser.repository.formats.lenient_json import parse_field
 from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
@@ -86,13 +91,13 @@ class _Wire:
             case "ToolCallPart":  # The rest of the latest call's arguments.
                 calls = (each.tool for each in reversed(session.messages) if each.kind is Kind.TOOL)
                 if (call := next(calls, None)) and type(call.input) is not dict:
-                    call.input = parse_arguments(as_text(call.input) + as_text(payload.get("arguments_part")))
+                    call.input = parse_field(as_text(call.input) + as_text(payload.get("arguments_part")))
             case "ToolResult":
                 messages = [_result(payload)]
             case "CompactionEnd":
                 messages = [Message(Kind.COMPACTION, "The context was compacted.")]
             case "StatusUpdate":
-                _count(session, as_object(payload.get("token_usage")), time or 0.0)
+                count(session, as_object(payload.get("token_usage")), time)
             case "SubagentEvent":
                 if call_id := as_text(payload.get("task_tool_call_id")):
                     if call_id not in self.subagents:
@@ -106,11 +111,8 @@ class _Wire:
 
 def _result(payload: Json) -> Message:
     value = as_object(payload.get("return_value") or payload.get("result"))
-    output, remark, failed = (
-        text_of(value.get("output")),
-        as_text(value.get("message")),
-        value.get("is_error"),
-    )
+    output, remark = text_of(value.get("output")), as_text(value.get("message"))
+    failed = value.get("is_error")
     return result(payload.get("tool_call_id"), f"{output}{remark}" if failed else output or remark, failed)
 
 
@@ -123,31 +125,12 @@ def _subagent(parent: ParsedSession, call_id: str) -> ParsedSession:
     return child
 
 
-def _count(session: ParsedSession, usage: Json, time: float) -> None:
-    if not usage:
-        return
-    request = Request(
-        time,
-        UNATTRIBUTED,
-        input=as_count(usage.get("input_other")),
-        output=as_count(usage.get("output")),
-        cache_read=as_count(usage.get("input_cache_read")),
-        cache_write=as_count(usage.get("input_cache_creation")),
-    )
-    session.requests[f"kimi:{time}:{request.input}:{request.output}"] = request
-    session.records_usage = True
-
-
 def _from_context(message: Json) -> list[Message]:
     role, text = message.get("role"), text_of(message.get("content"))
     if text.startswith(_SUMMARY):
         return [Message(Kind.COMPACTION, text.partition("</system>")[2].strip())]
     if role == "user":
         return decode_parts(text, Kind.NOTICE if text.startswith("<system") else Kind.PROMPT)
-    return (
-        decode_answer(message)
-        if role == "assistant"
-        else [result_in_context(message)]
-        if role == "tool"
-        else []
-    )
+    if role == "assistant":
+        return decode_answer(message)
+    return [result_in_context(message)] if role == "tool" else []

@@ -6,15 +6,19 @@ import html
 import re
 from pathlib import Path
 
-from sessionbrowser.model import Kind, Message, Request, ToolCall
+from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.model.message import OPENERS
-from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.clients.kimi.layout import code_state_file
-from sessionbrowser.repository.clients.kimi.tools import note_effects, result, result_in_context, subagent_id
+from sessionbrowser.repository.clients.kimi.tools import (
+    count,
+    note_effects,
+    result,
+    result_in_context,
+    subagent_id,
+)
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.formats.blocks import stamp
 from sessionbrowser.repository.formats.chat import decode_answer, decode_parts, text_of
-from sessionbrowser.repository.formats.totals import has_tokens
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 
 # The families of records that show nothing, or repeat what the context's own records say.
@@ -87,7 +91,8 @@ class _Wire:
             case "llm.request":
                 self.model = as_text(record.get("model"))
             case "usage.record":
-                self._count(record, time or 0.0)
+                model = self.model or as_text(record.get("model"))
+                count(session, as_object(record.get("usage")), time, model)
             case "profile.bind" | "config.update":
                 folder = as_object(record.get("environmentDisclosure")).get("cwd") or record.get("cwd")
                 session.project = as_text(folder) or session.project
@@ -129,20 +134,6 @@ class _Wire:
                 break
             turns -= message.kind in OPENERS and not message.rewound
             message.rewound = True
-
-    def _count(self, record: Json, time: float) -> None:
-        usage = as_object(record.get("usage"))
-        request = Request(
-            time,
-            self.model or as_text(record.get("model")) or UNATTRIBUTED,
-            input=as_count(usage.get("inputOther")),
-            output=as_count(usage.get("output")),
-            cache_read=as_count(usage.get("inputCacheRead")),
-            cache_write=as_count(usage.get("inputCacheCreation")),
-        )
-        if has_tokens(request):
-            self.session.requests[f"kimi:{time}:{request.input}:{request.output}"] = request
-            self.session.records_usage = True
 
 
 def _step(event: Json) -> list[Message]:

@@ -27,6 +27,7 @@ class KimiStore(WholeStore):
     colour = "#4f9dff"
     program = "kimi"
     home_folder = ".kimi-code"
+    resumes_subagents = False
     sent_files = ("sessions/sent/*/wire.jsonl", "sessions/sent/*/agents/main/wire.jsonl")
     session_files = ("sessions/**/*.jsonl",)
     tool_kinds = {"StrReplaceFile": ToolKind.EDIT, "SetTodoList": ToolKind.TODO}
@@ -59,17 +60,10 @@ class KimiStore(WholeStore):
         # Kimi Code gives a session that it imported a new id.
         projects = self.default_roots(self.environment)[0].glob("sessions/*")
         imported = f"ses_{session.id}"
-        return [
-            "--session",
-            imported if any(os.path.isdir(each / imported) for each in projects) else session.id,
-        ]
+        is_imported = any(os.path.isdir(each / imported) for each in projects)
+        return ["--session", imported if is_imported else session.id]
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         if self.root in self.default_roots(self.environment):
             return {}
         return {CLI_VARIABLE if source and not is_kimi_code(source.key) else CODE_VARIABLE: str(self.root)}
-
-    def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Kimi cannot open a subagent's session. Resume its parent, or fork it."
-        return None

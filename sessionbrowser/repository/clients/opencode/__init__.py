@@ -1,5 +1,1 @@
 """OpenCode: JSON files up to 1.1, then the tables of version 1, then those of version 2."""
-
-from sessionbrowser.repository.clients.opencode.store import OpenCodeStore
-
-__all__ = ["OpenCodeStore"]

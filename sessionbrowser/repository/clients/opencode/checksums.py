@@ -13,9 +13,8 @@ from zlib import crc32
 import orjson
 
 from sessionbrowser.base.atomic import make_private_folder, write_atomically
-from sessionbrowser.repository.clients.opencode.database import reading, text
 from sessionbrowser.repository.files import look_at
-from sessionbrowser.repository.formats.sqlite import columns, database_files
+from sessionbrowser.repository.formats.sqlite import columns, database_files, reading
 from sessionbrowser.repository.source import Source
 
 _ALWAYS_SUMMED_BYTES = 64 << 20
@@ -73,5 +72,5 @@ def _sums(connection: sqlite3.Connection, only: Collection[str] | None) -> Count
         where = f" WHERE {'m.' * (table == 'session_part')}session_id = ?"
         for query, values in [(sql, [])] if only is None else [(sql + where, [id]) for id in only]:
             for id, data in connection.execute(query, values):
-                sums[text(id)] += crc32(data or b"")
+                sums[id] += crc32(data or b"")
     return sums

@@ -6,15 +6,12 @@ It also holds logins and share secrets, so no query may go beyond the tables nam
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from zlib import crc32
 
 from sessionbrowser.repository.activity import Activity
 from sessionbrowser.repository.clients.opencode.generation import V1, V2
 from sessionbrowser.repository.fields import as_time
-from sessionbrowser.repository.formats import sqlite
-from sessionbrowser.repository.formats.sqlite import columns
+from sessionbrowser.repository.formats.sqlite import TYPICAL_SIZE, columns, reading
 from sessionbrowser.repository.source import Source
 
 SESSION_TABLES = {V1: "session", V2: "session_v2"}
@@ -40,18 +37,6 @@ _STAMPED_JSON = ("metadata", "revert")
 _STAMPED_TOTALS = ("tokens_input", "tokens_output")
 
 
-@contextmanager
-def reading(path: str) -> Iterator[sqlite3.Connection]:
-    """Text comes as bytes, as most of it goes straight to the JSON parser."""
-    with sqlite.reading(path) as connection:
-        connection.text_factory = bytes
-        yield connection
-
-
-def text(value: object) -> str:
-    return value.decode("utf-8", "replace") if type(value) is bytes else ""
-
-
 def scan_database(path: str, name: str, only: str | None = None) -> dict[str, Source]:
     """The sessions by id, or `only` one, each from the latest generation that holds it."""
     found: dict[str, Source] = {}
@@ -61,14 +46,13 @@ def scan_database(path: str, name: str, only: str | None = None) -> dict[str, So
                 continue
             prefix = f"{name}/{table}/"
             query = _listing(connection, generation, present) + " WHERE s.id = ?" * bool(only)
-            for raw_id, updated, last, facts in connection.execute(query, [only] if only else []):
-                id = text(raw_id)
+            for id, updated, last, facts in connection.execute(query, [only] if only else []):
                 # Version 2 answers an id that only version 1 has by making an empty session with it.
-                if last is None and id in found:
+                if type(id) is not str or (last is None and id in found):
                     continue
                 stamp = f"{updated}:{last}:{crc32(facts)}"
                 modified = updated / 1000 if type(updated) is int else 0.0
-                found[id] = Source(prefix + id, path, stamp, sqlite.TYPICAL_SIZE, modified, [generation, id])
+                found[id] = Source(prefix + id, path, stamp, TYPICAL_SIZE, modified, [generation, id])
     return found
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sessionbrowser.model import Kind, Message, Todo, ToolCall, ToolKind
+from sessionbrowser.model import Kind, Message, ToolCall, ToolKind
 from sessionbrowser.repository.clients.opencode.edits import file_edits
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text, as_time
+from sessionbrowser.repository.formats.tool_input import todo_list
 
 SHELL_TOOLS = ("bash", "shell")
 OUR_PROVIDER = "sessionbrowser"  # Stands for the model of a reply that was carried over as text.
@@ -38,13 +39,6 @@ def decode(record: Record) -> list[Message]:
 def model_name(record: Record) -> str | None:
     provider, model = record.model
     return None if provider == OUR_PROVIDER else model or None
-
-
-def todo_list(items: Any) -> tuple[Todo, ...]:
-    return tuple(
-        Todo(as_text(item.get("content")), as_text(item.get("status")) or "pending")
-        for item in as_objects(items)
-    )
 
 
 def _prompt(record: Record) -> Iterator[Message]:
@@ -123,7 +117,7 @@ def _tool(part: Json) -> ToolCall:
     if status == "completed":
         call.edits = file_edits(call, metadata)
     if name == "todowrite" and status == "completed":
-        call.todos = todo_list(as_object(call.input).get("todos"))
+        call.todos = todo_list(as_object(call.input).get("todos")) or ()
     if name in ("task", "subagent"):
         call.child_id = as_text(metadata.get("sessionId") or metadata.get("sessionID")) or None
     return call
@@ -159,11 +153,8 @@ def _event(record: Record) -> Iterator[Message]:
 def _failure(info: Json) -> Iterator[Message]:
     if error := info.get("error"):
         name = as_object(error).get("name") or as_object(error).get("type")
-        yield (
-            Message(Kind.NOTICE, "Interrupted")
-            if name in _INTERRUPTIONS
-            else Message(Kind.ERROR, _error_text(error))
-        )
+        is_stop = name in _INTERRUPTIONS
+        yield Message(Kind.NOTICE, "Interrupted") if is_stop else Message(Kind.ERROR, _error_text(error))
 
 
 def _error_text(error: Any) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sessionbrowser.model import FileEdit, Replacement, ToolCall
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
+from sessionbrowser.repository.formats.tool_input import hunks_in
 
 Action = Literal["create", "update", "delete"]
 _ACTIONS: dict[str, Action] = {"add": "create", "added": "create", "delete": "delete", "deleted": "delete"}
@@ -44,7 +45,7 @@ def _edited(path: str, arguments: Json, metadata: Json) -> FileEdit:
         return FileEdit(path, "create" if action_of(change) == "create" else "write", after=new)
     if type(change.get("before")) is str and type(change.get("after")) is str:
         return FileEdit(path, "update", change["before"], change["after"])
-    patch = hunks(change.get("patch") or metadata.get("diff"))
+    patch = hunks_in(change.get("patch") or metadata.get("diff"))
     if described and patch:
         return FileEdit(path, "update", patch=patch)
     # Version 1 strips a patch's common indentation, and matches the old text loosely.
@@ -58,7 +59,7 @@ def _patched(text: str, described: list[Json]) -> tuple[FileEdit, ...]:
     if len(edits) != len(described):
         return edits or tuple(edit for edit in map(_as_described, described) if edit.path)
     for edit, change in zip(edits, described, strict=True):
-        patch = hunks(change.get("patch") or change.get("diff"))
+        patch = hunks_in(change.get("patch") or change.get("diff"))
         if edit.action == "create":
             continue
         if type(change.get("before")) is str:
@@ -75,20 +76,13 @@ def _patched(text: str, described: list[Json]) -> tuple[FileEdit, ...]:
 
 def _as_described(change: Json) -> FileEdit:
     path = as_text(change.get("filePath") or change.get("file"))
-    patch = hunks(change.get("patch") or change.get("diff"))
+    patch = hunks_in(change.get("patch") or change.get("diff"))
     moved_to = as_text(change.get("movePath")) or None
     return FileEdit(path, action_of(change), patch=patch, moved_to=moved_to, exact=False)
 
 
 def action_of(change: Json) -> Action:
     return _ACTIONS.get(as_text(change.get("status") or change.get("type")), "update")
-
-
-def hunks(patch: Any) -> str | None:
-    """A unified diff without its file headers."""
-    text = "\n" + as_text(patch)
-    start = text.find("\n@@")
-    return text[start + 1 :] if start >= 0 else None
 
 
 def _changed_lines(patch: str) -> list[str]:

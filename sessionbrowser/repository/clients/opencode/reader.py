@@ -13,7 +13,7 @@ from zlib import crc32
 
 from sessionbrowser.model import Kind, Message, Problem, Request
 from sessionbrowser.repository.checksum import checksum_of
-from sessionbrowser.repository.clients.opencode.decode import decode, todo_list
+from sessionbrowser.repository.clients.opencode.decode import decode
 from sessionbrowser.repository.clients.opencode.generation import V2
 from sessionbrowser.repository.clients.opencode.records import Record, SessionRecords, StoredMessage
 from sessionbrowser.repository.clients.opencode.table_records import open_records
@@ -21,6 +21,7 @@ from sessionbrowser.repository.clients.opencode.usage import Counts, request_of,
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.fields import Json, as_object, as_text, as_time
 from sessionbrowser.repository.formats.jsonl import Rewritten
+from sessionbrowser.repository.formats.tool_input import todo_list
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import RECORD_FAULTS, Reader, Rooted
 from sessionbrowser.repository.source import Source
@@ -126,12 +127,8 @@ class OpenCodeReader(Reader):
             return []  # It repeats the failure of the request before it.
         if before == [Kind.NOTICE] and _is_typed_command(record):
             messages[0].kind = Kind.SHELL
-        if (
-            record.type == "user"
-            and messages
-            and messages[0].kind == Kind.PROMPT
-            and _relation(info) == "subagent"
-        ):
+        is_prompt = record.type == "user" and messages and messages[0].kind == Kind.PROMPT
+        if is_prompt and _relation(info) == "subagent":
             messages[0].kind = Kind.TASK
         return messages
 
@@ -165,7 +162,7 @@ class OpenCodeReader(Reader):
         outline.version = as_text(info.get("version"))
         outline.precedence = records.generation
         # An undo leaves the stored list as it was, and a fork starts with none.
-        outline.todos = None if info.get("revert") else list(todo_list(records.todos())) or None
+        outline.todos = None if info.get("revert") else list(todo_list(records.todos()) or ()) or None
         outline.relation = _relation(info)
         # Version 1 does not mark its own forks. The index tells them by their copied requests.
         outline.parent_id = as_text(

@@ -14,8 +14,8 @@ from sessionbrowser.model.message import Image
 from sessionbrowser.repository.activity import Activity
 from sessionbrowser.repository.clients.opencode.checksums import add_checksums, database_stamp
 from sessionbrowser.repository.clients.opencode.database import activity_of, scan_database
-from sessionbrowser.repository.clients.opencode.file_records import scan_storage
 from sessionbrowser.repository.clients.opencode.generation import FILES
+from sessionbrowser.repository.clients.opencode.storage import scan_storage
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.formats.sqlite import DatabaseError, database_files, log_problems
 from sessionbrowser.repository.store import Source, Store
@@ -33,7 +33,11 @@ _WATCHED_STORAGE = ("session", "message", "todo")
 class OpenCodeSessions(Store):
     """The store as OpenCode and its forks have it, each under its own name.
 
-    A source is one session, its details are `[generation, id]`, and a locator is a message's id.
+    A source is one session, and a locator is a message's id. A source's details are `[generation, id]`,
+    or None for one of Kilo Code's tasks.
+
+    It is no `WholeStore`: the client changes rows in place, and each change would have all of the session
+    parsed and indexed anew, which takes two seconds for 20 MB.
     """
 
     approval_screen = r"(?s)Permission required.*Allow once.*Reject"
@@ -110,7 +114,7 @@ class OpenCodeSessions(Store):
     def snapshot(self, source: Source, transcript: Transcript, turn: int) -> Snapshot | None:
         from sessionbrowser.repository.clients.opencode.snapshots import snapshot_after
 
-        return snapshot_after(self.root, source, transcript, turn)
+        return snapshot_after(self.root, source, transcript, turn) if source.details else None
 
     def watched_folders(self) -> list[Path]:
         return [self.root / "storage" / folder for folder in _WATCHED_STORAGE]
@@ -119,7 +123,7 @@ class OpenCodeSessions(Store):
         return [file for database in self._databases([]) for file in database_files(database)]
 
     def activity(self, source: Source) -> Activity:
-        generation, id = source.details[:2]
+        generation, id = source.details or (FILES, "")
         return Activity() if generation == FILES else activity_of(source.path, generation, id)
 
     def delete_arguments(self, session: Session) -> list[str] | None:

@@ -14,9 +14,10 @@ from typing import NamedTuple
 from sessionbrowser.model import FileEdit, Message
 from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.clients.opencode.decode import SHELL_TOOLS, decode
-from sessionbrowser.repository.clients.opencode.edits import action_of, hunks, whole_texts
+from sessionbrowser.repository.clients.opencode.edits import action_of, whole_texts
 from sessionbrowser.repository.clients.opencode.records import Record, SessionRecords
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
+from sessionbrowser.repository.formats.tool_input import hunks_in
 
 _Place = tuple[str, int]  # A record's id, and which of its edits.
 _UNSEEN: _Place = ("", 0)  # A change that no edit accounts for: a command's, or the person's.
@@ -78,7 +79,7 @@ def _changes(step: Record) -> Iterator[tuple[str, _Place]]:
 
 
 def _fill(edit: FileEdit, diff: Json, *, first: bool, last: bool) -> None:
-    patch = hunks(diff.get("patch"))
+    patch = hunks_in(diff.get("patch"))
     texts = whole_texts(patch) if patch else (as_text(diff.get("before")), as_text(diff.get("after")))
     if not texts or not any(texts):  # A binary file, or one whose name git had quoted.
         return

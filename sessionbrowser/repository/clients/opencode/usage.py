@@ -20,14 +20,8 @@ Counts = tuple[int, ...]  # As stored, in the order of `Request`.
 def stored_counts(fields: Json) -> Counts:
     tokens = as_object(fields.get("tokens"))
     cache = as_object(tokens.get("cache"))
-    stored = (
-        tokens.get("input"),
-        tokens.get("output"),
-        tokens.get("reasoning"),
-        cache.get("read"),
-        cache.get("write"),
-    )
-    return tuple(map(as_count, stored))
+    own = map(tokens.get, ("input", "output", "reasoning"))
+    return tuple(map(as_count, (*own, cache.get("read"), cache.get("write"))))
 
 
 def request_of(record: Record, session: Json, generation: int) -> tuple[str, Request] | None:
@@ -35,14 +29,10 @@ def request_of(record: Record, session: Json, generation: int) -> tuple[str, Req
     counts, cost = stored_counts(record.info), _own_cost(record)
     if not any(counts) and not cost:  # It failed, is under way, or is a copy that we made.
         return None
-    if (
-        not cost and record.model[0] != _OWN_GATEWAY
-    ):  # It writes 0 under a subscription, or for lack of a price.
-        cost = None
-    input, output, reasoning, cache_read, cache_write = counts
-    if reasoning and _output_holds_reasoning(
-        record, input + output + cache_read + cache_write, session, generation
-    ):
+    if record.model[0] != _OWN_GATEWAY:
+        cost = cost or None  # It writes 0 under a subscription, or for lack of a price.
+    input, output, reasoning, read, written = counts
+    if reasoning and _output_holds_reasoning(record, sum(counts) - reasoning, session, generation):
         output = max(output - reasoning, 0)
     began, time = as_time(as_object(session.get("time")).get("created")) or 0.0, as_time(record.created)
     model = record.model[1] or "unknown"
@@ -52,20 +42,8 @@ def request_of(record: Record, session: Json, generation: int) -> tuple[str, Req
     # A fork gives its copies new ids, and keeps their times, counts and the ids of their tool calls.
     calls = (part.get("callID") or part.get("id") for part in record.parts if part.get("type") == "tool")
     key = f"opencode:{time or record.id}:{model}:{':'.join(map(str, counts))}:{next(calls, '')}"
-    return key, Request(
-        time or began,
-        model,
-        input,
-        output,
-        reasoning,
-        cache_read,
-        cache_write,
-        0,
-        cost,
-        agent or None,
-        inherited,
-        tier_of(record.model[0]),
-    )
+    request = Request(time or began, model, input, output, reasoning, read, written, cost=cost)
+    return key, request._replace(agent=agent or None, inherited=inherited, tier=tier_of(record.model[0]))
 
 
 def _own_cost(record: Record) -> float | None:

@@ -39,7 +39,7 @@ class OpenCodeWriter(Writer):
 
     def obstacle(self) -> str | None:
         try:
-            self._program("opencode", "opencode2")
+            self._program()
         except StoreError as error:
             return str(error)
         return None
@@ -49,7 +49,7 @@ class OpenCodeWriter(Writer):
         return [] if self._created_in_v2 else ["--agent", agent]
 
     def create(self, new: NewSession, conversation: Sequence[Said]) -> str:
-        program = self._program("opencode", "opencode2")
+        program = self._program()
         generation, version = program.identify(new.folder)
         export = self._export(new, generation, version)
         self._created_in_v2 = generation == V2
@@ -58,9 +58,7 @@ class OpenCodeWriter(Writer):
 
     def fork(self, new: NewSession, transcript: StoredTranscript, turns: int) -> str:
         from_v2 = transcript.source.details[0] == V2
-        program = (
-            self._program("opencode2", "opencode") if from_v2 else self._program("opencode", "opencode2")
-        )
+        program = self._program(prefer_v2=from_v2)
         generation, version = program.identify(new.folder)
         if from_v2 != (generation == V2):
             raise CannotFork(f"OpenCode {version} cannot import a session of version {2 if from_v2 else 1}.")
@@ -68,11 +66,11 @@ class OpenCodeWriter(Writer):
         export.copy(transcript.session.id, *_kept(transcript, turns))
         return self._import(program, generation, export, new.folder)
 
-    def _program(self, *names: str) -> Program:
+    def _program(self, prefer_v2: bool = False) -> Program:
         environment = self._store.environment
-        command = self._command or [
-            next((name for name in names if find_program(name, environment.variables)), "opencode")
-        ]
+        names = ("opencode2", "opencode") if prefer_v2 else ("opencode", "opencode2")
+        installed = (name for name in names if find_program(name, environment.variables))
+        command = self._command or [next(installed, "opencode")]
         return Program(command, environment, self._store.root_variables())
 
     def _export(self, new: NewSession, generation: int, version: str) -> Export:

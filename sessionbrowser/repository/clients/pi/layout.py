@@ -5,10 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.errors import StoreError
-from sessionbrowser.repository import files
-from sessionbrowser.repository.fields import as_object, as_text
-from sessionbrowser.repository.formats.lenient_json import parse
+from sessionbrowser.repository.fields import as_text
+from sessionbrowser.repository.formats.documents import optional_object
 
 AGENT_VARIABLE = "PI_CODING_AGENT_DIR"
 SESSIONS_VARIABLE = "PI_CODING_AGENT_SESSION_DIR"
@@ -28,15 +26,6 @@ def chosen_folder(environment: Environment) -> Path | None:
     if chosen := environment.folder(SESSIONS_VARIABLE):
         return chosen
     for folder in (environment.cwd / ".pi", agent_folder(environment)):
-        if setting := _session_setting(folder / "settings.json"):
-            return environment.path(setting)
+        if setting := as_text(optional_object(folder / "settings.json").get("sessionDir")):
+            return environment.path(setting.replace("\0", ""))
     return None
-
-
-def _session_setting(file: Path) -> str:
-    try:
-        if b"sessionDir" not in (data := files.read_bytes(str(file))):
-            return ""
-        return as_text(as_object(parse(data)).get("sessionDir")).replace("\0", "")
-    except (OSError, StoreError, ValueError):
-        return ""

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from sessionbrowser.model import FileEdit, Kind, Message, Replacement, Todo, ToolCall
+from sessionbrowser.model import FileEdit, Kind, Message, ToolCall
 from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import output_text, stamp
-from sessionbrowser.repository.formats.lenient_json import parse
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import replacements_in, todo_list
 
 IMPORTED = "imported"  # The provider and model of a reply that was carried over from another client.
 
@@ -134,16 +135,8 @@ def _edits(name: Any, arguments: Any) -> tuple[FileEdit, ...]:
     if name == "write":
         content = arguments.get("content")
         return (FileEdit(path, "write", after=content if type(content) is str else None),)
-    listed = arguments.get("edits")
-    if type(listed) is str:  # Some models send the list as JSON text, and Pi accepts that.
-        try:
-            listed = parse(listed)
-        except ValueError:
-            listed = None
-    pairs = [pair for pair in (*as_objects(listed), as_object(listed), arguments) if "oldText" in pair]
-    replacements = tuple(
-        Replacement(as_text(pair["oldText"]), as_text(pair.get("newText"))) for pair in pairs
-    )
+    listed = parse_field(arguments.get("edits"))  # Some models send it as JSON text, and Pi accepts that.
+    replacements = replacements_in(*as_objects(listed), as_object(listed), arguments)
     return (FileEdit(path, "update", replacements=replacements),)
 
 
@@ -159,12 +152,6 @@ def _result(body: Json) -> ToolCall:
         if call.get("status") == "ok":
             result.edits += _edits(call.get("name"), call.get("arguments"))
     if "todo" in name.lower() and type(details.get("todos")) is list:
-        result.todos = tuple(_todo(item) for item in as_objects(details["todos"]))
+        items = as_objects(details["todos"])
+        result.todos = todo_list([{"status": "done" if item.get("done") else ""} | item for item in items])
     return result
-
-
-def _todo(item: Json) -> Todo:
-    status = item.get("status")
-    if status not in ("in_progress", "completed", "cancelled"):
-        status = "completed" if item.get("done") else "pending"
-    return Todo(as_text(item.get("text") or item.get("content")), status)

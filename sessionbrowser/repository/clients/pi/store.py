@@ -19,6 +19,7 @@ from sessionbrowser.repository.clients.pi.layout import (
     chosen_folder,
     project_folder_name,
 )
+from sessionbrowser.repository.source import file_source
 from sessionbrowser.repository.store import LineStore, Source
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class PiStore(LineStore):
     def scan(self, problems: list[Problem]) -> list[Source]:
         skip = len(os.path.join(self.root, ""))
         return [
-            Source(file.path[skip:].replace(os.sep, "/"), file.path, file.stamp, file.size, file.modified)
+            file_source(file.path[skip:].replace(os.sep, "/"), file)
             for file in files.walk(str(self.folder), (".jsonl",), problems)
         ]
 

@@ -1,5 +1,1 @@
 """Qwen Code. It began as a fork of Gemini CLI, and still has its message parts and tools."""
-
-from sessionbrowser.repository.clients.qwen.store import QwenStore
-
-__all__ = ["QwenStore"]

@@ -187,11 +187,8 @@ def read_old_chat(document: Json, name: str) -> ParsedSession:
     """Before 0.4 a chat was one document, with no tool calls and only a hash of its folder."""
     session = ParsedSession(as_text(document.get("sessionId")) or name, precedence=-1)
     for record in as_objects(document.get("messages")):
-        id, time, model = (
-            as_text(record.get("id")),
-            as_time(record.get("timestamp")),
-            as_text(record.get("model")),
-        )
+        id, model = as_text(record.get("id")), as_text(record.get("model"))
+        time = as_time(record.get("timestamp"))
         text = _typed([as_text(part.get("text")) for part in parts_of(record.get("content"))])
         if record.get("type") == "user" and text:
             session.messages.append(Message(Kind.PROMPT, text, id, time))

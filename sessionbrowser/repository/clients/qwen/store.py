@@ -10,6 +10,7 @@ from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.fields import as_count, as_object, as_text
+from sessionbrowser.repository.formats.documents import optional_object
 from sessionbrowser.repository.source import Source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
@@ -24,6 +25,7 @@ class QwenStore(WholeStore):
     colour = "#8f7ff5"
     program = "qwen"
     home_folder = ".qwen"
+    resumes_subagents = False
     session_files = (
         "projects/*/chats/*.jsonl",
         "projects/*/chats/archive/*.jsonl",
@@ -37,7 +39,7 @@ class QwenStore(WholeStore):
     @classmethod
     def default_roots(cls, environment: Environment) -> list[Path]:
         home = environment.folder("QWEN_HOME") or environment.home / cls.home_folder
-        advanced = as_object(ReadLog("").side_document(str(home / "settings.json")).get("advanced"))
+        advanced = as_object(optional_object(home / "settings.json").get("advanced"))
         moved = environment.variables.get("QWEN_RUNTIME_DIR") or as_text(advanced.get("runtimeOutputDir"))
         return [environment.path(moved), home] if moved else [home]
 
@@ -70,7 +72,7 @@ class QwenStore(WholeStore):
 
     def status(self) -> Iterator[Sign]:
         for note in matching(self.root, "projects/*/chats/*.runtime.json", []):
-            if pid := as_count(ReadLog("").side_document(note.path).get("pid")):
+            if pid := as_count(optional_object(note.path).get("pid")):
                 yield Sign(note.name.partition(".")[0], pid, note.modified)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
@@ -85,8 +87,8 @@ class QwenStore(WholeStore):
         return {} if is_default else {"QWEN_RUNTIME_DIR": str(self.root)}
 
     def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Qwen Code cannot resume a subagent. Resume its parent, or fork it."
+        if reason := super().why_not_resume(session, source):
+            return reason
         if source.key.startswith("tmp/"):
             return "Qwen Code no longer opens sessions from its earliest releases. Fork it instead."
         if session.archived:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.repository.fields import Json, as_object, as_text
+from sessionbrowser.repository.formats import sqlite
+from sessionbrowser.repository.formats.lenient_json import parse_object
 
 VS_CODE = ("Code", "Code - Insiders", "Code - Exploration", "Code - OSS", "VSCodium", "VSCodium - Insiders")
 EDITORS = (*VS_CODE, "Cursor", "Windsurf", "Positron", "Antigravity", "Kiro", "Trae")
@@ -39,6 +42,15 @@ def user_folders(environment: Environment, editors: Sequence[str], below: str = 
         places.append(os.path.join(portable, "user-data"))
     folders = dict.fromkeys(os.path.join(place, "User", below) for place in places)
     return [Path(folder) for folder in folders if os.path.isdir(folder)]
+
+
+def stored_item(database: str, key: str) -> Json:
+    """One object in a `state.vscdb`, which also holds the person's logins. Empty if it cannot be read."""
+    query = "SELECT CAST(value AS TEXT) FROM ItemTable WHERE key = ? COLLATE NOCASE"
+    with suppress(sqlite.DatabaseError), sqlite.reading(database) as connection:
+        for (value,) in connection.execute(query, (key,)):
+            return parse_object(value)
+    return {}
 
 
 def path_of(uri: Any) -> str:

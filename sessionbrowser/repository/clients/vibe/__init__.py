@@ -1,5 +1,1 @@
 """Mistral Vibe."""
-
-from sessionbrowser.repository.clients.vibe.store import VibeStore
-
-__all__ = ["VibeStore"]

@@ -40,11 +40,9 @@ def parse(path: Path, log: ReadLog) -> ParsedSession:
     # No message has a time, but a session is saved after each.
     for message in session.messages[:1]:
         message.time = session.created
-    for message in [each for each in session.messages[1:] if each.kind not in (Kind.NOTICE, Kind.RESULT)][
-        -1:
-    ]:
-        message.time = _local_time(meta.get("end_time"))
-
+    later = [each for each in session.messages[1:] if each.kind not in (Kind.NOTICE, Kind.RESULT)]
+    if later:
+        later[-1].time = _local_time(meta.get("end_time"))
     total = _total(meta)
     if not session.relation and (parent := as_text(meta.get("parent_session_id"))):
         is_compacted = any(message.kind is Kind.COMPACTION for message in session.messages[:1])

@@ -8,10 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment
-from sessionbrowser.errors import StoreError
 from sessionbrowser.model import Problem, Session, ToolKind
 from sessionbrowser.repository.fields import as_object, as_text
-from sessionbrowser.repository.files import read_bytes
+from sessionbrowser.repository.formats.documents import optional_text
 from sessionbrowser.repository.source import Source, file_source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
 
@@ -26,6 +25,7 @@ class VibeStore(WholeStore):
     program = "vibe"
     sums_requests = True
     home_folder = ".vibe"
+    resumes_subagents = False
     sent_files = ("logs/session/session_0_*.json", "logs/session/session_*/messages.jsonl")
     tool_kinds = {"search_replace": ToolKind.EDIT, "agents.spawn": ToolKind.AGENT}
 
@@ -36,8 +36,8 @@ class VibeStore(WholeStore):
     def watched_folders(self) -> list[Path]:
         """The usual folder, and the one that `save_dir` chooses. Older sessions stay in the first."""
         try:
-            config = tomllib.loads(read_bytes(str(self.root / "config.toml")).decode("utf-8-sig"))
-        except (OSError, StoreError, ValueError):
+            config = tomllib.loads(optional_text(self.root / "config.toml"))
+        except ValueError:
             config = {}
         chosen = as_text(as_object(config.get("session_logging")).get("save_dir"))
         folders = [self.root / "logs" / "session"]
@@ -71,8 +71,3 @@ class VibeStore(WholeStore):
 
     def root_variables(self, source: Source | None = None) -> dict[str, str]:
         return {} if self._is_usual_root() else {HOME_VARIABLE: str(self.root)}
-
-    def why_not_resume(self, session: Session, source: Source) -> str | None:
-        if session.relation == "subagent":
-            return "Vibe cannot open a subagent's session. Resume its parent, or fork it."
-        return None

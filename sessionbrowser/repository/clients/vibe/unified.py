@@ -109,12 +109,8 @@ def _decode(entry: Json, asker: Kind, log: ReadLog) -> list[Message]:
             return [Message(Kind.SHELL if is_typed else Kind.TOOL, tool=_call(entry))]
         case "checkpoint" | "notice":
             kind = Kind.ERROR if entry.get("level") == "error" else Kind.NOTICE
-            return [
-                Message(
-                    Kind.COMPACTION if entry.get("kind") == "compaction" else kind,
-                    as_text(entry.get("message")),
-                )
-            ]
+            kind = Kind.COMPACTION if entry.get("kind") == "compaction" else kind
+            return [Message(kind, as_text(entry.get("message")))]
         case other if other != "callback":
             log.unknown(other)
     return []
@@ -131,9 +127,8 @@ def _call(entry: Json) -> ToolCall:
     output = as_object(state.get("output"))
     fields = as_object(output.get("structured_content"))
     call.failed = state["status"] != "completed" or bool(fields.get("returncode") or fields.get("timed_out"))
-    call.output = as_text(state.get("outputText") or as_object(state.get("error")).get("message")) or _text(
-        fields
-    )
+    said = state.get("outputText") or as_object(state.get("error")).get("message")
+    call.output = as_text(said) or _text(fields)
     notes = as_object(as_object(output.get("_meta")).get("mistralai.vibe.sdk.search_replace"))
     if before := as_text(notes.get("previous_content")):
         call.edits = tuple(replace(edit, before=before) for edit in call.edits)

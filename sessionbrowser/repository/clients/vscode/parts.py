@@ -8,14 +8,9 @@ from typing import Any
 
 from sessionbrowser.model import FileEdit, Kind, Message, ToolCall
 from sessionbrowser.repository.clients.shared.editors import path_of
-from sessionbrowser.repository.fields import (
-    IMAGE,
-    Json,
-    as_object,
-    as_objects,
-    as_text,
-)
-from sessionbrowser.repository.formats.tool_input import insertion, parse_arguments, todo_list
+from sessionbrowser.repository.fields import IMAGE, Json, as_object, as_objects, as_text
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import insertion, todo_list
 from sessionbrowser.repository.whole import ReadLog
 
 _REFUSED = (False, {"type": 0}, {"type": 5})  # Denied, in the older and the newer form, and skipped.
@@ -107,7 +102,7 @@ def _reference(part: Json) -> str:
 def _invocation(part: Json) -> ToolCall:
     own, details = as_object(part.get("toolSpecificData")), as_object(part.get("resultDetails"))
     call = ToolCall(as_text(part.get("toolCallId")), as_text(part.get("toolId")) or "tool")
-    call.input = own.get("rawInput") or parse_arguments(details.get("input")) or _described(part)
+    call.input = own.get("rawInput") or parse_field(details.get("input")) or _described(part)
     output = markdown(part.get("resultError")) or result_text(details.get("output"))
     exit_code = as_object(own.get("terminalCommandState")).get("exitCode")
     if own.get("kind") == "terminal":

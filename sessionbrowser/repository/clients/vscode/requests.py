@@ -11,15 +11,7 @@ from sessionbrowser.model import Kind, Message, Request
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.clients.vscode.parts import Shown, calls_in
 from sessionbrowser.repository.clients.vscode.rounds import complete, decode_rounds
-from sessionbrowser.repository.fields import (
-    Json,
-    as_cost,
-    as_count,
-    as_object,
-    as_objects,
-    as_text,
-    as_time,
-)
+from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_objects, as_text, as_time
 from sessionbrowser.repository.formats.blocks import stamp
 from sessionbrowser.repository.whole import ParsedSession, ReadLog
 

@@ -6,16 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sessionbrowser.model import FileEdit, Kind, Message, Replacement, ToolCall
+from sessionbrowser.model import FileEdit, Kind, Message, ToolCall
 from sessionbrowser.repository.clients.vscode.parts import EDITING, markdown, result_text
-from sessionbrowser.repository.fields import (
-    Json,
-    as_object,
-    as_objects,
-    as_text,
-)
+from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch
-from sessionbrowser.repository.formats.tool_input import parse_arguments, todo_list
+from sessionbrowser.repository.formats.lenient_json import parse_field
+from sessionbrowser.repository.formats.tool_input import replacements_in, todo_list
 
 _REFUSALS = ("ERROR: Your input", "ERROR while calling", "The user chose to skip", "The user cancel")
 _EDITED = re.compile(r"successfully edited:(.*)", re.DOTALL)
@@ -39,7 +35,7 @@ def decode_rounds(metadata: Json) -> Iterator[Message]:
 
 def _call(asked: Json, result: Any) -> ToolCall:
     id = as_text(asked.get("id")).partition("__vscode-")[0]
-    call = ToolCall(id, as_text(asked.get("name")) or "tool", parse_arguments(asked.get("arguments")))
+    call = ToolCall(id, as_text(asked.get("name")) or "tool", parse_field(asked.get("arguments")))
     call.todos, call.edits = todo_list(as_object(call.input).get("todoList")), _edits(call)
     if result is not None:
         call.output = result_text(as_object(result).get("content"))
@@ -57,11 +53,9 @@ def _edits(call: ToolCall) -> tuple[FileEdit, ...]:
     if call.name not in ("replace_string_in_file", "multi_replace_string_in_file"):
         return ()
     return tuple(
-        FileEdit(
-            path, "update", replacements=(Replacement(old, as_text(step.get("newString"))),), exact=False
-        )
+        FileEdit(path, "update", replacements=replacements, exact=False)
         for step in as_objects(fields.get("replacements")) or [fields]
-        if (path := as_text(step.get("filePath"))) and type(old := step.get("oldString")) is str
+        if (path := as_text(step.get("filePath"))) and (replacements := replacements_in(step))
     )
 
 
