@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any
-
 from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.repository.clients.agent_cli.records import message_line, metadata_line
@@ -17,11 +14,10 @@ class AgentCliScribe(Scribe):
     default_model = ""
     can = frozenset({"edit"})
 
-    def __init__(self, home: Path, project: str, start: float, **options: Any) -> None:
-        super().__init__(home, project, start, **options)
-        store = AgentCliStore(home / AgentCliStore.home_folder, Environment({"HOME": str(home)}))
+    def _open(self) -> None:
+        store = AgentCliStore(self.home / AgentCliStore.home_folder, Environment({"HOME": str(self.home)}))
         self.id = self.new_uuid()
-        self.path = store.project_folder(project) / f"{self.id}.jsonl"
+        self.path = store.project_folder(self.project) / f"{self.id}.jsonl"
         self._last_uuid: str | None = None
 
     def message(self, role: str, content: str | list[Json]) -> None:
@@ -72,6 +68,3 @@ class AgentCliScribe(Scribe):
 
     def title(self, text: str) -> None:
         self.append(metadata_line("title", text, session_id=self.id, time=self.now))
-
-
-SCRIBE = AgentCliScribe

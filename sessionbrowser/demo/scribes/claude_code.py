@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import copy
 import difflib
-import random
 import string
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import orjson
 
 from sessionbrowser.base.dates import utc_stamp
+from sessionbrowser.demo.scribes.edits import replacement
 from sessionbrowser.demo.scribes.scribe import Scribe
-from sessionbrowser.model import Todo, Tokens
+from sessionbrowser.model import Todo
+from sessionbrowser.model.diffs.line_differences import split_lines
 from sessionbrowser.repository.clients.claude_code.layout import project_folder_name
 from sessionbrowser.repository.fields import Json
 from sessionbrowser.repository.formats.jsonl import read_records
@@ -25,12 +24,12 @@ VERSION = "2.1.358"
 class ClaudeCodeScribe(Scribe):
     client = "claude-code"
     default_model = "claude-sonnet-4-5"
-    can = frozenset(("usage", "edit", "inject", "todos", "compact", "rewind", "subagent", "fork"))
 
-    def __init__(self, home: Path, project: str, start: float, **options: Any) -> None:
-        super().__init__(home, project, start, **options)
+    def _open(self) -> None:
         self.id = self._session_id = self.new_uuid()
-        self.path = home / ".claude" / "projects" / project_folder_name(project) / f"{self.id}.jsonl"
+        self.path = (
+            self.home / ".claude" / "projects" / project_folder_name(self.project) / f"{self.id}.jsonl"
+        )
         self._agent_id: str | None = None
         self._chain: list[str] = []  # The uuids of the live branch.
         self._turn_starts: list[int] = []
@@ -116,7 +115,7 @@ class ClaudeCodeScribe(Scribe):
         path = f"{self.project}/{path}"
         details: Json = {"filePath": path, "originalFile": before, "structuredPatch": _hunks(before, after)}
         if before and after and before != after:
-            old, new = _replacement(before, after)
+            old, new = replacement(before, after)
             name, arguments = "Edit", {"file_path": path, "old_string": old, "new_string": new}
             details |= {"oldString": old, "newString": new, "replaceAll": False}
         else:
@@ -161,7 +160,7 @@ class ClaudeCodeScribe(Scribe):
         del self._chain[self._turn_starts.pop() :]
 
     def subagent(self, description: str, task: str, result: str, agent: str = "explore") -> Self:
-        child = self._offspring()
+        child = self._copy()
         child._agent_id = f"a{child.random.getrandbits(64):016x}"
         child.id, child._chain, child._turn_starts = f"agent-{child._agent_id}", [], []
         side = self.path.parent if self._agent_id else self.path.with_suffix("") / "subagents"
@@ -175,7 +174,7 @@ class ClaudeCodeScribe(Scribe):
 
     def fork(self) -> Self:
         """As `/branch` does."""
-        fork, live = self._offspring(), set(self._chain)
+        fork, live = self._copy(), set(self._chain)
         fork.id = fork._session_id = fork.new_uuid()
         fork.path = self.path.with_name(f"{fork.id}.jsonl")
         fork.append(
@@ -188,9 +187,8 @@ class ClaudeCodeScribe(Scribe):
         )
         return fork
 
-    def _offspring(self) -> Self:
-        other = copy.copy(self)
-        other.random, other.spent = random.Random(self.new_uuid()), Tokens()
+    def _copy(self) -> Self:
+        other = super()._copy()
         other._chain, other._turn_starts = list(self._chain), list(self._turn_starts)
         return other
 
@@ -198,28 +196,10 @@ class ClaudeCodeScribe(Scribe):
         return prefix + "".join(self.random.choices(string.ascii_letters + string.digits, k=22))
 
 
-def _lines(text: str) -> list[str]:
-    *whole, rest = text.split("\n")
-    return [line + "\n" for line in whole] + ([rest] if rest else [])
-
-
-def _replacement(before: str, after: str) -> tuple[str, str]:
-    """The lines that differ, with enough around them to occur only once."""
-    old, new = _lines(before), _lines(after)
-    most = min(len(old), len(new))
-    head = next((n for n in range(most) if old[n] != new[n]), most)
-    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
-    while True:
-        removed, added = "".join(old[head : len(old) - tail]), "".join(new[head : len(new) - tail])
-        if (removed and added and before.find(removed) == before.rfind(removed)) or not (head or tail):
-            return removed, added
-        head, tail = max(0, head - 1), max(0, tail - 1)
-
-
 def _hunks(before: str | None, after: str) -> list[Json]:
     if before is None:
         return []
-    old, new = _lines(before), _lines(after)
+    old, new = split_lines(before), split_lines(after)
     hunks = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes():
         lines: list[str] = []
@@ -236,6 +216,3 @@ def _hunks(before: str | None, after: str) -> list[Json]:
             }
         )
     return hunks
-
-
-SCRIBE = ClaudeCodeScribe

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import difflib
 import posixpath
+import re
 import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, Self
 
 import orjson
 
 from sessionbrowser.base.dates import utc_stamp
+from sessionbrowser.demo.scribes.edits import unified
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo
+from sessionbrowser.model.diffs.changes import NO_NEWLINE
+from sessionbrowser.model.diffs.line_differences import split_lines
 from sessionbrowser.repository.clients.codex.records import (
     envelope,
     message_item,
@@ -30,15 +32,11 @@ from sessionbrowser.repository.formats.jsonl import encode_lines
 class CodexScribe(Scribe):
     client = "codex"
     default_model = "gpt-5.3-codex"
-    can = frozenset({"usage", "edit", "inject", "todos", "compact", "rewind", "subagent", "fork"})
 
-    def __init__(
-        self, home: Path, project: str, start: float, *, seed: str, model: str = "", branch: str = "main"
-    ) -> None:
-        super().__init__(home, project, start, seed=seed, model=model, branch=branch)
-        self.root = home / ".codex"
+    def _open(self) -> None:
+        self.root = self.home / ".codex"
         self.id = self._rollout = self._new_id()
-        self.path = rollout_path(self.root, datetime.fromtimestamp(start, UTC), self.id)
+        self.path = rollout_path(self.root, datetime.fromtimestamp(self.now, UTC), self.id)
         self._header: Json = {"source": "cli"}
         self._header_written = False
         self._ordinal = 0
@@ -252,24 +250,9 @@ def _describe_edit(path: str, before: str | None, after: str | None) -> tuple[st
     if after is None:
         return "D", f"*** Delete File: {path}\n", {"type": "delete", "content": before or ""}
     if before is None:
-        added = "".join(f"+{line.removesuffix(_END)}\n" for line in _lines(after))
+        added = "".join("+" + line.removesuffix("\n") + "\n" for line in split_lines(after))
         return "A", f"*** Add File: {path}\n{added}", {"type": "add", "content": after}
-    hunks = list(difflib.unified_diff(_lines(before), _lines(after), n=1))[2:]
-    patch = "".join("@@\n" if line.startswith("@@") else line.removesuffix(_END) + _END for line in hunks)
-    diff = "".join(
-        line if line.endswith(_END) else f"{line}\n\\ No newline at end of file\n" for line in hunks
-    )
-    return (
-        "M",
-        f"*** Update File: {path}\n{patch}",
-        {"type": "update", "unified_diff": diff, "move_path": None},
-    )
-
-
-def _lines(text: str) -> list[str]:
-    *whole, rest = text.split(_END)
-    return [line + _END for line in whole] + ([rest] if rest else [])
-
-
-_END = "\n"
-SCRIBE = CodexScribe
+    diff = unified(before, after, 1)
+    patch = re.sub("(?m)^@@.*", "@@", diff.replace(f"\n{NO_NEWLINE}\n", "\n"))
+    change = {"type": "update", "unified_diff": diff, "move_path": None}
+    return "M", f"*** Update File: {path}\n{patch}", change

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import copy
 import posixpath
-import random
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -12,7 +10,7 @@ from typing import Self
 
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.demo.scribes.scribe import Scribe
-from sessionbrowser.model import Todo, Tokens
+from sessionbrowser.model import Todo
 from sessionbrowser.repository.clients.gemini.parts import parts_of
 from sessionbrowser.repository.clients.gemini.projects import MARKER, project_hash
 from sessionbrowser.repository.clients.gemini.records import SUMMARY_ANSWER
@@ -24,12 +22,8 @@ from sessionbrowser.repository.fields import Json
 class GeminiScribe(Scribe):
     client = "gemini"
     default_model = "gemini-2.5-pro"
-    can = frozenset(("usage", "edit", "inject", "todos", "compact", "rewind", "subagent", "fork"))
 
-    def __init__(
-        self, home: Path, project: str, start: float, *, seed: str, model: str = "", branch: str = "main"
-    ) -> None:
-        super().__init__(home, project, start, seed=seed, model=model, branch=branch)
+    def _open(self) -> None:
         self._messages: dict[str, Json] = {}  # The model's context.
         self._prompts: list[str] = []
         self._chats = self._claim_folder() / "chats"
@@ -96,12 +90,12 @@ class GeminiScribe(Scribe):
         self.tick()
         self._message("user", [{"text": f"<state_snapshot>{summary}</state_snapshot>"}])
         self._message("gemini", [{"text": SUMMARY_ANSWER}])
-        self._prompts = [self._copy(self._messages[id]) for id in kept][:1]
+        self._prompts = [self._write_again(self._messages[id]) for id in kept][:1]
         self.append({"$patch": {"removeIds": originals}})
         for id in originals:
             del self._messages[id]
 
-    def _copy(self, message: Json) -> str:
+    def _write_again(self, message: Json) -> str:
         parts = parts_of(message["content"] or [])
         for call in message.get("toolCalls", ()):
             parts.append({"functionCall": {key: call[key] for key in ("id", "name", "args")}})
@@ -113,7 +107,7 @@ class GeminiScribe(Scribe):
         self.append({"$rewindTo": prompt})
 
     def subagent(self, description: str, task: str, result: str, agent: str = "explore") -> Self:
-        child, id = self._relative(), self.new_uuid()
+        child, id = self._copy(), self.new_uuid()
         child._messages, child._prompts = {}, []
         child._begin(id, self.id)
         child.prompt(task)
@@ -123,7 +117,7 @@ class GeminiScribe(Scribe):
 
     def fork(self) -> Self:
         """`gemini --session-file`, which imports the model's context."""
-        fork = self._relative()
+        fork = self._copy()
         fork.tick()
         fork._begin(fork.new_uuid())
         fork._messages, fork._prompts = {}, list(self._prompts)
@@ -131,11 +125,6 @@ class GeminiScribe(Scribe):
         fork.append(*self._messages.values())
         fork._messages |= self._messages
         return fork
-
-    def _relative(self) -> Self:
-        other = copy.copy(self)
-        other.random, other.spent = random.Random(self.new_uuid()), Tokens()
-        return other
 
     def _message(self, kind: str, content: object, **fields: object) -> Json:
         now = utc_stamp(self.now)
@@ -163,6 +152,3 @@ class GeminiScribe(Scribe):
         self.append(message)
         self.tick()
         self._message("user", result)
-
-
-SCRIBE = GeminiScribe

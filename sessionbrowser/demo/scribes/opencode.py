@@ -5,13 +5,12 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import takewhile
-from pathlib import Path
 from typing import Any, Self
 
 import orjson
 
 from sessionbrowser.base.dates import utc_stamp
+from sessionbrowser.demo.scribes.edits import replacement
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.model import Todo, Tokens
 from sessionbrowser.repository.clients.opencode.export import Ids
@@ -66,17 +65,13 @@ class OpenCodeScribe(Scribe):
 
     client = "opencode"
     default_model = "claude-sonnet-4-5"
-    can = frozenset({"usage", "edit", "inject", "todos", "compact", "rewind", "subagent", "fork"})
 
-    def __init__(
-        self, home: Path, project: str, start: float, *, seed: str, model: str = "", branch: str = "main"
-    ) -> None:
-        super().__init__(home, project, start, seed=seed, model=model, branch=branch)
-        self.path = home / ".local/share/opencode/opencode.db"
+    def _open(self) -> None:
+        self.path = self.home / ".local/share/opencode/opencode.db"
         self.agent, self.parent_id = "build", ""
         self._ids, self._created = Ids(self.random), self._ms
         self.id = self._ids.new("ses", self._created)
-        self._title = f"New session - {utc_stamp(start)}"
+        self._title = f"New session - {utc_stamp(self.now)}"
         self._prompt_id = ""
         self._turns: list[tuple[str, int]] = []  # The id and time of each prompt.
         self._undone: list[tuple[str, int]] = []
@@ -117,7 +112,7 @@ class OpenCodeScribe(Scribe):
             arguments, metadata = {"filePath": file, "content": after}, {"exists": before is not None}
         else:
             name, output = "edit", "Edit applied successfully."
-            old, new = _replacement(before, after)
+            old, new = replacement(before, after)
             arguments = {"filePath": file, "oldString": old, "newString": new}
             metadata = {"filediff": {"file": file, "before": before, "after": after}}
         refusal = "The user rejected permission to use this specific tool call."
@@ -192,16 +187,9 @@ class OpenCodeScribe(Scribe):
         self.tick()
         spent = self.spend()
         cost = round(sum(getattr(spent, kind) * rate for kind, rate in _USD_PER_TOKEN.items()), 8)
-        tokens = {
-            "total": spent.total,
-            "input": spent.input,
-            "output": spent.output,
-            "reasoning": spent.reasoning,
-        }
-        usage = {
-            "cost": cost,
-            "tokens": tokens | {"cache": {"read": spent.cache_read, "write": spent.cache_write}},
-        }
+        tokens = {kind: getattr(spent, kind) for kind in ("total", "input", "output", "reasoning")}
+        cache = {"read": spent.cache_read, "write": spent.cache_write}
+        usage = {"cost": cost, "tokens": tokens | {"cache": cache}}
         info = {
             "role": "assistant",
             "time": {"created": self._ms, "completed": self._ms},
@@ -281,21 +269,3 @@ class OpenCodeScribe(Scribe):
 
 def _json(value: Any) -> str:
     return orjson.dumps(value).decode()
-
-
-def _replacement(before: str, after: str) -> tuple[str, str]:
-    """The changed lines with one on either side, or the whole texts if those would be ambiguous."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    head = _alike(old, new)
-    tail = _alike(old[head:][::-1], new[head:][::-1])
-    start, spare = max(head - 1, 0), max(tail - 1, 0)
-    found, put = "".join(old[start : len(old) - spare]), "".join(new[start : len(new) - spare])
-    return (found, put) if found and before.count(found) == 1 else (before, after)
-
-
-def _alike(old: list[str], new: list[str]) -> int:
-    """How many lines both start with."""
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
-
-
-SCRIBE = OpenCodeScribe

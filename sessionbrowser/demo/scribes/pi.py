@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import copy
-import difflib
-import random
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Self
 
 from sessionbrowser.base.dates import utc_stamp
+from sessionbrowser.demo.scribes.edits import unified
 from sessionbrowser.demo.scribes.scribe import Scribe
-from sessionbrowser.model import Todo, Tokens
+from sessionbrowser.model import Todo
 from sessionbrowser.repository.clients.pi.layout import project_folder_name
 from sessionbrowser.repository.clients.pi.store import PiStore
 from sessionbrowser.repository.clients.pi.writer import file_name
@@ -24,12 +21,9 @@ _USD_PER_MILLION = {"input": 3.0, "output": 15.0, "cacheRead": 0.3, "cacheWrite"
 class PiScribe(Scribe):
     client = "pi"
     default_model = "claude-sonnet-4-5"
-    can = frozenset(("usage", "edit", "inject", "todos", "compact", "rewind", "fork"))
+    can = Scribe.can - {"subagent"}
 
-    def __init__(
-        self, home: Path, project: str, start: float, *, seed: str, model: str = "", branch: str = "main"
-    ) -> None:
-        super().__init__(home, project, start, seed=seed, model=model, branch=branch)
+    def _open(self) -> None:
         self._leaf: str | None = None
         self._before_prompts: list[str | None] = []
         self._begin()
@@ -68,7 +62,8 @@ class PiScribe(Scribe):
                 self._call("edit", arguments, f"Could not find the exact text in {path}.", True)
             else:
                 output = f"Successfully replaced 1 block(s) in {path}."
-                self._call("edit", arguments, output, details={"patch": _patch(path, before, after)})
+                patch = f"--- {path}\n+++ {path}\n{unified(before, after, 4)}"
+                self._call("edit", arguments, output, details={"patch": patch})
 
     def title(self, text: str) -> None:
         self._entry("session_info", name=text)
@@ -90,8 +85,7 @@ class PiScribe(Scribe):
         self._leaf = self._before_prompts.pop()
 
     def fork(self) -> Self:
-        fork = copy.copy(self)
-        fork.random, fork.spent = random.Random(self.new_uuid()), Tokens()
+        fork = self._copy()
         fork._before_prompts = list(self._before_prompts)
         fork.tick()
         fork._begin(parentSession=str(self.path))
@@ -139,16 +133,3 @@ class PiScribe(Scribe):
 
 def _text(text: str) -> Json:
     return {"type": "text", "text": text}
-
-
-def _patch(path: str, before: str, after: str) -> str:
-    lines = difflib.unified_diff(_lines(before), _lines(after), path, path, n=4)
-    return "".join(line if line[-1] == "\n" else line + "\n\\ No newline at end of file\n" for line in lines)
-
-
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + [last] * bool(last)
-
-
-SCRIBE = PiScribe

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import random
 import uuid
 from abc import ABC, abstractmethod
@@ -23,7 +24,7 @@ class Scribe(ABC):
     client: ClassVar[str]
     default_model: ClassVar[str]
     # Which of the optional methods the format can express, and "usage" and "edit" if it records those.
-    can: ClassVar[frozenset[str]]
+    can = frozenset(("usage", "edit", "inject", "todos", "compact", "rewind", "subagent", "fork"))
 
     id: str
     path: Path
@@ -36,6 +37,11 @@ class Scribe(ABC):
         self.random = random.Random(f"{self.client}:{seed}")
         self.spent = Tokens()  # By this session's own requests: what a store must report.
         self._context = self.random.randint(9_000, 18_000)
+        self._open()
+
+    @abstractmethod
+    def _open(self) -> None:
+        """Choose the `id` and the `path`."""
 
     @abstractmethod
     def prompt(self, text: str) -> None: ...
@@ -93,19 +99,25 @@ class Scribe(ABC):
     def new_uuid(self) -> str:
         return str(uuid.UUID(int=self.random.getrandbits(128), version=4))
 
-    def spend(self, *, reasoning: bool = True, cache_write: bool = True) -> Tokens:
+    def spend(self, *, cache_write: bool = True) -> Tokens:
         """The counts of the next request, of the kinds that this client records."""
         new, between = self.random.randint(400, 5_000), self.random.randint
         tokens = Tokens(
             input=between(3, 40) if cache_write else new,
             output=between(80, 1_200),
-            reasoning=between(0, 8) * 64 if reasoning else 0,
+            reasoning=between(0, 8) * 64,
             cache_read=self._context,
             cache_write=new if cache_write else 0,
         )
         self._context = self._context + new if self._context < 160_000 else 20_000
         self.spent += tokens
         return tokens
+
+    def _copy(self) -> Self:
+        """For a subagent or a fork, which has its own ids and pays for its own requests."""
+        other = copy.copy(self)
+        other.random, other.spent = random.Random(self.new_uuid()), Tokens()
+        return other
 
     def append(self, *records: Json) -> None:
         """Add JSON lines to `path`."""
