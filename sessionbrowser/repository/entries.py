@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from array import array
 from collections.abc import MutableSequence, Sequence
 from typing import Any
@@ -59,8 +58,8 @@ class Entries:
         self.todos: list[Todo] = []
 
     def __getstate__(self) -> dict[str, Any]:
-        columns = vars(self) | {name: _as_array("i", getattr(self, name)) for name in _WHOLE_NUMBERS}
-        columns["times"] = _as_array("d", self.times)
+        columns = vars(self) | {name: array("i", getattr(self, name)) for name in _WHOLE_NUMBERS}
+        columns["times"] = array("d", self.times)
         for name in ("ids", "locators"):
             if isinstance(columns[name], list):
                 columns[name] = PackedList(columns[name])
@@ -83,13 +82,6 @@ class Entries:
     def changed_paths(self, entry: int) -> tuple[str, ...]:
         """The files that a tool call really changed."""
         return self.paths.get(entry, ()) if edits_stand(self.flags[entry]) else ()
-
-
-def _as_array(code: str, numbers: Sequence[float]) -> array[Any]:
-    """By way of `struct`, which converts a list sooner than `array` does."""
-    if isinstance(numbers, array):
-        return numbers
-    return array(code, struct.pack(f"{len(numbers)}{code}", *numbers))
 
 
 def edits_stand(flags: int) -> bool:

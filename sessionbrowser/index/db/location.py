@@ -106,7 +106,7 @@ class Location:
         make_private_folder(database.folder)
         try:
             database.create()
-            self._mark_of_host().touch()
+            self._mark_of_host().touch(0o600)
             pointer = f"{database.folder.name} {len(database.shards)} {self._excluded}"
             write_atomically(self.pointer, pointer.encode(), replace=False)
         except BaseException as error:

@@ -14,14 +14,7 @@ from sessionbrowser.index.db.blobs import Unreadable
 from sessionbrowser.index.db.database import Database
 from sessionbrowser.model import Session, Tokens
 
-ORDERS = {
-    "recent": "updated DESC, id",
-    "oldest": "updated, id",
-    "created": "created, id",
-    "cost": "cost_with_subagents_usd DESC NULLS LAST, updated DESC, id",
-    "tokens": "tokens DESC NULLS LAST, updated DESC, id",
-    "messages": "messages DESC, updated DESC, id",
-}
+ORDERS = {"recent": "updated DESC, id", "created": "created, id"}
 
 # A column of one of these types comes back as its field of `Session` wants it.
 sqlite3.register_converter("JSON_LIST", orjson.loads)
