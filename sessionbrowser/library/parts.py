@@ -45,11 +45,14 @@ class Parts:
         A call that is given a `Session` rather than an id takes it as it was listed.
         """
         self.environment = environment or Environment()
-        self.workspace = Workspace(self.environment, auto_refresh)
+        self.workspace = Workspace(
+            self.environment,
+            auto_refresh,
+            keys_of_commit=lambda commit: self.provenance.keys_of_commit(commit),
+            running=lambda: self.board.current(),
+        )
         self.clients = self.workspace.clients
         self.catalog = Catalog(self.workspace)
-        self.workspace.keys_of_commit = lambda hash: self.provenance.keys_of_commit(hash)
-        self.workspace.running = lambda: self.board.current()
 
     @cached_property
     def board(self) -> Board:

@@ -30,13 +30,19 @@ from sessionbrowser.userdata.mirrors import Mirrors
 
 
 class Workspace:
-    def __init__(self, environment: Environment, auto_refresh: bool) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        auto_refresh: bool,
+        keys_of_commit: Callable[[str], list[str]],
+        running: Callable[[], Status],
+    ) -> None:
+        """The two functions answer the filters that the index cannot: `commit:` and `is:running`."""
         self.environment, self.auto_refresh = environment, auto_refresh
+        self.keys_of_commit, self.running = keys_of_commit, running
         self.is_demo = False
         self.sent: Store | None = None  # A file that somebody sent, which is listed in place of the stores.
         self.on_progress: Callable[[Progress], None] = lambda _: None  # Told of long automatic indexing.
-        self.keys_of_commit: Callable[[str], list[str]] = lambda _: []  # For filters. The library sets it.
-        self.running: Callable[[], Status] = Status  # The same, and for resuming.
         self.plugin_problems: list[str] = []
         self.store_types = store_types(self.plugin_problems)
         self.clients = {name: Client(name, t.label, t.short_label) for name, t in self.store_types.items()}

@@ -150,7 +150,8 @@ def _claim_requests(connection: Connection, others: _Outlines, number: int) -> S
         return min(claims)[-1]
 
     sql = """SELECT a.time, a.key, group_concat(b.session || ' ' || b.inherited)
-        FROM requests a JOIN requests b USING (key) WHERE a.session = ? GROUP BY a.key HAVING count(*) > 1"""
+        FROM requests a JOIN requests b USING (key) WHERE a.session = ?
+        AND EXISTS (SELECT 1 FROM requests WHERE key = a.key AND session != a.session) GROUP BY a.key"""
     shared = [(time, key, owner_among(holders)) for time, key, holders in connection.execute(sql, (number,))]
     lost = [(time, key, owner) for time, key, owner in shared if owner != number]
     sql = """UPDATE requests SET lost = NOT lost
