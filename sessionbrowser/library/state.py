@@ -161,7 +161,7 @@ class States:
             try:
                 known = refine(state, transcript, known, ask, settings.context_tokens)
                 self.log_state("info", f"{key}: {settings.model} read up to turn {state.turns}")
-                state_files.write_own(path, {"refinement": known})
+                state_files.write_own(path, {"refinement": known._asdict()})
             except (ModelError, OSError) as error:
                 self._model_rests_until = 0 if cancelled() else dates.now() + _REST_SECONDS
                 note = f"The model's refinement is not up to date: {cause(error)}"

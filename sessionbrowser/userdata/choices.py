@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sessionbrowser.userdata.database import UserDatabase, set_state, state
 
@@ -26,11 +26,6 @@ def choose_sessions(database: UserDatabase, keys: Iterable[str], wanted: bool) -
         connection.executemany("REPLACE INTO keep_choices VALUES (?, ?)", [(key, wanted) for key in keys])
 
 
-def choose_automatic(database: UserDatabase, automatic: bool) -> None:
+def set_flag(database: UserDatabase, name: Literal["keep_automatic", "keep_announced"], on: bool) -> None:
     with database.writing() as connection:
-        set_state(connection, "keep_automatic", automatic)
-
-
-def note_announcement(database: UserDatabase) -> None:
-    with database.writing() as connection:
-        set_state(connection, "keep_announced", True)
+        set_state(connection, name, on)

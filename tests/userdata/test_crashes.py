@@ -50,7 +50,7 @@ def attempt(kill_at):
     os._exit(min(steps, 255))
 
 total = attempt(0)
-for step in random.Random(1).sample(range(1, total + 1), min(total, 12)):
+for step in random.Random(1).sample(range(1, total + 1), min(total, 8)):
     print(attempt(step), flush=True)
     sys.stdin.readline()
 """

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import posixpath
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -31,7 +30,6 @@ class Call:
 def edit_calls(transcript: Transcript, subagents: Sequence[tuple[Transcript, int | None]] = ()) -> list[Call]:
     """In the order made. Each subagent comes with the turn that started it, if that is known."""
     project = transcript.session.project
-    turn_times = [turn.time or 0.0 for turn in transcript.turns]
 
     def timed(own: Transcript, turn: int | None) -> Iterator[tuple[float, Call]]:
         subagent = None if own is transcript else own.session
@@ -39,7 +37,7 @@ def edit_calls(transcript: Transcript, subagents: Sequence[tuple[Transcript, int
         for position, paths in own.edited_paths().items():
             message = own.peek(position)
             time = message.time or time
-            number = (turn or bisect_right(turn_times, time) or 1) if subagent else message.turn
+            number = (turn or transcript.turn_during(time)) if subagent else message.turn
             paths = [_rebase(path, own, project) for path in paths]
             yield time, Call(own, Origin(0, number, position, subagent), paths)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from sessionbrowser.model import Kind, Transcript
 from sessionbrowser.model.state.working_state import Episode, Item, WorkingState
@@ -12,8 +12,7 @@ from sessionbrowser.model.state.working_state import Episode, Item, WorkingState
 LISTS = ("decisions", "pending", "errors")
 
 
-@dataclass(frozen=True, slots=True)
-class Refinement:
+class Refinement(NamedTuple):
     position: int  # The model has read the messages before it.
     turns: int
     mark: int

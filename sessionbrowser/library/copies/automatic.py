@@ -22,7 +22,7 @@ from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, never
 from sessionbrowser.model import Session
 from sessionbrowser.model.copies import KeepReport
-from sessionbrowser.userdata.choices import note_announcement, read_choices
+from sessionbrowser.userdata.choices import read_choices, set_flag
 from sessionbrowser.userdata.ledger import Entry, changing_ledger, read_ledger
 
 _PATIENCE_SECONDS = 3  # With a program that is copying already, most likely every session.
@@ -142,7 +142,7 @@ class AutomaticCopies:
         if dropped := self.drop_excluded():
             news.append(f"Deleted our copies of {plural(dropped, 'session')} in excluded projects.")
         if announcement := self.announcement():
-            note_announcement(self.workspace.user_database)
+            set_flag(self.workspace.user_database, "keep_announced", True)
             news.append(announcement)
         if self.policy.is_automatic() and (early := self._take_vanished()):
             news.append(_vanished(early))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sessionbrowser.errors import SessionBrowserError
 from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.library.workspace import Workspace
-from sessionbrowser.userdata.choices import choose_automatic, read_choices
+from sessionbrowser.userdata.choices import read_choices, set_flag
 
 if TYPE_CHECKING:
     from sessionbrowser.library.copies.families import Original
@@ -74,4 +74,4 @@ class Policy:
         if self.workspace.settings.table("keep").get("automatic", automatic) != automatic:
             where = self.workspace.settings_path()
             raise SessionBrowserError(f"keep.automatic in {where} decides this. Change it there.")
-        choose_automatic(self.workspace.user_database, automatic)
+        set_flag(self.workspace.user_database, "keep_automatic", automatic)
