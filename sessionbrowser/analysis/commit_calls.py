@@ -1,7 +1,5 @@
 """The commits that a session's shell commands made, and the pull requests that it opened."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 

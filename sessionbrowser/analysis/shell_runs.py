@@ -1,7 +1,5 @@
 """The calls of shell tools in a transcript, with where and when each ran."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

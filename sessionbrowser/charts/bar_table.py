@@ -1,7 +1,5 @@
 """Labelled rows, each with a bar and its figures."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The board of running sessions, for `status` and the browser."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from rich.cells import cell_len

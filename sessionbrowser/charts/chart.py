@@ -1,7 +1,5 @@
 """What every chart can do, and the pieces that they are drawn with."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

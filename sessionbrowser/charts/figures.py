@@ -1,7 +1,5 @@
 """How a group's figures and name are put into words."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple

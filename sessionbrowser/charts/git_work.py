@@ -1,7 +1,5 @@
 """A session's commits, as a table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.style import StyleType

@@ -1,7 +1,5 @@
 """A calendar with one column for each week, fuller where more happened."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from datetime import date, timedelta
 

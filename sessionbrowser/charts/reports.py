@@ -1,7 +1,5 @@
 """What the `stats` and `timeline` commands print, from stats with every breakdown."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from rich.console import RenderableType

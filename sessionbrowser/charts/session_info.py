@@ -1,7 +1,5 @@
 """One session's facts, for the info panel and the `info` command."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 
 from rich.console import Group as Stack

@@ -1,7 +1,5 @@
 """The tables that the numbers are shown in."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date

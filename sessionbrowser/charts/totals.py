@@ -1,7 +1,5 @@
 """The headline figures, and the notes that say what they leave out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """One column for each hour, day, week or month, with both axes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,7 +1,5 @@
 """What a page shows of a tool call."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple

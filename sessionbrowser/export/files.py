@@ -1,7 +1,5 @@
 """Writing an export to a file, and remembering which files are ours to write again."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """A session as one page that needs no script and may load nothing."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import html

@@ -1,7 +1,5 @@
 """Transcript text as HTML: escaped, with inert links and coloured code."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """A session as one JSON object, a message to a line. docs/data.md has the schema."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from sessionbrowser.base.encoding import encode_json

@@ -1,7 +1,5 @@
 """A session as a Markdown document."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from sessionbrowser.base.dates import to_the_minute

@@ -1,7 +1,5 @@
 """Prompts and replies inside a Markdown document, where they can load, run and swallow nothing."""
 
-from __future__ import annotations
-
 import re
 
 from markdown_it import MarkdownIt

@@ -1,7 +1,5 @@
 """Reading a repository's commits and the files in them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence

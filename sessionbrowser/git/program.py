@@ -5,8 +5,6 @@ The rest are avoided: callers compare commits, never working files, which would 
 filters, and they ask for no patches, which would go through text converters and diff drivers.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import re

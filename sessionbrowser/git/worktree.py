@@ -1,7 +1,5 @@
 """Making a new worktree, which is all that is ever written into a repository."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

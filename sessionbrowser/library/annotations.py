@@ -1,7 +1,5 @@
 """What the index is told of the user data and of other machines."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from contextlib import suppress

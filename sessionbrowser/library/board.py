@@ -1,7 +1,5 @@
 """The sessions that are running now: their state, the limits of their clients, and the way to them."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator
 

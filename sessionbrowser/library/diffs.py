@@ -1,7 +1,5 @@
 """What a session changed, and how two sessions differ."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from sessionbrowser.analysis.changes.comparison import compare

@@ -1,7 +1,5 @@
 """A session as a document: Markdown, JSON or HTML."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

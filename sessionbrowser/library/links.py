@@ -1,7 +1,5 @@
 """Links between tasks and sessions, which each project holds in a file of its own."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from collections.abc import Callable, Iterable

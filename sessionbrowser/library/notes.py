@@ -1,7 +1,5 @@
 """Tags, pins and a person's own titles, and the lineage of the sessions that we made."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence

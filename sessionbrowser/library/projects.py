@@ -1,7 +1,5 @@
 """Projects that have moved, and the notes of other machines."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath

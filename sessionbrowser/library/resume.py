@@ -1,7 +1,5 @@
 """Working out how to open a session in its client, and what stands in the way."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from contextlib import suppress

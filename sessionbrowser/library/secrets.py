@@ -1,7 +1,5 @@
 """Which sessions hold keys, so that those can be rotated."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """A session's working state: derived from its transcript, and completed by a state file or a model."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Bringing the whole index up to date, and reporting on it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from sessionbrowser.base.setting_names import unknown_settings

@@ -1,7 +1,5 @@
 """Telling a person, once, that a session has begun to need them."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Mapping

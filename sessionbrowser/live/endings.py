@@ -1,7 +1,5 @@
 """Where a session's transcript stands: in a turn or after one, and at which call."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which sessions of one store are open, and in which processes."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence

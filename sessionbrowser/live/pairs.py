@@ -1,7 +1,5 @@
 """Which session a process has open, where its client does not say: the rule for every client."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress

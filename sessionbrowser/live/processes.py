@@ -1,7 +1,5 @@
 """The machine's processes, listed once for all clients."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

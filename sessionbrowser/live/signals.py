@@ -1,7 +1,5 @@
 """What a client's hook has told the board: which process has a session, and whether it is asking."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The state of each running session, from the best witness that there is."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import defaultdict

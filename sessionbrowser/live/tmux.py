@@ -1,7 +1,5 @@
 """Asking tmux about the pane that a client runs in, and going there. Nothing is ever typed into one."""
 
-from __future__ import annotations
-
 import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple

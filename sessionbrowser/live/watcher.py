@@ -5,8 +5,6 @@ the folder around them would take in a client's logs and caches, and macOS repor
 file until it is closed, which a database or a running session is not.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

@@ -1,7 +1,5 @@
 """The tools that write something: fork, resume, export, tag and link."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Annotated, Literal
 

@@ -1,7 +1,5 @@
 """Compact Markdown for a model's context. Text is redacted before it is cut, and a cut says so."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from sessionbrowser.base.redaction import Redactor

@@ -1,7 +1,5 @@
 """`session_diff`, `session_analytics` and `session_timeline`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 

@@ -1,7 +1,5 @@
 """`session_list` and `session_search`."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial

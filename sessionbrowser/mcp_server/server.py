@@ -1,7 +1,5 @@
 """The server: offers the tools, turns failures into plain messages, and indexes in the background."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 import threading

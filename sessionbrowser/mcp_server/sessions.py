@@ -1,7 +1,5 @@
 """`session_read`, `session_info` and `session_state`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 

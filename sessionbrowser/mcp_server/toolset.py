@@ -1,7 +1,5 @@
 """What every tool stands on: how it is declared, its usual arguments, and who is calling it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 

@@ -1,7 +1,5 @@
 """What a session's store does not know of it: what a person added, and where it belongs on this machine."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What keeping, restoring and forgetting report."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """What `doctor` reports. None of it holds transcript text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

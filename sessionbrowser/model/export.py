@@ -1,7 +1,5 @@
 """What an export holds, and the export itself."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass

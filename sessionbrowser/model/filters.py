@@ -1,7 +1,5 @@
 """The filters that can be typed into a query as `name:value`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

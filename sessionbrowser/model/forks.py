@@ -1,7 +1,5 @@
 """What a fork or a continuation will be, and what it came to."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """A tie between a task and a session."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -4,8 +4,6 @@ Messages and tool calls are made by the hundred thousand, and a frozen class tak
 to build, so these are not frozen. Only the store that made one may change it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum

@@ -1,7 +1,5 @@
 """Copies of sessions and messages with the secrets taken out of every field."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import fields, replace

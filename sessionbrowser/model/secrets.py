@@ -1,7 +1,5 @@
 """The keys and passwords that a session holds, masked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """What `setup` would change in a client's settings."""
 
-from __future__ import annotations
-
 from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The sessions that are running now, and the usage limits that clients have recorded."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum

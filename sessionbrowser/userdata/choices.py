@@ -1,7 +1,5 @@
 """What a person decided about keeping."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 

@@ -4,8 +4,6 @@ A copy is never changed in place. A new frame goes into a new file, after the ol
 The copy's mtime is the time at which the original last changed, so two stats tell that it is current.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import time

@@ -4,8 +4,6 @@ It has a rollback journal rather than a write-ahead log, so reading creates no f
 file is complete, and it works on a network file system.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What is remembered of folders: which have moved, and which repository a work tree belonged to."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from sqlite3 import Connection
 

@@ -1,7 +1,5 @@
 """What a mirror's copies do not say of themselves. Losing it loses no session."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A project's `.rolebox/state/session-links.json`, which people and other programs write too."""
 
-from __future__ import annotations
-
 import json
 import os
 import stat

@@ -1,7 +1,5 @@
 """Taking in another machine's notes. Of two changes to a thing the later wins, also if it is a removal."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager

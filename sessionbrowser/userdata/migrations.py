@@ -1,7 +1,5 @@
 """The format of the user data. Add a step at the end; never change or remove one that was released."""
 
-from __future__ import annotations
-
 from sqlite3 import Connection
 
 # The format version is the number of steps that have run. `session` is always a `Session.key`.

@@ -8,8 +8,6 @@
 They stand on their own, so the copies outlast the user database as well as the index.
 """
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Tags, pins, own titles and lineage: what is laid over the sessions that the index lists."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

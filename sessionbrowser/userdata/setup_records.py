@@ -1,7 +1,5 @@
 """Backups of the settings that `setup` changed, and what it takes to undo each change exactly."""
 
-from __future__ import annotations
-
 import base64
 import os
 import time

@@ -4,8 +4,6 @@ A file may be shared with that plugin, or edited by hand. So it lists a checksum
 wrote. Those we replace; all else is someone's own, and is read, kept and never cleaned away.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import stat

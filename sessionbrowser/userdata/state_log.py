@@ -1,7 +1,5 @@
 """A short log of what was sent to a model or a client, and of what failed. It holds no transcript text."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Adding what someone else wrote in a state file to the state that we derived."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The lines that each edit wrote, with the lines that stood around them."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence

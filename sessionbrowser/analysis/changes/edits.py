@@ -1,7 +1,5 @@
 """Reading a session's edits, a few files at a time, and making diffs of them."""
 
-from __future__ import annotations
-
 import heapq
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -4,8 +4,6 @@ Each edit reveals a stretch of the file. Stretches that overlap are merged, so a
 shows once and an edit that was undone not at all. Nothing is assumed about the text between them.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """One file's net change over any run of its steps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from sessionbrowser.analysis.changes.file_history import Step

@@ -1,7 +1,5 @@
 """Shell commands that change files. No client records them as edits, so no diff shows them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """What a request cost, from its tokens: `config.toml` first, then genai-prices."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A conversation as plain text that any client can be given, cut down to fit if it must be."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The short conversation that a continuation opens with."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from sessionbrowser.analysis.forks.conversation import clip, prompt_positions

@@ -1,7 +1,5 @@
 """Reading the prompt that a continuation opens with."""
 
-from __future__ import annotations
-
 import re
 
 OPENING = "This session continues an earlier one"

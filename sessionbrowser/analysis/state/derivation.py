@@ -1,7 +1,5 @@
 """The working state that a transcript alone gives, carried on from where it was last left."""
 
-from __future__ import annotations
-
 import pickle
 import zlib
 from array import array

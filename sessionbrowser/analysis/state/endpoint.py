@@ -1,7 +1,5 @@
 """One request to an OpenAI-compatible endpoint."""
 
-from __future__ import annotations
-
 import http.client
 import re
 import threading

@@ -1,7 +1,5 @@
 """Cutting turns into stretches on one topic, and merging those when there are too many."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

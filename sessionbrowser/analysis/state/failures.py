@@ -1,7 +1,5 @@
 """Which failures are still open. Most failed calls are an agent feeling its way, and never count."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Feeding a ledger from a transcript, with as little of the content as will do."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

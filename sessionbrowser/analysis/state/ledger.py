@@ -1,7 +1,5 @@
 """What has been learnt from the messages so far. It is small, and can be saved after any of them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from sessionbrowser.analysis.forks.handover_sections import bullets_in, sections

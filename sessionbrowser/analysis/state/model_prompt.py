@@ -1,7 +1,5 @@
 """What is put to a model, and what is believed of its answer."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any

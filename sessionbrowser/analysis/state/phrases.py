@@ -4,8 +4,6 @@ Patterns are matched against `text.fold` of one sentence: lower case, without ac
 side of missing something, as an empty section is better than noise.
 """
 
-from __future__ import annotations
-
 import re
 
 

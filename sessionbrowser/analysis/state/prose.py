@@ -1,7 +1,5 @@
 """Picking the few sentences that matter out of a prompt or a reply."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The keeping that nobody has to ask for, and what a person is told of it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress

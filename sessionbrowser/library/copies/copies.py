@@ -1,7 +1,5 @@
 """Keeping the sessions that their client would delete, and putting one back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Taking a session's text out of every file of ours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """A session and its subagents, which are kept, restored and forgotten as one, and their files."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence

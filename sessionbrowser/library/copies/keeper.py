@@ -1,7 +1,5 @@
 """Making copies, and putting them back."""
 
-from __future__ import annotations
-
 import errno
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence

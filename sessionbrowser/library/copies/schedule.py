@@ -1,7 +1,5 @@
 """When a client will delete each session, by its own settings."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from sessionbrowser.base import dates

@@ -1,7 +1,5 @@
 """A fork or a continuation on its way from a plan to a client's store."""
 
-from __future__ import annotations
-
 import os
 import re
 from abc import ABC, abstractmethod

@@ -1,7 +1,5 @@
 """A fork that resumes in a new worktree, with the files as they stood at its last turn."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Registering the MCP server and the hook with a client: the only code that edits a client's settings."""
 
-from __future__ import annotations
-
 import os
 import sys
 import sysconfig

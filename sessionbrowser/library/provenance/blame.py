@@ -1,7 +1,5 @@
 """Each line of a working file, with its commit and the edit that wrote it."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

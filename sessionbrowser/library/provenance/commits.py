@@ -1,7 +1,5 @@
 """From a session to its commits, and from a commit to its sessions."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

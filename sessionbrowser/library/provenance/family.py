@@ -1,7 +1,5 @@
 """A session's subagents and ancestors, and which of its tool calls it only inherited."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import cache
 

@@ -1,7 +1,5 @@
 """One repository, and the edits that sessions made to its files in any of its worktrees."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """The questions that link sessions to git: who wrote a line, and what became of a session's work."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from itertools import count

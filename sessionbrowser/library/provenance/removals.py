@@ -1,7 +1,5 @@
 """The code that a session took out of files. What it puts in again elsewhere, it only moved."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable
 from functools import cache

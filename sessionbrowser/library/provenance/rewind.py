@@ -1,7 +1,5 @@
 """A new worktree with the files as they stood after a turn."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Gathering from the index all that a selection used."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence

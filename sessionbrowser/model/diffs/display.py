@@ -1,7 +1,5 @@
 """How a hunk's lines read on a terminal: the same for the commands and the browser."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, zip_longest

@@ -1,7 +1,5 @@
 """One edit as the lines of a diff, from whatever the store kept of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from sessionbrowser.model.diffs.changes import Line

@@ -3,8 +3,6 @@
 difflib takes minutes on long files whose lines repeat, so the matching is rapidfuzz's.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Who wrote each line of a file."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

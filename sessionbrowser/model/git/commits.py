@@ -1,7 +1,5 @@
 """Commits, and how they relate to a session."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal

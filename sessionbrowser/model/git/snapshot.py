@@ -1,7 +1,5 @@
 """What is known, and not known, of a project's files at the end of a turn."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The `[state]` table of `config.toml`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A working state as text: Markdown for people and tools, and an XML block for a model's context."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Where a session's work stands. Every text in here is redacted and on one line."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -4,8 +4,6 @@ Clients name their tools freely and add new ones all the time, so a call is judg
 input. Its name only settles what the shape leaves open, such as whether a path was read or listed.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
 from dataclasses import dataclass

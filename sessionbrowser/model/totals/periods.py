@@ -1,7 +1,5 @@
 """Hours, days, weeks, months and years on the local clock. A week starts on Monday."""
 
-from __future__ import annotations
-
 import time
 from datetime import date, datetime, timedelta
 

@@ -1,7 +1,5 @@
 """What sessions used, summed up. Every number that a chart, a command or a tool shows is one of these."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
