@@ -9,7 +9,7 @@ from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Session, Transcript
 from sessionbrowser.model.diffs.changes import Diff
-from sessionbrowser.model.diffs.comparison import Comparison
+from sessionbrowser.model.totals.comparison import Comparison
 from sessionbrowser.model.transcript import check_turn, project_path
 
 

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from sessionbrowser.model.copies import Forgotten, KeepReport, KeepStatus, Restored
     from sessionbrowser.model.diagnosis import Diagnosis
     from sessionbrowser.model.diffs.changes import Diff
-    from sessionbrowser.model.diffs.comparison import Comparison
     from sessionbrowser.model.export import Export
     from sessionbrowser.model.forks import Child, Plan
     from sessionbrowser.model.git.blame import FileBlame
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from sessionbrowser.model.setup import SetupPlan
     from sessionbrowser.model.state.working_state import WorkingState
     from sessionbrowser.model.status import Status
+    from sessionbrowser.model.totals.comparison import Comparison
     from sessionbrowser.model.totals.info import SessionInfo
     from sessionbrowser.model.totals.report import Report
     from sessionbrowser.model.totals.stats import Group, Stats

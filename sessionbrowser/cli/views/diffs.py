@@ -14,7 +14,6 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.cli.output import console
 from sessionbrowser.library import Library
 from sessionbrowser.model.diffs.changes import NO_NEWLINE, Diff, FileChange, Hunk
-from sessionbrowser.model.diffs.comparison import Comparison, Side
 from sessionbrowser.model.diffs.display import (
     STATUS_LETTERS,
     Span,
@@ -24,6 +23,7 @@ from sessionbrowser.model.diffs.display import (
     visible,
     visible_texts,
 )
+from sessionbrowser.model.totals.comparison import Comparison, Side
 
 _LINES = {"+": Style(color="green"), "-": Style(color="red"), " ": Style()}
 _WORDS = {mark: style + Style(reverse=True) for mark, style in _LINES.items()}

@@ -1,1 +1,1 @@
-"""What a session did to files, and how two sessions differ."""
+"""What a session did to files."""

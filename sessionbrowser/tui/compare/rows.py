@@ -8,8 +8,8 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from sessionbrowser.model.diffs.changes import FileChange
-from sessionbrowser.model.diffs.comparison import ComparedFile, Comparison
 from sessionbrowser.model.diffs.display import visible
+from sessionbrowser.model.totals.comparison import ComparedFile, Comparison
 from sessionbrowser.tui.diff.rows import counts, path_segments, spread
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines

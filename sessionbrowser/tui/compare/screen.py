@@ -15,7 +15,7 @@ from textual.widgets import Static
 from sessionbrowser.base.text import one_line, plural
 from sessionbrowser.model import Session
 from sessionbrowser.model.diffs.changes import FileChange
-from sessionbrowser.model.diffs.comparison import Comparison, Side
+from sessionbrowser.model.totals.comparison import Comparison, Side
 from sessionbrowser.tui.compare.rows import SIDE_COLORS, ComparedFileRows, FigureRows
 from sessionbrowser.tui.diff.blocks import Review
 from sessionbrowser.tui.diff.changes_screen import ChangesScreen
