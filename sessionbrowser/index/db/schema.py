@@ -2,7 +2,7 @@
 
 from sessionbrowser.model import Request
 
-VERSION = 24
+VERSION = 25
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)
@@ -129,7 +129,8 @@ CREATE VIRTUAL TABLE text USING fts5(
 );
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(text, row);
 -- The words of `vocabulary` that have no digits. That counts each word's rows, so it is slow to go through.
-CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+-- A row lists those with the same first three letters, between spaces, so that few rows are gone through.
+CREATE TABLE words (start TEXT PRIMARY KEY, list TEXT);
 """
 
 _VECTORS = """

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from sessionbrowser.errors import StoreError
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.db.transcripts import stored_transcript
-from sessionbrowser.index.refresh.workers import drawn_from, run_here, run_lanes
 from sessionbrowser.index.text import rows
 from sessionbrowser.index.text.excerpts import RECORD, SCALE, excerpts
 from sessionbrowser.index.text.model import Model
@@ -49,6 +48,8 @@ def catch_up(
     cancelled: Cancelled,
 ) -> bool:
     """Returns whether there was a backlog."""
+    from sessionbrowser.index.refresh.workers import drawn_from, run_here, run_lanes  # No search needs them.
+
     total = sum(item.new_pieces for item in backlog(database))
 
     def report() -> None:  # Another program is at it, and its work is ours too.

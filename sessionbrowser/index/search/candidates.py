@@ -3,7 +3,6 @@
 import time
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import orjson
@@ -40,22 +39,21 @@ class Facts(NamedTuple):
     messages: int
 
 
-@dataclass(slots=True, eq=False)
 class Candidate:
-    facts: Facts
-    rows: Sequence[Rows]  # For each term. Empty where the session lacks it.
+    def __init__(self, facts: Facts, rows: Sequence[Rows]) -> None:
+        self.facts = facts
+        self.rows = rows  # For each term. Empty where the session lacks it.
 
 
-@dataclass
 class Found:
-    scope: set[int]  # Every session that the filters chose.
-    messages: int  # In all of those.
-    terms: list[Term]  # The query's, with their other spellings.
-    holders: list[Holders]  # For each term.
-    allowed: set[int]  # The sessions that have the strict terms, and are not known to have a `-word`.
-    suspects: list[tuple[Term, Holders]] = field(default_factory=list)  # Where a `-word` may be.
-    pairs: list[set[int]] = field(default_factory=list)  # The rows in which a term is close to the next.
-    in_a_row: set[int] = field(default_factory=set)  # The rows that have the words just as they were typed.
+    def __init__(self, scope: set[int], messages: int, looked_up: Sequence[tuple[Term, Holders]]) -> None:
+        self.scope, self.messages = scope, messages  # The sessions that the filters chose, and their size.
+        self.terms = [term for term, _ in looked_up]  # The query's, with their other spellings.
+        self.holders = [holders for _, holders in looked_up]
+        self.allowed = scope  # The sessions that have the strict terms, and are not known to have a `-word`.
+        self.suspects: list[tuple[Term, Holders]] = []  # Where a `-word` may be.
+        self.pairs: list[set[int]] = []  # The rows in which a term is close to the next.
+        self.in_a_row: set[int] = set()  # The rows that have the words just as they were typed.
 
     def candidates(self, database: Database, others: Iterable[int]) -> list[Candidate]:
         """The sessions that have any term, and these others."""
@@ -73,7 +71,7 @@ def find_candidates(database: Database, query: Query, where: sessions.Where, can
         term, holders = source.look_up(typed)
         pairs = [] if holders else term.character_pairs()
         looked_up += map(source.look_up, pairs) if pairs else [(term, holders)]
-    found = Found(scope, messages, [term for term, _ in looked_up], [held for _, held in looked_up], scope)
+    found = Found(scope, messages, looked_up)
     for term, holders in looked_up:
         if term.strict:
             found.allowed = found.allowed.intersection(holders)

@@ -1,7 +1,6 @@
 """Asking the text tables: which rows match, and which words there are."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import orjson
 
@@ -19,31 +18,34 @@ def matching_rows(database: Database, file: str, expression: str, session: int |
     return sorted(orjson.loads(database.rows(sql, file != SESSIONS, expression, name=file)[0][0]))
 
 
-@dataclass(frozen=True)
 class Vocabulary:
     """The words of some of the index's files."""
 
-    database: Database
-    files: Sequence[str]
+    def __init__(self, database: Database, files: Sequence[str]) -> None:
+        self.database, self.files = database, files
 
     def beginning(self, start: str, longest: int) -> set[str]:
-        return self._select(
-            "word >= ?1 AND word < ?1 || char(1114111) AND length(word) <= ?2", start, longest
+        near = self._words(
+            "SELECT list FROM words WHERE start >= ?1 AND start < ?1 || char(1114111)", start[:3]
         )
+        return {word for word in near if word.startswith(start) and len(word) <= longest}
 
     def holding(self, part: str) -> set[str]:
-        """Those that have `part` after at least three other letters."""
-        return self._select("instr(word, ?) > 3", part)
+        """Those that have `part`, which is letters and digits, after at least three other letters."""
+        near = self._words("SELECT list FROM words WHERE list GLOB ?", f"*{part}*")
+        return {word for word in near if part in word[3:]}
 
     def among(self, words: Iterable[str]) -> set[str]:
         """Those of `words` that exist."""
-        return self._select("word IN (SELECT value FROM json_each(?))", as_json(words))
+        sql = """SELECT value FROM json_each(?) JOIN words ON start = substr(value, 1, 3)
+            WHERE instr(list, ' ' || value || ' ')"""
+        return set(self._words(sql, as_json(words)))
 
     def count(self, word: str) -> int:
         """How many rows have it."""
         sql = "SELECT doc FROM vocabulary WHERE term = ?"
         return sum(count for name in self.files for (count,) in self.database.rows(sql, word, name=name))
 
-    def _select(self, condition: str, *values: object) -> set[str]:
-        sql = f"SELECT word FROM words WHERE {condition}"
-        return {word for name in self.files for (word,) in self.database.rows(sql, *values, name=name)}
+    def _words(self, sql: str, value: str) -> list[str]:
+        lists = (words for name in self.files for (words,) in self.database.rows(sql, value, name=name))
+        return " ".join(lists).split()

@@ -20,6 +20,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit
 from sessionbrowser.repository.transcript import StoredTranscript
 
+_NEARLY_ALL = 0.6
 _CARRIED_ON = Where("relation != 'subagent' AND parent_key IS NOT NULL")
 
 
@@ -36,6 +37,16 @@ class Search:
     def ranked(self, nearest: Mapping[int, Nearest] | None = None) -> "Ranked":
         """By its words, and by `nearest`: what a search by meaning found in each session."""
         return Ranked(self, nearest or {})
+
+    def gist(self) -> str:
+        """The query without words that nearly every conversation has, which would blur what it means."""
+        found = self.found
+        usual = {
+            term.text
+            for term, holders in zip(found.terms, found.holders, strict=True)
+            if sum(map(rows.any_said, holders.values())) > _NEARLY_ALL * len(found.scope) + 2
+        }
+        return " ".join(w for w in self.query.words if w not in usual or len(usual) == len(found.terms))
 
     def _transcript(self, facts: Facts) -> StoredTranscript | None:
         with suppress(NotFoundError):

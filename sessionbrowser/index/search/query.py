@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from sessionbrowser.base import limits
 from sessionbrowser.base.text import clean, fold
@@ -22,12 +22,11 @@ _PLACE_NAMES = {name: {place} for place, name in enumerate(PLACES)} | {
     "user": {rows.PROMPT},
     "tool": set(rows.TOOL_PLACES),
 }
-_EVERYWHERE = frozenset(range(rows.NAME + 1))
+_EVERYWHERE = frozenset(range(rows.TIME + 1))
 _SHORT = 3  # Letters. So short a word begins too many others, unless it is still being typed.
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     terms: Sequence[Term] = ()
     unwanted: Sequence[Term] = ()
     conditions: Sequence[Condition] = ()
@@ -53,7 +52,7 @@ class Query:
 
     def in_conversation(self) -> "Query":
         """The quick part. Whether a word is a typo depends on the rest, so it corrects none."""
-        return replace(self, places=self.places.difference(rows.TOOL_PLACES), corrects=False)
+        return self._replace(places=self.places.difference(rows.TOOL_PLACES), corrects=False)
 
 
 def parse_query(typed: str, *, exact: bool = False, case_sensitive: bool = False) -> Query:
@@ -104,7 +103,11 @@ def _problem(name: str, value: str) -> str | None:
         except UsageError as error:
             return str(error)
         return f"The states are {', '.join(STATES)}." if name == "is" else ""
-    meant = get_close_matches(name, _NAMES, n=1, cutoff=0.75) if not value.startswith((":", "/")) else []
+    if not name or value.startswith((":", "/")):
+        return ""
+    from difflib import get_close_matches
+
+    meant = get_close_matches(name, _NAMES, n=1, cutoff=0.75)
     return f"Did you mean {meant[0]}:{value}?" if meant else ""
 
 

@@ -81,7 +81,7 @@ def without_weak_tail(families: Iterable[Family], terms: Sequence[Term], scorer:
         if not all(leader.rows):
             if share < best_share or not share:
                 is_near = share > _LEAST_SHARE * best_share or family.score >= _LEAST_SHARE * best_score
-                if count >= _NEAR_MISSES or not (is_near or leader.facts.number == scorer.outstanding):
+                if count >= _NEAR_MISSES or not is_near:
                     continue
             if not (scorer.related_passage(leader) or _is_more_than_chance(leader, terms)):
                 continue

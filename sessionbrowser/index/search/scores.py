@@ -40,14 +40,8 @@ _LONG_ROW = 2.0  # and for three or more so, in any place: an error message in a
 _NEXT_DOOR = 0.4  # The share that a word earns in a message
 _REACH = 2  # this many pieces from the best one.
 
-# Meaning weighs little, or it spoils the order of good word matches. But a session that stands out in meaning
-# has a place kept for it, and leads if the best word match is unrelated and lacks much of the query.
-_MEANING = 0.2
-_ANY_TWO_TEXTS, _UNRELATED = 0.15, 0.25  # Similarities.
-_STANDS_OUT, _CROWD = 0.1, 5  # The nearest session stands out if it is this much nearer than the fifth.
-_KEPT_PLACE = 2  # Counted from 0.
-_WEAK_WORDS = 0.6  # A share of the query.
-_LEADERS = 20  # The sessions in which that is judged.
+_MEANING = 3.0  # What similarity earns, in whole queries,
+_ANY_TWO_TEXTS = 0.15  # beyond this much.
 
 
 class _Rough(NamedTuple):
@@ -66,25 +60,24 @@ class Scorer:
         self._message_rarity = [_rarity(sum(map(len, h.values())), messages) / 2 for h in found.holders]
         self._whole_query = sum(self._message_rarity)
         self._rough = {candidate: self._rough_score(candidate) for candidate in candidates}
-        best = heapq.nlargest(_CONTENDERS, candidates, key=lambda c: (sum(self._rough[c]), c.facts.key))
-        self._contenders = {
-            candidate.facts.number for candidate in best if max(self._words, len(found.terms)) > 1
-        }
+        several = candidates if found.terms and max(self._words, len(found.terms)) > 1 else ()
+        best = heapq.nlargest(_CONTENDERS, several, key=lambda c: (sum(self._rough[c]), c.facts.key))
+        self._contenders = {candidate.facts.number for candidate in best}
         self._contenders |= {row >> rows.SESSION_SHIFT for row in found.in_a_row}
-        self.outstanding = self._outstanding(candidates)  # Its number.
-        self._kept_score = 0.0
-        if self.outstanding is not None:
-            leaders = sorted(best[:_LEADERS], key=self.score, reverse=True)
-            place = 0 if self._is_chance(leaders) else _KEPT_PLACE
-            self._kept_score = self.score(leaders[place]) + 0.001 if place < len(leaders) else 0
+        similarities = (near.similarity for number, near in nearest.items() if number in found.scope)
+        self._most_similar = max(similarities, default=0)
 
     def score(self, candidate: Candidate) -> float:
-        number = candidate.facts.number
         session, passage = self._rough.get(candidate) or self._rough_score(candidate)
-        if number in self._contenders:
-            passage = self._best_passage(candidate)
-        total = session + passage + (self._meaning(candidate) if self._nearest else 0)
-        return max(total, self._kept_score) if number == self.outstanding else total
+        nearest = self._nearest.get(candidate.facts.number)
+        meaning = self._meaning(nearest.similarity) if nearest else 0
+        if candidate.facts.number in self._contenders:
+            amounts = self._words_by_row(candidate)
+            passage = self._best_passage(candidate, amounts)
+            # Logs have no vectors. A message with all of the query's words is as near in meaning as any.
+            share = max(amounts.values(), default=0) / self._whole_query
+            meaning = max(meaning, share**2 * self._meaning(self._most_similar))
+        return session + passage + _MEANING * meaning
 
     def share(self, candidate: Candidate) -> float:
         """How much of the query it has."""
@@ -97,15 +90,17 @@ class Scorer:
 
     def message_scores(self, candidate: Candidate) -> dict[int, float]:
         """By row."""
-        scores = self._word_scores(candidate)
+        scores = self._word_scores(self._words_by_row(candidate))
         if related := self.related_passage(candidate):
-            scores[related.row] = scores.get(related.row, 0) + self._meaning(candidate)
+            scores[related.row] = scores.get(related.row, 0) + self._meaning(related.similarity)
         for place in (rows.TITLE, rows.NAME, rows.TIME):
             scores.pop(rows.row_number(candidate.facts.number, 0, place), None)
         return scores
 
     def _rough_score(self, candidate: Candidate) -> _Rough:
-        damping = _SATURATION * (1 + math.sqrt(candidate.facts.messages / self._usual_length)) / 2
+        length = candidate.facts.messages / self._usual_length
+        # A very long session has nearly every word, many times.
+        damping = _SATURATION * (1 + max(math.sqrt(length), length / 2)) / 2
         total = best_word = 0.0
         for term, held in enumerate(candidate.rows):
             if held:
@@ -117,9 +112,9 @@ class Scorer:
                 best_word = max(best_word, self._message_rarity[term] * best)
         return _Rough(total, best_word)
 
-    def _best_passage(self, candidate: Candidate) -> float:
+    def _best_passage(self, candidate: Candidate, amounts: dict[int, float]) -> float:
         """Its best message, with a share for the words that only the messages beside it have."""
-        scores = self._word_scores(candidate)
+        scores = self._word_scores(amounts)
         best = max(scores, key=scores.__getitem__, default=0)
         total, beside = scores.get(best, 0), rows.around(best, _REACH)
         for rarity, held in zip(self._message_rarity, candidate.rows, strict=True):
@@ -128,8 +123,8 @@ class Scorer:
                 total += _NEXT_DOOR * rarity * max(weights, default=0)
         return total
 
-    def _word_scores(self, candidate: Candidate) -> dict[int, float]:
-        scores = self._words_by_row(candidate)
+    def _word_scores(self, amounts: dict[int, float]) -> dict[int, float]:
+        scores = dict(amounts)
         for term, close in enumerate(self._found.pairs):
             for row in close.intersection(scores):
                 scores[row] += _CLOSE * min(self._message_rarity[term : term + 2])
@@ -147,29 +142,8 @@ class Scorer:
                 amounts[row] = amounts.get(row, 0) + rarity * likeness
         return amounts
 
-    def _outstanding(self, candidates: Sequence[Candidate]) -> int | None:
-        related = [(near.similarity, c.facts.number) for c in candidates if (near := self.related_passage(c))]
-        if not related:
-            return None
-        similarities = (
-            near.similarity for number, near in self._nearest.items() if number in self._found.scope
-        )
-        crowd = heapq.nlargest(_CROWD, [*similarities, *[0] * _CROWD])[-1]
-        similarity, number = max(related)
-        return number if similarity >= crowd + _STANDS_OUT else None
-
-    def _is_chance(self, leaders: Sequence[Candidate]) -> bool:
-        """Whether even the best word matches say little. A long log has many words by chance."""
-        nearest = self._nearest.get(leaders[0].facts.number)
-        if nearest and nearest.similarity >= _UNRELATED:
-            return False
-        by_row = (pair for one in leaders for pair in self._words_by_row(one).items())
-        said = max((amount * min(1, 2 * _WEIGHTS[row & SORT_MASK]) for row, amount in by_row), default=0)
-        return said < (1 - _WEAK_WORDS) * self._whole_query
-
-    def _meaning(self, candidate: Candidate) -> float:
-        nearest = self._nearest.get(candidate.facts.number)
-        return _MEANING * self._whole_query * max(0, nearest.similarity - _ANY_TWO_TEXTS) if nearest else 0
+    def _meaning(self, similarity: float) -> float:
+        return self._whole_query * max(0, similarity - _ANY_TWO_TEXTS)
 
 
 def _rarity(holders: int, among: int) -> float:

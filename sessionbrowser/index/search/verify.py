@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sessionbrowser.index.db.database import Cancelled, Interrupted
 from sessionbrowser.index.search.candidates import Candidate, Facts, Found, Rows
@@ -15,8 +15,7 @@ from sessionbrowser.model.session import tagged_title
 from sessionbrowser.repository.transcript import StoredTranscript
 
 
-@dataclass(frozen=True)
-class Verifier:
+class Verifier(NamedTuple):
     found: Found
     places: frozenset[int]
     transcript_of: Callable[[Facts], StoredTranscript | None]

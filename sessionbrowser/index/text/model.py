@@ -7,16 +7,14 @@ from __future__ import annotations
 
 import hashlib
 import io
-import logging
 import os
 import shutil
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from sessionbrowser.errors import SessionBrowserError
 
@@ -43,16 +41,12 @@ _TOKENIZER = _File(
 )
 
 
-@dataclass(frozen=True)
 class Model:
-    name: ClassVar[str] = "Xenova/all-MiniLM-L6-v2"
-    download_bytes: ClassVar[int] = _NETWORK.size + _TOKENIZER.size
+    name = "Xenova/all-MiniLM-L6-v2"
+    download_bytes = _NETWORK.size + _TOKENIZER.size
 
-    parent: Path
-
-    @property
-    def folder(self) -> Path:
-        return self.parent / self.name.partition("/")[2]
+    def __init__(self, parent: Path) -> None:
+        self.parent, self.folder = parent, parent / self.name.partition("/")[2]
 
     @property
     def is_fetched(self) -> bool:
@@ -80,7 +74,7 @@ class Model:
             whole.rename(self.folder)
 
     def _download(self, file: _File, folder: Path, progress: Callable[[int], None]) -> None:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import hf_hub_download, logging
         from tqdm import tqdm
 
         class Bar(tqdm):  # type: ignore[misc]
@@ -91,7 +85,7 @@ class Model:
                 self.n += n
                 progress(min(int(self.n), file.size))
 
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        logging.set_verbosity_error()
         try:
             path = hf_hub_download(self.name, file.path, local_dir=folder, token=False, tqdm_class=Bar)
         except Exception as error:  # Its HTTP client, and so what it raises, differs between releases.

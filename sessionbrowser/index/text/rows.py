@@ -82,6 +82,10 @@ def is_in_message(row: int) -> bool:
     return TITLE < place_of(row) < NAME
 
 
+def any_said(numbers: Iterable[int]) -> bool:
+    return any(place_of(row) in (PROMPT, ASSISTANT) for row in numbers)
+
+
 def searchable(text: str) -> str:
     """Folded, with each Chinese or Japanese character as a word, so that any run of them is a phrase."""
     if text.isascii():  # SQLite folds this much itself.

@@ -8,6 +8,8 @@ from contextlib import suppress
 from sessionbrowser.index.text import rows
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,40}(?![^\W_])")
+_ADD_WORD = """INSERT INTO words VALUES (substr(?1, 1, 3), ' ' || ?1 || ' ')
+    ON CONFLICT (start) DO UPDATE SET list = list || ?1 || ' ' WHERE NOT instr(list, excluded.list)"""
 # In bulk, one merge at the end is cheaper than many on the way.
 # Either way, `hashsize` lets a batch become one segment.
 _BULK = {"automerge": 0, "crisismerge": 1_000, "hashsize": 16 << 20}
@@ -20,7 +22,7 @@ def add_rows(connection: sqlite3.Connection, session: int, made: Sequence[rows.R
     connection.executemany(sql, made)
     if not is_in_bulk(connection):
         words = {word for _, body in made for word in _WORD.findall(body.lower())}
-        connection.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(words))
+        connection.executemany(_ADD_WORD, zip(words))
 
 
 def delete_rows(connection: sqlite3.Connection, added: Sequence[rows.Row]) -> None:
@@ -47,8 +49,8 @@ def end_bulk(connection: sqlite3.Connection) -> None:
     """Merge the table into one segment, in which a word is looked up ten times as fast."""
     connection.execute("INSERT INTO text (text) VALUES ('optimize')")
     connection.execute(
-        """INSERT OR IGNORE INTO words SELECT term FROM vocabulary
-        WHERE term >= 'a' AND length(term) BETWEEN 2 AND 40 AND term NOT GLOB '*[0-9]*'"""
+        """REPLACE INTO words SELECT substr(term, 1, 3), ' ' || group_concat(term, ' ') || ' ' FROM vocabulary
+        WHERE term >= 'a' AND length(term) BETWEEN 2 AND 40 AND term NOT GLOB '*[0-9]*' GROUP BY 1"""
     )
     _configure(connection, _USUAL)
 

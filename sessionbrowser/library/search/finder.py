@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -66,11 +65,12 @@ class Finder:
         """
         parsed = parse_query(query, exact=exact, case_sensitive=case_sensitive)
         if not tool_output:
-            parsed = replace(parsed, places=parsed.places - {TOOL_OUTPUT})
+            parsed = parsed._replace(places=parsed.places - {TOOL_OUTPUT})
         self._catch_up(parsed)
         where = self._where(parsed, filters) & ~among("id", [without] if without else [])
         if session is None:
-            ranked = self._search(parsed, where).ranked(self.meaning.nearest(parsed))
+            search = self._search(parsed, where)
+            ranked = search.ranked(self.meaning.nearest(search))
         else:
             only = conditions.one_of([self.catalog.session(session).key])
             ranked = self._search(parsed, where & only).ranked()
@@ -99,7 +99,7 @@ class Finder:
         filters, inline = filters or Filters(), parsed.conditions
 
         def but(name: str) -> Query:
-            return replace(parsed, conditions=[condition for condition in inline if condition.name != name])
+            return parsed._replace(conditions=[condition for condition in inline if condition.name != name])
 
         def count(wider: Query, wider_filters: Filters) -> int:
             if not parsed.terms or (wider.conditions, wider_filters) == (inline, filters):
@@ -112,7 +112,7 @@ class Finder:
             "on other dates": count(but("date"), filters._replace(from_date=None, to_date=None)),
         }
         if not any(counts.values()):
-            counts = {"without the filters": count(replace(parsed, conditions=[]), Filters())}
+            counts = {"without the filters": count(parsed._replace(conditions=[]), Filters())}
         mistyped = (why_no_client(self.workspace, each.value) for each in inline if each.name == "client")
         return [*filter(None, mistyped)] + [
             f"{plural(found, 'session matches', 'sessions match')} {where}."
@@ -200,7 +200,7 @@ class Finder:
             if by_meaning and not self.meaning.model.is_loaded:  # Words do not wait for that.
                 yield from answers(search.ranked(), False)
             if not cancelled():
-                yield from answers(search.ranked(self.meaning.nearest(parsed)), True)
+                yield from answers(search.ranked(self.meaning.nearest(search)), True)
 
     def _newest(self, where: Where) -> list[Session]:
         """Enough of a long list to fill a screen, and what is pinned. Nothing of a short one."""

@@ -16,10 +16,10 @@ from sessionbrowser.model.search import MeaningStatus, Progress
 
 if TYPE_CHECKING:
     from sessionbrowser.index.search.meaning import Nearest
+    from sessionbrowser.index.search.pipeline import Search
 
-_QUICK_SECONDS = (
-    1.0  # What a search spends on the vectors of new messages before it answers without the rest.
-)
+# What a search spends on the vectors of new messages before it answers without the rest.
+_QUICK_SECONDS = 1.0
 
 
 class Meaning:
@@ -70,9 +70,9 @@ class Meaning:
     def applies_to(self, query: Query) -> bool:
         return query.is_prose and self.is_on
 
-    def nearest(self, query: Query) -> Mapping[int, Nearest]:
+    def nearest(self, search: Search) -> Mapping[int, Nearest]:
         """By session, among the vectors that there are."""
-        if not self.applies_to(query):
+        if not self.applies_to(search.query):
             return {}
         from sessionbrowser.index.search.meaning import nearest_passages
 
@@ -81,7 +81,8 @@ class Meaning:
             if self.workspace.auto_refresh and (waiting := index.use(self._top_up)):
                 lacking = plural(waiting, "session")
                 self.problem = f"Search by meaning lacks {lacking}, which `sessionbrowser index` adds."
-            return index.use(lambda database: nearest_passages(database, self.model, query))
+            wanted, places = self.model.embed(search.gist()), search.query.places
+            return index.use(lambda database: nearest_passages(database, wanted, places))
         except DamagedModel as error:
             self.problem = str(error)
             return {}
