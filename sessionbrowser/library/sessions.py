@@ -15,6 +15,7 @@ from sessionbrowser.model.search import Filters, Progress
 from sessionbrowser.repository.store import Source, Store
 
 MESSAGE_TYPES = ("user", "assistant", "tool", "all")
+_FIRST_ROWS = 100
 
 
 class Catalog:
@@ -33,6 +34,15 @@ class Catalog:
     def every_session(self) -> list[Session]:
         """As of the last refresh, last real message first. Where some will do, ask the index for those."""
         return self.workspace.index.select()
+
+    def first_rows(self) -> list[Session]:
+        """Enough of a long list to fill a screen, and what is pinned. Nothing of a short one."""
+        index = self.workspace.index
+        newest = index.select(~conditions.SUBAGENT, limit=_FIRST_ROWS)
+        if len(newest) < _FIRST_ROWS:
+            return []
+        older = ~conditions.one_of(session.key for session in newest)
+        return newest + index.select(conditions.in_state("pinned") & older)
 
     def count(self) -> int:
         return self.workspace.index.count()

@@ -38,7 +38,7 @@ def test_a_search_that_is_never_resumed_still_ends(searcher):
 
 
 def test_a_long_list_starts_with_the_newest_and_the_pinned(home, monkeypatch):
-    monkeypatch.setattr("sessionbrowser.library.search.finder._FIRST_ROWS", 2)
+    monkeypatch.setattr("sessionbrowser.library.sessions._FIRST_ROWS", 2)
     for title in ("Kettle", "Toaster", "Oven", "Grill", "Hob"):
         home.add_session(title)
     library = home.library()

@@ -13,7 +13,7 @@ from sessionbrowser.index.search.query import Query
 from sessionbrowser.index.search.rank import Family, rank, without_weak_tail
 from sessionbrowser.index.search.scores import Scorer
 from sessionbrowser.index.search.snippets import message_matches, title_matches
-from sessionbrowser.index.search.terms import CORRECTED, DOUBTFUL, Term
+from sessionbrowser.index.search.terms import CORRECTED, DOUBTFUL, Term, spans
 from sessionbrowser.index.search.verify import Verifier
 from sessionbrowser.index.text import rows
 from sessionbrowser.model import Session
@@ -83,6 +83,9 @@ class Ranked:
         self._loaded.update(zip(keys, candidates, strict=True))
         listed = {session.key: session for session in self._search.index.select(among("key", keys), None)}
         return [listed[key] for key in keys if key in listed]
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return spans(self.terms, text)
 
     def missing(self, session: Session) -> list[str]:
         """The query's words that a session lacks."""

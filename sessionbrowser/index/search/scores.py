@@ -42,6 +42,9 @@ _REACH = 2  # this many pieces from the best one.
 
 _MEANING = 3.0  # What similarity earns, in whole queries,
 _ANY_TWO_TEXTS = 0.15  # beyond this much.
+_STANDS_OUT, _CROWD = 0.1, 5  # The nearest session stands out if it is this much nearer than the fifth,
+_KEPT_PLACE = 3  # and then comes no lower than this, however many others have the words by chance.
+_LEADERS = 20  # The sessions among which that place is judged.
 
 
 class _Rough(NamedTuple):
@@ -64,8 +67,12 @@ class Scorer:
         best = heapq.nlargest(_CONTENDERS, several, key=lambda c: (sum(self._rough[c]), c.facts.key))
         self._contenders = {candidate.facts.number for candidate in best}
         self._contenders |= {row >> rows.SESSION_SHIFT for row in found.in_a_row}
-        similarities = (near.similarity for number, near in nearest.items() if number in found.scope)
-        self._most_similar = max(similarities, default=0)
+        similar = sorted((near.similarity, n) for n, near in nearest.items() if n in found.allowed)
+        self._most_similar, number = similar[-1] if similar else (0.0, 0)
+        self._least_scores: dict[int, float] = {}
+        crowd = similar[-_CROWD][0] if len(similar) >= _CROWD else 0
+        if self._most_similar >= max(RELATED, crowd + _STANDS_OUT) and len(best) >= _KEPT_PLACE:
+            self._least_scores[number] = sorted(map(self.score, best[:_LEADERS]))[-_KEPT_PLACE] + 0.001
 
     def score(self, candidate: Candidate) -> float:
         session, passage = self._rough.get(candidate) or self._rough_score(candidate)
@@ -77,7 +84,7 @@ class Scorer:
             # Logs have no vectors. A message with all of the query's words is as near in meaning as any.
             share = max(amounts.values(), default=0) / self._whole_query
             meaning = max(meaning, share**2 * self._meaning(self._most_similar))
-        return session + passage + _MEANING * meaning
+        return max(session + passage + _MEANING * meaning, self._least_scores.get(candidate.facts.number, 0))
 
     def share(self, candidate: Candidate) -> float:
         """How much of the query it has."""

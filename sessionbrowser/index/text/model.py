@@ -85,7 +85,7 @@ class Model:
                 self.n += n
                 progress(min(int(self.n), file.size))
 
-        logging.set_verbosity_error()
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         try:
             path = hf_hub_download(self.name, file.path, local_dir=folder, token=False, tqdm_class=Bar)
         except Exception as error:  # Its HTTP client, and so what it raises, differs between releases.

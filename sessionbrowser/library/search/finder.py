@@ -156,13 +156,11 @@ class Finder:
         filters: Filters | None = None,
         *,
         sort: str = "best",
-        newest_first: bool = False,
         cancelled: Callable[[], bool] = never,
     ) -> Iterator[Results]:
         """Search as a person types: conversation, then all text, then meaning. Each replaces the last.
 
-        It does not refresh, or wait for what is still being indexed. With `newest_first`, a long list
-        without words comes in two steps, of which the first fills a screen.
+        It does not refresh, or wait for what is still being indexed.
         """
         if sort not in SORTS:
             raise UsageError(f"{sort!r} is not a sort order. Choose from {', '.join(SORTS)}.")
@@ -188,10 +186,7 @@ class Finder:
                 yield results(found + ranked.load(waiting), ranked, complete)
 
         if not parsed.has_text:
-            if newest_first and (newest := self._newest(where)):
-                yield results(newest, None, complete=False)
-            if not cancelled():
-                yield results(index.select(where), None, complete=True)
+            yield results(index.select(where), None, complete=True)
             return
         with suppress(Interrupted):
             if parsed.reaches_tool_text and parsed.terms and not parsed.unwanted:
@@ -201,15 +196,6 @@ class Finder:
                 yield from answers(search.ranked(), False)
             if not cancelled():
                 yield from answers(search.ranked(self.meaning.nearest(search)), True)
-
-    def _newest(self, where: Where) -> list[Session]:
-        """Enough of a long list to fill a screen, and what is pinned. Nothing of a short one."""
-        index = self.workspace.index
-        newest = index.select(where & ~conditions.in_state("subagent"), limit=_FIRST_ROWS)
-        if len(newest) < _FIRST_ROWS:
-            return []
-        older = ~conditions.one_of([session.key for session in newest])
-        return newest + index.select(where & conditions.in_state("pinned") & older)
 
     def find(self, transcript: Transcript, text: str, cancelled: Callable[[], bool] = never) -> Iterator[int]:
         """The positions of the messages that hold `text` at the start of a word, in order."""

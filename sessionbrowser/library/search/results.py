@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import one_line
-from sessionbrowser.index.search.terms import spans
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
 
@@ -63,7 +62,7 @@ class Results:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the query's words are in `text`, which should be clean."""
-        return spans(self._terms, text)
+        return self._ranked.spans(text) if self._ranked else []
 
     def hit(self, session: Session, limit: int | None = 3) -> Hit:
         """A session's best matches or, with no limit, all of them in order. It reads the store."""

@@ -111,11 +111,18 @@ class Searcher:
                 self.resume()
             return number != self.number
 
+        def found() -> Iterator[Results]:
+            if at_launch and (first := self._library.catalog.first_rows()):
+                yield Results("", first, (), (), None, complete=False)
+            if not replaced():
+                finder = self._library.finder
+                yield from finder.browse(
+                    question.text, question.filters, sort=question.sort, cancelled=replaced
+                )
+
         # Only at launch: later, a list that shrinks and grows again would lose its cursor and marks.
         only, at_launch = question.only, self.latest is None and question == Question()
-        for results in self._library.finder.browse(
-            question.text, question.filters, sort=question.sort, newest_first=at_launch, cancelled=replaced
-        ):
+        for results in found():
             if replaced():
                 return
             listing = arrange(
