@@ -179,7 +179,7 @@ def _with_totals(connection: Connection, session: Session, facts: Facts, pricing
     number = session.number
     connection.execute("DELETE FROM usage WHERE session = ?", (number,))
     rollup = roll_up(counted_requests(connection, number), pricing)
-    connection.executemany(f"INSERT INTO usage VALUES ({number}{', ?' * 12})", rollup)
+    connection.executemany(f"INSERT INTO usage VALUES (?{', ?' * 12})", [(number, *row) for row in rollup])
     sql = """SELECT model, sum(input), sum(output), sum(reasoning), sum(cache_read), sum(cache_write),
         sum(cost), sum(estimated), sum(unpriced) FROM usage WHERE session = ? GROUP BY model"""
     models = connection.execute(sql, (number,)).fetchall()

@@ -69,10 +69,14 @@ def _fill_outline(
     dropped = held.keys() - outline.requests.keys()
     if dropped or old_key not in (None, key):
         _unsettle_relatives(connection, number)
-    run_many(f"DELETE FROM requests WHERE session = {number} AND key = ?", zip(dropped))
+    run_many("DELETE FROM requests WHERE session = ? AND key = ?", [(number, id) for id in dropped])
     run_many(
-        f"REPLACE INTO requests VALUES ({number}, ?, {'?, ' * len(Request._fields)} 0)",
-        [(id, *request) for id, request in sorted(outline.requests.items()) if held.get(id) != request],
+        f"REPLACE INTO requests VALUES (?, ?, {'?, ' * len(Request._fields)} 0)",
+        [
+            (number, id, *request)
+            for id, request in sorted(outline.requests.items())
+            if held.get(id) != request
+        ],
     )
     run(
         """UPDATE outlines SET key = ?, pieces = ?, size = ?, revision = ?, facts = ?, settled = 0
@@ -83,7 +87,8 @@ def _fill_outline(
         "REPLACE INTO contents VALUES (?, ?, ?, ?)", (number, outline.seconds, outline.calls, outline.entries)
     )
     run("DELETE FROM anchors WHERE session = ?", (number,))
-    run_many(f"REPLACE INTO anchors VALUES ({number}, ?2, ?1)", enumerate(outline.anchors))
+    anchors = [(number, anchor, place) for place, anchor in enumerate(outline.anchors)]
+    run_many("REPLACE INTO anchors VALUES (?, ?, ?)", anchors)
     add_rows(connection, number, outline.text)
 
 
