@@ -18,8 +18,8 @@ _USUAL = _BULK | {"automerge": 4, "crisismerge": 16}
 
 def add_rows(connection: sqlite3.Connection, session: int, made: Sequence[rows.Row]) -> None:
     """`made` are as for session number 0."""
-    sql = f"INSERT INTO text (rowid, body) VALUES (({session << rows.SESSION_SHIFT} | ?) >> 1, ?)"
-    connection.executemany(sql, made)
+    numbered = [(session << rows.SESSION_SHIFT | number, body) for number, body in made]
+    connection.executemany("INSERT INTO text (rowid, body) VALUES (? >> 1, ?)", numbered)
     if not is_in_bulk(connection):
         words = {word for _, body in made for word in _WORD.findall(body.lower())}
         connection.executemany(_ADD_WORD, zip(words))
