@@ -1,5 +1,6 @@
 """Every test runs in a scratch home, in UTC, with none of this machine's variables or programs."""
 
+import gc
 import os
 import time
 
@@ -28,6 +29,12 @@ KEPT_VARIABLES = ("PYTEST_", "SESSIONBROWSER_TEST_", "TMPDIR", "COVERAGE_", "TEX
 
 skip_what_this_system_lacks()
 read_and_write_text_alike()
+
+
+def pytest_collection_finish():
+    """Or the collector would spend a fifth of the run going through the modules again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

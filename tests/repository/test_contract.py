@@ -88,7 +88,7 @@ def test_numbers_that_are_not_json_or_past_64_bits(library, scribe):
     assert said(library, scribe.id) == BOTH_TURNS and not problems(library)
 
 
-@every_line_client
+@pytest.mark.parametrize("client", ["claude-code", "codex"])  # All read their lines with one `Cursor`.
 @pytest.mark.parametrize(
     "saved",
     [

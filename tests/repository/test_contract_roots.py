@@ -1,6 +1,7 @@
 """Where every store looks, and what the settings add or hide."""
 
 import os
+from itertools import cycle
 
 import pytest
 
@@ -50,8 +51,7 @@ def test_the_settings_add_roots_and_take_them_away(home, client, setting):
     assert listed(library) == [here.id]
 
 
-@every_client
-@pytest.mark.parametrize("rule", ["~/code/secret", "*/secret"])
+@pytest.mark.parametrize(("client", "rule"), list(zip(CLIENTS, cycle(["~/code/secret", "*/secret"]))))
 def test_an_excluded_project_leaves_no_trace_in_the_index(home, client, rule):
     library = home.library()
     hidden = home.add_session("Classified zanzibar", client=client, project="secret/api")

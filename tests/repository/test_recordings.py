@@ -63,9 +63,10 @@ def test_it_comes_to_what_is_expected_and_is_left_as_it_was(home, library, name,
     ] == []
     assert any(store.is_installed() for store in library.workspace.stores_of(client))
     assert contents(home) == before
+    assert_its_prompts_reach_an_export_and_a_fork(home, library)
 
 
-def test_its_prompts_reach_an_export_and_a_fork(home, library):
+def assert_its_prompts_reach_an_export_and_a_fork(home, library):
     session = longest(library)
     prompts = [message.text for message in library.transcript(session).messages([Kind.PROMPT])]
     assert len(prompts) == session.user_prompts > 0
@@ -91,22 +92,23 @@ def test_a_refresh_follows_its_files_as_they_go_and_grow(home, library):
         assert everything(library, ["the"]) == from_scratch(home, ["the"])
 
 
-@pytest.mark.parametrize("damage", ["garbage", "pipe"])
-def test_a_damaged_session_is_named_and_the_rest_loads(home, library, damage):
+def test_a_damaged_session_is_named_and_the_rest_loads(home, library):
     broken = longest(library).path
     others = {session.id for session in library.sessions(all=True) if session.path != broken}
-    library.close()
-    shutil.rmtree(library.environment.cache_dir)
-    os.unlink(broken)
-    if damage == "pipe":
-        os.mkfifo(broken)
-    else:
-        with open(broken, "wb") as file:
-            file.write(b"\x89\xfe{[ not what the client wrote\n" * 50)
-    with home.library() as library:
-        assert others <= set(ids(library))
-        is_prose = broken.endswith(".md") and damage == "garbage"
-        assert is_prose or any(problem.path.startswith(broken) for problem in problems(library))
+    for damage in (write_garbage, os.mkfifo):
+        library.close()
+        shutil.rmtree(library.environment.cache_dir)
+        os.unlink(broken)
+        damage(broken)
+        with home.library() as library:
+            assert others <= set(ids(library))
+            is_prose = broken.endswith(".md") and damage is write_garbage
+            assert is_prose or any(problem.path.startswith(broken) for problem in problems(library))
+
+
+def write_garbage(path):
+    with open(path, "wb") as file:
+        file.write(b"\x89\xfe{[ not what the client wrote\n" * 50)
 
 
 def test_pipes_in_place_of_its_other_files_hold_nothing_up(home, library, name, client):

@@ -20,11 +20,13 @@ import asyncio
 import os
 import time
 from contextlib import asynccontextmanager
+from itertools import pairwise
 
 from textual._context import visible_screen_stack
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
 from textual.pilot import Pilot
+from textual.widgets import Input
 
 from sessionbrowser.tui.app import BrowserApp
 from tests.support.home import START
@@ -36,12 +38,14 @@ LOOKS = (*SIZES, "120x35-light")  # For a main screen. One picture is enough for
 
 
 class Typist(Pilot):
-    """It waits for the app to take each key. Textual's pilot sleeps until the process looks idle."""
+    """It waits for the app to take each key, or word. Textual's pilot sleeps until the process looks idle."""
 
     async def press(self, *keys):
-        for key in keys:
+        for key, following in pairwise([*keys, ""]):
+            is_in_a_word = isinstance(self.app.focused, Input) and len(key) == len(following) == 1
             type_at_once(self, key)
-            await self.pause()
+            if not is_in_a_word:
+                await self.pause()
 
     async def pause(self, delay=0):
         await self._wait_for_screen()

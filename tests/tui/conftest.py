@@ -3,7 +3,13 @@ from functools import partial
 import pytest
 
 from sessionbrowser.base import dates
-from tests.support.screen import NOW, compare_picture
+from tests.support.screen import DEADLINE, NOW, compare_picture
+
+
+@pytest.fixture(autouse=True)
+def keys_wait_for_a_transcript(monkeypatch):
+    """However long a busy machine takes to open it."""
+    monkeypatch.setattr("sessionbrowser.tui.transcript.screen._PATIENCE_SECONDS", DEADLINE)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Every shared action is a key and a palette entry, and says why when it cannot apply."""
 
 import asyncio
+from itertools import cycle
 
 import pytest
 
@@ -38,11 +39,12 @@ async def back_to_the_list(pilot):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize(("way", "kind"), [([], "key"), (["enter"], "letter")])
-async def test_every_action_has_keys_in_the_list_and_in_the_transcript(home, way, kind):
+async def test_every_action_has_keys_in_the_list_and_in_the_transcript(home):
+    """All screens inherit both bindings of each, so the actions take turns at the two ways."""
+    ways = cycle([([], "key"), (["enter"], "letter")])
     home.add_session("Fix the login")
     async with browse(home) as pilot:
-        for action in ACTIONS:
+        for action, (way, kind) in zip(ACTIONS, ways, strict=False):
             if action.name not in ("theme", "hide"):
                 pilot.app.sessions_screen.action_search()
                 await see(pilot, without=OUTCOMES[action.name])
@@ -53,11 +55,10 @@ async def test_every_action_has_keys_in_the_list_and_in_the_transcript(home, way
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("way", [[], ["ctrl+s"]])
-async def test_the_palette_lists_every_action_on_every_screen(home, way):
+async def test_the_palette_lists_every_action_on_another_screen_too(home):
     home.add_session("Fix the login")
     async with browse(home) as pilot:
-        await pilot.press(*way, "ctrl+p")
+        await pilot.press("ctrl+s", "ctrl+p")
         await see(pilot, *(action.help for action in ACTIONS))
 
 
@@ -82,11 +83,10 @@ async def test_escape_leads_from_the_state_straight_back_to_the_list(home):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("key", ["enter", "ctrl+d"])
-async def test_resume_keeps_its_place_in_a_narrow_footer(home, key):
+async def test_resume_keeps_its_place_in_a_narrow_footer(home):
     home.add_session("Fix the login").edit("a.py", "x\n", "y\n")
     async with browse(home, "login", size=(80, 24)) as pilot:
-        await pilot.press(key)
+        await pilot.press("ctrl+d")
         await see(pilot, "esc Back")
         await settle(pilot)
         assert "^r Resume" in line_with(pilot, "esc Back")

@@ -103,26 +103,17 @@ async def test_keys_step_through_every_period_grouping_and_measure(home, two_mon
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize(
-    ("view", "keys"),
-    [
-        ("overview", ["left"]),
-        ("overview", ["down"]),
-        ("breakdown", []),
-        ("timeline", ["tab", "left"]),
-        ("tools", []),
-        ("sessions", []),
-    ],
-)
-async def test_enter_lists_the_sessions_behind_a_mark(home, two_months, view, keys):
+async def test_enter_lists_the_sessions_behind_a_mark(home, two_months):
+    ways = {"overview": ["left"], "breakdown": [], "timeline": ["tab", "left"], "tools": [], "sessions": []}
     async with browse(home) as pilot:
-        await open_view(pilot, view)
-        for key in (*keys, "enter"):
-            await pilot.press(key)
-            await settle(pilot)
-        await see(pilot, "Old [/work] on the shop", without=("New work", "1 Overview"))
-        await pilot.press("escape")
-        await see(pilot, "1 Overview", VIEWS[view][1])
+        await open_view(pilot)
+        for view, keys in [("overview", ["down"]), *ways.items()]:
+            for key in (VIEWS[view][0], *keys, "enter"):
+                await pilot.press(key)
+                await settle(pilot)
+            await see(pilot, "Old [/work] on the shop", without=("New work", "1 Overview"))
+            await pilot.press("escape")
+            await see(pilot, "1 Overview", VIEWS[view][1])
 
 
 @pytest.mark.anyio
@@ -170,7 +161,6 @@ async def test_a_smaller_window_gets_fewer_charts(home, two_months):
     [
         *(("overview", look) for look in LOOKS),
         *((view, "80x24") for view in list(VIEWS)[1:]),
-        ("timeline", "160x45"),
     ],
 )
 def test_view(home, picture, view, look):

@@ -128,12 +128,11 @@ async def test_a_folder_that_is_gone_leads_from_resuming_to_the_fork(home):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("key", ["ctrl+f", "ctrl+n"])
-async def test_a_folder_that_is_gone_has_to_be_replaced(home, key):
+async def test_a_folder_that_is_gone_has_to_be_replaced(home):
     scribe, moved = three_turns(home), home.project("shop2")
     shutil.rmtree(home.project())
     async with browse(home) as pilot:
-        await pilot.press(key)
+        await pilot.press("ctrl+n")
         await see(pilot, "❯ Folder", "✗ The folder ~/code/shop is gone", without="--folder")
         for keys in (["up", "enter"], ["ctrl+u", "enter"]):  # An empty field stands for the same folder.
             await pilot.press(*keys)

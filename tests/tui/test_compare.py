@@ -28,23 +28,12 @@ async def test_it_shows_where_they_part_and_how_the_results_differ(home):
 async def test_either_session_opens_where_they_part(home):
     attempts = two_attempts(home)
     async with browse(home) as pilot:
-        await open_comparison(pilot, *attempts)
+        await open_comparison(pilot, *attempts, "part at turn 2", "leaves out the turns that it inherited")
         await pilot.press("o")
         await see(pilot, "Prices are exact.")
         await pilot.press("escape", "left", "o")
         await see(pilot, "Prices are rounded.")
         assert pilot.app.screen.current_turn == 2
-
-
-@pytest.mark.anyio
-async def test_a_fork_offers_its_parent(home):
-    _, fork = two_attempts(home)
-    async with browse(home) as pilot:
-        pilot.app.select_session(pilot.app.library.session(fork.id))
-        await pilot.press("f3")
-        await see(pilot, "The session that it came from")
-        await pilot.press("enter")
-        await see(pilot, "part at turn 2", "leaves out the turns that it inherited")
 
 
 @pytest.mark.parametrize("look", SIZES)

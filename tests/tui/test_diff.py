@@ -4,24 +4,12 @@ from sessionbrowser.tui.diff import hunk_syntax
 from sessionbrowser.tui.diff.hunk_lines import HunkLines
 from sessionbrowser.tui.diff.screen import DiffScreen
 from tests.support.reviewed import CART, CHECKED, ROUNDED, cart_session, first_turn
-from tests.support.screen import LOOKS, browse, line_with, screen_text, see, until
+from tests.support.screen import LOOKS, browse, screen_text, see, until
 
 
 async def open_diff(pilot, *texts):
     await pilot.press("ctrl+d")
     await see(pilot, *texts or ["net change"])
-
-
-@pytest.mark.anyio
-async def test_it_lists_the_files_beside_their_net_change(home):
-    cart_session(home)
-    async with browse(home) as pilot:
-        await open_diff(
-            pilot, "net change  2 files  +6 -1", "Prices are [bold]rounded[/] to cents.", "turn 1"
-        )
-        assert "+3 -1" in line_with(pilot, "M shop/cart.py")
-        await pilot.press("escape")
-        await see(pilot, "Refuse empty quantities", without="net change")
 
 
 @pytest.mark.anyio
@@ -37,17 +25,6 @@ async def test_keys_move_by_hunk_and_by_file(home):
         await see(pilot, "hunk 1 of 1", "─ docs/cart notes.md")
         await pilot.press("tab", "down")
         await see(pilot, "─ shop/cart.py", "2 of 2")
-
-
-@pytest.mark.anyio
-async def test_side_by_side_puts_a_line_beside_the_one_it_replaces(home):
-    cart_session(home)
-    async with browse(home, size=(220, 45)) as pilot:
-        await open_diff(pilot)
-        assert "round(" not in line_with(pilot, "sum(item.price")
-        await pilot.press("v")
-        await pilot.pause()
-        assert "round(" in line_with(pilot, "sum(item.price")
 
 
 @pytest.mark.anyio

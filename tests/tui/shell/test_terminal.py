@@ -59,7 +59,9 @@ def test_the_pager_gets_clean_text_and_gives_the_terminal_back(home):
     home.add_session("Build it").shell("make", "all \x1b]0;x\x07good")
     with terminal(home, PAGER="more -s") as session:
         session.see("❯")
-        session.type("\rGp")
+        session.type("\r")
+        session.see("turn 1 of 1")
+        session.type("Gp")
         session.see("Paged: ['make', 'all', 'good']")
         session.see("Press Enter to go back.")
         assert session.is_clean()

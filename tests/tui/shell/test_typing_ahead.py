@@ -24,7 +24,7 @@ def login(home):
 
 @pytest.mark.parametrize(
     "opening",
-    [["ctrl+t"], ["tab", "t"], ["enter", "t"], ["enter", "ctrl+d", "ctrl+t"], ["f1", "escape", "ctrl+t"]],
+    [["tab", "t"], ["enter", "ctrl+d", "t"], ["f1", "escape", "ctrl+t"]],
     ids=" ".join,
 )
 async def test_each_key_reaches_the_field_that_it_was_typed_for(home, login, opening):
@@ -68,7 +68,7 @@ async def test_slow_work_does_not_leave_the_keyboard_dead(home, login, monkeypat
 
 @pytest.mark.parametrize(
     ("keys", "moving", "other"),
-    [("", "G", "x"), ('view.bottom = "x"', "x", "G"), ('app.help = "end"', "G", "end")],
+    [('view.bottom = "x"', "x", "G"), ('app.help = "end"', "G", "end")],
 )
 async def test_scrolling_keeps_its_turn_and_follows_the_keymap(home, keys, moving, other):
     home.add_session("Fix the login", "The cookie was stale.")

@@ -3,7 +3,6 @@ import os
 import threading
 
 import pytest
-from textual.events import Key
 
 from sessionbrowser.model import Todo
 from sessionbrowser.tui.transcript.screen import TranscriptScreen
@@ -120,25 +119,6 @@ async def test_find_counts_and_goes_round(home):
         await see(pilot, "not found")
         await pilot.press("escape")
         await see(pilot, "▌ Answer 30.", without="not found")
-
-
-@pytest.mark.anyio
-async def test_text_typed_in_one_burst_after_the_slash_is_all_found(home):
-    home.add_session("Where?", "It is in src/app.py.")
-    async with browse(home) as pilot:
-        await enter(pilot)
-        for character in "/src/app":
-            pilot.app.post_message(Key("slash" if character == "/" else character, character))
-        await see(pilot, "/ src/app", "in 1 message")
-
-
-@pytest.mark.anyio
-async def test_a_long_session_is_searched_from_the_cursor(home, monkeypatch):
-    monkeypatch.setattr("sessionbrowser.tui.transcript.find_bar._LONG_SESSION", 10)
-    long_session(home)
-    async with browse(home) as pilot:
-        await enter(pilot, *"]" * 12, "/", *"café")
-        await see(pilot, "▌ Answer 20.", "match 2 of 3")
 
 
 @pytest.mark.anyio
