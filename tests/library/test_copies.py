@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import shutil
 import time
 from dataclasses import replace
@@ -147,6 +149,23 @@ def test_forgetting_leaves_what_another_session_needs(home):
     library.forget(one.id)
     assert library.session(other.id).project == str(home.project())
     assert "sessionRetention" in library.restore(other.id).warning
+
+
+def test_forgetting_leaves_a_file_that_holds_another_sessions_title_too(home):
+    one, other = home.add_session("One"), home.add_session("Two")
+    with one.path.with_name("00000000-0000-4000-8000-000000000000.jsonl").open("w") as summaries:
+        for scribe, title in ((one, "First"), (other, "Second")):
+            # Only old versions wrote a session's title into another file.
+            text = re.sub(r'"version":"[\d.]+"', '"version":"1.0.128"', scribe.path.read_text())
+            scribe.path.write_text(text)
+            last = [json.loads(line).get("uuid") for line in text.splitlines()]
+            record = {"type": "summary", "summary": title, "leafUuid": [*filter(None, last)][-1]}
+            print(json.dumps(record), file=summaries)
+    library = home.library()
+    library.keep()
+    shutil.rmtree(home.path / ".claude")
+    library.forget(one.id)
+    assert [session.title for session in library.sessions()] == ["Second"]
 
 
 def test_forgetting_all_that_share_a_file_leaves_nothing(home):
