@@ -1,4 +1,4 @@
-"""Values that a hook keeps from one run to the next, in a folder that only its owner can write.
+"""Values that are kept from one run to the next, in a folder that only its owner can write.
 
 They are not compressed, as loading zstandard would take longer than reading them does.
 """

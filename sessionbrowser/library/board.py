@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 
 from sessionbrowser.base import dates
-from sessionbrowser.demo.board import made_up_status
 from sessionbrowser.index.db import conditions
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.sessions import where
@@ -74,6 +73,8 @@ class Board:
 
     def make_up(self) -> None:
         """For the demo, in which nothing runs: show its latest sessions as if they did."""
+        from sessionbrowser.demo.board import made_up_status  # Only that command needs it.
+
         self._made_up = made_up_status(self.workspace.index.select(conditions.USUAL), dates.now())
 
     def _look(self, *, thorough: bool, brief: bool = False) -> Status:

@@ -3,8 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.config import Environment, comparable
@@ -23,8 +23,7 @@ _MOST_CANDIDATES = 12  # For each process: the latest sessions of its folder.
 _SERVED_SECONDS = 3_600  # A turn that has been silent for longer is not taken to be a server's.
 
 
-@dataclass(frozen=True, slots=True)
-class Holding:
+class Holding(NamedTuple):
     session: Session
     process: Process | None
     sign: Sign | None = None

@@ -1,5 +1,5 @@
-from sessionbrowser.model.diffs.changes import Line
 from sessionbrowser.model.diffs.display import changed_words, pair_lines, visible, visible_texts
+from sessionbrowser.model.diffs.line_differences import Line
 
 
 def marked(old, new):

@@ -12,7 +12,8 @@ from sessionbrowser.analysis.changes.net_change import compare_texts
 from sessionbrowser.analysis.changes.patches import OPPOSITE_MARKS
 from sessionbrowser.analysis.forks.conversation import NO_PROMPT, NO_REPLY, prompt_positions
 from sessionbrowser.model import FileEdit, Kind, Transcript, Turn
-from sessionbrowser.model.diffs.changes import FileChange, Hunk, Line, Origin, Status
+from sessionbrowser.model.diffs.changes import FileChange, Hunk, Origin, Status
+from sessionbrowser.model.diffs.line_differences import Line
 from sessionbrowser.model.totals.comparison import ComparedFile, Comparison, Side
 
 # What a fork into another client puts where its source has nothing, without the spaces.

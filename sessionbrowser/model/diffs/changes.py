@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from sessionbrowser.base.text import plural
+from sessionbrowser.model.diffs.line_differences import Line
 from sessionbrowser.model.session import Session
 
 # written: the store does not say whether the file existed.
@@ -23,13 +24,6 @@ class Origin:
     turn: int  # In the session that was asked about, even for a subagent's edit.
     position: int  # In the transcript of `subagent`, if there is one.
     subagent: Session | None = field(default=None, compare=False)
-
-
-class Line(NamedTuple):
-    mark: str  # " ", "+" or "-"
-    text: str  # With its line ending, if it has one.
-    old: int | None = None  # Its number on each side, where it is on that side and the number is known.
-    new: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from itertools import accumulate, groupby, zip_longest
 from rapidfuzz.distance import Indel
 
 from sessionbrowser.base.text import clean
-from sessionbrowser.model.diffs.changes import FileChange, Line
+from sessionbrowser.model.diffs.changes import FileChange
+from sessionbrowser.model.diffs.line_differences import Line
 
 Span = tuple[int, int]
 Pair = tuple[int | None, int | None]  # The indexes of an old line and of the new one beside it.

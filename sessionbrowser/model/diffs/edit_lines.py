@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from sessionbrowser.model.diffs.changes import Line
-from sessionbrowser.model.diffs.line_differences import differences, hunk_lines, neighbourhoods
+from sessionbrowser.model.diffs.line_differences import Line, differences, hunk_lines, neighbourhoods
 from sessionbrowser.model.message import FileEdit
 
 

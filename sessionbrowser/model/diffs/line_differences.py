@@ -10,10 +10,15 @@ from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
 
-from sessionbrowser.model.diffs.changes import Line
-
 CONTEXT = 3
 _LARGEST_TABLE = 150_000_000  # Old lines times new lines. An exact match takes a bit for each.
+
+
+class Line(NamedTuple):
+    mark: str  # " ", "+" or "-"
+    text: str  # With its line ending, if it has one.
+    old: int | None = None  # Its number on each side, where it is on that side and the number is known.
+    new: int | None = None
 
 
 class Difference(NamedTuple):
