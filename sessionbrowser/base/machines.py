@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
 from sessionbrowser.base.config import Environment, Settings, is_inside
 from sessionbrowser.errors import ConfigError
 
 
-@dataclass(frozen=True, slots=True)
-class Machine:
+class Machine(NamedTuple):
     label: str
     home: Path | None = None  # The copy of its home folder.
-    roots: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # By client: copies that lie elsewhere.
-    paths: Mapping[str, str] = field(default_factory=dict)  # A folder there: the same folder here.
+    roots: Mapping[str, Sequence[Path]] = {}  # By client: copies that lie elsewhere.
+    paths: Mapping[str, str] = {}  # A folder there: the same folder here.
 
     def holds(self, root: Path) -> bool:
         is_named = any(root in roots for roots in self.roots.values())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sessionbrowser.base import dates
 from sessionbrowser.base.text import fold
@@ -22,8 +22,7 @@ _FLAGS = ("client", "agent", "model", "project", "tag", "file", "commit")
 _ALTERNATIVES = ("client", "agent", "model", "project", "branch", "machine")  # Given twice, either will do.
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(NamedTuple):
     where: Where = EVERYTHING  # For a list or a search: with dates, the sessions with a message then.
     counted: Where = EVERYTHING  # For totals, which also count a rewound request, or one past midnight.
     since: float | None = None

@@ -1,5 +1,6 @@
 """The browser: it starts on the list, and opens the other screens when they are first wanted."""
 
+import gc
 import os
 import threading
 from contextlib import ExitStack
@@ -29,6 +30,7 @@ def run_browser(
 ) -> Launch | str | None:
     """Run until the person leaves. Returns what to start, DEMO if they asked for the demo, or None."""
     app = BrowserApp(library, query, picker, opened)
+    gc.freeze()  # What is loaded stays, and each full collection of it would hold up a frame for 30 ms.
     result = app.run()
     if app.return_code:  # Textual has printed the traceback.
         raise SystemExit(app.return_code)
@@ -69,10 +71,12 @@ class BrowserApp(Host, inherit_bindings=False):
         self._first_query, self._picker, self._opened = query, picker, opened
         self._problems = list(self.keys.problems)
         try:
-            self.use_theme(self.themes.get(self.themes.chosen()))
+            self.theme_colors = self.themes.get(self.themes.chosen())
         except ConfigError as error:
             self._problems.append(str(error))
-            self.use_theme(self.themes.bundled(DEFAULT_THEME))
+            self.theme_colors = self.themes.bundled(DEFAULT_THEME)
+        self.register_theme(self.theme_colors.textual_theme())
+        self.set_reactive(Host.theme, self.theme_colors.name)  # There is nothing to restyle yet.
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> SessionsScreen:

@@ -6,8 +6,7 @@ Most refreshes end with the scan, so the later steps load only when there is som
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sessionbrowser.index.db.database import SESSIONS, Cancelled, Database, Interrupted
 from sessionbrowser.index.refresh.scan import scan
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
     from sessionbrowser.index.refresh.listing import Annotations
 
 
-@dataclass(frozen=True, slots=True)
-class Inputs:
+class Inputs(NamedTuple):
     """All that the index is made from."""
 
     stores: Sequence[Store]

@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sessionbrowser.base.encoding import mend
 from sessionbrowser.errors import StoreError, cause
@@ -19,8 +20,7 @@ def store_name(store: Store) -> str:
     return ascii(f"{store.client}:{store.version}:{store.root}")
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """A source to read."""
 
     store: Store

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 
 from sessionbrowser.model import Kind, Message, ToolCall
 from sessionbrowser.repository.clients.codex.attachments import as_typed
+from sessionbrowser.repository.clients.codex.records import TASK_ENDS
 from sessionbrowser.repository.clients.codex.tools import (
     built_in_call,
     call_id,
@@ -173,8 +174,6 @@ def _results(read: Callable[[Json], list[ToolCall]]) -> Decoder:
 
 GOAL = "event:thread_goal_updated"
 PROMPT_EVENTS = ("event:user_message", "event:UserMessage")
-TASK_STARTS = ("event:task_started", "event:turn_started")
-TASK_ENDS = ("event:task_complete", "event:turn_complete", "event:turn_aborted")
 CALLS = {
     "function_call": _call(function_call),
     "custom_tool_call": _call(custom_call),

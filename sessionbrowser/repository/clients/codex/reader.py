@@ -21,13 +21,12 @@ from sessionbrowser.repository.clients.codex.decode import (
     OUTPUTS,
     PROMPT_EVENTS,
     SUBAGENT_EVENTS,
-    TASK_ENDS,
-    TASK_STARTS,
     decode,
     unknown_item,
     unwrap,
 )
 from sessionbrowser.repository.clients.codex.history import History, Part, Place, RolloutFinder, seal
+from sessionbrowser.repository.clients.codex.records import TASK_ENDS, TASK_STARTS
 from sessionbrowser.repository.clients.codex.rollouts import is_archived
 from sessionbrowser.repository.clients.codex.usage import Meter
 from sessionbrowser.repository.fields import Json, as_count, as_object, as_text, as_time

@@ -1,4 +1,4 @@
-"""Building the names and records of a new rollout."""
+"""The records that mark a task, and building the names and records of a new rollout."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from pathlib import Path
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.repository.clients.codex.rollouts import LIVE
 from sessionbrowser.repository.fields import Json
+
+TASK_STARTS = ("event:task_started", "event:turn_started")
+TASK_ENDS = ("event:task_complete", "event:turn_complete", "event:turn_aborted")
 
 
 def time_ordered_id(moment: float, random_bits: int) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from sessionbrowser.errors import StoreError
 from sessionbrowser.model.status import Limit
 from sessionbrowser.repository.activity import Activity, Sign, last_records
-from sessionbrowser.repository.clients.codex.decode import TASK_ENDS, TASK_STARTS
+from sessionbrowser.repository.clients.codex.records import TASK_ENDS, TASK_STARTS
 from sessionbrowser.repository.fields import Json, as_cost, as_count, as_object, as_text, as_time
 from sessionbrowser.repository.files import walk
 

@@ -13,9 +13,11 @@ from sessionbrowser.base import dates
 from sessionbrowser.base.config import Settings
 from sessionbrowser.base.dates import utc_stamp
 from sessionbrowser.errors import ConfigError, StoreError, cause
-from sessionbrowser.repository.clients.codex.decode import PROMPT_EVENTS, TASK_ENDS, TASK_STARTS, unwrap
+from sessionbrowser.repository.clients.codex.decode import PROMPT_EVENTS, unwrap
 from sessionbrowser.repository.clients.codex.history import History, Place, RolloutFinder
 from sessionbrowser.repository.clients.codex.records import (
+    TASK_ENDS,
+    TASK_STARTS,
     envelope,
     message_item,
     rollout_path,
