@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import orjson
@@ -19,6 +19,7 @@ from sessionbrowser.index.text import rows
 
 Rows = dict[int, float]  # By row: how like the term its match is.
 Holders = dict[int, Rows]  # By session.
+_Matches = dict[float, list[int]]  # Rows, by how like a term they are.
 
 _BARELY = 2  # Messages. A word in no more than these may itself be a typo that someone made.
 # Messages. The longer words around a word are slow to find, and add little if it is commoner than this.
@@ -83,7 +84,7 @@ def find_candidates(database: Database, query: Query, where: sessions.Where, can
         else:
             found.allowed = found.allowed.difference(source.as_typed(term))
     if len(query.words) > 1 and all(term.tokens for term in found.terms):
-        found.pairs = [set(source.matching(SESSIONS, near)) for near in near_each_other(found.terms)]
+        found.pairs = [set(source.matching([SESSIONS], near)) for near in near_each_other(found.terms)]
         if found.allowed.intersection(*found.holders):
             phrase = Term(" ".join(query.words), takes_prefix=False)
             found.in_a_row.update(*source.as_typed(phrase).values())
@@ -101,85 +102,81 @@ def _add_times(database: Database, found: Found, term: Term, holders: Holders) -
                 holders.setdefault(number, {})[rows.row_number(number, 0, rows.TIME)] = AS_TYPED
 
 
-class _Matches(NamedTuple):
-    """Rows that are equally like a term."""
-
-    likeness: float
-    rows: list[int]  # Ascending.
-
-
 class _Source:
     """The text tables that a query looks in."""
 
     def __init__(self, database: Database, query: Query, scope: set[int], cancelled: Cancelled) -> None:
         self.database, self.query, self.scope, self.cancelled = database, query, scope, cancelled
-        self.tool_files = list(database.shards) if query.reaches_tool_text else []
+        self.tool_files = database.shards if query.reaches_tool_text else []
         self.files = [SESSIONS, *self.tool_files]
         self.vocabulary = Vocabulary(database, self.files)
 
     def as_typed(self, term: Term) -> Holders:
         if not term.tokens:  # Bare punctuation may be anywhere, until `verify` has looked.
             return {number: {rows.row_number(number, 0, rows.NAME): PART} for number in self.scope}
-        return self._by_session(self._ask(self.files, term.expression(), AS_TYPED))
+        return self._by_session({AS_TYPED: self.matching(self.files, term.expression())})
 
     def look_up(self, term: Term) -> tuple[Term, Holders]:
         """The term with its other spellings, and where any of them is."""
         if not term.tokens:
             return term, self.as_typed(term)
-        found = self._ask(self.files, term.expression(), AS_TYPED)
-        is_rare = len(found[0].rows) <= (_RARE_ALONE if len(self.query.terms) == 1 else _RARE_IN_COMPANY)
+        said = self.matching([SESSIONS], term.expression())
+        is_rare = len(said) <= (_RARE_ALONE if len(self.query.terms) == 1 else _RARE_IN_COMPANY)
         term = spelling.with_variants(term, self.vocabulary, compounds=is_rare)
-        found += [*self._as_prefix(term, in_tool_text=is_rare or term.strict), *self._as_variants(term)]
-        uses = sum(len(matches.rows) for matches in found)
-        if self.query.corrects and uses <= _BARELY:
+        found = {
+            AS_TYPED: said + self.matching(self.tool_files, term.expression()),
+            PART: self._as_prefix(term, in_tool_text=is_rare or term.strict),
+        }
+        self._add_variants(term, found)
+        if self.query.corrects and (uses := sum(map(len, found.values()))) <= _BARELY:
             term = spelling.corrected(term, self.vocabulary, uses)
             if term.correction:
-                found += self._as_variants(term)
+                self._add_variants(term, found)
         if len(term.text) >= _LEAST_ID:
-            found.append(self._named(conditions.starts("id", term.text), rows.NAME, AS_TYPED))
+            found[AS_TYPED] += self._named(conditions.starts("id", term.text), rows.NAME)
         return term, self._by_session(found)
 
-    def _as_prefix(self, term: Term, in_tool_text: bool) -> list[_Matches]:
+    def _as_prefix(self, term: Term, in_tool_text: bool) -> list[int]:
         length = _LEAST_PREFIX_IN_TOOL_TEXT if term.has_punctuation else len(term.tokens[-1])
         if not term.takes_prefix:
             return []
         if length < _LEAST_PREFIX:
-            begun = sessions.where("instr(' ' || folded_title, ?)", " " + fold(term.text))
-            return [self._named(begun, rows.TITLE, PART)]
+            return self._named(
+                sessions.where("instr(' ' || folded_title, ?)", " " + fold(term.text)), rows.TITLE
+            )
         files = self.files if in_tool_text and length >= _LEAST_PREFIX_IN_TOOL_TEXT else [SESSIONS]
-        return self._ask(files, f"({term.expression(prefix=True)}) NOT ({term.expression()})", PART)
+        return self.matching(files, f"({term.expression(prefix=True)}) NOT ({term.expression()})")
 
-    def _as_variants(self, term: Term) -> Iterator[_Matches]:
+    def _add_variants(self, term: Term, found: _Matches) -> None:
         for likeness in set(term.variants.values()):
             alike = [variant for variant, own in term.variants.items() if own == likeness]
-            yield from self._ask(self.files, any_of(alike), likeness)
+            found.setdefault(likeness, []).extend(self.matching(self.files, any_of(alike)))
 
-    def _named(self, where: sessions.Where, place: int, likeness: float) -> _Matches:
-        named = sorted(sessions.values(self.database, "number", where))
-        return _Matches(likeness, [rows.row_number(number, 0, place) for (number,) in named])
+    def _named(self, where: sessions.Where, place: int) -> list[int]:
+        return [rows.row_number(n, 0, place) for (n,) in sessions.values(self.database, "number", where)]
 
-    def _ask(self, files: Iterable[str], expression: str, likeness: float) -> list[_Matches]:
-        return [_Matches(likeness, self.matching(file, expression)) for file in files]
+    def matching(self, files: Iterable[str], expression: str) -> list[int]:
+        found = []
+        for file in files:
+            if self.cancelled():
+                raise Interrupted
+            found += matching_rows(self.database, file, expression)
+        return found
 
-    def matching(self, file: str, expression: str) -> list[int]:
-        if self.cancelled():
-            raise Interrupted
-        return matching_rows(self.database, file, expression)
-
-    def _by_session(self, found: Iterable[_Matches]) -> Holders:
+    def _by_session(self, found: _Matches) -> Holders:
         """Those in the sessions and places that count, each with its best likeness."""
         sorts = {sort for sort, (place, _) in enumerate(rows.SORTS) if place in self.query.places}
         holders: Holders = {}
-        for likeness, matched in sorted(found, key=lambda matches: matches.likeness):
+        for likeness, matched in sorted(found.items(), reverse=True):
             if len(sorts) < len(rows.SORTS):
                 matched = [row for row in matched if row & rows.SORT_MASK in sorts]
+            matched.sort()
             start = 0
             while start < len(matched):  # A slice for each session, as a common word has many rows in each.
                 number = matched[start] >> rows.SESSION_SHIFT
                 end = bisect_left(matched, number + 1 << rows.SESSION_SHIFT, start)
-                if number in holders:
-                    holders[number].update(dict.fromkeys(matched[start:end], likeness))
-                elif number in self.scope:
-                    holders[number] = dict.fromkeys(matched[start:end], likeness)
+                if number in self.scope:
+                    own = dict.fromkeys(matched[start:end], likeness)
+                    holders[number] = own | holders[number] if number in holders else own
                 start = end
         return holders

@@ -10,12 +10,13 @@ from sessionbrowser.index.text.rows import SESSION_SHIFT
 
 
 def matching_rows(database: Database, file: str, expression: str, session: int | None = None) -> list[int]:
-    """Ascending. Their numbers come as one string, which is five times as quick as row by row."""
+    """Their numbers come as one string, which is five times as quick as row by row."""
     sql = "SELECT json_group_array(rowid << 1 | ?) FROM text WHERE text MATCH ?"
     if session is not None:
         first, past = ((number << SESSION_SHIFT) >> 1 for number in (session, session + 1))
         sql += f" AND rowid >= {first} AND rowid < {past}"
-    return sorted(orjson.loads(database.rows(sql, file != SESSIONS, expression, name=file)[0][0]))
+    found: list[int] = orjson.loads(database.rows(sql, file != SESSIONS, expression, name=file)[0][0])
+    return found
 
 
 class Vocabulary:

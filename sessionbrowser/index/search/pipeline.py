@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from sessionbrowser.errors import NotFoundError, StoreError
-from sessionbrowser.index.db.database import Cancelled
+from sessionbrowser.index.db.database import Cancelled, Interrupted
 from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.index import Index
 from sessionbrowser.index.search.candidates import Candidate, Facts, Rows, find_candidates
@@ -30,7 +30,7 @@ class Search:
     def __init__(
         self, index: Index, query: Query, where: Where, cancelled: Cancelled = lambda: False
     ) -> None:
-        self.index, self.query = index, query
+        self.index, self.query, self.cancelled = index, query, cancelled
         self.found = index.use(lambda database: find_candidates(database, query, where, cancelled))
         self.verifier = Verifier(self.found, query.places, self._transcript, cancelled)
 
@@ -62,6 +62,8 @@ class Ranked:
         self._search, self.terms = search, search.found.terms
         related = [number for number, own in nearest.items() if own.similarity >= RELATED]
         candidates = search.index.use(lambda database: search.found.candidates(database, related))
+        if search.cancelled():  # The first letters of a word find nearly every session.
+            raise Interrupted
         origins = dict(search.index.values("key, parent_key", _CARRIED_ON))
         self._scorer = Scorer(search.query, search.found, candidates, nearest)
         self._families = rank(candidates, origins, self._scorer)

@@ -14,7 +14,7 @@ from sessionbrowser.index.search.english import (
 )
 from sessionbrowser.index.search.lookup import Vocabulary
 from sessionbrowser.index.search.terms import CORRECTED, DERIVED, DOUBTFUL, OTHER_FORM, PART, Term
-from sessionbrowser.index.text.rows import UNSPACED
+from sessionbrowser.index.text.rows import unspaced_runs
 
 LONG_WORD = 7  # Letters. A word this long is seldom inside another, or one slip from another, by chance.
 _MOST_VARIANTS = 40  # Of each kind.
@@ -26,7 +26,7 @@ _NEIGHBOURS = {pair for row in _KEY_ROWS for keys in (row, row[::-1]) for pair i
 
 def with_variants(term: Term, vocabulary: Vocabulary, *, compounds: bool) -> Term:
     word = "".join(term.tokens)
-    if term.needs_check or " " in term.text or UNSPACED.search(word) or len(word) > _LONGEST_NAME:
+    if term.needs_check or " " in term.text or unspaced_runs(word) or len(word) > _LONGEST_NAME:
         return term
     if term.strict:  # As typed, `tokenCache` is still a part of `refreshTokenCache`.
         inside = _compounds(word, vocabulary) if term.has_humps and term.takes_prefix else []

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from sessionbrowser.base.text import fold
-from sessionbrowser.index.text.rows import UNSPACED, searchable
+from sessionbrowser.index.text.rows import UNSPACED, searchable, unspaced_runs
 
 # How like a term a match is, which is the share of its weight that the match earns.
 AS_TYPED = 1.0
@@ -57,11 +57,11 @@ class Term:
 
     def character_pairs(self) -> list["Term"]:
         """A sentence in Chinese or Japanese has no spaces, so its pairs of characters stand for words."""
-        runs = UNSPACED.findall(self.text)
+        runs = unspaced_runs(self.text)
         if self.strict or sum(map(len, runs)) < _SENTENCE:
             return []
         pairs = [one + other for run in runs for one, other in pairwise(run)]
-        words = dict.fromkeys([*pairs, *TOKEN.findall(UNSPACED.sub(" ", self.text))])
+        words = dict.fromkeys([*pairs, *TOKEN.findall(re.sub(UNSPACED, " ", self.text))])
         return [Term(word, self.case_sensitive) for word in words]
 
     def expression(self, *, prefix: bool = False) -> str:
@@ -145,5 +145,5 @@ def _is_boundary(text: str, at: int) -> bool:
         return True
     pair = text[at - 1 : at + 1]
     return not pair.isalnum() or any(
-        (_HUMP.match(text, at), _VERSION_NUMBER.match(text, at), UNSPACED.search(pair))
+        (_HUMP.match(text, at), _VERSION_NUMBER.match(text, at), unspaced_runs(pair))
     )

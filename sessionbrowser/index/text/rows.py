@@ -49,7 +49,7 @@ SORTS = (
 SORTS_IN = [[(sort, most) for sort, (own, most) in enumerate(SORTS) if own == place] for place in range(8)]
 
 # Scripts written without spaces, and emoji, which SQLite would glue to the word beside them.
-UNSPACED = re.compile(
+UNSPACED = (  # Slow to compile, and few queries need it.
     "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U0001f000-\U0003ffff]+"
 )
 # A capital after a letter or digit, with two small letters; or after a small letter, with one or as `URL`.
@@ -86,11 +86,15 @@ def any_said(numbers: Iterable[int]) -> bool:
     return any(place_of(row) in (PROMPT, ASSISTANT) for row in numbers)
 
 
+def unspaced_runs(text: str) -> list[str]:
+    return [] if text.isascii() else re.findall(UNSPACED, text)
+
+
 def searchable(text: str) -> str:
     """Folded, with each Chinese or Japanese character as a word, so that any run of them is a phrase."""
     if text.isascii():  # SQLite folds this much itself.
         return text
-    return UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", fold(text))
+    return re.sub(UNSPACED, lambda run: f" {' '.join(run[0])} ", fold(text))
 
 
 def body_of(text: str) -> str:
