@@ -9,6 +9,7 @@ from sessionbrowser.index.text.model import Model
 from tests.support.model import install_model, needs_model, serve_model
 
 LOCKED = "the time the db was locking up"
+OTHER_WORDS = "concurrent SQL inserts blocking each other"
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def found(library, query, **options):
 
 
 def test_without_the_model_it_is_off_and_says_how_to_begin(home, busy):
-    assert found(home.library(), LOCKED) == []
+    assert found(home.library(), OTHER_WORDS) == []
     assert "`sessionbrowser meaning on` fetches its model (23.7 MB)" in home.run("meaning").stdout
 
 
@@ -43,7 +44,7 @@ def test_other_words_find_a_session_at_its_passage_and_strict_parts_still_hold(h
     library.meaning.turn_on(steps.append)
     assert steps[-1].done == steps[-1].total
     (hit,) = library.search(LOCKED)
-    assert (hit.session.id, hit.matches[0].turn, hit.missing) == (busy.id, 2, ["db", "locking"])
+    assert (hit.session.id, hit.matches[0].turn, hit.missing) == (busy.id, 2, ["locking"])
     *_, last = library.finder.browse(LOCKED)
     printed = json.loads(home.run("search", LOCKED, "--json").stdout)
     assert [s.id for s in last.sessions] == [each["session"]["id"] for each in printed] == [busy.id]
@@ -51,8 +52,9 @@ def test_other_words_find_a_session_at_its_passage_and_strict_parts_still_hold(h
     for query in ("banana smoothie recipe", f"{LOCKED} -wal", f'{LOCKED} "green"', f"{LOCKED} client:codex"):
         assert busy.id not in found(library, query), query
     assert found(library, LOCKED, exact=True) == []
+    assert found(library, OTHER_WORDS) == [busy.id]
     library.meaning.turn_off()
-    assert (found(library, LOCKED), library.meaning.model.folder.exists()) == ([], False)
+    assert (found(library, OTHER_WORDS), library.meaning.model.folder.exists()) == ([], False)
 
 
 @needs_model
@@ -63,6 +65,16 @@ def test_the_nearest_session_is_not_buried_by_stray_words(home, busy):
     install_model(library)
     library.update_index()
     assert busy.id in found(library, LOCKED)[:3]
+
+
+@needs_model
+def test_every_word_in_a_log_beats_a_session_that_is_only_about_the_same(home, busy):
+    logged = home.add_session("Go on")
+    logged.shell("make", "mysql: deadlock in transaction 7, under concurrent updates")
+    library = home.library()
+    install_model(library)
+    library.update_index()
+    assert found(library, "concurrent mysql transaction deadlock")[0] == logged.id
 
 
 @needs_model

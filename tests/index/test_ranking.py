@@ -30,6 +30,9 @@ SPELLINGS = {
     "diskquota": ("See checkDiskQuotaLimit.", "checkDiskQuotaLimit"),
     "openfilehandle": ("See open_file_handle.", "open_file_handle"),
     "rate-limit": ("We rate limit it.", "rate limit"),
+    "db": ("The databases differ.", "databases"),
+    "colour": ("Pick a color.", "color"),
+    "portscanning": ("A port scan ran.", "port scan"),
     "hook": ("The webhooks fire.", "webhooks"),
     "strasse": ("In der Straße.", "Straße"),
     "größe": ("Die GROESSE, oder GRÖSSE.", "GRÖSSE"),
@@ -65,11 +68,11 @@ def test_a_real_word_is_not_taken_for_another(home):
             home,
             "There, give them these.",
             "A slash, a crash, a class and some cash.",
-            "We generate support.",
+            "We generate support on completion.",
         )
     library = home.library()
     assert [hit.session.id for hit in library.search("theme")] == [themed.id]
-    for query in ("clash", "rate", "port", "flurble wompkin", "what is the xqzjv"):
+    for query in ("clash", "compresion", "rate", "port", "flurble wompkin", "what is the xqzjv"):
         assert library.search(query) == [], query
     assert library.search("slahs")[0].corrections == {"slahs": "slash"}
 
@@ -113,6 +116,16 @@ def test_a_month_favours_the_sessions_of_that_month(home):
     said(home, "A wombat.")
     hits = home.library().search("the quokka in March")
     assert [(hit.session.id == march.id, hit.missing) for hit in hits] == [(True, []), (False, ["March"])]
+    said(home, "A quokka.", start=START + 9 * 86_400)
+    assert found(home, "quokka March 2nd")[0] == march.id
+
+
+def test_a_very_long_session_does_not_win_by_having_every_word(home):
+    wanted = said(home, "The dark theme follows the system.")
+    said(home, *["A dark day.", "The theme.", "It follows.", "The OS.", *["More."] * 20] * 6)
+    for _ in range(20):
+        said(home, "Nothing.")
+    assert found(home, "following the OS dark theme")[0] == wanted.id
 
 
 def test_a_phrase_is_not_made_of_parts_of_identifiers(home):

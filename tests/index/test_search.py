@@ -111,6 +111,16 @@ def test_a_typo_of_a_word_that_is_only_in_a_title_or_a_log(home):
     assert found(home, "segmentaton") == [logged.id]
 
 
+def test_a_title_or_tag_that_has_changed_is_found_only_as_it_is(home):
+    scribe, library = home.add_session("Go on"), home.library()
+    for old, new in [("zeppelin", "Marzipan"), ("marzipan", "loadQuokka"), ("quokka", "Marzipan")]:
+        library.rename(scribe.id, new)
+        assert (found(home, old), found(home, new), found(home, new[0])) == ([], [scribe.id], [scribe.id])
+    library.add_tags(scribe.id, ["billing"])
+    scribe.prompt("And more")
+    assert found(home, '"marzipan billing"') == [scribe.id]
+
+
 def test_titles_and_prompts_outrank_logs_and_recency_breaks_ties(home):
     titled = home.add_session("Go on")
     titled.title("The webhook")

@@ -1,5 +1,6 @@
 """Step two: the sessions that may match, and the rows in which each has each term."""
 
+import re
 import time
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -92,13 +93,15 @@ def find_candidates(database: Database, query: Query, where: sessions.Where, can
 
 
 def _add_times(database: Database, found: Found, term: Term, holders: Holders) -> None:
-    """`july` or `2025` also fits a session of that time, if other words have found it."""
-    word = term.text.lower()
-    if word in MONTHS or (word.isdigit() and len(word) == 4):
+    """`july`, `july 4th` or `2025` also fits a session of that time, if other words have found it."""
+    word = re.sub(r"(?<=\d)(st|nd|rd|th)$", "", term.text.lower())
+    words = {other.text.lower() for other in found.terms}
+    if word in MONTHS or (word.isdigit() and (len(word) == 4 or words.intersection(MONTHS))):
         others = sessions.among("number", set().union(*found.holders))
         for number, updated in sessions.values(database, "number, updated", others):
             ended = time.localtime(updated)
-            if word in (MONTHS[ended.tm_mon - 1], str(ended.tm_year)):
+            month = MONTHS[ended.tm_mon - 1]
+            if word in (month, str(ended.tm_year)) or (month in words and word == str(ended.tm_mday)):
                 holders.setdefault(number, {})[rows.row_number(number, 0, rows.TIME)] = AS_TYPED
 
 

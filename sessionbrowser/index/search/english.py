@@ -28,16 +28,17 @@ COMPOUND_HEADS = frozenset(
     type under user view web word work""".split()
 )
 
-_IRREGULAR = [
-    forms.split("/")
-    for forms in """begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+_IRREGULAR = """begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
     child/children choose/chose/chosen come/came die/dying draw/drew/drawn drive/drove/driven eat/ate/eaten
     fall/fell/fallen feel/felt find/found forget/forgot/forgotten freeze/froze/frozen get/got give/gave/given
     go/went/gone grow/grew/grown hang/hung hear/heard hide/hid/hidden hold/held index/indices keep/kept
     know/knew/known lose/lost make/made mean/meant meet/met pay/paid run/ran say/said see/saw/seen sell/sold
     send/sent sleep/slept speak/spoke/spoken spend/spent stick/stuck take/took/taken teach/taught tell/told
-    think/thought throw/threw/thrown win/won write/wrote/written""".split()
-]
+    think/thought throw/threw/thrown win/won write/wrote/written"""
+_ALSO_WRITTEN = """arg/argument auth/authentication cert/certificate config/configuration db/database
+    dir/directory env/environment js/javascript k8s/kubernetes lib/library login/signin logout/signout
+    msg/message param/parameter pkg/package postgres/postgresql repo/repository
+    behavior/behaviour center/centre color/colour gray/grey license/licence"""
 
 
 def stems(words: Iterable[str]) -> list[str]:
@@ -45,7 +46,8 @@ def stems(words: Iterable[str]) -> list[str]:
     return found
 
 
-_IRREGULAR_STEMS = {stem: own for own in map(stems, _IRREGULAR) for stem in own}
+_GROUPS = [stems(forms.split("/")) for forms in f"{_IRREGULAR} {_ALSO_WRITTEN}".split()]
+_RELATED_STEMS = {stem: group for group in _GROUPS for stem in group}
 
 
 def is_inflection(one: str, other: str) -> bool:
@@ -58,6 +60,6 @@ def _bare(word: str) -> str:
 
 
 def related_stems(word: str) -> list[str]:
-    """The stems of a word's forms: one, or one for each irregular form."""
+    """The stems of a word's forms: one, or one for each irregular form or other way to write it."""
     [stem] = stems([word])
-    return _IRREGULAR_STEMS.get(stem, [stem])
+    return _RELATED_STEMS.get(stem, [stem])

@@ -11,7 +11,7 @@ from sessionbrowser.index.text import rows
 
 _OWN_TEXT = 1.2  # Inherited text scores the same in both, so a fork that does this much better said it.
 _NEAR_MISSES = 10  # A session that lacks a word that others have is shown only among the first so many,
-_LEAST_SHARE = 0.4  # and only with this much of the best one's words or score.
+_LEAST_SHARE = 0.3  # and only with this much of the best one's words or score.
 _MANY_WORDS = 4  # Of so many, one alone is chance, unless the person said it.
 
 

@@ -31,6 +31,7 @@ _WEIGHTS = [
     for sort, (place, longest) in enumerate(rows.SORTS)
 ]
 _SATURATION = 1.2  # BM25's k1.
+_LONG, _LONG_COST = 3, 0.2  # A session over so many times the usual length has most words by chance.
 _UNSEEN = 10  # Added to the count of sessions, or a small history would make any shared word worthless.
 
 _CONTENDERS = 150  # So many of the best sessions have their passages scored.
@@ -84,7 +85,9 @@ class Scorer:
             # Logs have no vectors. A message with all of the query's words is as near in meaning as any.
             share = max(amounts.values(), default=0) / self._whole_query
             meaning = max(meaning, share**2 * self._meaning(self._most_similar))
-        return max(session + passage + _MEANING * meaning, self._least_scores.get(candidate.facts.number, 0))
+        excess = max(1, candidate.facts.messages / (_LONG * self._usual_length))
+        words = (session + passage) / (1 + _LONG_COST * math.log(excess))
+        return max(words + _MEANING * meaning, self._least_scores.get(candidate.facts.number, 0))
 
     def share(self, candidate: Candidate) -> float:
         """How much of the query it has."""
@@ -105,9 +108,7 @@ class Scorer:
         return scores
 
     def _rough_score(self, candidate: Candidate) -> _Rough:
-        length = candidate.facts.messages / self._usual_length
-        # A very long session has nearly every word, many times.
-        damping = _SATURATION * (1 + max(math.sqrt(length), length / 2)) / 2
+        damping = _SATURATION * (1 + math.sqrt(candidate.facts.messages / self._usual_length)) / 2
         total = best_word = 0.0
         for term, held in enumerate(candidate.rows):
             if held:

@@ -1,6 +1,7 @@
 """The other spellings of a term that the history has: its forms, its compounds, or what a typo meant."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -32,6 +33,7 @@ def with_variants(term: Term, vocabulary: Vocabulary, *, compounds: bool) -> Ter
         inside = _compounds(word, vocabulary) if term.has_humps and term.takes_prefix else []
         return replace(term, variants=dict.fromkeys(inside, PART))
     variants = dict.fromkeys(_compounds(word, vocabulary) if compounds else [], PART)
+    variants |= dict.fromkeys(_splits(stems([word])[0], vocabulary), DERIVED)
     variants |= {
         form: OTHER_FORM if is_inflection(word, form) else DERIVED for form in _forms(word, vocabulary)
     }
@@ -133,9 +135,10 @@ def _slips(word: str) -> set[str]:
 
 
 def _two_slips_from(word: str, vocabulary: Vocabulary) -> set[str]:
-    """Among the words that begin as it does."""
+    """Among the words that begin as it does. Two wrong letters make another word too easily."""
     from rapidfuzz import process  # Slow to load.
     from rapidfuzz.distance import OSA
 
     words = sorted(vocabulary.beginning(word[:2], len(word) + 2))
-    return {other for other, _, _ in process.extract(word, words, scorer=OSA.distance, score_cutoff=2)}
+    near = process.extract(word, words, scorer=OSA.distance, score_cutoff=2)
+    return {other for other, _, _ in near if (Counter(word) - Counter(other)).total() < 2}
