@@ -1,8 +1,8 @@
 import pytest
 
-from sessionbrowser.tui.diff import hunk_syntax
 from sessionbrowser.tui.diff.hunk_lines import HunkLines
 from sessionbrowser.tui.diff.screen import DiffScreen
+from sessionbrowser.tui.widgets import syntax
 from tests.support.reviewed import CART, CHECKED, ROUNDED, cart_session, first_turn
 from tests.support.screen import LOOKS, browse, screen_text, see, until
 
@@ -120,8 +120,8 @@ async def test_only_the_rows_in_view_are_drawn(home, monkeypatch):
 @pytest.mark.anyio
 async def test_a_tall_hunk_is_coloured_before_it_is_scrolled(home, monkeypatch):
     home.add_session("Generate").edit("big.py", None, "".join(f"row_{n} = {n}\n" for n in range(300)))
-    lexed, lex = [], hunk_syntax.coloured
-    monkeypatch.setattr(hunk_syntax, "coloured", lambda code, name: lexed.append(code) or lex(code, name))
+    lexed, lex = [], syntax.coloured
+    monkeypatch.setattr(syntax, "coloured", lambda code, name: lexed.append(code) or lex(code, name))
     async with browse(home) as pilot:
         await open_diff(pilot, "row_0 = 0")
         await until(pilot, lambda: "row_299" in lexed[-1])

@@ -12,11 +12,10 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.model import Client
 from sessionbrowser.model.diffs.display import visible
 from sessionbrowser.model.git.blame import FileBlame
-from sessionbrowser.tui.diff.hunk_syntax import Syntax
-from sessionbrowser.tui.diff.rows import spread
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
-from sessionbrowser.tui.widgets.syntax import language_of
+from sessionbrowser.tui.widgets.rows import spread
+from sessionbrowser.tui.widgets.syntax import Syntax, language_of
 
 _MOST_ROWS = 20  # For one line of minified code.
 

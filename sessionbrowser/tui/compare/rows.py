@@ -10,9 +10,9 @@ from textual.strip import Strip
 from sessionbrowser.model.diffs.changes import FileChange
 from sessionbrowser.model.diffs.display import visible
 from sessionbrowser.model.totals.comparison import ComparedFile, Comparison
-from sessionbrowser.tui.diff.rows import counts, path_segments, spread
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
+from sessionbrowser.tui.widgets.rows import counts, path_segments, spread
 
 SIDE_COLORS = {"A": "chart-1", "B": "chart-2"}
 _OUTCOME_COLORS = {"same": "muted", "different": "warning", "only_a": "chart-1", "only_b": "chart-2"}

@@ -13,9 +13,9 @@ from sessionbrowser.base.text import one_line
 from sessionbrowser.model.diffs.changes import FileChange, Hunk, Origin
 from sessionbrowser.model.diffs.display import file_label
 from sessionbrowser.tui.diff.hunk_lines import HunkLines, HunkText
-from sessionbrowser.tui.diff.rows import counts, shorten_path, spread
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, JoinedLines, Lines
+from sessionbrowser.tui.widgets.rows import counts, shorten_path, spread
 from sessionbrowser.tui.widgets.syntax import coloured, language_of
 
 _TALL = 200  # Lines. A taller hunk is prepared ahead, so that scrolling into it drops no frame.

@@ -8,9 +8,9 @@ from textual.strip import Strip
 
 from sessionbrowser.model.diffs.display import STATUS_LETTERS, visible
 from sessionbrowser.tui.diff.blocks import Review
-from sessionbrowser.tui.diff.rows import counts, path_segments, spread
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import Blocks, Lines
+from sessionbrowser.tui.widgets.rows import counts, path_segments, spread
 
 _STATUS_COLORS = {"created": "diff-added", "written": "diff-added", "deleted": "diff-removed"}
 

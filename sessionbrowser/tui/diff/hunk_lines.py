@@ -13,10 +13,10 @@ from textual.strip import Strip
 
 from sessionbrowser.model.diffs.changes import Hunk
 from sessionbrowser.model.diffs.display import Pair, Span, changed_words, pair_lines, visible_texts
-from sessionbrowser.tui.diff.hunk_syntax import Run, Syntax
 from sessionbrowser.tui.shell.theme import Colors
 from sessionbrowser.tui.widgets.blocks import RowText
 from sessionbrowser.tui.widgets.cache import Recent
+from sessionbrowser.tui.widgets.syntax import Run, Syntax
 
 OLD, NEW = 0, 1
 _KINDS = {"+": "diff-added", "-": "diff-removed"}

@@ -14,7 +14,7 @@ from sessionbrowser.model import Kind, Problem
 from sessionbrowser.repository import files
 from sessionbrowser.repository.activity import first_record
 from sessionbrowser.repository.clients.gemini.history import History, Node
-from sessionbrowser.repository.clients.gemini.merging import TEXT, Merger, joined_texts, likeness
+from sessionbrowser.repository.clients.gemini.merger import TEXT, Merger, joined_texts, likeness
 from sessionbrowser.repository.clients.gemini.parts import parts_of, unknown_parts
 from sessionbrowser.repository.clients.gemini.places import Place, messages_in
 from sessionbrowser.repository.clients.gemini.projects import is_hash, match_hash

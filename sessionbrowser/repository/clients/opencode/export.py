@@ -8,8 +8,8 @@ from random import Random, SystemRandom
 from string import ascii_letters, digits
 from typing import Any
 
-from sessionbrowser.repository.clients.opencode.decode import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.generation import V2
+from sessionbrowser.repository.clients.opencode.messages import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.reader import FORKED_FROM
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.fields import Json, as_object, as_text

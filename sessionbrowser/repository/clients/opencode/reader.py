@@ -13,8 +13,8 @@ from zlib import crc32
 
 from sessionbrowser.model import Kind, Message, Problem, Request
 from sessionbrowser.repository.checksum import checksum_of
-from sessionbrowser.repository.clients.opencode.decode import decode
 from sessionbrowser.repository.clients.opencode.generation import V2
+from sessionbrowser.repository.clients.opencode.messages import decode
 from sessionbrowser.repository.clients.opencode.records import Record, SessionRecords, StoredMessage
 from sessionbrowser.repository.clients.opencode.table_records import open_records
 from sessionbrowser.repository.clients.opencode.usage import Counts, request_of, stored_counts, unattributed

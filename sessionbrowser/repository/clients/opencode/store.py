@@ -102,12 +102,12 @@ class OpenCodeSessions(Store):
         return OpenCodeReader()
 
     def fetch(self, source: Source, locators: Iterable[Locator]) -> Iterator[Sequence[Message]]:
-        from sessionbrowser.repository.clients.opencode.fetch import fetch_messages
+        from sessionbrowser.repository.clients.opencode.contents import fetch_messages
 
         return fetch_messages(source, locators)
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
-        from sessionbrowser.repository.clients.opencode.fetch import fetch_images
+        from sessionbrowser.repository.clients.opencode.contents import fetch_images
 
         return fetch_images(source, locator)
 

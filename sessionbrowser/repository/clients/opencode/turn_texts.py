@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from sessionbrowser.model import FileEdit, Message
 from sessionbrowser.model.transcript import project_path
-from sessionbrowser.repository.clients.opencode.decode import SHELL_TOOLS, decode
 from sessionbrowser.repository.clients.opencode.edits import action_of, whole_texts
+from sessionbrowser.repository.clients.opencode.messages import SHELL_TOOLS, decode
 from sessionbrowser.repository.clients.opencode.records import Record, SessionRecords
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.tool_input import hunks_in

@@ -13,9 +13,9 @@ from sessionbrowser.base.atomic import DRAFT_SUFFIX, draft_prefix
 from sessionbrowser.base.encoding import dump
 from sessionbrowser.base.programs import find_program
 from sessionbrowser.errors import StoreError, cause
-from sessionbrowser.repository.clients.opencode.decode import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.export import Export
 from sessionbrowser.repository.clients.opencode.generation import FILES, V2
+from sessionbrowser.repository.clients.opencode.messages import OUR_PROVIDER
 from sessionbrowser.repository.clients.opencode.program import Program, last_words
 from sessionbrowser.repository.clients.opencode.records import Record
 from sessionbrowser.repository.clients.opencode.table_records import open_records

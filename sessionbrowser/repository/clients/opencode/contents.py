@@ -7,7 +7,7 @@ from itertools import islice
 
 from sessionbrowser.model import Message
 from sessionbrowser.model.message import Image
-from sessionbrowser.repository.clients.opencode.decode import decode
+from sessionbrowser.repository.clients.opencode.messages import decode
 from sessionbrowser.repository.clients.opencode.table_records import open_records
 from sessionbrowser.repository.clients.opencode.turn_texts import TurnTexts
 from sessionbrowser.repository.formats.images import images_in

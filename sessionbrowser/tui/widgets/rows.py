@@ -1,4 +1,4 @@
-"""Pieces of one-line rows that the diff and the comparison share."""
+"""Pieces of one-line rows that the diff, the blame and the comparison share."""
 
 from __future__ import annotations
 
