@@ -6,8 +6,6 @@ A script lists a project's files and then its sessions, oldest first, each as st
 What a session leaves uncommitted, the person commits a little later under its `commit`, if it has one.
 """
 
-from __future__ import annotations
-
 import shlex
 import tomllib
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Writes a session as agent-cli does. It records no usage, and its tools are whatever its author wrote."""
 
-from __future__ import annotations
-
 from sessionbrowser.base.config import Environment
 from sessionbrowser.demo.scribes.scribe import Scribe
 from sessionbrowser.repository.clients.agent_cli.records import message_line, metadata_line

@@ -1,7 +1,5 @@
 """Writes a session as Claude Code 2.1 does."""
 
-from __future__ import annotations
-
 import difflib
 import string
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Writes a session as Codex does today: a paginated rollout, with everything as an item and an event."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Writes a session as Gemini CLI does."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Sequence
 from itertools import count

@@ -1,7 +1,5 @@
 """Writes sessions into the database of OpenCode 1. Edits keep their whole texts, as in its first releases."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager

@@ -1,7 +1,5 @@
 """Writes a session as Pi does."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Self
 

@@ -1,7 +1,5 @@
 """What every scribe can write, and the clock, ids and token counts that they share."""
 
-from __future__ import annotations
-
 import copy
 import random
 import uuid

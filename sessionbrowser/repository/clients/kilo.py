@@ -1,7 +1,5 @@
 """Kilo Code. From version 7 it is built on OpenCode and has its store. Before that it wrote Cline's tasks."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache

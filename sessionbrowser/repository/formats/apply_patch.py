@@ -1,7 +1,5 @@
 """The `*** Begin Patch` text that OpenAI's models write to change files, in Codex and in OpenCode."""
 
-from __future__ import annotations
-
 import re
 
 from sessionbrowser.model import FileEdit

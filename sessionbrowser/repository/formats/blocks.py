@@ -1,7 +1,5 @@
 """The content blocks of the Messages API, which Claude Code and agent-cli both store as they were sent."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sessionbrowser.base.encoding import dump

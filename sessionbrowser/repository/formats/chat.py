@@ -1,7 +1,5 @@
 """Messages in the shape of OpenAI's Chat Completions API, which Kimi and Mistral Vibe store."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sessionbrowser.model import Kind, Message, ToolCall

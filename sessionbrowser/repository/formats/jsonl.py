@@ -1,7 +1,5 @@
 """Reading JSON lines, onwards from where the last read stopped."""
 
-from __future__ import annotations
-
 import io
 import os
 import zlib

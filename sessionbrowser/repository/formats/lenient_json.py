@@ -1,7 +1,5 @@
 """JSON as it is found on disk: what orjson refuses is mended rather than lost."""
 
-from __future__ import annotations
-
 import codecs
 import json
 from typing import Any

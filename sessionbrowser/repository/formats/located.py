@@ -1,7 +1,5 @@
 """Reading one record of a file of JSON lines by its place. A search's snippets need no more than this."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 from sessionbrowser.errors import StoreError

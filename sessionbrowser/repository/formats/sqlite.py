@@ -3,8 +3,6 @@
 Such a database often holds logins too, so ask only for the tables and keys that you need.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import struct

@@ -1,7 +1,5 @@
 """What a tool's input says of files and todos. Clients differ in the names of its fields, and little else."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Usage that a client stores only as a session's running total."""
 
-from __future__ import annotations
-
 from sessionbrowser.model import Request
 from sessionbrowser.model.usage import TOKEN_KINDS
 

@@ -1,7 +1,5 @@
 """What `setup` can put in one file, and how each is taken out again."""
 
-from __future__ import annotations
-
 import json
 import re
 from abc import ABC, abstractmethod

@@ -1,7 +1,5 @@
 """Reading and replacing a settings file, and keeping its encoding, line ends, mode, owner and links."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import stat

@@ -1,7 +1,5 @@
 """Our table among the MCP servers in a TOML file."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Reading what a client's own settings say."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The top line of the analytics screen: its views, and the period."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """Tokens, cost and activity of the sessions that the list selects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which charts each view of the analytics screen has, and how they share its space."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A file's lines, with a margin of sessions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """A file with its sessions in the margin, and why the line under the cursor was written."""
 
-from __future__ import annotations
-
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding

@@ -1,7 +1,5 @@
 """The running sessions, with what each is doing or asking."""
 
-from __future__ import annotations
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 

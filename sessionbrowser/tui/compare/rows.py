@@ -1,7 +1,5 @@
 """The rows of the comparison: its figures and its files."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.segment import Segment

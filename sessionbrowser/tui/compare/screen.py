@@ -1,7 +1,5 @@
 """Two sessions side by side: where they part, what they cost, and how their results differ."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from textual import on

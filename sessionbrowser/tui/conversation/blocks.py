@@ -1,7 +1,5 @@
 """A transcript as the blocks of a `BlockView`. Messages are read from the store as they come into view."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """A tool call unfolded: what it was given, what it changed and what came back."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The line of facts above a transcript."""
 
-from __future__ import annotations
-
 from textual.content import Content
 from textual.widget import Widget
 

@@ -1,7 +1,5 @@
 """Getting a transcript ready to show, and catching up with it. All of this reads the store."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The styles of a transcript, taken from the theme."""
 
-from __future__ import annotations
-
 from rich.segment import Segment
 
 from sessionbrowser.tui.shell.theme import Colors

@@ -1,7 +1,5 @@
 """How each kind of message reads, folded and unfolded."""
 
-from __future__ import annotations
-
 import re
 import time
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A Markdown table, in columns where they fit and as a list of records where they do not."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """The view of one transcript: folding, filtering, and going to a message or a match."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial

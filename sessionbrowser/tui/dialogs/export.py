@@ -1,7 +1,5 @@
 """Exporting a session or, from the analytics, the report of their period."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

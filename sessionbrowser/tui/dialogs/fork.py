@@ -1,7 +1,5 @@
 """The dialogs that fork and continue a session. Their notes follow each choice."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """Every key as it is really bound, the query syntax and the symbols."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 
 from rich.table import Table

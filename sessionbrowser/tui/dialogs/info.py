@@ -1,7 +1,5 @@
 """The info panel: one session's tokens, cost, tools, files and lineage."""
 
-from __future__ import annotations
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll

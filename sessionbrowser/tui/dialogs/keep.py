@@ -1,7 +1,5 @@
 """The actions Keep, Restore and Forget."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 

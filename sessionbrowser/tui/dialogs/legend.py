@@ -1,7 +1,5 @@
 """What the symbols mean and how a query is written, for the help and docs/keys.md."""
 
-from __future__ import annotations
-
 from sessionbrowser.model.status import State
 from sessionbrowser.tui.sessions.rows import CURSOR, FOLDED, MARKED, PINNED, STATE_COLORS, UNFOLDED
 

@@ -1,7 +1,5 @@
 """Tags, title, pin and task links, of one session or of all that are marked."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Iterable, Sequence
 from functools import partial

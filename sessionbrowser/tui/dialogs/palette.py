@@ -1,7 +1,5 @@
 """The command palette: every binding in force, with its key."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Resuming a session: a clear choice for each thing in the way, never a silent wrong start."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The dialog that writes a document to a file or the clipboard, in a chosen format."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import partial

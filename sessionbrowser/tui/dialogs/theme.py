@@ -1,7 +1,5 @@
 """Choosing a theme, with the screen behind the dialog as the preview."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from textual.widgets import OptionList

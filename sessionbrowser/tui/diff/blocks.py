@@ -1,7 +1,5 @@
 """A diff as blocks for the view: one for each hunk, under the headings of its file and turn."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple

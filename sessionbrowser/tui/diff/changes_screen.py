@@ -1,7 +1,5 @@
 """A file list beside a diff: what a session's diff and a comparison's have in common."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """The list beside a diff: one row for each file, or for each edit under its turn."""
 
-from __future__ import annotations
-
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual.strip import Strip

@@ -1,7 +1,5 @@
 """One hunk as rows of the screen, unified or side by side. Only the rows in view are drawn."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise

@@ -1,7 +1,5 @@
 """What a session changed: each file's net change, or the edits turn by turn."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from textual import on

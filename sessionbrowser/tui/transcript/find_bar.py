@@ -1,7 +1,5 @@
 """Finding in a transcript: the line where the text is typed, and moving from match to match."""
 
-from __future__ import annotations
-
 import threading
 
 from textual.app import ComposeResult

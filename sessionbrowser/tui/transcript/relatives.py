@@ -1,7 +1,5 @@
 """From a transcript to its subagents, and to the session that it came from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from sessionbrowser.base.text import plural

@@ -1,7 +1,5 @@
 """Reading one session."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import suppress
 

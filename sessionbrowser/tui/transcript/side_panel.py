@@ -1,7 +1,5 @@
 """What stands beside a transcript: its todos, its working state, and its turns as a table of contents."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

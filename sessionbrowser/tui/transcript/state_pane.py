@@ -1,7 +1,5 @@
 """A session's working state beside its transcript. Every entry leads to its turn."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

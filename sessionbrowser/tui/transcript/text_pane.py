@@ -1,7 +1,5 @@
 """The frame around a transcript: its title, where the reader is, and what went wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from textual.app import ComposeResult

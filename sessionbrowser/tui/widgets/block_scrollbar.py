@@ -1,7 +1,5 @@
 """A scrollbar's arithmetic for content of which only some blocks have been measured."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 _TALLEST_TYPICAL = 20  # One huge block says nothing about the others.

@@ -1,7 +1,5 @@
 """What a `BlockView` shows: blocks of lines, each drawn only when it comes into view."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Sequence

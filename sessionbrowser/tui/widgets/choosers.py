@@ -1,7 +1,5 @@
 """One-line fields for a dialog, changed with the left and right arrows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from textual.content import Content

@@ -1,7 +1,5 @@
 """The frame that every dialog has, and a dialog that asks one question."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar

@@ -1,7 +1,5 @@
 """A dialog of labelled fields, one below the other."""
 
-from __future__ import annotations
-
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widget import Widget

@@ -1,7 +1,5 @@
 """What became of a session's work in git, in a line above its transcript or diff."""
 
-from __future__ import annotations
-
 from textual.content import Content
 from textual.widgets import Static
 

@@ -1,7 +1,5 @@
 """The footer: as many of the keys that matter here as fit, under the names they really have."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, cast
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """Pieces of one-line rows that the diff, the blame and the comparison share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size

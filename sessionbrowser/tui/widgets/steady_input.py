@@ -1,7 +1,5 @@
 """A one-line text box for searching as one types."""
 
-from __future__ import annotations
-
 from textual.geometry import Size
 from textual.widgets import Input
 

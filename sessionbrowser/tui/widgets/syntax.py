@@ -1,7 +1,5 @@
 """Splitting code into runs, each with the name of its colour in the theme."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, lru_cache

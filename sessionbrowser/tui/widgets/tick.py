@@ -1,7 +1,5 @@
 """A one-line check box for a dialog."""
 
-from __future__ import annotations
-
 from textual.content import Content
 from textual.events import Key
 from textual.reactive import reactive

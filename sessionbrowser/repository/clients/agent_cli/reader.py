@@ -1,7 +1,5 @@
 """The agent loads its messages in file order, so there are no branches to work out."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from sessionbrowser.model import Kind

@@ -1,7 +1,5 @@
 """Saving the sessions of an agent of your own, in the agent-cli format."""
 
-from __future__ import annotations
-
 import builtins
 import os
 import threading

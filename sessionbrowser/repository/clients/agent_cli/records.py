@@ -1,7 +1,5 @@
 """The two kinds of line: how they are read, and how they are written."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sessionbrowser.base.dates import utc_stamp

@@ -1,7 +1,5 @@
 """Adding a session to agent-cli's store."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from uuid import uuid4

@@ -1,7 +1,5 @@
 """The edits in a model's reply, in each of the formats that Aider asks for."""
 
-from __future__ import annotations
-
 import re
 from itertools import zip_longest
 

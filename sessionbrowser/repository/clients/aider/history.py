@@ -1,7 +1,5 @@
 """Aider's Markdown: `####` marks what was typed, `>` what Aider printed, and the rest is the model's."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Where Aider's history is: one Markdown file in each project, with every chat that began there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

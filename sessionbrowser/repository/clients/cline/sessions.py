@@ -1,7 +1,5 @@
 """A session as the CLI writes it from version 3, and the extension from version 4."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Where Cline keeps its sessions, and the tasks that its earlier releases wrote."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The tool calls in a task. A model makes them as the API's own blocks, or writes them as XML."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -4,8 +4,6 @@ One file holds what the person saw, with prompts as typed and each request's usa
 the model was sent, which alone has the tools' arguments and results. They are merged by time.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A session's events, among which are those of its subagents."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import Any

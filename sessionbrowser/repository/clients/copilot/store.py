@@ -1,7 +1,5 @@
 """Where Copilot CLI keeps its sessions, and what lies beside their events."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

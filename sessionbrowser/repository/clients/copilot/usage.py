@@ -4,8 +4,6 @@ The latest releases record each request. Earlier ones give a reply's output toke
 totals when the program exits: for that run alone at first, and later for all the session's runs.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """A Crush session, from its rows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

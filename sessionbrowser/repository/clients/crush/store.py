@@ -1,7 +1,5 @@
 """Where Crush's databases are, and how to open a session."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import replace

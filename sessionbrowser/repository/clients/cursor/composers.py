@@ -3,8 +3,6 @@
 The same database holds the person's login, so only these keys are ever asked for.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from pathlib import Path
 from typing import Any

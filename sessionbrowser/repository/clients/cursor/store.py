@@ -1,7 +1,5 @@
 """Where Cursor keeps its chats. One chat can be in several places, and the fullest copy is shown."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What Cursor's calls asked for, under the names that its transcripts and its editor give them."""
 
-from __future__ import annotations
-
 from sessionbrowser.model import FileEdit, Message, ToolCall
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 from sessionbrowser.repository.formats.apply_patch import parse_apply_patch

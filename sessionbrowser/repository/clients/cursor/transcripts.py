@@ -3,8 +3,6 @@
 A transcript has no tool results or usage, and only its prompts may have a time.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

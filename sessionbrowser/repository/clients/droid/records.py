@@ -1,7 +1,5 @@
 """A Droid session's records, and the settings file beside them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Where Droid's sessions are, and how to open one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 

@@ -4,8 +4,6 @@ Gemini's list is the model's context, so it loses messages for several reasons a
 a turn was taken back, a summary replaced it, or it was copied under a new id. Only the first is a rewind.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

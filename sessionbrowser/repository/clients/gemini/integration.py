@@ -1,7 +1,5 @@
 """Gemini CLI's MCP servers and hooks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from sessionbrowser.model.status import State

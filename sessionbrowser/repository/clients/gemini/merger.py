@@ -1,7 +1,5 @@
 """Bringing each version of a message into the outline, touching only the pieces that changed."""
 
-from __future__ import annotations
-
 import zlib
 
 from sessionbrowser.model import Kind, Message, Request

@@ -1,7 +1,5 @@
 """The parts that content is made of."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sessionbrowser.model import Kind, Message

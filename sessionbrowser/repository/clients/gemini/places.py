@@ -1,7 +1,5 @@
 """Finding one message again, which may be a line, or one of many in a line or a document."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from sessionbrowser.repository.fields import Json, as_object, as_objects

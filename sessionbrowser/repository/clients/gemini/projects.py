@@ -1,7 +1,5 @@
 """Which project a folder of Gemini's belongs to. A session holds only a hash of its path."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property

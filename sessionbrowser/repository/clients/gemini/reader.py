@@ -1,7 +1,5 @@
 """Replaying one of Gemini's files."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What one of Gemini's messages says."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How long Gemini CLI keeps a project's sessions, and how many."""
 
-from __future__ import annotations
-
 import math
 import re
 import sys

@@ -1,7 +1,5 @@
 """Gemini's tool calls: their results, the files that they changed and the todos that they set."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Adding a session to Gemini CLI's store."""
 
-from __future__ import annotations
-
 import os
 import re
 import uuid

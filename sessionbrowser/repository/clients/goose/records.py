@@ -1,7 +1,5 @@
 """A Goose session, from its rows or its file."""
 
-from __future__ import annotations
-
 import os
 import re
 import sqlite3

@@ -1,7 +1,5 @@
 """Where Goose's sessions are, and how to open one."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import replace

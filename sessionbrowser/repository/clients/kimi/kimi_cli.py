@@ -3,8 +3,6 @@
 Early releases left only what they sent to the model: `SESSION/context.jsonl`, or `SESSION.jsonl`.
 """
 
-from __future__ import annotations
-
 import hashlib
 import re
 from pathlib import Path

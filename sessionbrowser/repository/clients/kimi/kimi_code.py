@@ -1,7 +1,5 @@
 """Kimi Code's `sessions/PROJECT/SESSION/agents/AGENT/wire.jsonl`: a log of changes to an agent's context."""
 
-from __future__ import annotations
-
 import html
 import re
 from pathlib import Path

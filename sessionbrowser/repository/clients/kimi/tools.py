@@ -1,7 +1,5 @@
 """What both generations of Kimi share: their tools, and the messages that they send to a model."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 

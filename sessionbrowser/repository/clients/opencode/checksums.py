@@ -1,7 +1,5 @@
 """Noticing a change that leaves every time and sequence number alone, as an edit by hand does."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections import Counter

@@ -1,7 +1,5 @@
 """Reading chosen messages again, with all their content."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 

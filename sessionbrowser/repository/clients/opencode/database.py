@@ -3,8 +3,6 @@
 It also holds logins and share secrets, so no query may go beyond the tables named here.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from zlib import crc32
 

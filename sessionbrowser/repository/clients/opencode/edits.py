@@ -1,7 +1,5 @@
 """What a completed tool call did to files. Each release keeps a different part of that."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 from sessionbrowser.model import FileEdit, Replacement, ToolCall

@@ -1,7 +1,5 @@
 """New sessions in the form that `opencode import` takes."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from random import Random, SystemRandom

@@ -1,7 +1,5 @@
 """A session of the first generation, from its files."""
 
-from __future__ import annotations
-
 import os
 
 from sessionbrowser.errors import StoreError, cause

@@ -1,7 +1,5 @@
 """The three ways in which OpenCode has stored sessions. Of two copies of one, the later generation wins."""
 
-from __future__ import annotations
-
 FILES, V1, V2 = 0, 1, 2
 
 

@@ -1,7 +1,5 @@
 """OpenCode's MCP servers, one plugin for both generations, and the `/session-state` command."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path

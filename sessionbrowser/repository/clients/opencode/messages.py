@@ -1,7 +1,5 @@
 """The messages in one of OpenCode's, from that one alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

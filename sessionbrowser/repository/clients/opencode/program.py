@@ -1,7 +1,5 @@
 """Finding and running the OpenCode program. Versions 1 and 2 are both called `opencode`."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Mapping, Sequence

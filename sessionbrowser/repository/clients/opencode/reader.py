@@ -4,8 +4,6 @@ OpenCode changes messages in place while it works, so each read compares their c
 decodes only those that are new or have changed.
 """
 
-from __future__ import annotations
-
 import re
 from sys import intern
 from typing import Any

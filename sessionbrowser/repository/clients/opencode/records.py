@@ -1,7 +1,5 @@
 """One session's stored JSON, behind the same few questions in every generation."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple

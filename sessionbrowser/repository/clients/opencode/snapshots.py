@@ -1,7 +1,5 @@
 """The trees that OpenCode keeps, in git stores of its own, of a project after each step."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

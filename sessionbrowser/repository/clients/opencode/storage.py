@@ -1,7 +1,5 @@
 """Listing the sessions of the first generation, which has a JSON file for each session, message and part."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Container
 from zlib import crc32

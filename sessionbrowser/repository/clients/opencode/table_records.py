@@ -1,7 +1,5 @@
 """A session of version 1 or 2, from its rows."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -5,8 +5,6 @@ a file's first edit only if nothing changed the file earlier in the turn, and th
 edit only if nothing changed it later.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple

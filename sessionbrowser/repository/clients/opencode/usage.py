@@ -1,7 +1,5 @@
 """What OpenCode's requests used."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from sessionbrowser.model import Request

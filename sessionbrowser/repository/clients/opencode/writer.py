@@ -1,7 +1,5 @@
 """Adding a session through OpenCode's own `import`, so that we never write to its database."""
 
-from __future__ import annotations
-
 import subprocess
 import tempfile
 from collections.abc import Sequence

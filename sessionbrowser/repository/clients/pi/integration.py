@@ -1,7 +1,5 @@
 """Pi's MCP servers, and an extension in the place of hooks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

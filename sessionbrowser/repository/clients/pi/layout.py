@@ -1,7 +1,5 @@
 """Where Pi keeps its settings and sessions."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from sessionbrowser.base.config import Environment

@@ -1,7 +1,5 @@
 """Following Pi's tree: the chain from the last entry to the root is live, and the rest was rewound."""
 
-from __future__ import annotations
-
 from sessionbrowser.model import Kind, Request
 from sessionbrowser.model.usage import tier_of
 from sessionbrowser.repository.checksum import checksum_of

@@ -1,7 +1,5 @@
 """What one of Pi's entries says."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Adding a session to Pi's store."""
 
-from __future__ import annotations
-
 import os
 import uuid
 from collections.abc import Callable, Sequence

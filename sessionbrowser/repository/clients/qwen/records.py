@@ -1,7 +1,5 @@
 """The records of one chat."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

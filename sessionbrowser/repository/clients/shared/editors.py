@@ -1,7 +1,5 @@
 """Where VS Code and the editors built on it keep a person's data, and how they name files."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

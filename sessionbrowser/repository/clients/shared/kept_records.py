@@ -1,7 +1,5 @@
 """The records of a file of JSON lines that a fork keeps."""
 
-from __future__ import annotations
-
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.repository.entries import REWOUND, SKIPPED
 from sessionbrowser.repository.fields import Json, as_text

@@ -1,7 +1,5 @@
 """Vibe 2's `messages.jsonl` with its `meta.json`, and Vibe 1's one document with both."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime
 from pathlib import Path

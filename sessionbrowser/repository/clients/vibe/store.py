@@ -1,7 +1,5 @@
 """Where Mistral Vibe's sessions are, and how to open one."""
 
-from __future__ import annotations
-
 import os
 import tomllib
 from collections.abc import Iterable

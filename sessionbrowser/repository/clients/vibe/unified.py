@@ -1,7 +1,5 @@
 """Vibe 3: `CURRENT` names a snapshot, whose history lies in chunks. A journal holds what came since."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

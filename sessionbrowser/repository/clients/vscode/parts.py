@@ -1,7 +1,5 @@
 """An answer as the editor showed it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

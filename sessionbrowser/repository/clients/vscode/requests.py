@@ -5,8 +5,6 @@ that the model saw. Only rounds hold a call's arguments and result, so they are 
 hold exit codes, subagents' work and edits that no call asked for.
 """
 
-from __future__ import annotations
-
 from sessionbrowser.model import Kind, Message, Request
 from sessionbrowser.model.usage import UNATTRIBUTED
 from sessionbrowser.repository.clients.vscode.parts import Shown, calls_in

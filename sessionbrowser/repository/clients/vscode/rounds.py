@@ -1,7 +1,5 @@
 """An answer as the model saw it: a round for each time that it was asked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

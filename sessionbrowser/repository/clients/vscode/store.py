@@ -1,7 +1,5 @@
 """Where VS Code keeps its chats, and the two forms in which it saves one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
