@@ -36,7 +36,7 @@ def append(scribe, **record):
 # Titles
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", ["claude-code", "gemini"])  # `Outline` chooses it for every client.
 @pytest.mark.parametrize(
     ("prompts", "title"),
     [

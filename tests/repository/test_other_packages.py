@@ -69,8 +69,10 @@ def test_a_history_large_enough_for_worker_processes(home, ask):
     [("import os", "import nowhere"), ('client = "parrot"', 'client = "pi"'), ("def reader", "def skim")],
 )
 def test_a_broken_one_is_named_and_costs_no_other_session(home, site, ask, old, new):
-    scribe = home.add_session("Still here", client="pi")
+    home.add_session("Still here", client="pi")
     (site / "parrot_store.py").write_text(EXAMPLE["python"].replace(old, new))
     doctor = ask("doctor")
     assert "parrot_store:ParrotStore" in doctor["plugin_problems"][0]
-    assert [session["id"] for session in ask("list")] == [scribe.id]
+    assert [(store["client"], store["sessions"]) for store in doctor["stores"] if store["sessions"]] == [
+        ("pi", 1)
+    ]
