@@ -42,7 +42,7 @@ async def test_a_miss_says_what_would_help_and_a_huge_paste_is_refused(home):
 @needs_model
 async def test_one_key_fetches_the_model_and_the_list_follows(home, monkeypatch):
     serve_model(monkeypatch)
-    home.add_session("Writers fail with SQLITE_BUSY", "Two connections hold the database at once.")
+    home.add_session("Writers fail with SQLITE_BUSY", "Two connections hold the file at once.")
     async with browse(home, "db locking up", size=NO_PREVIEW) as pilot:
         await see(pilot, "Nothing matches", "Search by meaning too")
         await pilot.press("ctrl+l")

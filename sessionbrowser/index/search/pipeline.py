@@ -20,7 +20,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit
 from sessionbrowser.repository.transcript import StoredTranscript
 
-_NEARLY_ALL = 0.6
+_NEARLY_ALL = 0.75
 _CARRIED_ON = Where("relation != 'subagent' AND parent_key IS NOT NULL")
 
 

@@ -42,7 +42,7 @@ _NEXT_DOOR = 0.4  # The share that a word earns in a message
 _REACH = 2  # this many pieces from the best one.
 
 _MEANING = 3.0  # What similarity earns, in whole queries,
-_ANY_TWO_TEXTS = 0.15  # beyond this much.
+_ANY_TWO_TEXTS = 0.25  # beyond this much.
 _STANDS_OUT, _CROWD = 0.1, 5  # The nearest session stands out if it is this much nearer than the fifth,
 _KEPT_PLACE = 3  # and then comes no lower than this, however many others have the words by chance.
 _LEADERS = 20  # The sessions among which that place is judged.
