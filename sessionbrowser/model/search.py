@@ -24,15 +24,6 @@ class Filters(NamedTuple):
     commit: str | None = None  # A hash, or the start of one.
 
 
-class Selection(NamedTuple):
-    """The sessions that filters and a query chose, and the period that their dates name."""
-
-    sessions: Sequence[Session]
-    since: float | None = None
-    until: float | None = None
-    models: Sequence[str] = ()  # The `model` filters, each a lower-case part of a model's name.
-
-
 class Match(NamedTuple):
     turn: int
     kind: str  # One of PLACES.

@@ -17,8 +17,8 @@ from sessionbrowser.repository.store import Store
 
 ENTRY_POINT_GROUP = "sessionbrowser.stores"
 BUILT_IN = (
-    "sessionbrowser.repository.clients.claude_code:ClaudeCodeStore",
-    "sessionbrowser.repository.clients.codex:CodexStore",
+    "sessionbrowser.repository.clients.claude_code.store:ClaudeCodeStore",
+    "sessionbrowser.repository.clients.codex.store:CodexStore",
     "sessionbrowser.repository.clients.opencode.store:OpenCodeStore",
     "sessionbrowser.repository.clients.gemini.store:GeminiStore",
     "sessionbrowser.repository.clients.pi.store:PiStore",

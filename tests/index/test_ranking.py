@@ -84,7 +84,7 @@ def test_a_missing_word_lowers_a_session_and_is_named(home):
     assert found(home, "redis cache zeppelin") == [partial.id, whole.id]
     assert found(home, 'cache "redis evicts"') == found(home, "redis evicts", exact=True) == [whole.id]
     assert found(home, "redis evicting", exact=True) == []
-    assert [s.id for s in home.library().finder.select("redis evicting").sessions] == [whole.id]
+    assert [s.id for s in home.library().stats(query="redis evicting").total.sessions] == [whole.id]
 
 
 def test_typing_more_narrows_the_list_and_the_rare_word_decides(home):
@@ -116,6 +116,7 @@ def test_a_month_favours_the_sessions_of_that_month(home):
     said(home, "A wombat.")
     hits = home.library().search("the quokka in March")
     assert [(hit.session.id == march.id, hit.missing) for hit in hits] == [(True, []), (False, ["March"])]
+    assert home.library().search("quokka March", case_sensitive=True)[0].missing == []
     said(home, "A quokka.", start=START + 9 * 86_400)
     assert found(home, "quokka March 2nd")[0] == march.id
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sessionbrowser.repository.clients.claude_code import ClaudeCodeStore
-from sessionbrowser.repository.clients.codex import CodexStore
+from sessionbrowser.repository.clients.claude_code.store import ClaudeCodeStore
+from sessionbrowser.repository.clients.codex.store import CodexStore
 
 GLANCING = {"claude-code": ClaudeCodeStore, "codex": CodexStore}
 

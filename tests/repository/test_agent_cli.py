@@ -33,6 +33,16 @@ def test_edits_are_known_by_name_and_arguments(home):
     assert read(home, scribe.id).session.files_changed == ["new.py", "old.py"]
 
 
+def test_an_edit_needs_its_new_text_under_some_known_name(home):
+    scribe = home.add_session("Go", client="agent-cli")
+    scribe.tool("edit", {"path": "a.py", "old_string": "keep me\n", "replacement": "new\n"}, "Done")
+    scribe.tool("edit", {"path": "b.py", "old_str": "x\n", "new_text": "y\n"}, "Done")
+    scribe.tool("edit", {"path": "c.py", "old_str": "x\n", "new_str": ""}, "Done")
+    edits = [edit for tool in tools(read(home, scribe.id)) for edit in tool.edits]
+    changes = [(edit.path, each.old, each.new) for edit in edits for each in edit.replacements]
+    assert changes == [("b.py", "x\n", "y\n"), ("c.py", "x\n", "")]
+
+
 def test_text_sent_with_a_result_was_not_typed_and_a_bad_line_is_named(home):
     scribe = home.add_session("Go", client="agent-cli")
     scribe.message("user", [{"type": "tool_result", "tool_use_id": "x"}, {"type": "text", "text": "Hurry"}])

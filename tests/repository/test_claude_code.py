@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessionbrowser.model import Kind, Todo
-from sessionbrowser.repository.clients.claude_code import ClaudeCodeStore
 from sessionbrowser.repository.clients.claude_code.layout import project_folder_name
+from sessionbrowser.repository.clients.claude_code.store import ClaudeCodeStore
 from tests.support.claude_code import own_tokens, reader_of, requests, store_of, texts, tools, transcript
 
 

@@ -9,8 +9,8 @@ import zstandard
 
 from sessionbrowser.model import Kind, Todo
 from sessionbrowser.model.usage import TOKEN_KINDS
-from sessionbrowser.repository.clients.codex import CodexStore
 from sessionbrowser.repository.clients.codex.records import message_item
+from sessionbrowser.repository.clients.codex.store import CodexStore
 from sessionbrowser.repository.formats.jsonl import Rewritten, read_records
 from sessionbrowser.repository.transcript import StoredTranscript
 from tests.support.codex import Rollout, open_session, prompts, read, source_of, store_in, texts

@@ -14,8 +14,9 @@ if WINDOWS:
 
 # The signal comes when the draft is written, and not yet in its place.
 STOPPED = """
-import os, sys
+import os, signal, sys
 from sessionbrowser.cli.main import main
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup it is ignored.
 number = int(sys.argv.pop(1))
 os.fsync = lambda _: os.kill(os.getpid(), number)
 main()

@@ -1,7 +1,7 @@
 """Reading Claude Code's and agent-cli's stores without the index."""
 
 from sessionbrowser.model import Kind, Tokens
-from sessionbrowser.repository.clients.claude_code import ClaudeCodeStore
+from sessionbrowser.repository.clients.claude_code.store import ClaudeCodeStore
 from sessionbrowser.repository.transcript import read_transcripts
 
 

@@ -3,8 +3,8 @@
 import orjson
 
 from sessionbrowser.model import Kind
-from sessionbrowser.repository.clients.codex import CodexStore
 from sessionbrowser.repository.clients.codex.records import envelope, message_item
+from sessionbrowser.repository.clients.codex.store import CodexStore
 from sessionbrowser.repository.formats.jsonl import encode_lines, read_records
 from sessionbrowser.repository.transcript import read_transcripts
 from tests.support.home import START

@@ -3,7 +3,8 @@
 import re
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import orjson
@@ -41,68 +42,66 @@ class Facts(NamedTuple):
     messages: int
 
 
+@dataclass(eq=False, slots=True)
 class Candidate:
-    def __init__(self, facts: Facts, rows: Sequence[Rows]) -> None:
-        self.facts = facts
-        self.rows = rows  # For each term. Empty where the session lacks it.
+    facts: Facts
+    rows: Sequence[Rows]  # For each term. Empty where the session lacks it.
 
 
-class Found:
-    def __init__(self, scope: set[int], messages: int, looked_up: Sequence[tuple[Term, Holders]]) -> None:
-        self.scope, self.messages = scope, messages  # The sessions that the filters chose, and their size.
-        self.terms = [term for term, _ in looked_up]  # The query's, with their other spellings.
-        self.holders = [holders for _, holders in looked_up]
-        self.allowed = scope  # The sessions that have the strict terms, and are not known to have a `-word`.
-        self.suspects: list[tuple[Term, Holders]] = []  # Where a `-word` may be.
-        self.pairs: list[set[int]] = []  # The rows in which a term is close to the next.
-        self.in_a_row: set[int] = set()  # The rows that have the words just as they were typed.
-
-    def candidates(self, database: Database, others: Iterable[int]) -> list[Candidate]:
-        """The sessions that have any term, and these others."""
-        numbers = self.allowed & set(others).union(*self.holders) if self.terms else self.allowed
-        listed = sessions.values(database, ", ".join(Facts._fields), sessions.among("number", numbers))
-        return [Candidate(Facts(*row), [held.get(row[0]) or {} for held in self.holders]) for row in listed]
+class Found(NamedTuple):
+    scope: set[int]  # The sessions that the filters chose,
+    messages: int  # and their size.
+    allowed: set[int]  # Those that have the strict terms, and are not known to have a `-word`.
+    terms: Sequence[Term]  # The query's, with their other spellings.
+    holders: Sequence[Holders]  # For each term.
+    suspects: Sequence[tuple[Term, Holders]]  # Where a `-word` may be.
+    pairs: Sequence[set[int]]  # The rows in which a term is close to the next.
+    in_a_row: set[int]  # The rows that have the words just as they were typed.
 
 
-def find_candidates(database: Database, query: Query, where: sessions.Where, cancelled: Cancelled) -> Found:
+def find_terms(database: Database, query: Query, where: sessions.Where, cancelled: Cancelled) -> Found:
     [(numbers, messages)] = sessions.values(database, "json_group_array(number), total(messages)", where)
-    scope = set(orjson.loads(numbers))
+    allowed = scope = set(orjson.loads(numbers))
     source = _Source(database, query, scope, cancelled)
-    looked_up: list[tuple[Term, Holders]] = []
-    for typed in query.terms:
-        term, holders = source.look_up(typed)
-        pairs = [] if holders else term.character_pairs()
-        looked_up += map(source.look_up, pairs) if pairs else [(term, holders)]
-    found = Found(scope, messages, looked_up)
-    for term, holders in looked_up:
+    looked_up = [each for typed in query.terms for each in source.look_up_or_split(typed)]
+    terms, holders = [term for term, _ in looked_up], [held for _, held in looked_up]
+    for term, held in looked_up:
         if term.strict:
-            found.allowed = found.allowed.intersection(holders)
+            allowed = allowed.intersection(held)
         else:
-            _add_times(database, found, term, holders)
-    for term in query.unwanted:
-        if term.needs_check:
-            found.suspects.append((term, source.as_typed(term)))
-        else:
-            found.allowed = found.allowed.difference(source.as_typed(term))
-    if len(query.words) > 1 and all(term.tokens for term in found.terms):
-        found.pairs = [set(source.matching([SESSIONS], near)) for near in near_each_other(found.terms)]
-        if found.allowed.intersection(*found.holders):
-            phrase = Term(" ".join(query.words), takes_prefix=False)
-            found.in_a_row.update(*source.as_typed(phrase).values())
-    return found
+            for number in _sessions_of_the_time(database, term, terms, holders):
+                held.setdefault(number, {})[rows.row_number(number, 0, rows.TIME)] = AS_TYPED
+    suspects = [(term, source.as_typed(term)) for term in query.unwanted if term.needs_check]
+    allowed = allowed.difference(*(source.as_typed(term) for term in query.unwanted if not term.needs_check))
+    pairs: list[set[int]] = []
+    in_a_row: set[int] = set()
+    if len(query.words) > 1 and all(term.tokens for term in terms):
+        pairs = [set(source.matching([SESSIONS], near)) for near in near_each_other(terms)]
+        if allowed.intersection(*holders):
+            in_a_row.update(*source.as_typed(Term(" ".join(query.words), takes_prefix=False)).values())
+    return Found(scope, messages, allowed, terms, holders, suspects, pairs, in_a_row)
 
 
-def _add_times(database: Database, found: Found, term: Term, holders: Holders) -> None:
+def candidates_of(database: Database, found: Found, others: Iterable[int]) -> list[Candidate]:
+    """The sessions that have any term, and these others."""
+    numbers = found.allowed & set(others).union(*found.holders) if found.terms else found.allowed
+    listed = sessions.values(database, ", ".join(Facts._fields), sessions.among("number", numbers))
+    return [Candidate(Facts(*row), [held.get(row[0]) or {} for held in found.holders]) for row in listed]
+
+
+def _sessions_of_the_time(
+    database: Database, term: Term, terms: Sequence[Term], holders: Sequence[Holders]
+) -> Iterator[int]:
     """`july`, `july 4th` or `2025` also fits a session of that time, if other words have found it."""
     word = re.sub(r"(?<=\d)(st|nd|rd|th)$", "", term.text.lower())
-    words = {other.text.lower() for other in found.terms}
+    words = {other.text.lower() for other in terms}
     if word in MONTHS or (word.isdigit() and (len(word) == 4 or words.intersection(MONTHS))):
-        others = sessions.among("number", set().union(*found.holders))
+        others = sessions.among("number", set().union(*holders))
         for number, updated in sessions.values(database, "number, updated", others):
             ended = time.localtime(updated)
             month = MONTHS[ended.tm_mon - 1]
             if word in (month, str(ended.tm_year)) or (month in words and word == str(ended.tm_mday)):
-                holders.setdefault(number, {})[rows.row_number(number, 0, rows.TIME)] = AS_TYPED
+                yield number
 
 
 class _Source:
@@ -118,6 +117,11 @@ class _Source:
         if not term.tokens:  # Bare punctuation may be anywhere, until `verify` has looked.
             return {number: {rows.row_number(number, 0, rows.NAME): PART} for number in self.scope}
         return self._by_session({AS_TYPED: self.matching(self.files, term.expression())})
+
+    def look_up_or_split(self, typed: Term) -> list[tuple[Term, Holders]]:
+        term, holders = self.look_up(typed)
+        pairs = [] if holders else term.character_pairs()
+        return [*map(self.look_up, pairs)] or [(term, holders)]
 
     def look_up(self, term: Term) -> tuple[Term, Holders]:
         """The term with its other spellings, and where any of them is."""

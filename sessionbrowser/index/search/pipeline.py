@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from sessionbrowser.errors import NotFoundError, StoreError
 from sessionbrowser.index.db.database import Cancelled, Interrupted
 from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.index import Index
-from sessionbrowser.index.search.candidates import Candidate, Facts, Rows, find_candidates
+from sessionbrowser.index.search.candidates import Candidate, Facts, candidates_of, find_terms
 from sessionbrowser.index.search.meaning import RELATED, Nearest
 from sessionbrowser.index.search.query import Query
 from sessionbrowser.index.search.rank import Family, rank, without_weak_tail
 from sessionbrowser.index.search.scores import Scorer
 from sessionbrowser.index.search.snippets import message_matches, title_matches
-from sessionbrowser.index.search.terms import CORRECTED, DOUBTFUL, Term, spans
+from sessionbrowser.index.search.terms import CORRECTED, DOUBTFUL, spans
 from sessionbrowser.index.search.verify import Verifier
 from sessionbrowser.index.text import rows
 from sessionbrowser.model import Session
@@ -24,6 +25,11 @@ _NEARLY_ALL = 0.75
 _CARRIED_ON = Where("relation != 'subagent' AND parent_key IS NOT NULL")
 
 
+class Result(NamedTuple):
+    session: Session
+    candidate: Candidate
+
+
 class Search:
     """A query, looked up in the index."""
 
@@ -31,7 +37,7 @@ class Search:
         self, index: Index, query: Query, where: Where, cancelled: Cancelled = lambda: False
     ) -> None:
         self.index, self.query, self.cancelled = index, query, cancelled
-        self.found = index.use(lambda database: find_candidates(database, query, where, cancelled))
+        self.found = index.use(lambda database: find_terms(database, query, where, cancelled))
         self.verifier = Verifier(self.found, query.places, self._transcript, cancelled)
 
     def ranked(self, nearest: Mapping[int, Nearest] | None = None) -> "Ranked":
@@ -61,13 +67,12 @@ class Ranked:
     def __init__(self, search: Search, nearest: Mapping[int, Nearest]) -> None:
         self._search, self.terms = search, search.found.terms
         related = [number for number, own in nearest.items() if own.similarity >= RELATED]
-        candidates = search.index.use(lambda database: search.found.candidates(database, related))
+        candidates = search.index.use(lambda database: candidates_of(database, search.found, related))
         if search.cancelled():  # The first letters of a word find nearly every session.
             raise Interrupted
         origins = dict(search.index.values("key, parent_key", _CARRIED_ON))
         self._scorer = Scorer(search.query, search.found, candidates, nearest)
         self._families = rank(candidates, origins, self._scorer)
-        self._loaded: dict[str, Candidate] = {}
 
     def families(self) -> Iterator[Family]:
         """Best first."""
@@ -79,39 +84,34 @@ class Ranked:
     def _verified(self) -> Iterator[Family]:
         return self._search.verifier.verified(self._families, self._scorer)
 
-    def load(self, candidates: Sequence[Candidate]) -> list[Session]:
-        """Their sessions, for the methods below. By key, as one that is read again gets a new number."""
-        keys = [candidate.facts.key for candidate in candidates]
-        self._loaded.update(zip(keys, candidates, strict=True))
-        listed = {session.key: session for session in self._search.index.select(among("key", keys), None)}
-        return [listed[key] for key in keys if key in listed]
+    def load(self, candidates: Sequence[Candidate]) -> dict[str, Result]:
+        """With their sessions, in order. By key, as one that is read again gets a new number."""
+        by_key = {candidate.facts.key: candidate for candidate in candidates}
+        listed = {session.key: session for session in self._search.index.select(among("key", by_key), None)}
+        return {key: Result(listed[key], candidate) for key, candidate in by_key.items() if key in listed}
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         return spans(self.terms, text)
 
-    def missing(self, session: Session) -> list[str]:
-        """The query's words that a session lacks."""
-        return [term.text for term, held in self._terms_in(session) if not held]
+    def missing(self, candidate: Candidate) -> list[str]:
+        """The query's words that it lacks."""
+        return [term.text for term, held in zip(self.terms, candidate.rows, strict=True) if not held]
 
-    def corrections(self, session: Session) -> dict[str, str]:
-        """For each word that a session has only as corrected: what it has."""
+    def corrections(self, candidate: Candidate) -> dict[str, str]:
+        """For each word that it has only as corrected: what it has."""
         return {
             term.text: term.correction
-            for term, held in self._terms_in(session)
+            for term, held in zip(self.terms, candidate.rows, strict=True)
             if term.correction and max(held.values(), default=0) in (CORRECTED, DOUBTFUL)
         }
 
-    def _terms_in(self, session: Session) -> list[tuple[Term, Rows]]:
-        candidate = self._loaded.get(session.key)
-        return list(zip(self.terms, candidate.rows, strict=True)) if candidate else []
-
-    def hit(self, session: Session, limit: int | None, context: int = 0, *, count: bool = True) -> Hit:
+    def hit(self, result: Result, limit: int | None, context: int = 0, *, count: bool = True) -> Hit:
         """With a limit, the best matches; with none, all of them in the transcript's order.
 
         Without `count`, `more_matches` may include some that differ in case or punctuation.
         """
-        candidate = self._loaded.get(session.key)
-        if candidate is None or not self.terms:
+        session, candidate = result
+        if not self.terms:
             return Hit(session)
         if count:
             candidate = self._search.verifier.checked(candidate, thorough=True)
@@ -125,4 +125,4 @@ class Ranked:
                     transcript, self.terms, candidate, scores, related, room, context
                 )
                 matches += others
-        return Hit(session, matches, more, self.corrections(session), self.missing(session))
+        return Hit(session, matches, more, self.corrections(result.candidate), self.missing(result.candidate))

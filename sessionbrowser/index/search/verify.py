@@ -59,6 +59,7 @@ class Verifier(NamedTuple):
                 held[rows.row_number(facts.number, 0, rows.TITLE)] = AS_TYPED
         session = transcript.session
         names = {rows.TITLE: tagged_title(session), rows.NAME: f"{session.folder_name} {session.id}"}
+        names[rows.TIME] = term.text  # A month is no text of the session's, and has no case.
         sure = {row: held[row] for row in held if term.occurs_in(names.get(rows.place_of(row), ""))}
         unread = {row: held[row] for row in sorted(held, key=rows.place_of) if rows.is_in_message(row)}
         for passage in read_passages(transcript, list(unread)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -16,17 +16,17 @@ from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.search.query import Query, parse_query
 from sessionbrowser.index.search.terms import Term, spans
 from sessionbrowser.index.text.rows import TOOL_OUTPUT
-from sessionbrowser.library.filters import scope, why_no_client
+from sessionbrowser.library.filters import Scope, scope, why_no_client
 from sessionbrowser.library.search.meaning import Meaning
 from sessionbrowser.library.search.results import Results
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.workspace import Workspace, from_one_build, never
 from sessionbrowser.model import Session, Transcript
-from sessionbrowser.model.search import SORTS, Filters, Hit, Selection
+from sessionbrowser.model.search import SORTS, Filters, Hit
 
 if TYPE_CHECKING:
     from sessionbrowser.index.search.candidates import Candidate
-    from sessionbrowser.index.search.pipeline import Ranked, Search
+    from sessionbrowser.index.search.pipeline import Ranked, Result, Search
 
 MATCHES_SHOWN = 3
 _UPDATE_SECONDS = 0.25
@@ -79,12 +79,11 @@ class Finder:
             families = ([member] for members in families for member in members)
         shown = list(islice(families, limit))
         loaded = ranked.load([member for members in shown for member in members])
-        by_key = {found.key: found for found in loaded}
         hits = []
         for members in shown:
-            if kin := [by_key[member.facts.key] for member in members if member.facts.key in by_key]:
+            if kin := [loaded[member.facts.key] for member in members if member.facts.key in loaded]:
                 hit = ranked.hit(kin[0], MATCHES_SHOWN if session is None else None, context)
-                hits.append(hit._replace(family=kin[1:]))
+                hits.append(hit._replace(family=[other.session for other in kin[1:]]))
         return hits
 
     def query_notes(self, query: str) -> Sequence[str]:
@@ -121,20 +120,19 @@ class Finder:
         ]
 
     @from_one_build
-    def select(self, query: str = "", filters: Filters | None = None, *, so_far: bool = False) -> Selection:
+    def select(self, query: str = "", filters: Filters | None = None, *, so_far: bool = False) -> Scope:
         """Every session that the filters choose and that has each word, subagents and archived ones included.
 
         `so_far` does not wait for tool text to be indexed.
         """
         parsed = parse_query(query)
         self._catch_up(parsed.in_conversation() if so_far else parsed)
-        chooser = scope(self.workspace, filters, parsed.conditions)
-        if parsed.has_text:
-            ranked = self._search(parsed, chooser.counted).ranked()
-            chosen = ranked.load(ranked.with_every_word())
-        else:
-            chosen = self.workspace.index.select(chooser.counted)
-        return Selection(chosen, chooser.since, chooser.until, chooser.models)
+        chosen = scope(self.workspace, filters, parsed.conditions)
+        if not parsed.has_text:
+            return chosen
+        found = self._search(parsed, chosen.counted).ranked().with_every_word()
+        keys = conditions.one_of(candidate.facts.key for candidate in found)
+        return chosen._replace(where=chosen.where & keys, counted=keys)
 
     def _catch_up(self, query: Query) -> None:
         self.workspace.catch_up()
@@ -167,26 +165,29 @@ class Finder:
         index, parsed = self.workspace.index, parse_query(query)
         where = self._where(parsed, filters)
 
-        def results(found: list[Session], ranked: Ranked | None, complete: bool) -> Results:
-            ordered = sorted(found, key=_ORDERS[sort]) if sort in _ORDERS else found
-            elsewhere = self.elsewhere(query, filters) if complete and not found else []
-            return Results(query, ordered, parsed.notes, elsewhere, ranked, complete)
+        def results(
+            sessions: Iterable[Session], complete: bool, ranked: Ranked | None, found: Mapping[str, Result]
+        ) -> Results:
+            ordered = sorted(sessions, key=_ORDERS[sort]) if sort in _ORDERS else list(sessions)
+            elsewhere = self.elsewhere(query, filters) if complete and not ordered else []
+            return Results(query, ordered, complete, parsed.notes, elsewhere, ranked, found)
 
         def answers(ranked: Ranked, complete: bool) -> Iterator[Results]:
-            found: list[Session] = []
+            found: dict[str, Result] = {}
             waiting: list[Candidate] = []
             due = time.monotonic() + _UPDATE_SECONDS
             for family in islice(ranked.families(), None if complete or sort != "best" else _FIRST_ROWS):
                 waiting += family.members
                 if time.monotonic() > due:  # Checking text is slow, so show the best meanwhile.
-                    found, waiting = found + ranked.load(waiting), []
-                    yield results(found, ranked, complete=False)
+                    found, waiting = found | ranked.load(waiting), []
+                    yield results((each.session for each in found.values()), False, ranked, found)
                     due = time.monotonic() + _UPDATE_SECONDS
-            if found or waiting or complete:  # An empty list that is about to fill would only flicker.
-                yield results(found + ranked.load(waiting), ranked, complete)
+            found = found | ranked.load(waiting)
+            if found or complete:  # An empty list that is about to fill would only flicker.
+                yield results((each.session for each in found.values()), complete, ranked, found)
 
         if not parsed.has_text:
-            yield results(index.select(where), None, complete=True)
+            yield results(index.select(where), True, None, {})
             return
         with suppress(Interrupted):
             if parsed.reaches_tool_text and parsed.terms and not parsed.unwanted:

@@ -2,43 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sessionbrowser.base.text import one_line
+from sessionbrowser.index.search.terms import Term
 from sessionbrowser.model import Session
 from sessionbrowser.model.search import Hit, Match
 
 if TYPE_CHECKING:
-    from sessionbrowser.index.search.pipeline import Ranked
+    from sessionbrowser.index.search.pipeline import Ranked, Result
 
 
+@dataclass(eq=False)
 class Results:
-    def __init__(
-        self,
-        query: str,
-        sessions: Sequence[Session],
-        notes: Sequence[str],
-        elsewhere: Sequence[str],
-        ranked: Ranked | None,
-        complete: bool,
-    ) -> None:
-        self.query = query
-        self.sessions = sessions  # Subagents and archived ones included. A family's members stand together.
-        self.notes = notes  # How the query was read, where that may surprise.
-        self.elsewhere = elsewhere  # With no sessions: what wider filters would find.
-        self.complete = complete  # False while more places are being looked in.
-        self._ranked = ranked
-        self._terms = ranked.terms if ranked else []
-        self.has_terms = bool(self._terms)  # Whether there are words, not only filters.
-        self.corrections: dict[str, str] = {}  # Typed word: the word that was found instead or as well.
-        if ranked and any(term.correction for term in self._terms):
-            for session in sessions:
-                self.corrections |= ranked.corrections(session)
+    query: str
+    sessions: Sequence[Session]  # Subagents and archived ones included. A family's members stand together.
+    complete: bool  # False while more places are being looked in.
+    notes: Sequence[str] = ()  # How the query was read, where that may surprise.
+    elsewhere: Sequence[str] = ()  # With no sessions: what wider filters would find.
+    _ranked: Ranked | None = None
+    _found: Mapping[str, Result] = field(default_factory=dict)
+
+    @property
+    def _terms(self) -> Sequence[Term]:
+        return self._ranked.terms if self._ranked else ()
+
+    @property
+    def has_terms(self) -> bool:
+        """Whether there are words, not only filters."""
+        return bool(self._terms)
+
+    @cached_property
+    def corrections(self) -> dict[str, str]:
+        """By typed word: the word that was found instead or as well."""
+        if not (self._ranked and any(term.correction for term in self._terms)):
+            return {}
+        each = (self._ranked.corrections(result.candidate) for result in self._found.values())
+        return {typed: word for own in each for typed, word in own.items()}
 
     def missing(self, session: Session) -> list[str]:
         """The query's words that a session lacks."""
-        return self._ranked.missing(session) if self._ranked else []
+        result = self._found.get(session.key)
+        return self._ranked.missing(result.candidate) if self._ranked and result else []
 
     def _lacking(self, text: str) -> int:
         """How many of the query's words are not in `text`."""
@@ -66,4 +74,5 @@ class Results:
 
     def hit(self, session: Session, limit: int | None = 3) -> Hit:
         """A session's best matches or, with no limit, all of them in order. It reads the store."""
-        return self._ranked.hit(session, limit, count=False) if self._ranked else Hit(session)
+        result = self._found.get(session.key)
+        return self._ranked.hit(result, limit, count=False) if self._ranked and result else Hit(session)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sessionbrowser.analysis.cost.totals import durations
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.db.conditions import one_of
-from sessionbrowser.library.filters import scope
+from sessionbrowser.library.filters import Scope, scope
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.totals.tally import Tally
 from sessionbrowser.library.workspace import Workspace, from_one_build
@@ -56,16 +56,23 @@ class Usage:
     def tally(
         self, filters: Filters | None, query: str, session: str | Session | None = None, so_far: bool = False
     ) -> Tally:
-        if query:
-            sessions, since, until, models = self._finder().select(query, filters, so_far=so_far)
-            chosen = one_of(each.key for each in sessions)
-        else:
-            self.workspace.catch_up()
-            found = scope(self.workspace, filters)
-            chosen, since, until, models = found.counted, found.since, found.until, found.models
+        found = self._select(filters, query, so_far)
+        chosen = found.counted
         if session is not None:
             chosen &= one_of([self.catalog.session(session).key])
-        return Tally(self.workspace, chosen, since, until, models)
+        return Tally(self.workspace, chosen, found.since, found.until, found.models)
+
+    def extent(self, filters: Filters | None, query: str, so_far: bool) -> tuple[float, float] | None:
+        """When the first of the chosen sessions began, and the last one ended."""
+        chosen = self._select(filters, query, so_far).counted
+        [(first, last)] = self.workspace.index.values("min(created), max(updated)", chosen)
+        return None if first is None else (first, last)
+
+    def _select(self, filters: Filters | None, query: str, so_far: bool) -> Scope:
+        if query:
+            return self._finder().select(query, filters, so_far=so_far)
+        self.workspace.catch_up()
+        return scope(self.workspace, filters)
 
 
 def _checked(groupings: Sequence[str]) -> list[str]:

@@ -1,18 +1,21 @@
 """What a tool's input says of files and todos. Clients differ in the names of its fields, and little else."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sessionbrowser.model import FileEdit, Replacement, Todo
 from sessionbrowser.repository.fields import Json, as_object, as_objects, as_text
 
 _ENDINGS = ("_string", "_str", "_text", "String", "Text", "")
-_OLD_AND_NEW = (*((f"old{end}", f"new{end}") for end in _ENDINGS), ("before", "after"), ("search", "replace"))
+_OLD = (*(f"old{end}" for end in _ENDINGS), "before", "search")
+_NEW = (*(f"new{end}" for end in _ENDINGS), "after", "replace")
 _CHECKLIST_ITEM = re.compile(r"^[ \t]*(?:[-*]|\d+[.)])?[ \t]*\[([ \w]*)\][ \t]+(.+)", re.MULTILINE)
 _TODO_TEXTS = ("content", "title", "description", "text")
-_STATUSES = {"x": "completed", "done": "completed"} | {
-    s: s for s in ("completed", "in_progress", "cancelled")
+_STATUSES = {
+    **dict.fromkeys(("completed", "complete", "done", "x"), "completed"),
+    **dict.fromkeys(("cancelled", "canceled"), "cancelled"),
+    "in_progress": "in_progress",
 }
 _SEARCH, _DIVIDER, _REPLACE = map(re.compile, (r"<{5,9} SEARCH>?\s*", r"={5,9}\s*", r">{5,9} REPLACE\s*"))
 
@@ -33,12 +36,16 @@ def file_edits(arguments: Any) -> tuple[FileEdit, ...]:
 
 
 def replacements_in(*steps: Json) -> tuple[Replacement, ...]:
+    """A new text under an unknown name must not pass for a deletion, so a step needs both."""
     return tuple(
-        Replacement(step[old], as_text(step.get(new)), _is_for_all(step))
+        Replacement(old, new, _is_for_all(step))
         for step in steps
-        for old, new in _OLD_AND_NEW
-        if type(step.get(old)) is str
+        if (old := _first_text(step, _OLD)) is not None and (new := _first_text(step, _NEW)) is not None
     )
+
+
+def _first_text(step: Json, names: Iterable[str]) -> str | None:
+    return next((step[name] for name in names if type(step.get(name)) is str), None)
 
 
 def _is_for_all(step: Json) -> bool:

@@ -180,7 +180,8 @@ class AnalyticsScreen(LibraryScreen):
                 stats = add_up(also=BREAKDOWNS)
             if stats.total.sessions:
                 return stats, ""
-            return stats, _extent(library.finder.select(query, any_time, so_far=so_far).sessions)
+            extent = library.usage.extent(any_time, query, so_far)
+            return stats, _extent_text(*extent) if extent else ""
 
         in_background(self, count, counted, failed=self._show_notice, latest="count")
 
@@ -328,11 +329,8 @@ class AnalyticsScreen(LibraryScreen):
                 there[max(0, min(row.index(event.view) + event.right, len(there) - 1))].focus()
 
 
-def _extent(sessions: Sequence[Session]) -> str:
-    if not sessions:
-        return ""
-    first = to_the_minute(min(session.created for session in sessions)).partition(" ")[0]
-    last = to_the_minute(max(session.updated for session in sessions)).partition(" ")[0]
+def _extent_text(start: float, end: float) -> str:
+    first, last = (to_the_minute(moment).partition(" ")[0] for moment in (start, end))
     return (
         f"The sessions are all from {last}." if first == last else f"The sessions run from {first} to {last}."
     )

@@ -113,7 +113,7 @@ class Searcher:
 
         def found() -> Iterator[Results]:
             if at_launch and (first := self._library.catalog.first_rows()):
-                yield Results("", first, (), (), None, complete=False)
+                yield Results("", first, complete=False)
             if not replaced():
                 finder = self._library.finder
                 yield from finder.browse(
