@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import sys
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -93,8 +94,6 @@ class Settings:
             return cls({}, file)
         except OSError as error:
             raise ConfigError(f"Cannot read {file}: {cause(error)}.") from error
-        import tomllib  # Slow to load, and there may be no file.
-
         try:
             return cls(tomllib.loads(decode_edited(data)), file)
         except UnicodeDecodeError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import lru_cache
 
 # Whole escape sequences go first, so that a colour code leaves no `[31m` behind.
@@ -71,11 +72,9 @@ def listing(words: Iterable[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def nearest(typed: str, known: Iterable[str]) -> str | None:
+def nearest(typed: str, known: Iterable[str], least_likeness: float = 0.6) -> str | None:
     """The name that was most likely meant, if any is close."""
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(typed, known, n=1)), None)
+    return next(iter(get_close_matches(typed, known, 1, least_likeness)), None)
 
 
 def short_count(count: int | None) -> str:

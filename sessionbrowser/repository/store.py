@@ -20,7 +20,9 @@ from sessionbrowser.model.status import Limit, State
 from sessionbrowser.repository.activity import Activity, Sign
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import File, look_at, open_bytes
+from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.formats.located import record_at
+from sessionbrowser.repository.settings.values import Retention
 from sessionbrowser.repository.source import (
     Source,
     file_source,
@@ -34,7 +36,6 @@ if TYPE_CHECKING:
     from sessionbrowser.model.git.snapshot import Snapshot
     from sessionbrowser.repository.integration import Integration
     from sessionbrowser.repository.reader import Reader
-    from sessionbrowser.repository.settings.values import Retention
     from sessionbrowser.repository.writer import Writer
 
 __all__ = ["LineStore", "Source", "Store"]
@@ -147,8 +148,6 @@ class Store(ABC):
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
         """Those in a record. Override it unless a locator starts with the offset and length of one."""
-        from sessionbrowser.repository.formats.images import images_in
-
         with open_bytes(source.path) as file:
             return images_in(record_at(file, *locator[:2]))
 
@@ -229,8 +228,6 @@ class Store(ABC):
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
         """If it `expires`: how long it keeps the sessions of each of these projects, by its settings."""
-        from sessionbrowser.repository.settings.values import Retention
-
         return dict.fromkeys(projects, Retention())
 
     def files_to_keep(self, source: Source) -> list[str]:

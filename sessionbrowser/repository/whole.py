@@ -16,6 +16,7 @@ from sessionbrowser.repository.checksum import checksum_of
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.fields import IMAGE, Json, as_object
 from sessionbrowser.repository.files import read_bytes
+from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.formats.jsonl import Cursor, Rewritten
 from sessionbrowser.repository.formats.lenient_json import parse
 from sessionbrowser.repository.outline import Outline
@@ -130,8 +131,6 @@ class WholeStore(Store):
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
         """A parsed message has only placeholders. If the file holds an image for each, they are in order."""
-        from sessionbrowser.repository.formats.images import images_in
-
         slot, number, _ = locator
         sessions = list(self.parse(source, ReadLog(source.path)))
         counts = [_placeholders(message) for message in sessions[slot].messages]

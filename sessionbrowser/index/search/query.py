@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sessionbrowser.base import limits
-from sessionbrowser.base.text import clean, fold
+from sessionbrowser.base.text import clean, fold, nearest
 from sessionbrowser.errors import UsageError
 from sessionbrowser.index.search.english import RECOLLECTION, STOP_WORDS
 from sessionbrowser.index.search.terms import OTHER_FORM, Term
@@ -105,10 +105,8 @@ def _problem(name: str, value: str) -> str | None:
         return f"The states are {', '.join(STATES)}." if name == "is" else ""
     if not name or value.startswith((":", "/")):
         return ""
-    from difflib import get_close_matches
-
-    meant = get_close_matches(name, _NAMES, n=1, cutoff=0.75)
-    return f"Did you mean {meant[0]}:{value}?" if meant else ""
+    meant = nearest(name, _NAMES, least_likeness=0.75)
+    return f"Did you mean {meant}:{value}?" if meant else ""
 
 
 def _bare(text: str, exact: bool) -> str:

@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from sessionbrowser.base.text import one_line, plural, short_duration
 from sessionbrowser.library import Library
-from sessionbrowser.model import Kind, Transcript
+from sessionbrowser.model import Transcript
 from sessionbrowser.model.state.working_state import WorkingState
 from sessionbrowser.tui.shell.background import in_background
 
@@ -26,8 +26,7 @@ def effort(transcript: Transcript) -> str:
     session = transcript.session
     parts = [plural(session.turns, "turn"), short_duration(session.duration)]
     if session.tool_calls:
-        calls = (transcript.peek(position).tool for position in transcript.positions((Kind.TOOL,)))
-        failed = sum(call.failed for call in calls if call)
+        failed = sum(call.failed for call in transcript.calls().values())
         parts.append(plural(session.tool_calls, "call") + f", {failed:,} failed" * bool(failed))
     return " · ".join(parts)
 

@@ -5,7 +5,6 @@ Finding them imports the whole browser, so it is not for the UI thread.
 
 from __future__ import annotations
 
-import difflib
 import inspect
 import pkgutil
 from collections.abc import Iterator
@@ -19,6 +18,7 @@ from textual.dom import DOMNode
 from textual.keys import format_key
 
 from sessionbrowser import tui
+from sessionbrowser.base.text import nearest
 from sessionbrowser.tui.shell.keys import Keymap, is_bound, public_id
 
 # Prefixes of ids whose keys are in force together, although neither's class extends the other's.
@@ -119,8 +119,8 @@ def keymap_problems(keymap: Keymap) -> list[str]:
     problems = []
     for name in keymap.chosen:
         if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            advice = f"Did you mean {near[0]}?" if near else "The help (F1) lists the ids."
+            near = nearest(name, known)
+            advice = f"Did you mean {near}?" if near else "The help (F1) lists the ids."
             problems.append(f"{keymap.file}: keys.{name} is not an action. {advice}")
     for a, b, key in clashes(keymap):
         if a.id in keymap.chosen or b.id in keymap.chosen:

@@ -18,7 +18,7 @@ from sessionbrowser.repository.clients.claude_code.layout import (
     meta_path,
     side_folder,
 )
-from sessionbrowser.repository.clients.claude_code.processes import signs_in
+from sessionbrowser.repository.clients.claude_code.processes import session_of_parent, signs_in
 from sessionbrowser.repository.entries import Locator
 from sessionbrowser.repository.files import glance, look_at, walk
 from sessionbrowser.repository.store import Source, Store
@@ -119,8 +119,6 @@ class ClaudeCodeStore(Store):
 
     @classmethod
     def calling_session(cls, meta: Mapping[str, Any], environment: Environment) -> object:
-        from sessionbrowser.repository.clients.claude_code.processes import session_of_parent
-
         # The variable is set when the server starts, and keeps the old id after /clear.
         named = environment.variables.get("CLAUDE_CODE_SESSION_ID")
         folder = cls.default_roots(environment)[0] / "sessions"

@@ -17,6 +17,7 @@ from sessionbrowser.repository.activity import Activity, activity_in
 from sessionbrowser.repository.clients.gemini.places import messages_at
 from sessionbrowser.repository.clients.gemini.projects import MARKER, REGISTRY, Projects
 from sessionbrowser.repository.entries import Locator
+from sessionbrowser.repository.formats.images import images_in
 from sessionbrowser.repository.store import Source, Store
 
 if TYPE_CHECKING:
@@ -91,8 +92,6 @@ class GeminiStore(Store):
         return map(decode, messages_at(source.path, locators))
 
     def images(self, source: Source, locator: Locator) -> list[Image]:
-        from sessionbrowser.repository.formats.images import images_in
-
         return images_in(list(messages_at(source.path, [locator])))
 
     def watched_folders(self) -> list[Path]:

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sessionbrowser.base.config import Environment
 from sessionbrowser.model import Problem, Session
 from sessionbrowser.repository.activity import Sign
 from sessionbrowser.repository.fields import as_count, as_object, as_text
 from sessionbrowser.repository.formats.documents import optional_object
+from sessionbrowser.repository.settings.values import Retention, setting
 from sessionbrowser.repository.source import Source, matching
 from sessionbrowser.repository.whole import ParsedSession, ReadLog, WholeStore
-
-if TYPE_CHECKING:
-    from sessionbrowser.repository.settings.values import Retention
 
 
 class QwenStore(WholeStore):
@@ -76,8 +73,6 @@ class QwenStore(WholeStore):
                 yield Sign(note.name.partition(".")[0], pid, note.modified)
 
     def retentions(self, projects: Collection[str]) -> Mapping[str, Retention]:
-        from sessionbrowser.repository.settings.values import Retention, setting
-
         days = setting(self.root / "settings.json", "general", "cleanupPeriodDays")
         days = days if type(days) in (int, float) else Retention().days
         return dict.fromkeys(projects, Retention(days, only_subagents=True))

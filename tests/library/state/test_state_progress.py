@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 
 from sessionbrowser.analysis.state.ledger import Ledger
-from tests.library.test_hooks import block, every_client, resumed
+from tests.library.state.test_hooks import block, every_client, resumed
 
 
 def add_turn(scribe, number, calls=3):
