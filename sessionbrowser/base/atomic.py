@@ -1,7 +1,5 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

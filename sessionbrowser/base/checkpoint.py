@@ -3,8 +3,6 @@
 They are not compressed, as loading zstandard would take longer than reading them does.
 """
 
-from __future__ import annotations
-
 import pickle
 import zlib
 from contextlib import suppress

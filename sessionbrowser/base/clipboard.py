@@ -1,7 +1,5 @@
 """Copying text with the system's own command."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping

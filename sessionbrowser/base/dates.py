@@ -1,7 +1,5 @@
 """Times are Unix seconds everywhere inside. This is where they meet people and JSON."""
 
-from __future__ import annotations
-
 import re
 import time
 import unicodedata

@@ -3,8 +3,6 @@
 They hold transcript text under a hidden name. So a run first leaves a note in the cache of where it writes.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal

@@ -1,7 +1,5 @@
 """Writing results as JSON."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Other machines, whose sessions lie here in a synced copy."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple

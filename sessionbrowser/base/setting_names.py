@@ -1,7 +1,5 @@
 """Every key of `config.toml`, so that a mistyped one is named rather than ignored."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Making transcript text safe to show, short enough to fit, and comparable."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

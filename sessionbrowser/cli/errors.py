@@ -1,7 +1,5 @@
 """Running a command, and turning its failure into one line and a status."""
 
-from __future__ import annotations
-
 import errno
 import io
 import os

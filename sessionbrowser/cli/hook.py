@@ -1,7 +1,5 @@
 """`hook`. A client waits for it, so whatever happens it ends soon and with 0."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

@@ -1,7 +1,5 @@
 """The options and arguments that commands share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
 from typing import Any

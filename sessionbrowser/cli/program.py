@@ -1,7 +1,5 @@
 """The `sessionbrowser` command: its options, and the table of subcommands."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 import click

@@ -1,7 +1,5 @@
 """A one-line progress bar on standard error."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionbrowser.model.search import Progress

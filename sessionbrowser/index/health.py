@@ -1,7 +1,5 @@
 """What the index knows of each store, for `doctor`."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from sessionbrowser.index.db.blobs import Unreadable, unpack

@@ -1,7 +1,5 @@
 """Flags and `name:value` filters, as one `Where`. They mean the same, so both end up here."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Listing sessions, naming one, and reading it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 

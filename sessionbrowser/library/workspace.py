@@ -1,7 +1,5 @@
 """What every part of the library stands on: settings, stores, the index and user data."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

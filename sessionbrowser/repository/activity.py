@@ -1,7 +1,5 @@
 """What a store can tell of a client that is running. `live/` checks it against the processes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

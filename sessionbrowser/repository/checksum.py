@@ -1,7 +1,5 @@
 """Telling whether a parsed value has changed."""
 
-from __future__ import annotations
-
 import marshal
 from typing import Any
 from zlib import crc32

@@ -1,7 +1,5 @@
 """A session's messages without their content: enough to lay out a transcript and to fetch any part of it."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import MutableSequence, Sequence
 from typing import Any

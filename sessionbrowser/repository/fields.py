@@ -1,7 +1,5 @@
 """Reading a field of a client's record, which may be missing, null or of another type."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 from typing import Any
 

@@ -4,8 +4,6 @@ A client's own `.zst` file is opened under that name. One of our kept copies, `N
 listed and opened as `NAME`, so a store reads a folder of kept copies without knowing it.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 import zlib

@@ -1,7 +1,5 @@
 """The contract for working inside a client: what `setup` registers, and what its hook is told."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What a reader learns about one session, and the rules that are the same for every client."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable
 from sys import intern

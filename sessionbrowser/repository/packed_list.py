@@ -1,7 +1,5 @@
 """A long list of small values that stays pickled, in chunks, and so loads at once and takes little room."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar

@@ -1,7 +1,5 @@
 """Folding a source's records into outlines, in as many goes as it takes the client to write them."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Protocol

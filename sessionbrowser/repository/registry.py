@@ -1,7 +1,5 @@
 """The clients that we know, and the stores that they have on this machine."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Where a session is stored, and finding such places by the names of their files."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The base for a client that parses a session whole, from files, a folder or a database's rows."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The contract for adding a new session to a client's store."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass

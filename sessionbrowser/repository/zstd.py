@@ -1,7 +1,5 @@
 """Reading a zstd file at any offset, by way of a nameless temporary file."""
 
-from __future__ import annotations
-
 import io
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """Secrets that their name gives away: `DB_PASSWORD=…`, `"api_key": "…"`, `--token …`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

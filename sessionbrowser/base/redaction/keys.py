@@ -1,7 +1,5 @@
 """Keys that their shape gives away."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

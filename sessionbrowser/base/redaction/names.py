@@ -1,7 +1,5 @@
 """What a name says of the value under it, and whether a value is more than a label."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import Literal

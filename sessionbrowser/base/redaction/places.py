@@ -1,7 +1,5 @@
 """Secrets that their place gives away: in a URL, a command, a file's format or a sentence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

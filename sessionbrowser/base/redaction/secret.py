@@ -1,7 +1,5 @@
 """A secret that was found, and what only stands in for one."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

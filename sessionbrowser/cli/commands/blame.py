@@ -1,7 +1,5 @@
 """`blame` and `commits`."""
 
-from __future__ import annotations
-
 import os
 import re
 

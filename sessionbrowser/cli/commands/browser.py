@@ -1,7 +1,5 @@
 """Opening the browser, on a person's own history or on the demo."""
 
-from __future__ import annotations
-
 import sys
 
 import click

@@ -1,7 +1,5 @@
 """`keep`, `restore` and `forget`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import click

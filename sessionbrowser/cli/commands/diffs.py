@@ -1,7 +1,5 @@
 """`diff` and `compare`."""
 
-from __future__ import annotations
-
 import sys
 
 import click

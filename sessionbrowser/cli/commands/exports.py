@@ -1,7 +1,5 @@
 """`export`."""
 
-from __future__ import annotations
-
 import click
 
 from sessionbrowser.base.clipboard import copy_with_command

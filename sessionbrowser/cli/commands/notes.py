@@ -1,7 +1,5 @@
 """`tag`, `rename`, `pin`, `unpin`, `hide`, `unhide` and `link`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import click

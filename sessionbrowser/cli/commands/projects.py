@@ -1,7 +1,5 @@
 """`moved` and `merge`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import click

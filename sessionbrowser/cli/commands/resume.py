@@ -1,7 +1,5 @@
 """`resume`, and handing the terminal over to a client."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

@@ -1,7 +1,5 @@
 """`secrets`."""
 
-from __future__ import annotations
-
 import click
 from rich.padding import Padding
 from rich.table import Table

@@ -1,7 +1,5 @@
 """`list`, `search` and `show`."""
 
-from __future__ import annotations
-
 import shlex
 import sys
 from collections.abc import Iterable

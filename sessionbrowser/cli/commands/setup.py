@@ -1,7 +1,5 @@
 """Working inside a client: `setup`, `mcp`, and `hook` as the help shows it."""
 
-from __future__ import annotations
-
 import sys
 
 import click

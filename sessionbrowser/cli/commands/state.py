@@ -1,7 +1,5 @@
 """`state`."""
 
-from __future__ import annotations
-
 import click
 
 from sessionbrowser.base.text import plural

@@ -1,7 +1,5 @@
 """`stats`, `timeline` and `info`."""
 
-from __future__ import annotations
-
 import click
 
 from sessionbrowser.cli.options import (

@@ -1,7 +1,5 @@
 """`index` and `doctor`."""
 
-from __future__ import annotations
-
 import time
 
 import click

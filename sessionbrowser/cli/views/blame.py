@@ -1,7 +1,5 @@
 """A file's lines with their sessions, and a session's commits, laid out for people."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from rich.segment import Segment, Segments

@@ -1,7 +1,5 @@
 """Diffs and comparisons, laid out for people. The colours are the terminal's own, so any background suits."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Sessions and search hits, laid out for people."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle

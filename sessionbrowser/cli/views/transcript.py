@@ -1,7 +1,5 @@
 """A transcript, laid out for people."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Checkpoints and outlines as blobs. They are pickles, in a folder that only its owner can write."""
 
-from __future__ import annotations
-
 import pickle
 import sqlite3
 from typing import Any

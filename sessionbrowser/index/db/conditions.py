@@ -1,7 +1,5 @@
 """What can be asked of a session, each as a `Where`."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The SQLite files of one build of the index, and connections to them."""
 
-from __future__ import annotations
-
 import sqlite3
 import weakref
 from collections.abc import Callable, Iterator

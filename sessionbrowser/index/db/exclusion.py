@@ -1,7 +1,5 @@
 """Which projects `exclude_projects` hides."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

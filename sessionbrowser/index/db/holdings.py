@@ -1,7 +1,5 @@
 """Which sources hold which sessions, second copies included. An excluded project has none."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

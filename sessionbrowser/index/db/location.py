@@ -9,8 +9,6 @@ index, or they would undo each other's work. A rebuild goes into a new folder, b
 SQLite files under a program that has them open corrupts them.
 """
 
-from __future__ import annotations
-
 import os
 import platform
 import shutil

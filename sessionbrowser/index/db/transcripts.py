@@ -1,7 +1,5 @@
 """A session's transcript, from the outline that the index holds of it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from sqlite3 import Connection
 

@@ -1,7 +1,5 @@
 """Usage and tool use: from the rollups, and from single requests where a range cuts a quarter hour."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from math import fsum

@@ -1,7 +1,5 @@
 """Keeping up with one session without the database, so that a hook never waits for a scan or a lock."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Sequence

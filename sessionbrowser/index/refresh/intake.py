@@ -1,7 +1,5 @@
 """Taking in what a scan found: read, write, settle."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy

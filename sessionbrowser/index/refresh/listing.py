@@ -1,7 +1,5 @@
 """A session's row in the list: what was read, with a person's notes and its place on this machine."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection

@@ -4,8 +4,6 @@ Which of two copies is shown, whose a repeated request or tool call is, and so w
 The result depends on what the stores hold, never on the order in which they were read.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Where a session belongs on this machine: after path maps and moves, and in which repository."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Reading one changed source, from where the index left it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Sessions that have left the index, and making one leave it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from sessionbrowser.index.db.database import SESSIONS, Database, set_meta

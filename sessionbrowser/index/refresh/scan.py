@@ -1,7 +1,5 @@
 """Finding what differs between the stores and the index, without reading any session."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Which sessions hold nothing to come back for: `/clear` and no more, or "hi"."""
 
-from __future__ import annotations
-
 import re
 
 from sessionbrowser.base.text import fold

@@ -1,7 +1,5 @@
 """Stage two: tool input and output, which are twenty times the rest and so are indexed after it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from operator import call

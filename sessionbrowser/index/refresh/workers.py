@@ -5,8 +5,6 @@ neither is safe inside the browser or someone's script. A worker here is a fresh
 reads jobs from a pipe, and it ends when the pipe closes, even if its parent was killed.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import signal

@@ -1,7 +1,5 @@
 """Putting what was read into the index, and taking out what is gone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from sqlite3 import Connection
 

@@ -3,8 +3,6 @@
 Its packages are an extra and slow to load, so each is imported where it is used.
 """
 
-from __future__ import annotations
-
 import hashlib
 import io
 import os

@@ -1,7 +1,5 @@
 """The pane beside the list."""
 
-from __future__ import annotations
-
 import threading
 
 from textual.app import ComposeResult

@@ -1,7 +1,5 @@
 """The pane that keeps the list in step with the question asked and with the history."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """The list screen: type to search, move with the arrows, act on the session under the cursor."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 

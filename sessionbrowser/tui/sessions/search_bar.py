@@ -1,7 +1,5 @@
 """The top line of the list screen: the search box, and the scope and sort beside it."""
 
-from __future__ import annotations
-
 from textual import events
 from textual.actions import SkipAction
 from textual.app import ComposeResult

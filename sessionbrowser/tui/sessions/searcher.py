@@ -1,7 +1,5 @@
 """Answering the list's searches on a thread of their own, the newest only."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple

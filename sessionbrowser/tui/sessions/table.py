@@ -1,7 +1,5 @@
 """The list of sessions. It draws only the rows in sight, and knows nothing of searching."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from itertools import zip_longest

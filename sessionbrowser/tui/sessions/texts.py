@@ -1,7 +1,5 @@
 """What the list says around its rows, and instead of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from textual.content import Content

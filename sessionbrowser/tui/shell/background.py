@@ -1,7 +1,5 @@
 """Calling the library without blocking the screen."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from typing import TypeVar

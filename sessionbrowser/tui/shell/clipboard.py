@@ -1,7 +1,5 @@
 """Copying text: with the system's command where there is one, else by asking the terminal."""
 
-from __future__ import annotations
-
 import os
 
 from textual.dom import DOMNode

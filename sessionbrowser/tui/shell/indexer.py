@@ -1,7 +1,5 @@
 """Keeping the index up to date while the browser runs."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Sequence

@@ -4,8 +4,6 @@ Textual hands each key to whatever has the focus at that instant. So a shortcut 
 it, and the letters after it reach the screen that its dialog is about to cover.
 """
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections import deque

@@ -3,8 +3,6 @@
 Finding them imports the whole browser, so it is not for the UI thread.
 """
 
-from __future__ import annotations
-
 import inspect
 import pkgutil
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Bindings that work in and out of a text input, and the `[keys]` table of config.toml."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """What every screen has: the library, the shared keys and the footer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 

@@ -9,8 +9,6 @@ no prefix), `match-background`, `speaker-user`, `code-keyword`, `diff-added-word
 A widget that caches strips clears them in `notify_style_update`, which a change of theme calls.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from rich.style import Style

@@ -1,7 +1,5 @@
 """Finding and reading theme files, and remembering which theme was chosen."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from pathlib import Path

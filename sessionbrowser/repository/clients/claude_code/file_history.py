@@ -1,7 +1,5 @@
 """The copies that Claude Code makes, at each prompt, of the files that a session has edited."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from sessionbrowser.model import Transcript

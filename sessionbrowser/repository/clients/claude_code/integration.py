@@ -1,7 +1,5 @@
 """Claude Code's MCP servers and hooks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from sessionbrowser.repository.clients.claude_code.layout import ROOT_VARIABLE

@@ -1,7 +1,5 @@
 """Where Claude Code keeps a session's files."""
 
-from __future__ import annotations
-
 import re
 import struct
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The note that Claude Code keeps for each of its processes, in `sessions/PID.json`."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Reading a session's file: whose each record is, and what the session is called and came from."""
 
-from __future__ import annotations
-
 import re
 import zlib
 

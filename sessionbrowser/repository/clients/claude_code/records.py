@@ -1,7 +1,5 @@
 """The messages in one record, from that record alone."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

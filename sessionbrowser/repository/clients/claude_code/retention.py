@@ -1,7 +1,5 @@
 """After how many days Claude Code deletes a session."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from pathlib import Path

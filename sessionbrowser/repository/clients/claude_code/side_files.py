@@ -1,7 +1,5 @@
 """Completing records from the files beside them: spilled tool output, and copies of edited files."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

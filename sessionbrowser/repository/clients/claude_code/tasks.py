@@ -1,7 +1,5 @@
 """The todo list that `TaskCreate` and `TaskUpdate` change one item at a time."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

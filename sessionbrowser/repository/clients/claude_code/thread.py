@@ -1,7 +1,5 @@
 """One conversation in a file: the session's own, or that of a subagent which version 1 wrote into it."""
 
-from __future__ import annotations
-
 from sessionbrowser.model import Message
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.repository.clients.claude_code.tasks import Tasks

@@ -1,7 +1,5 @@
 """What Claude Code's own tools did: file edits, todo lists and subagents."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sessionbrowser.model import FileEdit, Replacement, Todo, ToolCall

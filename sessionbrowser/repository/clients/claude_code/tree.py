@@ -4,8 +4,6 @@ Parallel tool calls, hooks and `!commands` make branches too, so all is shown in
 later prompt took its place.
 """
 
-from __future__ import annotations
-
 from sessionbrowser.model import Kind
 from sessionbrowser.repository.fields import Json, as_text
 

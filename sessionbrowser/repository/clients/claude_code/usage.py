@@ -1,7 +1,5 @@
 """The requests behind a conversation's records. A response has a record for each of its blocks."""
 
-from __future__ import annotations
-
 import re
 from sys import intern
 

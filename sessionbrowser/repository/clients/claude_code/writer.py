@@ -1,7 +1,5 @@
 """Adding a session to Claude Code's store."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What a person typed or pasted, out of the wrapping that Codex's app and editor extension put round it."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """Joining each tool call to its results, which Codex reports up to twice and in either order."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from zlib import crc32
 

@@ -4,8 +4,6 @@ Codex logs most things twice: as an item that the model saw, and as an event for
 are taken from events, as only typed text has one, and what the model said from items.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from sessionbrowser.model import Kind, Message, ToolCall

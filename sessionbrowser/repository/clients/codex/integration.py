@@ -1,7 +1,5 @@
 """Codex's MCP servers and hooks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from copy import copy
 from typing import Any

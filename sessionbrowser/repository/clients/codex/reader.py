@@ -1,7 +1,5 @@
 """Folding a Codex session's files into one outline."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from sys import intern

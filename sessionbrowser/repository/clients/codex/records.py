@@ -1,7 +1,5 @@
 """The records that mark a task, and building the names and records of a new rollout."""
 
-from __future__ import annotations
-
 import uuid
 from datetime import datetime
 from pathlib import Path

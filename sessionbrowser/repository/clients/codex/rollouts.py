@@ -3,8 +3,6 @@
 A session starts as `rollout-TIME-ID.jsonl`. Each revert adds `rollout-TIME-ID_ROLLOUT.jsonl`.
 """
 
-from __future__ import annotations
-
 import os
 
 from sessionbrowser.errors import StoreError, cause

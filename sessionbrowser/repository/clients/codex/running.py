@@ -1,7 +1,5 @@
 """What Codex shows of a session that is open: its lock, its task, and the account's limits."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

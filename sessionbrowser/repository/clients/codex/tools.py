@@ -1,7 +1,5 @@
 """Codex's tool calls and results, in the wrappings that its versions have given them."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import shlex

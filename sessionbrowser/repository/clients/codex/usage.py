@@ -1,7 +1,5 @@
 """Turning Codex's two ways of reporting tokens into one request each."""
 
-from __future__ import annotations
-
 from functools import cache
 from sys import intern
 

@@ -1,7 +1,5 @@
 """Adding a rollout that Codex can resume. It finds the file by itself, so no index is touched."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Where Qwen Code keeps its sessions."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
