@@ -31,6 +31,8 @@ SPELLINGS = {
     "openfilehandle": ("See open_file_handle.", "open_file_handle"),
     "rate-limit": ("We rate limit it.", "rate limit"),
     "db": ("The databases differ.", "databases"),
+    "40000": ("It got 40,000 requests.", "40,000"),
+    "1,250,000": ("We have 1250000 rows.", "1250000"),
     "colour": ("Pick a color.", "color"),
     "portscanning": ("A port scan ran.", "port scan"),
     "hook": ("The webhooks fire.", "webhooks"),

@@ -21,6 +21,7 @@ LONG_WORD = 7  # Letters. A word this long is seldom inside another, or one slip
 _MOST_VARIANTS = 40  # Of each kind.
 _LONGEST_NAME = 40
 _ENDINGS = ("", "s", "es", "d", "ed", "ing")
+_THOUSANDS = re.compile(r"(?<=\d)(?=(?:\d{3})+$)")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NEIGHBOURS = {pair for row in _KEY_ROWS for keys in (row, row[::-1]) for pair in pairwise(keys)}
 
@@ -38,6 +39,8 @@ def with_variants(term: Term, vocabulary: Vocabulary, *, compounds: bool) -> Ter
         form: OTHER_FORM if is_inflection(word, form) else DERIVED for form in _forms(word, vocabulary)
     }
     variants |= dict.fromkeys([word, *term.variants, *_splits(word, vocabulary)], OTHER_FORM)
+    if word.isdecimal():
+        variants[_THOUSANDS.sub(" ", word)] = OTHER_FORM
     variants.pop(" ".join(term.tokens), None)
     return replace(term, variants=variants)
 

@@ -20,7 +20,7 @@ DOUBTFUL = 0.05  # Corrected, though the history has the word as typed. That alw
 TOKEN = re.compile(r"[^\W_]+")
 _SENTENCE = 5  # Characters.
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_JOINED_WORDS = re.compile(r"[^\W_]{2,}(?:[-_][^\W_]{2,})+")
+_JOINED_WORDS = re.compile(r"[^\W_]{2,}(?:[-_][^\W_]{2,})+|\d{1,3}(?:,\d{3})+")
 _VERSION_NUMBER = re.compile(r"(?<=\b[vV])\d+\.\d")
 
 
@@ -41,7 +41,7 @@ class Term:
 
     @cached_property
     def has_punctuation(self) -> bool:
-        """Of a kind that must match. In `rate-limit` and `token_cache` it only joins words."""
+        """Of a kind that must match. In `rate-limit`, `token_cache` and `40,000` it only joins words."""
         if not self.strict and _JOINED_WORDS.fullmatch(self.text):
             return False
         return not self.text.replace(" ", "").isalnum()
