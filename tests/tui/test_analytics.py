@@ -43,6 +43,7 @@ async def test_it_describes_what_the_search_selects(home, two_months):
         await see(pilot, "matching “client:codex”   a Count all", short_cost(cost, True), without="shop[1]")
         await pilot.press("[", "[")
         await see(pilot, "2 Breakdown", "5 Sessions", "2026-01-01 to 2026-01-31", "all from 2026-03-02")
+        await see(pilot, "] for the one after")
         await pilot.press("]", "a")
         await see(pilot, "shop[1]", without="Count all")
         await pilot.press("escape")

@@ -250,8 +250,9 @@ class AnalyticsScreen(LibraryScreen):
         if self._so_far:
             return "Nothing to count yet."
         if self._period.unit and self._extent:
-            period, earlier = self.key_of("period"), self.key_of("shift(1)")
-            advice = f"Press {earlier} for the one before, or {period} for another."
+            period, earlier, later = map(self.key_of, ("period", "shift(1)", "shift(-1)"))
+            onward = f" {later} for the one after," * bool(self._period.back)
+            advice = f"Press {earlier} for the one before,{onward} or {period} for another."
             return f"Nothing happened in this period.\n{self._extent}\n\n{advice}"
         if self._is_narrowed:
             advice = f"Press {self.key_of('everything')} to count all sessions."

@@ -47,7 +47,7 @@ ACTIONS = (
            "dialogs.export:export", needs_session=False, in_footer=True),
     Action("diff", "ctrl+d", "d", "Diff", "See what the session changed",
            "diff.screen:open_diff", in_footer=True),
-    Action("analytics", "ctrl+s", "s", "Analytics", "Cost and activity of the listed sessions",
+    Action("analytics", "ctrl+s", "s", "Analytics", "Cost and activity of what the search selects",
            "analytics.screen:open_analytics", needs_session=False, in_footer=True),
     Action("board", "ctrl+a", "L", "Running", "The running sessions, and which of them need you",
            "board.screen:open_board", needs_session=False, in_footer=True),
