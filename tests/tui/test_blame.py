@@ -30,6 +30,15 @@ async def test_from_the_list_to_a_line_s_reasons_and_on_to_its_edit(home):
 
 
 @pytest.mark.anyio
+async def test_a_prompt_has_the_whole_width_of_the_panel(home):
+    prompt = "Retry a payment that fails, and give up only after the third attempt"
+    Coder(home, shop(home)).turn(prompt, {"app.py": BASE + RETRY})
+    async with browse(home, size=(80, 24)) as pilot:
+        await pilot.press("ctrl+b")
+        await see(pilot, f"You   {prompt}")
+
+
+@pytest.mark.anyio
 async def test_the_diff_says_what_it_lacks_and_leads_to_the_blame(home):
     commit = worked(home)
     async with browse(home, size=(80, 24)) as pilot:

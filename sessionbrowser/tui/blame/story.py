@@ -30,7 +30,7 @@ class Story(Blocks):
         return 1
 
     def draw(self, block: int, width: int, colors: Colors) -> Page:
-        author, look, room = self.author, Look(colors), width - _INDENT
+        author, look = self.author, Look(colors)
         if author is None:
             return Page([Paragraph([Segment(NOBODY, look.muted)])], width)
         is_subagent = author.session.relation == "subagent"
@@ -45,9 +45,9 @@ class Story(Blocks):
         ):
             if text := printable(whole[:_LONGEST_REASON] + "…" * (len(whole) > _LONGEST_REASON)):
                 first, *others = (
-                    markdown(text, look.text, look, room)
+                    markdown(text, look.text, look, width - _INDENT)
                     if speaker == "Agent"
-                    else prompt_body(text, speaker == "Task", look, room)
+                    else prompt_body(text, speaker == "Task", look, width, _INDENT)
                 )
                 gap = Segment(" " * _INDENT, look.text)
                 paragraphs += [Paragraph()] * self.spaced

@@ -112,7 +112,7 @@ class Painter:
         look, text = self.look, message.text
         opening = None if unfolded else self._opening(text)
         shown = printable(text if opening is None else opening)
-        body = prompt_body(shown, message.kind is Kind.TASK, look, width)
+        body = prompt_body(shown, message.kind is Kind.TASK, look, width, indent=1)
         if opening is not None:
             hidden = text[len(opening) :].strip()
             more = plural(n + 1, "more line") if (n := hidden.count("\n")) else "the rest"
@@ -178,10 +178,10 @@ class Painter:
         return plain(text, look.text)
 
 
-def prompt_body(text: str, is_task: bool, look: Look, width: int) -> list[Paragraph]:
+def prompt_body(text: str, is_task: bool, look: Look, width: int, indent: int) -> list[Paragraph]:
     """What people type and paste is seldom meant as Markdown, unless it shows that it is."""
     if is_task or re.search(r"(?m)^```|^##+ \S|\*\*\w.*\*\*", text[:4_000]):
-        return markdown(text, look.bright, look, width - 2)
+        return markdown(text, look.bright, look, width - indent - 1)
     return [Paragraph([Segment(text, look.bright)], widest=width - 1)]
 
 
