@@ -56,6 +56,23 @@ def test_a_formatter_keeps_the_credit_and_a_person_s_change_ends_it(home):
     assert list(writers(home, repo, "app.js")) == [2, 3, 4, 5, 6]
 
 
+@pytest.mark.parametrize("changed", ['join(",", ("a"), "it\'s")', 'join(", ", ("a",), "it\'s")'])
+def test_a_space_in_a_string_or_a_tuple_s_comma_is_a_change(home, changed):
+    repo = shop(home)
+    first = Coder(home, repo)
+    first.turn("Join", {"app.py": OLD + "join(', ', ('a'), 'it\\'s')\n"})
+    repo.commit()
+    repo.write("app.py", OLD + 'join(", ", ("a"), "it\'s")\n')
+    assert writers(home, repo) == {4: (first.id, 1)}
+    repo.commit()
+    repo.write("app.py", OLD + changed + "\n")
+    assert writers(home, repo) == {}
+    repo.git("checkout", "app.py")
+    second = Coder(home, repo)
+    second.turn("Mend it", {"app.py": OLD + changed + "\n"})
+    assert writers(home, repo) == {4: (second.id, 1)}
+
+
 def test_a_line_that_a_person_types_again_is_not_the_agent_s(home):
     repo = shop(home)
     Coder(home, repo).turn("Retry", {"app.py": NEW})
@@ -178,3 +195,5 @@ def test_a_shallow_clone_is_named(home):
     repo.write("app.py", NEW), repo.commit()
     repo.git("clone", "-q", "--depth", "1", repo.path.as_uri(), home.path / "shallow")
     assert "shallow clone" in home.library().blame(home.path / "shallow" / "app.py").note
+    lacking = home.run("list", "--commit", repo.git("rev-parse", "HEAD~"), cwd=home.path / "shallow")
+    assert "~/shallow is a shallow clone" in lacking.stderr

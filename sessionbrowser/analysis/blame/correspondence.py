@@ -18,6 +18,7 @@ from sessionbrowser.model.diffs.line_differences import differences
 
 _LAYOUT = re.compile(r"^\s*(?:#+|//+|\*|>)\s|[\s,;\\\ufeff]+|\((?!\))|(?<!\()\)")
 _SPACING = re.compile(r"(?<!\w)\s+|\s+(?!\w)|\\(?=['\"])|\ufeff|\((?=\w+\)\s*=>)|\)(?=\s*=>)")
+_STRING = re.compile(r"(?:\"{3}|'{3}).*|([\"'])((?:\\.|(?!\1)[^\\])*)\1")  # Formatters tidy docstrings.
 _IMPORT = re.compile(r"\s*(import|from|use|using|#include)\s")
 _WORD = re.compile(r"\w")
 _OPENING = 12  # Characters by which the start of a wrapped line is looked up.
@@ -323,8 +324,17 @@ class _Matcher:
 
 
 def _differ_in_layout_only(old: str, new: str) -> bool:
-    """Inside a line that was not wrapped anew, a comma, a parenthesis or a comment mark is a real change."""
-    return old == new or _plain(old) == _plain(new)
+    """Inside a line that was not wrapped anew, a comma, a parenthesis or a comment mark is a real change.
+
+    So is a space in a string, and the comma that makes a tuple of one.
+    """
+    return old == new or (
+        _plain(old) == _plain(new) and _strings(old) == _strings(new) and old.count(",)") == new.count(",)")
+    )
+
+
+def _strings(line: str) -> list[str]:
+    return [re.sub(r"\\?['\"]", '"', text) for _, text in _STRING.findall(line)]
 
 
 @lru_cache(maxsize=20_000)

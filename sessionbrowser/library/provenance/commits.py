@@ -187,6 +187,7 @@ def sessions_of(family: Family, prefix: str, environment: Environment) -> list[S
     checkouts = {
         each.repository: each for each in (*tops, *(sub for top in tops for sub in top.submodules()))
     }
+    advice = ""
     for history in _histories(list(checkouts.values()), environment):
         found = history.commits_starting_with(prefix)
         if len(found) > 1:
@@ -195,11 +196,16 @@ def sessions_of(family: Family, prefix: str, environment: Environment) -> list[S
             sessions = {each.key: each for each in _sessions_of(Project(history, family), found[0])}
             askers = {each.key: each for session in sessions.values() for each in family.askers(session)}
             return list((sessions | askers).values())
+        if history.is_shallow and not advice:
+            folder = environment.tilde(history.checkout.root)
+            advice = f" {folder} is a shallow clone, and lacks older commits."
     if not checkouts:
         raise NotFoundError(
             f"Commit not found: {prefix}. No session's folder, nor this one, is in a git repository."
         )
-    raise NotFoundError(f"Commit not found: {prefix}. It is not in this repository or in any session's.")
+    raise NotFoundError(
+        f"Commit not found: {prefix}. It is not in this repository or in any session's.{advice}"
+    )
 
 
 def _histories(checkouts: Sequence[Checkout], environment: Environment) -> Iterator[History]:
