@@ -135,6 +135,8 @@ def _written_period(text: str) -> tuple[float, float]:
         if high <= 12 and low != high:
             raise UsageError(f"{text!r} could be day first or month first. Write it as year-month-day.")
         return _days(date(int(found[3]), low, high))
+    if found := re.fullmatch(r"(\d{4})-?w(\d\d?)(?:-?(\d))?", text):
+        return _days(date.fromisocalendar(*map(int, found.groups("1"))), 1 if found[3] else 7)
     if worded := _worded_period(text):
         return worded
     if re.fullmatch(r"\d{8}", text):
