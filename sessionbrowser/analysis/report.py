@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -20,37 +22,73 @@ from sessionbrowser.model.totals.report import (
     Work,
     seconds_in,
 )
-from sessionbrowser.model.totals.stats import Group
+from sessionbrowser.model.totals.stats import Group, Switch
 
 _SUMMARY_CHARACTERS = 160
 _BARE_CHARACTERS = 12
 _SPOKEN = [kind for kind in Kind if kind not in ASIDES]
 
+BranchAt = Callable[[float], str | None]
+
+
+def branch_over_time(
+    transcript: Transcript, switches: Sequence[Switch], counted: Sequence[str | None]
+) -> BranchAt:
+    """Always one of those that it is `counted` under. A prompt during a switch goes with its answer."""
+    prompts = [turn.time or 0 for turn in transcript.turns]
+    times = [
+        max((time for time in prompts if each.earliest < time <= each.latest), default=each.latest)
+        for each in switches
+    ]
+    names = [switches[0].old if switches else transcript.session.branch, *(each.new for each in switches)]
+    names = [name if name in counted else counted[0] for name in names]
+    return lambda time: names[bisect_right(times, time)]
+
 
 def work_in(
-    transcript: Transcript, state: WorkingState, since: float | None, until: float | None, inherited: int = 0
-) -> Work:
-    """The first `inherited` turns are the work of the session that it was forked from."""
-    session, end = transcript.session, math.inf if until is None else until
-    start = since or 0.0
+    transcript: Transcript,
+    state: WorkingState,
+    branch_at: BranchAt,
+    since: float | None,
+    until: float | None,
+    inherited: int = 0,
+) -> list[Work]:
+    """For each branch. The first `inherited` turns are the work of the session that it was forked from."""
+    session, start, end = transcript.session, since or 0.0, math.inf if until is None else until
     messages = {at: transcript.peek(at) for at in transcript.positions(_SPOKEN)}
     messages = {at: each for at, each in messages.items() if not inherited or each.turn > inherited}
     within = {at: each for at, each in messages.items() if start <= (each.time or session.created) <= end}
-    turns = {each.turn for each in within.values()}
-    first, last = min(turns, default=0), max(turns, default=0)
     times = sorted(each.time for each in within.values() if each.time)
-    episodes = [each for each in state.episodes if each.turn <= last and each.last_turn >= first]
-    outcomes = [each for each in state.outcomes if each.turn > inherited]
-    is_all_of_it = len(state.episodes) == 1
-    return Work(
-        session,
-        _spans(times) or [(moment, moment) for moment in times[:1]],
-        summary=next((_first_sentence(each.summary) for each in episodes[-1:] if each.last_turn <= last), ""),
-        topics=[] if is_all_of_it else [each.title for each in episodes],
-        files=sorted({p for at, paths in transcript.edited_paths().items() if at in within for p in paths}),
-        outcomes=[each for each in outcomes if each.kind and each.time and start <= each.time <= end],
-        open=[each for each in (*state.errors, *state.pending) if inherited < each.turn <= last],
-    )
+    branches = {at: branch_at(each.time or session.created) for at, each in within.items()}
+    outcomes = [each for each in state.outcomes if each.turn > inherited and each.kind]
+    outcomes = [each for each in outcomes if each.time and start <= each.time <= end]
+    edited = transcript.edited_paths()
+
+    def on(branch: str | None) -> Work:
+        own = {at for at in within if branches[at] == branch}
+        turns = {within[at].turn for at in own}
+        first, last = min(turns, default=0), max(turns, default=0)
+        episodes = [each for each in state.episodes if each.turn <= last and each.last_turn >= first]
+        steps = (step for step in pairwise(times) if branch_at(step[1]) == branch)
+        return Work(
+            session,
+            branch,
+            _spans(steps) or [(moment, moment) for moment in times[:1]],
+            summary=next((_first_sentence(e.summary) for e in episodes[-1:] if e.last_turn <= last), ""),
+            topics=[] if len(state.episodes) == 1 else [each.title for each in episodes],
+            files=sorted({path for at in own for path in edited.get(at, ())}),
+            outcomes=[each for each in outcomes if branch_at(each.time or 0) == branch],
+        )
+
+    chief, *others = [on(branch) for branch, _ in Counter(branches.values()).most_common()] or [
+        on(branch_at(start))
+    ]
+    latest = max((each.turn for each in within.values()), default=0)
+    left = [each for each in (*state.errors, *state.pending) if inherited < each.turn <= latest]
+    return [
+        replace(chief, open=left),
+        *(replace(each, in_passing=not (each.files or each.outcomes)) for each in others),
+    ]
 
 
 def _first_sentence(text: str) -> str:
@@ -60,20 +98,22 @@ def _first_sentence(text: str) -> str:
     return one_line(text[:end], _SUMMARY_CHARACTERS)
 
 
-def _spans(times: Sequence[float]) -> list[Span]:
+def _spans(steps: Iterable[Span]) -> list[Span]:
     spans: list[Span] = []
-    for before, after in pairwise(times):
+    for before, after in steps:
         if after - before <= PAUSE_MINUTES * 60:
             spans.append((spans.pop()[0] if spans and spans[-1][1] == before else before, after))
     return spans
 
 
-def assemble(ledger: Ledger, since: float | None, until: float | None, work: Mapping[str, Work]) -> Report:
+def assemble(
+    ledger: Ledger, since: float | None, until: float | None, work: Mapping[str, Sequence[Work]]
+) -> Report:
     """Its figures are those of `stats`, as they come from the same ledger. `work` is by session key."""
     total, projects = ledger.total(), []
 
     def work_by(group: Group) -> list[Work]:
-        return [work[session.key] for session in group.sessions if session.key in work]
+        return [part for session in group.sessions for part in work.get(session.key, ())]
 
     for project in ledger.grouped("project"):
         branches = [_branch(each, work_by(each)) for each in ledger.only(project.sessions).grouped("branch")]
@@ -84,6 +124,7 @@ def assemble(ledger: Ledger, since: float | None, until: float | None, work: Map
 
 
 def _branch(total: Group, work: Sequence[Work]) -> BranchReport:
+    work = [each for each in work if each.branch == total.key]
     told = _with_subagents_folded(work)
     # A fork repeats what its original did.
     outcomes = {(outcome.text, outcome.time): outcome for each in told for outcome in each.outcomes}
@@ -105,12 +146,14 @@ def _with_subagents_folded(work: Sequence[Work]) -> list[Work]:
                 active=[*parent.active, *part.active],
                 files=sorted({*parent.files, *part.files}),
                 outcomes=[*parent.outcomes, *part.outcomes],
+                in_passing=parent.in_passing and not (part.files or part.outcomes),
             )
     # A subagent without its parent, such as a client's warm-up, is worth a line only if it changed files.
     told = [
         each
         for each in by_key.values()
-        if not each.session.throwaway and (each.session.relation != "subagent" or each.files or each.outcomes)
+        if not (each.session.throwaway or each.in_passing)
+        and (each.session.relation != "subagent" or each.files or each.outcomes)
     ]
     return sorted(told, key=lambda each: min(each.active, default=(each.session.created, 0)))
 

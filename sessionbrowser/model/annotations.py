@@ -63,10 +63,12 @@ class Place(NamedTuple):
     def applied_to(self, session: Session) -> Session:
         recorded = None if self.project == session.project else session.project
         placed = replace(session, recorded_project=recorded, **self._asdict())
-        if placed.recorded_project:
-            files = {project_path(path_here(file, placed), self.project) for file in session.files_changed}
-            placed.files_changed = sorted(files)
-        return placed
+        return with_files_here(placed) if recorded else placed
+
+
+def with_files_here(session: Session) -> Session:
+    files = {project_path(path_here(file, session), session.project) for file in session.files_changed}
+    return replace(session, files_changed=sorted(files))
 
 
 def path_key(path: str) -> str:
@@ -82,7 +84,16 @@ def rebased(path: str, old: str, new: str) -> str | None:
 
 
 def path_here(path: str, session: Session) -> str:
-    """Where a file that a session names is now, if its project has moved or is another machine's."""
+    """Where a file that a session names is now: after a move, on this machine, in a fork's worktree."""
+    path = _in_project_here(path, session)
+    if not (session.earlier_checkouts and session.checkout and session.project):
+        return path
+    whole = os.path.join(session.project, path)
+    innermost_first = sorted((session.checkout, *session.earlier_checkouts), key=len, reverse=True)
+    return next(filter(None, (rebased(whole, top, session.checkout) for top in innermost_first)), path)
+
+
+def _in_project_here(path: str, session: Session) -> str:
     old, new = session.recorded_project, session.project
     if not (old and new):
         return path

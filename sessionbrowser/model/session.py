@@ -47,6 +47,7 @@ class Session:
     checkout: str | None = None  # The top of the work tree that holds it,
     worktree: str | None = None  # and that tree's name, unless it is the main one.
     recorded_project: str | None = None  # Only where its client knows the folder by another path.
+    earlier_checkouts: Sequence[str] = ()  # Of a fork in a worktree: those that its inherited edits name.
     machine: str | None = None  # The label of the one that it came from.
     number: int = 0  # Its row in the index. It changes when the session is read again.
 

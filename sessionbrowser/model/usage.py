@@ -63,6 +63,7 @@ class Request(NamedTuple):
     cache_write_1h: int = 0  # The part of `cache_write` that was written for an hour.
     cost: float | None = None  # The client's own figure, in USD.
     agent: str | None = None  # Only where it can differ from the session's.
+    branch: str | None = None  # Likewise.
     inherited: bool = False  # A fork's copy of a request that another session made.
     tier: str = ""  # From `tier_of`.
 

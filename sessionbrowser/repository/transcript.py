@@ -178,7 +178,7 @@ class StoredTranscript(Transcript):
                 tool.edits = tuple(edit for result in results for edit in result.edits)
             elif edits_stand(flags):
                 tool.edits = call.edits
-            if self.session.recorded_project:
+            if self.session.recorded_project or self.session.earlier_checkouts:
                 tool.edits = tuple(map(self._moved, tool.edits))
         return message
 

@@ -87,6 +87,33 @@ def test_its_totals_and_the_sums_of_its_parts_are_those_of_stats(week, period):
     assert sum(branch["cost_usd"] or 0 for branch in branches) == pytest.approx(stats["cost_usd"])
 
 
+def test_work_stays_under_the_branch_that_it_was_done_on(home):
+    session = home.scribe(start=START, branch="main")
+    session.prompt("Add a backoff")
+    session.shell("git switch -c retries", "")
+    session.branch = "retries"
+    session.edit("hooks.py", None, "wait = 2\n")
+    session.shell("git commit -am Backoff", "[retries 45ffe0a] Backoff")
+    session.reply("Committed.")
+    monday = run("report", "2026-03-02", "--csv")
+    session.wait(DAY)
+    session.branch = "docs"
+    session.prompt("Document it")
+    session.edit("hooks.md", None, "It waits.\n")
+    session.branch = "unanswered"
+    session.prompt("And then?")
+    assert run("report", "2026-03-02", "--csv") == monday
+    report = json.loads(run("report", "all", "--json"))
+    branches = {each["branch"]: each for each in report["projects"][0]["branches"]}
+    told = {name: [work["files_changed"] for work in each["work"]] for name, each in branches.items()}
+    assert told == {"main": [], "retries": [["hooks.py"]], "docs": [["hooks.md"]]}
+    assert [name for name, each in branches.items() if each["outcomes"]] == ["retries"]
+    groups = json.loads(run("stats", "--by", "branch", "--json"))["groups"]
+    assert {each["key"]: each["cost_usd"] for each in groups} == {
+        n: b["cost_usd"] for n, b in branches.items()
+    }
+
+
 def test_active_time_has_no_pauses_and_counts_parallel_sessions_once(home):
     for _ in range(2):
         session = home.scribe(start=START)
@@ -114,9 +141,9 @@ def test_csv_adds_up_and_holds_no_formula(week, command):
     assert command in ("stats", "timeline") or any(cell.startswith("'=Add") for cell in cells)
 
 
-@pytest.mark.parametrize("arguments", [("today", "--from", "3d"), ("someday",), ("--csv", "--json")])
+@pytest.mark.parametrize("arguments", ["today --from 3d", "someday", "--csv --json", "-o week.csv"])
 def test_wrong_usage_is_refused(home, arguments):
-    assert home.run("report", *arguments).returncode == 2
+    assert home.run("report", *arguments.split()).returncode == 2
 
 
 @pytest.mark.parametrize("client", ["claude-code", "codex"])

@@ -134,3 +134,39 @@ def test_work_that_was_left_on_another_branch_stays_there(home):
     agent.turn("Back", {"notes.md": "Notes\n"}, ("git switch main", lambda: repo.git("switch", "-q", "main")))
     assert rewound(home, agent, 1)[0] == {"app.py": TWICE}
     assert rewound(home, agent, 2)[0] == {"app.py": BASE, "notes.md": "Notes\n"}
+
+
+@pytest.mark.parametrize("recorded", ["\n", "\r\n"])
+@pytest.mark.parametrize("attributes", ["* text eol=crlf\n", "* -text\n"])
+def test_a_file_has_the_line_endings_that_git_checks_out(home, attributes, recorded):
+    repo = shop(home, ".gitattributes", attributes)
+    repo.write("run.bat", "@echo off\r\n"), repo.commit()
+    agent = Coder(home, repo, "codex")
+    agent.turn("Call it")
+    agent.scribe.edit("run.bat", f"@echo off{recorded}", f"@echo off{recorded}call it{recorded}")
+    assert rewound(home, agent, 1)[0]["run.bat"] == "@echo off\r\ncall it\r\n"
+
+
+def test_what_other_sessions_had_left_uncommitted_is_named(home):
+    repo = shop(home)
+    Coder(home, repo).turn("Earlier", {"committed.py": "a = 1\n"})
+    repo.commit()
+    Coder(home, repo, "codex").turn("A helper", {"lib.py": "b = 2\n"})
+    agent = Coder(home, repo)
+    agent.turn("Use it", {"app.py": "import lib\n"})
+    Coder(home, repo).turn("Afterwards", {"later.py": "c = 3\n"})
+    assert "other sessions' uncommitted edits to lib.py." in rewound(home, agent, 1)[1]
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex", "pi"])
+@pytest.mark.parametrize("folder", ["beside", "code/shop/.worktrees/inside"])
+def test_a_fork_s_inherited_edits_are_to_its_own_worktree(home, client, folder):
+    repo = shop(home)
+    agent = Coder(home, repo, client)
+    agent.turn("Retry", {"app.py": TWICE, "docs/new.md": "New\n"})
+    library, source = home.library(), agent.id
+    for name in (folder, "again"):
+        source = library.fork(source, worktree=str(home.path / name)).id
+        assert list(library.session(source).files_changed) == ["app.py", "docs/new.md"]
+        assert library.diff(source).patch == library.diff(agent.id).patch
+        assert files(home.path / name)["app.py"] == TWICE

@@ -17,7 +17,8 @@ _SESSION: Final = 0
 _TIME: Final = 1
 _MODEL: Final = 2
 _AGENT: Final = 3
-_REQUESTS: Final = 4
+_BRANCH: Final = 4
+_REQUESTS: Final = 5
 
 
 class Ledger:
@@ -49,6 +50,8 @@ class Ledger:
             return lambda row: row[_MODEL] or (UNKNOWN_MODEL if row[_REQUESTS] else None)
         if by == "agent":
             return lambda row: row[_AGENT] or sessions[row[_SESSION]].agent
+        if by == "branch":
+            return lambda row: row[_BRANCH] or sessions[row[_SESSION]].branch
         keys = {
             number: getattr(session, "key" if by == "session" else by) for number, session in sessions.items()
         }
@@ -61,7 +64,7 @@ class Ledger:
         return parts
 
     def _sum(self, key: str | None, rows: Sequence[UsageRow], time: float | None = None) -> Group:
-        numbers, _, models, _, requests, *counts, costs, estimated, unpriced = zip(*rows, strict=True)
+        numbers, _, models, _, _, requests, *counts, costs, estimated, unpriced = zip(*rows, strict=True)
         sessions = [self.sessions[number] for number in dict.fromkeys(numbers)]
         # A session that spent nothing, such as a new fork, must not turn the others' unknown into 0.
         if not any(requests) and not all(session.has_usage for session in sessions):
@@ -75,7 +78,7 @@ class Ledger:
 
 def presence(session: Session, time: float, model: str) -> UsageRow:
     """A row that only says that a session was active, for one that has no request to show it."""
-    return (session.number, time, model, "", 0, 0, 0, 0, 0, 0, None, 0, 0)
+    return (session.number, time, model, "", "", 0, 0, 0, 0, 0, 0, None, 0, 0)
 
 
 def _period_starts(moments: Iterable[float], unit: str) -> dict[float, float]:

@@ -32,8 +32,8 @@ def report(
     PERIOD is today, yesterday, this-week (the default), last-week, a month such as 2026-12, any other
     date, or all.
     """
-    if as_csv and (format or output):
-        raise click.UsageError("--csv prints to standard output, and takes no --format or --output.")
+    if (as_csv and (format or output)) or (output or "").lower().endswith(".csv"):
+        raise click.UsageError("CSV goes to standard output, with no --format or --output: use --csv > PATH.")
     library = open_library()
     found = library.report(" ".join(period), filters)
     format = "json" if as_json else format or format_of(output or "") or "markdown"

@@ -2,7 +2,7 @@
 
 from sessionbrowser.model import Request
 
-VERSION = 25
+VERSION = 26
 
 QUARTER = 900  # Seconds. Some zones are off by 30 or 45 minutes, so an hour could straddle two days.
 REQUEST_COLUMNS = ", ".join(Request._fields)
@@ -80,6 +80,7 @@ CREATE TABLE sessions (
     title TEXT, tags JSON_LIST TEXT,
     folded_title TEXT, folded_project TEXT,  -- SQLite itself folds only ASCII. The title has the tags.
     project TEXT, recorded_project TEXT, repository TEXT, checkout TEXT, worktree TEXT, machine TEXT,
+    earlier_checkouts JSON_LIST TEXT,
     project_key TEXT, repository_key TEXT,   -- See `path_key`.
     branch TEXT, agent TEXT, models JSON_LIST TEXT,
     root TEXT, path TEXT, share_url TEXT, version TEXT,
@@ -106,12 +107,13 @@ CREATE INDEX edits_by_name ON edits (name);
 CREATE TABLE usage (
     session INTEGER, quarter INTEGER, model TEXT,
     agent TEXT,          -- Empty: the session's.
+    branch TEXT,         -- Likewise.
     requests INTEGER,
     input INTEGER, output INTEGER, reasoning INTEGER, cache_read INTEGER, cache_write INTEGER,
     cost REAL,           -- Null if none of them could be priced.
     estimated INTEGER,   -- How many were priced from their tokens.
     unpriced INTEGER,    -- How many are left out of `cost`.
-    PRIMARY KEY (session, quarter, model, agent)
+    PRIMARY KEY (session, quarter, model, agent, branch)
 ) WITHOUT ROWID;
 
 -- Their live tool calls. One that a fork inherited is only under the session that made it.

@@ -11,7 +11,7 @@ import orjson
 
 from sessionbrowser.index.db.schema import QUARTER, REQUEST_COLUMNS
 from sessionbrowser.model import Request
-from sessionbrowser.model.totals.stats import ToolRow, UsageRow
+from sessionbrowser.model.totals.stats import Switch, ToolRow, UsageRow
 from sessionbrowser.model.usage import ESTIMATE, TOKEN_KINDS
 
 _FOREVER = 10**13
@@ -33,9 +33,10 @@ def counted_requests(connection: Connection, session: int) -> Iterator[Request]:
 
 def roll_up(requests: Iterable[Request], pricing: Pricing) -> Iterator[tuple[Any, ...]]:
     """Rows of `usage`, but for the session."""
-    groups: dict[tuple[int, str, str], list[Request]] = defaultdict(list)
+    groups: dict[tuple[int, str, str, str], list[Request]] = defaultdict(list)
     for request in requests:
-        groups[int(request.time // QUARTER), request.model, request.agent or ""].append(request)
+        quarter = int(request.time // QUARTER)
+        groups[quarter, request.model, request.agent or "", request.branch or ""].append(request)
     for group, members in groups.items():
         stated = [request.cost for request in members if request.cost is not None]
         prices = [pricing.price(request) for request in members if request.cost is None]
@@ -67,7 +68,7 @@ class UsageQueries:
 
     def usage(self, pricing: Pricing) -> list[UsageRow]:
         rows = self._rows(
-            f"""SELECT session, quarter * {QUARTER}, model, agent, requests,
+            f"""SELECT session, quarter * {QUARTER}, model, agent, branch, requests,
                 input, output, reasoning, cache_read, cache_write, cost, estimated, unpriced
             FROM usage WHERE {self._sessions} AND {self._whole}"""
         )
@@ -88,6 +89,15 @@ class UsageQueries:
             ]
             for _, *row in roll_up(inside, pricing):
                 yield session, max(quarter * QUARTER, self._since), *row
+
+    def switches(self) -> list[Switch]:
+        """Of branch, in order and whatever the range."""
+        sql = f"""SELECT session, since, time, earlier, branch FROM (
+            SELECT session, time, branch, lag(time) OVER own AS since, lag(branch) OVER own AS earlier
+            FROM requests WHERE {self._sessions} AND NOT lost AND branch NOT NULL
+            WINDOW own AS (PARTITION BY session ORDER BY time)
+        ) WHERE branch != earlier ORDER BY time"""
+        return list(map(Switch._make, self._rows(sql)))
 
     def tool_use(self) -> list[ToolRow]:
         """In the quarter hours that lie wholly in the range."""

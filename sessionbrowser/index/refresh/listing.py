@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any, Protocol
 
@@ -13,7 +14,7 @@ from sessionbrowser.index.db.database import raise_meta, set_meta
 from sessionbrowser.index.db.sessions import COLUMN_OF, as_json
 from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.annotations import Note, Place, path_key
+from sessionbrowser.model.annotations import Note, Place, path_key, with_files_here
 from sessionbrowser.model.session import tagged_title
 from sessionbrowser.model.transcript import project_path
 
@@ -54,11 +55,13 @@ def copy_annotations(connection: Connection, annotations: Annotations, excluded:
     set_meta(connection, "annotations", version)
 
 
-def publish(connection: Connection, session: Session, root: str, place: Place) -> None:
+def publish(connection: Connection, session: Session, root: str, places: Places) -> None:
     """List it, in the place of any other copy."""
-    session = place.applied_to(session)
+    session = places.of(root, session.project, session.created).applied_to(session)
     for (note,) in connection.execute("SELECT note FROM notes WHERE key = ?", (session.key,)).fetchall():
         session = Note(**orjson.loads(note)).applied_to(session)
+    if session.relation == "fork" and session.worktree:
+        session = with_files_here(replace(session, earlier_checkouts=places.other_checkouts(root, session)))
     row = {column: getattr(session, field) for field, column in COLUMN_OF.items()}
     row |= {
         "key": session.key,

@@ -40,9 +40,7 @@ def settle(connection: Connection, pricing: Pricing, places: Places) -> None:
         facts = others.facts(number)
         session = _with_title(connection, _claim_requests(connection, others, number), facts)
         session = _with_totals(connection, session, facts, pricing)
-        listing.publish(
-            connection, session, facts.root, places.of(facts.root, session.project, session.created)
-        )
+        listing.publish(connection, session, facts.root, places)
     for number in affected - shown:
         listing.unlist(connection, number)
     names.update(connection, affected)
@@ -177,7 +175,7 @@ def _with_totals(connection: Connection, session: Session, facts: Facts, pricing
     number = session.number
     connection.execute("DELETE FROM usage WHERE session = ?", (number,))
     rollup = roll_up(counted_requests(connection, number), pricing)
-    connection.executemany(f"INSERT INTO usage VALUES (?{', ?' * 12})", [(number, *row) for row in rollup])
+    connection.executemany(f"INSERT INTO usage VALUES (?{', ?' * 13})", [(number, *row) for row in rollup])
     sql = """SELECT model, sum(input), sum(output), sum(reasoning), sum(cache_read), sum(cache_write),
         sum(cost), sum(estimated), sum(unpriced) FROM usage WHERE session = ? GROUP BY model"""
     models = connection.execute(sql, (number,)).fetchall()

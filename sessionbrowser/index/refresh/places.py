@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from sessionbrowser.base.machines import Machine
 from sessionbrowser.git.checkout import project_checkout
 from sessionbrowser.index.db.exclusion import is_excluded
+from sessionbrowser.model import Session
 from sessionbrowser.model.annotations import Move, Place, WorkTree, rebased
 
 _A_HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+(?=[/\\].)|/root(?=/.)")
@@ -40,6 +41,13 @@ class Places:
             repository, checkout = (self._moved(path, created) for path in (tree.repository, tree.root))
             return Place(folder, repository, checkout, tree.name, label)
         return Place(folder, machine=label)
+
+    def other_checkouts(self, root: str, session: Session) -> list[str]:
+        """Those of its own repository in which it changed files."""
+        folders = {os.path.dirname(path) for path in session.files_changed if os.path.isabs(path)}
+        places = (self.of(root, folder, session.created) for folder in folders)
+        tops = {place.checkout for place in places if place.repository == session.repository}
+        return sorted(filter(None, tops - {session.checkout}))
 
     def _moved(self, folder: str, created: float) -> str:
         for old, new, time in self.moves:

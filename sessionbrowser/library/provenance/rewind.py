@@ -1,6 +1,7 @@
 """A new worktree with the files as they stood after a turn."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ _NO_BRANCH = "Git no longer knows the session's branch, so that is only HEAD's c
 class File:
     content: bytes | None  # None: there was no such file.
     mode: str | None = None  # As git writes it, if it is known.
+    takes_line_endings: bool = False  # Those of the file that git checks out, which only then are known.
 
 
 def unrecorded_changes(family: Family, session: Session) -> list[ShellChange]:
@@ -62,7 +64,8 @@ class Rewind:
         self._project = Project(self._history, family)
         self._transcript = family.transcript(session)
         self._text, self._last_changed = cache(self._read_text), cache(self._read_last_change)
-        moment, ran_here = self._end_of_turn(), os.path.isdir(session.project or "")
+        self._moment = moment = self._end_of_turn()
+        ran_here = os.path.isdir(session.project or "")
         self._moves = [move for move in self._history.reflog("HEAD") if ran_here and move.time <= moment]
         self._is_guess = False
         self.commit = self._commit_of_the_time(moment)
@@ -98,6 +101,8 @@ class Rewind:
             warnings.append(f"Cannot rebuild what these commands changed: {name_changes(commands)}.")
         if lost := sorted(set(self._lost).difference(self._copied)):
             warnings.append(f"Cannot rebuild every edit to {', '.join(lost)}: some do not fit the file.")
+        if others := self._edited_by_others:
+            warnings.append(f"It lacks other sessions' uncommitted edits to {', '.join(others)}.")
         if self._filters:
             warnings.append(f"No git filter was run ({', '.join(self._filters)}): run it there if needed.")
         return [Note(text), *(Note(each, warning=True) for each in warnings)]
@@ -206,7 +211,7 @@ class Rewind:
                 texts[old] = None
                 texts[new] = after
             for path, text in texts.items():
-                yield path, File(None if text is None else _encoded(text, self._text(self.commit.hash, path)))
+                yield path, File(None) if text is None else _rebuilt(text, self._text(self.commit.hash, path))
 
     def _is_committed(self, step: Step, path: str, time: float) -> bool:
         """In the worktree's commit, whose later changes it must not undo, or on a branch that was left."""
@@ -232,6 +237,20 @@ class Rewind:
         return max((each.committed for each in self._history.commits([commit], "-1", path=path)), default=0)
 
     @cached_property
+    def _edited_by_others(self) -> list[str]:
+        """Since the worktree's commit. They are not rebuilt, as a person may have discarded them."""
+        since, found = self.commit.committed, set[str]()
+        for other in () if self._is_exact else self._family.active_between(since, self._moment):
+            if other.files_changed and other.checkout == self._session.checkout:
+                transcript = self._family.transcript(other)
+                for position, paths in transcript.edited_paths().items():
+                    if since < (transcript.peek(position).time or 0) <= self._moment:
+                        found.update(
+                            place.path for each in paths if (place := self._project.place(other, each))
+                        )
+        return sorted(found.difference(self._files))
+
+    @cached_property
     def _unrebuilt(self) -> list[ShellChange]:
         def is_rebuilt(change: ShellChange) -> bool:
             paths = [self._path(path) for path in change.paths]
@@ -255,16 +274,20 @@ def _text_after(step: Step, before: str | None) -> str | None:
     return step.after if applied is None else applied
 
 
-def _encoded(text: str, committed: str | None) -> bytes:
-    """With the line endings and the byte order mark that the file has, which clients leave out."""
-    if committed and "\r" not in text and committed.count("\r\n") == committed.count("\n") > 0:
-        text = text.replace("\n", "\r\n")
+def _rebuilt(text: str, committed: str | None) -> File:
+    """Clients leave out a byte order mark and carriage returns. Git may store the file without those too."""
     if committed and committed.startswith("\ufeff"):
         text = "\ufeff" + text.removeprefix("\ufeff")
     try:
-        return text.encode(errors="surrogateescape")
+        content = text.encode(errors="surrogateescape")
     except UnicodeEncodeError:
-        return text.encode(errors="replace")
+        content = text.encode(errors="replace")
+    return File(content, takes_line_endings="\r" not in text or "\r" not in (committed or ""))
+
+
+def _with_line_endings_of(path: Path, content: bytes) -> bytes:
+    model = path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+    return re.sub(rb"\r?\n", b"\r\n", content) if model.count(b"\r\n") == model.count(b"\n") > 0 else content
 
 
 def _put(root: Path, name: str, file: File) -> bool:
@@ -275,12 +298,15 @@ def _put(root: Path, name: str, file: File) -> bool:
     if path.name == ".." or (path.is_dir() and not path.is_symlink() and any(path.iterdir())):
         return False
     is_program = file.mode == _PROGRAM or (not file.mode and path.is_file() and path.stat().st_mode & 0o100)
+    content = file.content
+    if content and file.takes_line_endings:
+        content = _with_line_endings_of(path, content)
     if os.path.lexists(path):
         path.rmdir() if path.is_dir() and not path.is_symlink() else path.unlink()
-    if file.content is not None:
+    if content is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
         if file.mode == _SYMLINK:
-            path.symlink_to(os.fsdecode(file.content))
+            path.symlink_to(os.fsdecode(content))
         else:
-            write_atomically(path, file.content, mode=0o777 if is_program else 0o666)
+            write_atomically(path, content, mode=0o777 if is_program else 0o666)
     return True

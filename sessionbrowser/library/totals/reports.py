@@ -1,9 +1,10 @@
 """What was done in a period."""
 
+from collections import defaultdict
 from typing import Any
 
 from sessionbrowser.analysis.changes.comparison import common_turns
-from sessionbrowser.analysis.report import assemble, work_in
+from sessionbrowser.analysis.report import assemble, branch_over_time, work_in
 from sessionbrowser.base import dates
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
@@ -25,18 +26,26 @@ class Reports:
     @from_one_build
     def report(self, period: str, filters: Filters | None, query: str) -> Report:
         tally = self.usage.tally(_in_period(period, filters or Filters()), query)
+        ledger, switches, counted = tally.ledger(), defaultdict(list), defaultdict(list)
+        for branch in ledger.grouped("branch"):
+            for each in branch.sessions:
+                counted[each.number].append(branch.key)
+        for switch in tally.switches():
+            switches[switch.session].append(switch)
 
-        def work_of(session: Session) -> Work:
+        def work_of(session: Session) -> list[Work]:
+            branches = counted[session.number] or [session.branch]
             try:
                 transcript, state = self.catalog.transcript(session), self.states.state(session)
                 original = self.catalog.parent(session) if session.relation == "fork" else None
                 inherited = common_turns(self.catalog.transcript(original), transcript) if original else 0
             except (NotFoundError, StoreError):  # It changed just now. Its usage still counts.
-                return Work(session, ())
-            return work_in(transcript, state, tally.since, tally.until, inherited)
+                return [Work(session, branches[0], ())]
+            branch_at = branch_over_time(transcript, switches[session.number], branches)
+            return work_in(transcript, state, branch_at, tally.since, tally.until, inherited)
 
         work = {session.key: work_of(session) for session in self.catalog.with_keys(tally.keys)}
-        return assemble(tally.ledger(), tally.since, tally.until, work)
+        return assemble(ledger, tally.since, tally.until, work)
 
     def shareable(self, report: Report) -> dict[str, Any]:
         """Its JSON shape, with secrets hidden and the home folder as `~`."""

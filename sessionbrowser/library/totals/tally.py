@@ -13,7 +13,7 @@ from sessionbrowser.index.db.sessions import Where, among
 from sessionbrowser.index.db.usage import UsageQueries
 from sessionbrowser.library.workspace import Workspace
 from sessionbrowser.model import Kind, Message, Session
-from sessionbrowser.model.totals.stats import Counted, ToolUse, UsageRow
+from sessionbrowser.model.totals.stats import Counted, Switch, ToolUse, UsageRow
 
 T = TypeVar("T")
 _COUNTED = """number, key, id, client, title, relation, agent, coalesce(repository, project), branch,
@@ -51,6 +51,9 @@ class Tally:
         for session in self._whole(self._sessions.keys() - {row[0] for row in rows}):
             rows += self._presence(session)
         return Ledger(self._sessions, rows)
+
+    def switches(self) -> list[Switch]:
+        return self._ask(UsageQueries.switches)
 
     def _whole(self, numbers: Iterable[int]) -> list[Session]:
         return self._index.select(among("number", numbers))

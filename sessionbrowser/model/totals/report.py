@@ -24,15 +24,17 @@ def seconds_in(spans: Sequence[Span]) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Work:
-    """What one session did in the period, with its subagents."""
+    """What one session did on one branch in the period, with its subagents."""
 
     session: Session
+    branch: str | None
     active: Sequence[Span]
     summary: str = ""
     topics: Sequence[str] = ()  # Only where it was on more than its title says.
     files: Sequence[str] = ()
     outcomes: Sequence[Outcome] = ()
     open: Sequence[Item] = ()
+    in_passing: bool = False  # Its work was on another branch, and it only began or ended on this one.
 
     def to_json(self) -> dict[str, Any]:
         return {

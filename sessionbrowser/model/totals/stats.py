@@ -13,12 +13,22 @@ GROUPINGS = ("day", "week", "month", "model", "agent", "client", "project", "bra
 BREAKDOWNS = ("hour", *GROUPINGS, "session")  # All that the library can group by.
 TIMELINE_UNITS = ("hour", "day", "week")
 
-# Some requests of one session: its number, their time, model and agent (empty: the session's), how many
-# they are, the five token counts, their cost, and how many were priced from tokens and how many not at all.
-UsageRow = tuple[int, float, str, str, int, int, int, int, int, int, float | None, int, int]
+# Some requests of one session: its number, their time, model, agent and branch (empty: the session's),
+# how many they are, the five token counts, their cost, and how many were priced from tokens or not at all.
+UsageRow = tuple[int, float, str, str, str, int, int, int, int, int, int, float | None, int, int]
 
 # A tool, its calls and its failures, and the numbers of the sessions that called it.
 ToolRow = tuple[str, int, int, Sequence[int]]
+
+
+class Switch(NamedTuple):
+    """A session's change of branch, at some time between two of its requests."""
+
+    session: int
+    earliest: float
+    latest: float
+    old: str
+    new: str
 
 
 class Counted(NamedTuple):

@@ -84,7 +84,7 @@ class ClaudeCodeReader(LineReader):
             self._first_version = thread.outline.version
         inherited = self._note_lineage(record, messages, inline)
         if record_type == "assistant":
-            thread.meter.take(uuid, record, thread.last_time, inherited)
+            thread.meter.take(uuid, record, thread.last_time, thread.outline.branch, inherited)
         if not messages and record_type in ("user", "assistant"):
             self._check_content(record)
         for message in messages:

@@ -24,7 +24,7 @@ class Meter:
     def note_input(self, is_prompt: bool) -> None:
         self._since = "prompt" if is_prompt else self._since or "result"
 
-    def take(self, uuid: str, record: Json, last_time: float, inherited: bool) -> None:
+    def take(self, uuid: str, record: Json, last_time: float, branch: str | None, inherited: bool) -> None:
         body = as_object(record.get("message"))
         usage, model = body.get("usage"), as_text(body.get("model"))
         if type(usage) is not dict or model == SYNTHETIC:
@@ -34,7 +34,8 @@ class Meter:
         before, self._reported = self._reported, (id, request_id, model, usage, cost, inherited)
         if self._reported == before and not self._since:  # Another block of the same response.
             return
-        request = _request(usage, as_time(record.get("timestamp")) or last_time, model, inherited, cost)
+        time = as_time(record.get("timestamp")) or last_time
+        request = _request(usage, time, model, branch, inherited, cost)
         key = self._key_of(id, request_id, request)
         if earlier := self.requests.get(key):
             if _total(request) < _total(earlier):  # Early records may hold only part of the usage.
@@ -44,7 +45,7 @@ class Meter:
         for number, step in enumerate(as_objects(usage.get("iterations"))):
             if step.get("type") in _BILLED_APART:
                 own_model = as_text(step.get("model")) or model
-                self.requests[f"{key}#{number}"] = _request(step, request.time, own_model, inherited)
+                self.requests[f"{key}#{number}"] = _request(step, request.time, own_model, branch, inherited)
 
     def _key_of(self, id: str, request_id: str, request: Request) -> str:
         is_unique = id not in self._reused and _ANTHROPICS_ID.fullmatch(id) is not None
@@ -67,7 +68,9 @@ class Meter:
         return before not in (0, _given(request)) or (self._since == "prompt" and not is_unique)
 
 
-def _request(usage: Json, time: float, model: str, inherited: bool, cost: float | None = None) -> Request:
+def _request(
+    usage: Json, time: float, model: str, branch: str | None, inherited: bool, cost: float | None = None
+) -> Request:
     lifetimes, output = as_object(usage.get("cache_creation")), as_count(usage.get("output_tokens"))
     for_minutes = as_count(lifetimes.get("ephemeral_5m_input_tokens", 0))
     for_an_hour = as_count(lifetimes.get("ephemeral_1h_input_tokens", 0))
@@ -83,6 +86,7 @@ def _request(usage: Json, time: float, model: str, inherited: bool, cost: float 
         cache_write=written,
         cache_write_1h=min(for_an_hour, written),
         cost=cost,
+        branch=branch and intern(branch),
         inherited=inherited,
         tier="fast" if usage.get("speed") == "fast" else "",
     )

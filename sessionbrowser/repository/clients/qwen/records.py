@@ -138,7 +138,7 @@ class Chat:
                 key, request = _subagent_key(agent, counts), request._replace(inherited=True)
             else:
                 self._reported[counts] = key
-            self.session.requests[key] = request
+            self.session.requests[key] = request._replace(branch=self.session.branch)
         elif name.endswith(".api_error") and not event.get("subagent_name"):
             return [Message(Kind.ERROR, as_text(event.get("error_message") or event.get("error")))]
         return []
@@ -148,7 +148,9 @@ class Chat:
             self.session.requests.pop(self._reported.pop(counts, ""), None)
             if self.session.relation == "subagent":
                 key = _subagent_key(self.session.id, counts)
-            self.session.requests[key] = _request(counts, time, self.model)
+            self.session.requests[key] = _request(counts, time, self.model)._replace(
+                branch=self.session.branch
+            )
 
 
 def _typed(texts: list[str]) -> str:
