@@ -80,9 +80,8 @@ def work_in(
             outcomes=[each for each in outcomes if branch_at(each.time or 0) == branch],
         )
 
-    chief, *others = [on(branch) for branch, _ in Counter(branches.values()).most_common()] or [
-        on(branch_at(start))
-    ]
+    busiest_first = [branch for branch, _ in Counter(branches.values()).most_common()]
+    chief, *others = map(on, busiest_first or [branch_at(start)])
     latest = max((each.turn for each in within.values()), default=0)
     left = [each for each in (*state.errors, *state.pending) if inherited < each.turn <= latest]
     return [

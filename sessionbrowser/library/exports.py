@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,16 +31,25 @@ class Exports:
         chosen = ExportOptions(format, **options)
         source = self.catalog.transcript(session)
         label = self.workspace.clients[source.session.client].label
-        return Document(source, label, chosen, _WRITERS[format], self._homes(source.session))
+        return Document(source, label, chosen, _WRITERS[format], self.homes([source.session]))
 
-    def _homes(self, session: Session) -> list[str]:
-        """Ours, and the one in which a session ran that was brought over from another machine."""
-        environment, (store, _) = self.workspace.environment, self.catalog.home_of(session)
-        homes = [str(environment.home), os.path.realpath(environment.home)]
-        if other := _HOME.match(session.project or ""):
-            is_brought_over = store.root not in store.default_roots(environment)
-            homes += [other[0]] if is_brought_over or other[1] == environment.home.name else []
+    def homes(self, sessions: Iterable[Session]) -> set[str]:
+        """Ours, and those in which sessions ran that were brought over from another machine."""
+        environment = self.workspace.environment
+        homes = {str(environment.home), os.path.realpath(environment.home)}
+        for session in sessions:
+            other = _HOME.match(session.recorded_project or session.project or "")
+            if (
+                other
+                and other[0] not in homes
+                and (other[1] == environment.home.name or self._is_brought_over(session))
+            ):
+                homes.add(other[0])
         return homes
+
+    def _is_brought_over(self, session: Session) -> bool:
+        store, _ = self.catalog.home_of(session)
+        return store.root not in store.default_roots(self.workspace.environment)
 
     def export_name(self, session: str | Session, format: str = "markdown") -> str:
         """A file name made from the title, which any system accepts."""

@@ -57,11 +57,12 @@ class Notes:
 
     def sessions_and_tags(self, id: str, words: Iterable[str]) -> tuple[list[Session], list[str]]:
         """Tell apart what follows the first id in `tag add ID ID TAG`."""
-        sessions, tags = [self.catalog.session(id)], []
+        sessions, tags = [self.catalog.session(id)], list[str]()
         for word in words:
-            # A short tag, such as a year, may start some id by chance.
-            is_long = len(word) >= max(4, min(len(id), _SURE_ID_CHARACTERS))
-            if is_long and word != "last" and word not in sessions[0].tags:
+            # A short tag, such as a year or `feed`, may start some id by chance.
+            is_like_a_tag = tags or word.isdigit() or word.isalpha()
+            sure = min(len(id), _SURE_ID_CHARACTERS) if is_like_a_tag else 0
+            if len(word) >= max(4, sure) and word != "last" and word not in sessions[0].tags:
                 try:
                     sessions.append(self.catalog.session(word))
                     continue

@@ -160,7 +160,7 @@ class Parts:
     def reports(self) -> Reports:
         from sessionbrowser.library.totals.reports import Reports
 
-        return Reports(self.workspace, self.catalog, self.usage, self.states)
+        return Reports(self.workspace, self.catalog, self.usage, self.states, self.exports)
 
     @cached_property
     def forks(self) -> Forks:

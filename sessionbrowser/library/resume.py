@@ -73,7 +73,11 @@ class Launcher:
         if session.client not in writable(self.workspace.store_types):
             return None
         if session.machine:
-            return _synced(session)
+            children = self.catalog.children(session)
+            forks = [each for each in children if each.relation == "fork" and not each.machine]
+            latest = max(forks, key=lambda fork: fork.updated, default=None)
+            earlier = f"To go on with the earlier fork, resume {latest.id}. " if latest else ""
+            return earlier + _synced(session)
         store, began = self.workspace.store_types[session.client], session.recorded_project or session.project
         here = self.workspace.environment.path(folder) if folder else session.project
         is_elsewhere = began and here and os.path.realpath(here) != os.path.realpath(began)

@@ -57,7 +57,9 @@ def store_for(file: Path, folder: Path, store_types: Iterable[type[Store]]) -> S
         raise SessionBrowserError(f"Cannot read {file}: {cause(error).rstrip('.')}.") from error
     sense, best = max(readings, key=lambda reading: reading[0])
     if not sense[0]:
-        raise SessionBrowserError(f"{file} is no session of a known client, and no JSON export of ours.")
+        raise SessionBrowserError(
+            f"{file} is no session of a known client, and no whole JSON export of ours."
+        )
     return best
 
 

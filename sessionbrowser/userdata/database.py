@@ -20,6 +20,8 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class UserDatabase:
+    if_damaged = "Put back a backup of it, or move it away to start without your tags, pins and titles."
+
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / FILE_NAME
 
@@ -75,10 +77,7 @@ class UserDatabase:
         return version
 
     def _damaged(self, why: str) -> UserDataError:
-        return UserDataError(
-            f"{self.path} is damaged ({why}), and is left as it is."
-            " Put back a backup of it, or move it away to start without your tags, pins and titles."
-        )
+        return UserDataError(f"{self.path} is damaged ({why}), and is left as it is. {self.if_damaged}")
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

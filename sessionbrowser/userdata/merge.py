@@ -24,6 +24,7 @@ def reading_copy(file: Path) -> Iterator[Connection]:
     """SQLite would lock the file itself, or roll it back, under the program that syncs it."""
     with TemporaryDirectory(prefix="sessionbrowser-") as folder:
         copy = UserDatabase(Path(folder))
+        copy.if_damaged = "Name another machine's userdata.db, or sync it again."
         try:
             shutil.copyfile(file, copy.path)
         except OSError as error:

@@ -79,12 +79,16 @@ def erase_titles(database: UserDatabase, keys: Collection[str]) -> None:
     _erase(database, keys, "DELETE FROM titles", "UPDATE lineage SET title = NULL")
 
 
-def erase_made_titles(database: UserDatabase, keys: Collection[str]) -> bool:
-    """Those that we gave to forks, which quote a prompt. A person's own stay. Returns whether any went."""
+def made_titles(database: UserDatabase) -> dict[str, str]:
+    """The key of each fork whose title we made from a prompt, with its parent's."""
+    sql = "SELECT session, parent_client || ':' || parent_id FROM lineage WHERE title NOT NULL"
     with database.reading() as connection:
-        titled = {key for (key,) in connection.execute("SELECT session FROM lineage WHERE title NOT NULL")}
-    _erase(database, titled := titled.intersection(keys), "UPDATE lineage SET title = NULL")
-    return bool(titled)
+        return dict(connection.execute(sql))
+
+
+def erase_made_titles(database: UserDatabase, keys: Collection[str]) -> None:
+    """A person's own stay."""
+    _erase(database, keys, "UPDATE lineage SET title = NULL")
 
 
 def _erase(database: UserDatabase, keys: Collection[str], *statements: str) -> None:

@@ -79,3 +79,9 @@ def test_anything_else_is_refused_with_its_cause(home, content, cause):
         (home.path / "sent").write_text(content)
     with pytest.raises(SessionBrowserError, match=cause), Library.open("sent"):
         pass
+
+
+def test_a_database_s_other_sessions_are_mentioned(home, colleague):
+    colleague.add_session("Fix the login", client="opencode")
+    shown = home.run("open", str(colleague.add_session("Tidy the docs", client="opencode").path))
+    assert "Tidy the docs" in shown.stdout and "latest of 2 sessions" in shown.stderr

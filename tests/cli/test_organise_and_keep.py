@@ -33,6 +33,10 @@ def test_a_second_id_is_a_session_to_tag_and_a_short_word_stays_a_tag(home, run)
     run("tag", "remove", one[:4], two[:5], "word")
     assert home.library().tags() == [two[:4]]
     assert home.run("tag", "add", one, two).returncode == 2
+    assert [each.id for each in home.library().notes.sessions_and_tags(two, [one[:5], "word"])[0]] == [
+        two,
+        one,
+    ]
     mistyped = home.run("tag", "add", one, "00000000" + two[8:], "word")
     assert "not found" in mistyped.stderr and home.library().tags() == [two[:4]]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import time
 from subprocess import PIPE, Popen
@@ -218,3 +219,37 @@ def test_index_leaves_no_text_of_a_deleted_session_that_has_no_copy(home):
     assert files_holding(home, "anzibar")
     library.update_index()
     assert files_holding(home, "anzibar") == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_deleted"), [("old", False), ("new", False), ("old", True), ("new", True)]
+)
+def test_excluding_a_moved_project_by_either_name_removes_its_copies(home, rule, is_deleted):
+    scribe, old = aged(home, 1, project="old"), home.project("old")
+    refreshed(home).copy_all()
+    if is_deleted:
+        scribe.path.unlink()
+    assert home.run("moved", str(old), str(old.rename(old.with_name("new")))).returncode == 0
+    refreshed(home).copy_all()
+    home.configure(f"exclude_projects = ['{rule}']")
+    assert refreshed(home).drop_excluded() == 1 and not has_copy(home, scribe)
+
+
+def test_the_copy_stands_in_for_an_original_that_was_emptied(home):
+    scribe = aged(home, 1)
+    refreshed(home).copy_all()
+    scribe.path.write_bytes(b"")
+    refreshed(home).copy_all()
+    assert [(each.title, each.kept) for each in home.library().sessions()] == [("Fix the login", True)]
+    assert "Move it away first" in home.run("restore", scribe.id).stderr
+
+
+def test_forget_takes_the_title_of_a_fork_that_is_gone_too(home):
+    scribe = aged(home, 1, "Zebrafrog plan")
+    refreshed(home).copy_all()
+    home.library().fork(scribe.id, to="pi")
+    scribe.path.unlink()
+    for folder in (".pi", ".cache"):
+        shutil.rmtree(home.path / folder)
+    assert home.run("forget", scribe.id).returncode == 0
+    assert not files_holding(home, "ebrafrog")

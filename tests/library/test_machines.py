@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from sessionbrowser.demo.scribes import scribe_for
 from sessionbrowser.errors import ConfigError, UserDataError
 from sessionbrowser.model.search import Filters
 from tests.support.home import START, FakeHome
@@ -184,3 +185,33 @@ def test_a_machine_that_cannot_be_understood_is_refused(home, toml, message):
     home.configure(f"[machines.pc]\n{toml}")
     with pytest.raises(ConfigError, match=message):
         home.library()
+
+
+def on_the_laptop(home, paths=""):
+    scribe = scribe_for("claude-code")(home.path / "sync/laptop", "/Users/alice/src/shop", START, seed="a")
+    scribe.prompt("Mend /Users/alice/src/shop/cart.py")
+    scribe.reply("Done.")
+    home.configure(settings := f"[machines.laptop]\nhome = '~/sync/laptop'\n{paths}")
+    return scribe, settings
+
+
+@pytest.mark.parametrize("paths", ["", "paths = { '/Users/alice/src' = '~/code' }"])
+def test_its_home_is_hidden_in_exports_and_reports(home, paths):
+    scribe, _ = on_the_laptop(home, paths)
+    for command in (("export", scribe.id), ("report", "all")):
+        shown = home.run(*command).stdout
+        assert "src/shop/cart.py" in shown and "alice" not in shown
+
+
+def test_a_rule_below_the_home_folder_holds_for_its_home_too(home):
+    _, settings = on_the_laptop(home)
+    assert home.library().sessions()
+    home.configure(f"exclude_projects = ['~/src/shop']\n{settings}")
+    assert not home.library().sessions()
+
+
+def test_resuming_again_names_the_earlier_fork(home):
+    scribe, _ = on_the_laptop(home, "paths = { '/Users/alice/src' = '~/code' }")
+    home.project("shop")
+    fork = home.library().fork(scribe.id)
+    assert f"the earlier fork, resume {fork.id}" in home.run("resume", scribe.id, "--print").stderr

@@ -156,8 +156,10 @@ def open_file(file: str, as_json: bool) -> None:
     On a terminal it opens in the browser. Elsewhere it is printed, as by show.
     """
     with Library.open(file) as library:
-        session = (library.sessions(limit=1) or library.sessions(all=True))[0]
+        session, *others = library.sessions() or library.sessions(all=True)
         if as_json or not sys.stdout.isatty():
+            if others:
+                warn(f"This is the latest of {len(others) + 1} sessions. A terminal shows the others too.")
             _print_messages(library, session, library.messages(session), False, as_json)
         else:
             from sessionbrowser.cli.commands.browser import read

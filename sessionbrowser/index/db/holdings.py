@@ -42,3 +42,10 @@ def stamps(database: Database, store_name: str) -> list[tuple[str, str, str]]:
     sql = """SELECT outlines.key, sources.key, stamp FROM sources JOIN outlines ON source = sources.number
         WHERE store = ?"""
     return database.rows(sql, store_name)
+
+
+def left_out(database: Database, store_names: Iterable[str]) -> dict[str, str]:
+    """By a source's key: the folder for which it is excluded, be that its old one or its new."""
+    sql = """SELECT key, excluded FROM sources
+        WHERE excluded NOT NULL AND store IN (SELECT value FROM json_each(?))"""
+    return dict(database.rows(sql, as_json(store_names)))

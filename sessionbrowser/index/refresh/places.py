@@ -90,10 +90,13 @@ def folder_here(folder: str, machine: Machine, home: Path) -> str:
     for there in sorted(machine.paths, key=len, reverse=True):
         if here := rebased(folder, there, machine.paths[there]):
             return here
-    if (its_home := _A_HOME.match(folder)) and not os.path.isdir(folder):
-        here = rebased(folder, its_home[0], str(home))
-        return here if here and os.path.isdir(here) else folder
-    return folder
+    here = below_our_home(folder, home)
+    return here if here and os.path.isdir(here) and not os.path.isdir(folder) else folder
+
+
+def below_our_home(folder: str, home: Path) -> str | None:
+    its_home = _A_HOME.match(folder)
+    return rebased(folder, its_home[0], str(home)) if its_home else None
 
 
 def is_left_out(place: Place, excluded: Sequence[str]) -> bool:

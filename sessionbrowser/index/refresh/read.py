@@ -11,7 +11,7 @@ from sessionbrowser.index.db.database import Database
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.index.db.sessions import as_json
 from sessionbrowser.index.refresh.fingerprint import fingerprint
-from sessionbrowser.index.refresh.places import Places, is_left_out
+from sessionbrowser.index.refresh.places import Places, below_our_home, is_left_out
 from sessionbrowser.index.refresh.scan import Change, store_name
 from sessionbrowser.index.refresh.throwaways import is_throwaway
 from sessionbrowser.index.text import rows
@@ -84,6 +84,10 @@ class Exclusions:
         """The folder for which it is left out: the one that it records, or where that is here."""
         if not self.rules or is_excluded(outline.project, self.rules):
             return outline.project if self.rules else None
+        if outline.project and str(store.root) in self.places.machines:  # A rule's `~` is its home too.
+            here = below_our_home(outline.project, self.places.home)
+            if is_excluded(here, self.rules):
+                return here
         began = outline.created or next(filter(None, outline.entries.times), 0.0)
         place = self.places.of(str(store.root), outline.project, began)
         return place.project if is_left_out(place, self.rules) else None

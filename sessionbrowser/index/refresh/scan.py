@@ -70,14 +70,14 @@ def _glance(stores: Sequence[Store]) -> str | None:
 
 
 def _compare(database: Database, stores: Sequence[Store], kept: Sequence[Store], result: Scan) -> None:
-    """One client's stores. A kept copy is a source only while none of them has the original."""
+    """One client's stores. A kept copy is a source only while its original is in none of them, or empty."""
     originals: set[str] = set()
     for store in stores:
         name, is_kept = store_name(store), store in kept
         problems = result.problems[name] = []
         stamps = _stamps(database, name)
         found = {s.key: s for s in _sources(store, problems) if not (is_kept and s.key in originals)}
-        originals.update(found)
+        originals.update(key for key, source in found.items() if source.size)
         gone = {key for key in stamps.keys() - found.keys() if not _is_hidden(database, name, key, problems)}
         anew = _dependants(database, name, gone | (found.keys() - stamps.keys()))
         changed = {key for key, source in found.items() if stamps.get(key) != source.stamp}

@@ -9,7 +9,7 @@ from sessionbrowser.base.text import listing, one_line, plural, short_size
 from sessionbrowser.index.db.conditions import in_state, one_of
 from sessionbrowser.index.db.database import Interrupted
 from sessionbrowser.index.db.exclusion import is_excluded
-from sessionbrowser.index.db.holdings import stamps
+from sessionbrowser.index.db.holdings import left_out, stamps
 from sessionbrowser.index.db.sessions import Where
 from sessionbrowser.index.refresh.scan import store_name
 from sessionbrowser.library.copies.families import ONLY_COPIES, Families, Original
@@ -90,12 +90,19 @@ class AutomaticCopies:
             return 0
         chosen, dropped = read_choices(self.workspace.user_database).sessions, 0
         excluded = cache(lambda project: is_excluded(project, rules))
-        for mirror, _ in self.workspace.kept.mirrored():
-            ledger = read_ledger(mirror.ledger)
-            keys = [key for key, entry in ledger.items() if excluded(entry.project) and not chosen.get(key)]
+        for mirror, home in self.workspace.kept.mirrored():
+            store = self.workspace.kept.store_over(mirror)
+            names = [store_name(home), store_name(store)]
+            folders = self.workspace.index.use(partial(left_out, store_names=names))
+            keys = [
+                key
+                for key, entry in read_ledger(mirror.ledger).items()
+                if any(map(excluded, (entry.project, *map(folders.get, entry.sources))))
+                and not chosen.get(key)
+            ]
             if keys := [key for key in keys if not self.catalog.session_by_key(key)]:
                 with suppress(Interrupted), self._locked(_after(_PATIENCE_SECONDS)):
-                    delete_by_ledger(mirror, self.workspace.kept.store_over(mirror), keys)
+                    delete_by_ledger(mirror, store, keys)
                     self.workspace.mirrors.tidy()
                     dropped += len(keys)
         return dropped

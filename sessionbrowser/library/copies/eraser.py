@@ -15,7 +15,7 @@ from sessionbrowser.model import Session
 from sessionbrowser.model.copies import Forgotten
 from sessionbrowser.userdata.choices import choose_sessions, read_choices
 from sessionbrowser.userdata.ledger import changing_ledger, read_ledger
-from sessionbrowser.userdata.notes import erase_made_titles, erase_notes, erase_titles
+from sessionbrowser.userdata.notes import erase_made_titles, erase_notes, erase_titles, made_titles
 
 
 class Eraser:
@@ -43,6 +43,7 @@ class Eraser:
         self.states.erase(members)
         erase_titles(workspace.user_database, listed)
         erase_notes(workspace.user_database, {member.key for member in members} - listed)
+        self._erase_made_titles({member.key for member in members})
         self.catalog.refresh()  # The index has a copy of the notes.
         workspace.index.use(lambda database: drop(database, listed))
         workspace.index.purge()
@@ -89,12 +90,20 @@ class Eraser:
         """Leave no text of the sessions that are gone and have no copy. Call it after a refresh."""
         index, had_titles = self.workspace.index, False
         with suppress(UserDataError):  # Every command warns of that, and the index is purged all the same.
-            had_titles = erase_made_titles(self.workspace.user_database, {s.key for s in index.use(departed)})
+            had_titles = self._erase_made_titles({session.key for session in index.use(departed)})
         # The index has a copy of the titles, and a hook's cache may hold a session that it never listed.
         if self.states.erase_unlisted() or had_titles:
             index.annotate()
             index.use(lambda database: drop(database, ()))
         index.purge()
+
+    def _erase_made_titles(self, gone: set[str]) -> bool:
+        """Theirs, and those of their forks that are not here. Returns whether there were any."""
+        database = self.workspace.user_database
+        forks = [fork for fork, parent in made_titles(database).items() if {fork, parent} & gone]
+        unlisted = [key for key in forks if not self.catalog.session_by_key(key)]
+        erase_made_titles(database, unlisted)
+        return bool(unlisted)
 
 
 def _is_named(session: Session, typed: str) -> bool:

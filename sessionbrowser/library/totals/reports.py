@@ -9,6 +9,7 @@ from sessionbrowser.base import dates
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
 from sessionbrowser.export.report import ReportDocument
+from sessionbrowser.library.exports import Exports
 from sessionbrowser.library.sessions import Catalog
 from sessionbrowser.library.state import States
 from sessionbrowser.library.totals.usage import Usage
@@ -20,8 +21,11 @@ from sessionbrowser.model.totals.report import Report, Work
 
 
 class Reports:
-    def __init__(self, workspace: Workspace, catalog: Catalog, usage: Usage, states: States) -> None:
+    def __init__(
+        self, workspace: Workspace, catalog: Catalog, usage: Usage, states: States, exports: Exports
+    ) -> None:
         self.workspace, self.catalog, self.usage, self.states = workspace, catalog, usage, states
+        self.exports = exports
 
     @from_one_build
     def report(self, period: str, filters: Filters | None, query: str) -> Report:
@@ -48,8 +52,9 @@ class Reports:
         return assemble(ledger, tally.since, tally.until, work)
 
     def shareable(self, report: Report) -> dict[str, Any]:
-        """Its JSON shape, with secrets hidden and the home folder as `~`."""
-        return dict(Redactor([str(self.workspace.environment.home)]).value(report.to_json()))
+        """Its JSON shape, with secrets hidden and home folders as `~`."""
+        homes = self.exports.homes(self.catalog.with_keys(each.key for each in report.total.sessions))
+        return dict(Redactor(homes).value(report.to_json()))
 
     def export_report(self, report: Report, format: str) -> Export:
         return ReportDocument(self.shareable(report), format, self.workspace.clients)
