@@ -22,7 +22,9 @@ SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|bot) +")
 _AFTER_STEM = (
     r"(?P<tail>[\w-]{0,40}+)(?P<sign>"
     # The name is itself a value, and the secret stands under `value`: Kubernetes, Terraform, XML.
-    r"""(?P<pair>\\?["']?,?(?:\s|\\n|\d{1,7}[\t:|]|\+){0,80}+"""
+    r"""(?P<pair>\\?["']?,?(?:[ \t]{1,80}+#[^\n]{0,200}+)?"""
+    # Between them, the margins of a diff, a comment, or grep's and other numbered lines.
+    r"""(?:\s|\\n|[-+#]|\d{1,7}[\t:|-]|(?<=\n)(?!value)[\w./-]{1,200}[:-](?=\d{1,7}[:-]|\s)){0,80}+"""
     r"""\\?["']?(?:parameter)?value\\?["']? {0,20}[:=]"""
     r"|</(?:key|name)>\s{0,80}+<(?:string|value)>)"
     r"""|(?:\\{0,3}["'`]\]?|\*\*)?[ \t]{0,40}+"""
@@ -68,6 +70,7 @@ _SPOKEN_PASSWORD = re.compile(
     r"""(?=[a-z!@#$%^&*+]{1,40}+\d(?:[a-z\d!@#$%^&*+]|[.,"'`]|[ \t]*+(?:$|[\r\n])))"""
     r"""([a-z\d!@#$%^&*+]{6,64}+)(?=$|[\s,;)"'`…]|\.(?!\w))"""
 )
+_REPLACED_VALUE = re.compile(r"""[^\n]{0,4000}+\n\+[ \t]*+["']?value["']? *+[:=][ \t]*+""")  # In a diff.
 _NEXT_LINE = re.compile(rf"""\r?\n{MARGIN}[ \t]++["']?([^\s"':]++)["']?,?(?=\r?\n|$)""")
 
 
@@ -93,8 +96,10 @@ def assigned_secrets(text: str) -> Iterator[Secret]:
         for found in _after(stem).finditer(lowered):
             if found.start() >= done and (assignment := _assignment(text, found)):
                 span, done = _value(text, assignment)
-                if span:
-                    yield Secret(*span, kind_of(assignment.name))
+                spans = [span]
+                if found["pair"] and (new := _REPLACED_VALUE.match(text, assignment.at)):
+                    spans.append(_value(text, assignment._replace(at=new.end()))[0])
+                yield from (Secret(*span, kind_of(assignment.name)) for span in spans if span)
 
 
 def _assignment(text: str, found: re.Match[str]) -> _Assignment | None:
