@@ -89,3 +89,17 @@ def test_only_the_latest_chat_can_be_resumed_and_a_fork_needs_a_client(home):
         library.plan_resume(earlier)
     with pytest.raises(SessionBrowserError, match=r"Choose a client \(--to\): claude-code"):
         library.fork(earlier)
+
+
+def test_a_name_with_a_space_is_a_file_of_its_own(home):
+    reply = BLOCK.format("my notes.txt", "a") + BLOCK.format("x.py", "b")
+    library, session = chat(
+        home, "#### Mend", reply, "> Applied edit to my notes.txt", "> Applied edit to x.py"
+    )
+    assert {file.path: file.removed for file in library.diff(session).files} == {"my notes.txt": 1, "x.py": 1}
+
+
+def test_a_whole_file_may_hold_a_code_block(home):
+    reply = "README.md\n````\n# Shop\n```sh\nmake\n```\nThat is all.\n````"
+    library, session = chat(home, "#### Write it", reply, "> Applied edit to README.md")
+    assert "+```sh\n+make\n+```\n+That is all.\n" in library.diff(session).patch

@@ -273,3 +273,24 @@ def test_a_task_of_kilo_s_has_no_activity_snapshot_or_image_to_ask_its_database_
 )
 def test_a_todo_has_one_of_the_four_statuses(stored, status):
     assert todo_list([{"title": "Ship", "status": stored}]) == (Todo("Ship", status),)
+
+
+def test_a_task_whose_exchange_is_cut_short_still_shows_what_the_person_saw(home):
+    home.add_recording("cline-2.18.0")
+    (whole,) = home.library().sessions()
+    file = home.path / ".cline/data/tasks" / CLINE_TASK / "api_conversation_history.json"
+    file.write_bytes(file.read_bytes()[:200])
+    (cut,) = home.library().sessions()
+    assert (cut.title, cut.tokens) == (whole.title, whole.tokens)
+    assert "api_conversation_history.json" in home.run("doctor", "--json").stdout
+
+
+def test_a_damaged_line_in_vs_code_s_log_costs_no_later_answer(home):
+    lines = [json.dumps({"kind": 0, "v": {"requests": []}})]
+    for at in range(3):
+        asked = json.dumps({"kind": 2, "k": ["requests"], "v": [{"message": {"text": f"Question {at}"}}]})
+        answer = {"kind": 2, "k": ["requests", at, "response"], "v": [{"value": f"Answer {at}"}]}
+        lines += [asked[:30] if at == 1 else asked, json.dumps(answer)]
+    write(home.path / ".config/Code/User/workspaceStorage/a/chatSessions/chat.jsonl", "\n".join([*lines, ""]))
+    replies = home.library().transcript("chat").messages([Kind.REPLY])
+    assert [(reply.turn, reply.text) for reply in replies] == [(at + 1, f"Answer {at}") for at in range(3)]

@@ -27,12 +27,19 @@ def _path(line: str, applied: str) -> str:
     return applied if f"/{applied}".replace("\\", "/").endswith(f"/{name}") else name
 
 
+def _is_a_name(line: str, applied: str) -> bool:
+    """Rather than a sentence, which may well end in the name of the applied file."""
+    last_word = line.rpartition(" ")[2]
+    is_another_file = re.search(r"\w\.[A-Za-z]\w{0,7}$", last_word) and not applied.endswith(last_word)
+    return line == applied or " " not in line or bool(is_another_file)
+
+
 def _search_replace(lines: list[str], applied: str) -> list[FileEdit]:
     edits, path = [], applied
     for start, block in search_replace_blocks(lines):
         # The name stands before or inside the fence. Without one, the block is for the same file as the last.
         above = [line for line in lines[max(0, start - 2) : start] if not _FENCE.fullmatch(line.strip())]
-        if above and (name := _path(above[-1], applied)) and (name == applied or " " not in name):
+        if above and (name := _path(above[-1], applied)) and _is_a_name(name, applied):
             path = name
         if block.old.strip():
             edits.append(FileEdit(path, "update", replacements=(block,)))
@@ -50,7 +57,9 @@ def _unified(reply: str, applied: str) -> list[FileEdit]:
 
 def _whole_file(lines: list[str], applied: str) -> list[FileEdit]:
     """The last block under the file's name, or else under none: with one file in the chat it needs none."""
-    fences = [number for number, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    # Aider fences a file that has fences of its own with longer ones.
+    ticks = {at: line.count("`") for at, line in enumerate(lines) if _FENCE.fullmatch(line)}
+    fences = [at for at, count in ticks.items() if count in (0, max(ticks.values()))]
     blocks = {
         _path(lines[start - 1], applied) if start else "": lines[start + 1 : end]
         for start, end in zip_longest(fences[::2], fences[1::2])

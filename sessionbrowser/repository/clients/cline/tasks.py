@@ -55,9 +55,7 @@ def typed_in(text: str) -> str:
 def read_task(path: str, client: str, item: Json, log: ReadLog) -> ParsedSession:
     """`item` is the task's entry in the client's history, if that is at hand."""
     shown_path, metadata_path = task_side_files(path)
-    if type(document := log.document(path)) is not list:
-        log.problem("is not a list of messages")
-    sent, shown = as_objects(document), _shown(shown_path, log)
+    sent, shown = _records(path, log), _records(shown_path, log)
     metadata = log.side_document(metadata_path)
     session = ParsedSession(Path(path).parent.name, agent=as_text(item.get("mode")))
     session.parent_id, session.relation = as_text(item.get("parentTaskId")), "subagent"
@@ -114,9 +112,12 @@ def _mark_new_files(messages: list[Message], shown: list[Json]) -> None:
         new.discard(edit.path)
 
 
-def _shown(path: str, log: ReadLog) -> list[Json]:
+def _records(path: str, log: ReadLog) -> list[Json]:
+    """Either file is worth showing without the other."""
     try:
-        return as_objects(log.document(path))
+        if type(document := log.document(path)) is list:
+            return as_objects(document)
+        log.problem("is not a list of messages", path=path)
     except FileNotFoundError:
         pass
     except (OSError, StoreError) as error:

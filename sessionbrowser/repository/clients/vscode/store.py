@@ -89,6 +89,8 @@ def _replay(path: str, log: ReadLog) -> Json:
 def _apply(holder: Any, change: Json) -> None:
     *way, last = change["k"]
     for step in way:
+        if type(holder) is list and step == len(holder):  # The line that added it is damaged.
+            holder.append({})
         holder = holder[step]
     if change["kind"] == _PUSH:
         items = (holder.get(last) if type(holder) is dict else holder[last]) or []
