@@ -73,6 +73,13 @@ def test_a_space_in_a_string_or_a_tuple_s_comma_is_a_change(home, changed):
     assert writers(home, repo) == {4: (second.id, 1)}
 
 
+def test_a_call_s_last_comma_and_the_spaces_in_an_f_string_s_expression_are_layout(home):
+    repo = shop(home)
+    Coder(home, repo).turn("Send", {"app.py": OLD + 'send(mail,)\nx=f"{total+tax} due"\n'})
+    repo.write("app.py", OLD + 'send(mail)\nx = f"{total + tax} due"\n')
+    assert list(writers(home, repo)) == [4, 5]
+
+
 def test_a_line_that_a_person_types_again_is_not_the_agent_s(home):
     repo = shop(home)
     Coder(home, repo).turn("Retry", {"app.py": NEW})

@@ -19,6 +19,7 @@ from sessionbrowser.model.diffs.line_differences import differences
 _LAYOUT = re.compile(r"^\s*(?:#+|//+|\*|>)\s|[\s,;\\\ufeff]+|\((?!\))|(?<!\()\)")
 _SPACING = re.compile(r"(?<!\w)\s+|\s+(?!\w)|\\(?=['\"])|\ufeff|\((?=\w+\)\s*=>)|\)(?=\s*=>)")
 _STRING = re.compile(r"(?:\"{3}|'{3}).*|([\"'])((?:\\.|(?!\1)[^\\])*)\1")  # Formatters tidy docstrings.
+_TUPLE_OF_ONE = re.compile(r"(?<![\w)\]])\([^(),]+,\s*\)")
 _IMPORT = re.compile(r"\s*(import|from|use|using|#include)\s")
 _WORD = re.compile(r"\w")
 _OPENING = 12  # Characters by which the start of a wrapped line is looked up.
@@ -328,13 +329,13 @@ def _differ_in_layout_only(old: str, new: str) -> bool:
 
     So is a space in a string, and the comma that makes a tuple of one.
     """
-    return old == new or (
-        _plain(old) == _plain(new) and _strings(old) == _strings(new) and old.count(",)") == new.count(",)")
-    )
+    return old == new or (_plain(old) == _plain(new) and _literals(old) == _literals(new))
 
 
-def _strings(line: str) -> list[str]:
-    return [re.sub(r"\\?['\"]", '"', text) for _, text in _STRING.findall(line)]
+def _literals(line: str) -> tuple[list[str], int]:
+    """Its strings, but for their kind of quote and the expressions in them, and how many tuples of one."""
+    strings = [re.sub(r"\\?['\"]|\{.*?\}", '"', text) for _, text in _STRING.findall(line)]
+    return strings, len(_TUPLE_OF_ONE.findall(line))
 
 
 @lru_cache(maxsize=20_000)
