@@ -3,8 +3,8 @@
 import math
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -28,27 +28,21 @@ _SUMMARY_CHARACTERS = 160
 _BARE_CHARACTERS = 12
 _SPOKEN = [kind for kind in Kind if kind not in ASIDES]
 
-BranchAt = Callable[[float], str | None]
 
-
-def branch_over_time(
+def branches_of_turns(
     transcript: Transcript, switches: Sequence[Switch], counted: Sequence[str | None]
-) -> BranchAt:
-    """Always one of those that it is `counted` under. A prompt during a switch goes with its answer."""
-    prompts = [turn.time or 0 for turn in transcript.turns]
-    times = [
-        max((time for time in prompts if each.earliest < time <= each.latest), default=each.latest)
-        for each in switches
-    ]
+) -> dict[int, str | None]:
+    """The one on which each turn ended. It is always one of those that the session is `counted` under."""
     names = [switches[0].old if switches else transcript.session.branch, *(each.new for each in switches)]
     names = [name if name in counted else counted[0] for name in names]
-    return lambda time: names[bisect_right(times, time)]
+    times, spoken = [each.time for each in switches], map(transcript.peek, transcript.positions(_SPOKEN))
+    return {each.turn: names[bisect_right(times, each.time or 0)] for each in spoken}
 
 
 def work_in(
     transcript: Transcript,
     state: WorkingState,
-    branch_at: BranchAt,
+    branches: Mapping[int, str | None],
     since: float | None,
     until: float | None,
     inherited: int = 0,
@@ -58,36 +52,34 @@ def work_in(
     messages = {at: transcript.peek(at) for at in transcript.positions(_SPOKEN)}
     messages = {at: each for at, each in messages.items() if not inherited or each.turn > inherited}
     within = {at: each for at, each in messages.items() if start <= (each.time or session.created) <= end}
-    times = sorted(each.time for each in within.values() if each.time)
-    branches = {at: branch_at(each.time or session.created) for at, each in within.items()}
+    moments = sorted((each.time, each.turn) for each in within.values() if each.time)
+    turns = sorted({each.turn for each in within.values()})
     outcomes = [each for each in state.outcomes if each.turn > inherited and each.kind]
     outcomes = [each for each in outcomes if each.time and start <= each.time <= end]
-    edited = transcript.edited_paths()
+    left = [
+        each for each in (*state.errors, *state.pending) if inherited < each.turn <= max(turns, default=0)
+    ]
+    edited = {at: paths for at, paths in transcript.edited_paths().items() if at in within}
 
-    def on(branch: str | None) -> Work:
-        own = {at for at in within if branches[at] == branch}
-        turns = {within[at].turn for at in own}
-        first, last = min(turns, default=0), max(turns, default=0)
-        episodes = [each for each in state.episodes if each.turn <= last and each.last_turn >= first]
-        steps = (step for step in pairwise(times) if branch_at(step[1]) == branch)
+    def on(branch: str | None, own: set[int]) -> Work:
+        episodes = [each for each in state.episodes if any(each.turn <= n <= each.last_turn for n in own)]
+        steps = ((before, after) for (before, _), (after, turn) in pairwise(moments) if turn in own)
         return Work(
             session,
             branch,
-            _spans(steps) or [(moment, moment) for moment in times[:1]],
-            summary=next((_first_sentence(e.summary) for e in episodes[-1:] if e.last_turn <= last), ""),
+            _spans(steps) or [(time, time) for time, turn in moments if turn in own][:1],
+            summary=next((_first_sentence(e.summary) for e in episodes[-1:] if e.last_turn in own), ""),
             topics=[] if len(state.episodes) == 1 else [each.title for each in episodes],
-            files=sorted({path for at in own for path in edited.get(at, ())}),
-            outcomes=[each for each in outcomes if branch_at(each.time or 0) == branch],
+            files=sorted({path for at, paths in edited.items() if within[at].turn in own for path in paths}),
+            outcomes=[each for each in outcomes if each.turn in own],
+            # What an earlier period left open goes with this one's first turn.
+            open=[each for each in left if max(each.turn, turns[0]) in own],
         )
 
-    busiest_first = [branch for branch, _ in Counter(branches.values()).most_common()]
-    chief, *others = map(on, busiest_first or [branch_at(start)])
-    latest = max((each.turn for each in within.values()), default=0)
-    left = [each for each in (*state.errors, *state.pending) if inherited < each.turn <= latest]
-    return [
-        replace(chief, open=left),
-        *(replace(each, in_passing=not (each.files or each.outcomes)) for each in others),
-    ]
+    by_branch = defaultdict(set)
+    for turn in range(turns[0], turns[-1] + 1) if turns else ():
+        by_branch[branches.get(turn, branches[turns[0]])].add(turn)
+    return [on(branch, own) for branch, own in by_branch.items()]
 
 
 def _first_sentence(text: str) -> str:
@@ -145,14 +137,12 @@ def _with_subagents_folded(work: Sequence[Work]) -> list[Work]:
                 active=[*parent.active, *part.active],
                 files=sorted({*parent.files, *part.files}),
                 outcomes=[*parent.outcomes, *part.outcomes],
-                in_passing=parent.in_passing and not (part.files or part.outcomes),
             )
     # A subagent without its parent, such as a client's warm-up, is worth a line only if it changed files.
     told = [
         each
         for each in by_key.values()
-        if not (each.session.throwaway or each.in_passing)
-        and (each.session.relation != "subagent" or each.files or each.outcomes)
+        if not each.session.throwaway and (each.session.relation != "subagent" or each.files or each.outcomes)
     ]
     return sorted(told, key=lambda each: min(each.active, default=(each.session.created, 0)))
 

@@ -90,24 +90,24 @@ def test_its_totals_and_the_sums_of_its_parts_are_those_of_stats(week, period):
 def test_work_stays_under_the_branch_that_it_was_done_on(home):
     session = home.scribe(start=START, branch="main")
     session.prompt("Add a backoff")
-    session.shell("git switch -c retries", "")
-    session.branch = "retries"
     session.edit("hooks.py", None, "wait = 2\n")
-    session.shell("git commit -am Backoff", "[retries 45ffe0a] Backoff")
+    session.shell("git switch -c retries && git commit -am Backoff", "[retries 45ffe0a] Backoff")
+    session.branch = "retries"
     session.reply("Committed.")
     monday = run("report", "2026-03-02", "--csv")
     session.wait(DAY)
     session.branch = "docs"
     session.prompt("Document it")
-    session.edit("hooks.md", None, "It waits.\n")
+    session.shell("pytest", "1 failed", failed=True)
     session.branch = "unanswered"
     session.prompt("And then?")
     assert run("report", "2026-03-02", "--csv") == monday
     report = json.loads(run("report", "all", "--json"))
     branches = {each["branch"]: each for each in report["projects"][0]["branches"]}
     told = {name: [work["files_changed"] for work in each["work"]] for name, each in branches.items()}
-    assert told == {"main": [], "retries": [["hooks.py"]], "docs": [["hooks.md"]]}
-    assert [name for name, each in branches.items() if each["outcomes"]] == ["retries"]
+    assert told == {"main": [], "retries": [["hooks.py"]], "docs": [[]]}
+    assert [name for name, each in branches.items() if each["open"]] == ["docs"]
+    assert [name for name, each in branches.items() if "45ffe0a" in str(each["outcomes"])] == ["retries"]
     groups = json.loads(run("stats", "--by", "branch", "--json"))["groups"]
     assert {each["key"]: each["cost_usd"] for each in groups} == {
         n: b["cost_usd"] for n, b in branches.items()

@@ -92,10 +92,9 @@ class UsageQueries:
 
     def switches(self) -> list[Switch]:
         """Of branch, in order and whatever the range."""
-        sql = f"""SELECT session, since, time, earlier, branch FROM (
-            SELECT session, time, branch, lag(time) OVER own AS since, lag(branch) OVER own AS earlier
+        sql = f"""SELECT session, time, earlier, branch FROM (
+            SELECT session, time, branch, lag(branch) OVER (PARTITION BY session ORDER BY time) AS earlier
             FROM requests WHERE {self._sessions} AND NOT lost AND branch NOT NULL
-            WINDOW own AS (PARTITION BY session ORDER BY time)
         ) WHERE branch != earlier ORDER BY time"""
         return list(map(Switch._make, self._rows(sql)))
 

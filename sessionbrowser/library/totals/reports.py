@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from sessionbrowser.analysis.changes.comparison import common_turns
-from sessionbrowser.analysis.report import assemble, branch_over_time, work_in
+from sessionbrowser.analysis.report import assemble, branches_of_turns, work_in
 from sessionbrowser.base import dates
 from sessionbrowser.base.redaction import Redactor
 from sessionbrowser.errors import NotFoundError, StoreError, UsageError
@@ -39,14 +39,15 @@ class Reports:
 
         def work_of(session: Session) -> list[Work]:
             branches = counted[session.number] or [session.branch]
+            bare = [Work(session, branches[0], ())]
             try:
                 transcript, state = self.catalog.transcript(session), self.states.state(session)
                 original = self.catalog.parent(session) if session.relation == "fork" else None
                 inherited = common_turns(self.catalog.transcript(original), transcript) if original else 0
             except (NotFoundError, StoreError):  # It changed just now. Its usage still counts.
-                return [Work(session, branches[0], ())]
-            branch_at = branch_over_time(transcript, switches[session.number], branches)
-            return work_in(transcript, state, branch_at, tally.since, tally.until, inherited)
+                return bare
+            by_turn = branches_of_turns(transcript, switches[session.number], branches)
+            return work_in(transcript, state, by_turn, tally.since, tally.until, inherited) or bare
 
         work = {session.key: work_of(session) for session in self.catalog.with_keys(tally.keys)}
         return assemble(ledger, tally.since, tally.until, work)

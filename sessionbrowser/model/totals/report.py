@@ -34,7 +34,6 @@ class Work:
     files: Sequence[str] = ()
     outcomes: Sequence[Outcome] = ()
     open: Sequence[Item] = ()
-    in_passing: bool = False  # Its work was on another branch, and it only began or ended on this one.
 
     def to_json(self) -> dict[str, Any]:
         return {

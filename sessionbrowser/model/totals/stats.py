@@ -22,11 +22,10 @@ ToolRow = tuple[str, int, int, Sequence[int]]
 
 
 class Switch(NamedTuple):
-    """A session's change of branch, at some time between two of its requests."""
+    """A session's first request on another branch."""
 
     session: int
-    earliest: float
-    latest: float
+    time: float
     old: str
     new: str
 
