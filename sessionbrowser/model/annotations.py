@@ -63,12 +63,10 @@ class Place(NamedTuple):
     def applied_to(self, session: Session) -> Session:
         recorded = None if self.project == session.project else session.project
         placed = replace(session, recorded_project=recorded, **self._asdict())
-        return with_files_here(placed) if recorded else placed
-
-
-def with_files_here(session: Session) -> Session:
-    files = {project_path(path_here(file, session), session.project) for file in session.files_changed}
-    return replace(session, files_changed=sorted(files))
+        if recorded:
+            files = (_after_a_move(file, placed) for file in session.files_changed)
+            placed.files_changed = sorted({project_path(file, self.project) for file in files})
+        return placed
 
 
 def path_key(path: str) -> str:
@@ -83,17 +81,23 @@ def rebased(path: str, old: str, new: str) -> str | None:
     return os.path.join(new, *below.relative_to(above).parts) if below.is_relative_to(above) else None
 
 
-def path_here(path: str, session: Session) -> str:
-    """Where a file that a session names is now: after a move, on this machine, in a fork's worktree."""
-    path = _in_project_here(path, session)
-    if not (session.earlier_checkouts and session.checkout and session.project):
+def file_here(path: str, session: Session, time: float | None) -> str:
+    """`path_here`, as `files_changed` names it."""
+    return project_path(path_here(path, session, time), session.project)
+
+
+def path_here(path: str, session: Session, time: float | None) -> str:
+    """Where the file of an edit is now. One that a fork inherited is in the fork's own worktree."""
+    path, is_inherited = _after_a_move(path, session), (time or 0) < session.created
+    if not (is_inherited and session.earlier_checkouts and session.checkout and session.project):
         return path
     whole = os.path.join(session.project, path)
     innermost_first = sorted((session.checkout, *session.earlier_checkouts), key=len, reverse=True)
     return next(filter(None, (rebased(whole, top, session.checkout) for top in innermost_first)), path)
 
 
-def _in_project_here(path: str, session: Session) -> str:
+def _after_a_move(path: str, session: Session) -> str:
+    """Its project may have moved, or be another machine's."""
     old, new = session.recorded_project, session.project
     if not (old and new):
         return path

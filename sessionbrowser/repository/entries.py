@@ -77,6 +77,11 @@ class Entries:
             flags & (ANSWERED | CONFIRMED | FAILED) and not flags & DECLINED
         )
 
+    def live_edits(self) -> list[tuple[str, float]]:
+        """The path and time of each that was not rewound."""
+        live = (entry for entry in self.paths if not self.flags[entry] & REWOUND)
+        return [(path, self.times[entry]) for entry in live for path in self.changed_paths(entry)]
+
     def changed_paths(self, entry: int) -> tuple[str, ...]:
         """The files that a tool call really changed."""
         return self.paths.get(entry, ()) if edits_stand(self.flags[entry]) else ()

@@ -208,8 +208,6 @@ class Outline:
             return None
         moments = [times[entry] for entry in real if times[entry]] or [self.created or modified]
         live_kinds = bytes([kinds[entry] for entry in real])
-        edited = (entry for entry in entries.paths if not entries.flags[entry] & REWOUND)
-        paths = {path for entry in edited for path in entries.changed_paths(entry)}
         models = [request.model for request in self.requests.values() if not request.inherited]
         models = models or [entries.names[entry] or "" for entry in real if kinds[entry] == Kind.REPLY]
         created = self.created or min(moments)
@@ -229,7 +227,7 @@ class Outline:
             user_prompts=live_kinds.count(Kind.PROMPT),
             messages=len(live),
             tool_calls=live_kinds.count(Kind.TOOL),
-            files_changed=sorted({project_path(path, self.project) for path in paths}),
+            files_changed=sorted({project_path(path, self.project) for path, _ in entries.live_edits()}),
             tags=self.tags,
             archived=self.archived,
             path=mend(path),

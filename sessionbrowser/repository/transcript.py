@@ -14,9 +14,8 @@ from typing import TYPE_CHECKING, ClassVar, Protocol
 from sessionbrowser.base.encoding import mend
 from sessionbrowser.errors import StoreError, cause
 from sessionbrowser.model import Kind, Message, Session, Todo, ToolCall, ToolKind, Transcript, Turn
-from sessionbrowser.model.annotations import path_here
+from sessionbrowser.model.annotations import file_here, path_here
 from sessionbrowser.model.message import FileEdit, Image
-from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import (
     CONFIRMED,
     FAILED,
@@ -117,11 +116,9 @@ class StoredTranscript(Transcript):
         ]
 
     def edited_paths(self) -> dict[int, Sequence[str]]:
-        entries, project = self.entries, self.session.project
+        entries, session = self.entries, self.session
         return {
-            position: list(
-                dict.fromkeys(project_path(path_here(path, self.session), project) for path in paths)
-            )
+            position: list(dict.fromkeys(file_here(path, session, entries.times[entry]) for path in paths))
             for position, entry in enumerate(entries.order)
             if entry in entries.paths
             and not entries.flags[entry] & REWOUND
@@ -179,12 +176,12 @@ class StoredTranscript(Transcript):
             elif edits_stand(flags):
                 tool.edits = call.edits
             if self.session.recorded_project or self.session.earlier_checkouts:
-                tool.edits = tuple(map(self._moved, tool.edits))
+                tool.edits = tuple(self._moved(edit, message.time) for edit in tool.edits)
         return message
 
-    def _moved(self, edit: FileEdit) -> FileEdit:
-        moved_to = edit.moved_to and path_here(edit.moved_to, self.session)
-        return replace(edit, path=path_here(edit.path, self.session), moved_to=moved_to)
+    def _moved(self, edit: FileEdit, time: float | None) -> FileEdit:
+        moved_to = edit.moved_to and path_here(edit.moved_to, self.session, time)
+        return replace(edit, path=path_here(edit.path, self.session, time), moved_to=moved_to)
 
 
 def read_transcripts(store: Origin, source: Source) -> list[StoredTranscript]:

@@ -43,3 +43,13 @@ def test_doctor_counts_what_each_rule_hides(home, projects):
         "rule": "*/acme",
         "sessions": 2,
     }
+
+
+@pytest.mark.parametrize("rule", ["/home/dev/clients/acme", "acme"])
+def test_a_session_that_records_no_folder_is_hidden_by_where_it_is_filed(home, rule):
+    for name in ("acme", "acme-api", "acmeology"):
+        file = home.path / f".cursor/projects/home-dev-clients-{name}/agent-transcripts/{name}.jsonl"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps({"role": "user", "message": {"content": f"Plan {name}"}}) + "\n")
+    home.configure(f"exclude_projects = ['{rule}', '项目']")
+    assert [each.title for each in home.library().sessions()] == ["Plan acmeology"]

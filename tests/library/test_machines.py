@@ -203,11 +203,12 @@ def test_its_home_is_hidden_in_exports_and_reports(home, paths):
         assert "src/shop/cart.py" in shown and "alice" not in shown
 
 
-def test_a_rule_below_the_home_folder_holds_for_its_home_too(home):
-    _, settings = on_the_laptop(home)
+@pytest.mark.parametrize("paths", ["", "paths = { '/Users/alice/src' = '~/work' }"])
+def test_a_rule_below_the_home_folder_holds_for_its_home_unless_that_is_mapped(home, paths):
+    _, settings = on_the_laptop(home, paths)
     assert home.library().sessions()
     home.configure(f"exclude_projects = ['~/src/shop']\n{settings}")
-    assert not home.library().sessions()
+    assert bool(home.library().sessions()) == bool(paths)
 
 
 def test_resuming_again_names_the_earlier_fork(home):

@@ -170,3 +170,20 @@ def test_a_fork_s_inherited_edits_are_to_its_own_worktree(home, client, folder):
         assert list(library.session(source).files_changed) == ["app.py", "docs/new.md"]
         assert library.diff(source).patch == library.diff(agent.id).patch
         assert files(home.path / name)["app.py"] == TWICE
+
+
+def test_a_fork_s_own_edit_to_the_old_checkout_stays_outside_its_project(home):
+    repo = shop(home)
+    agent = Coder(home, repo)
+    agent.turn("Retry", {"app.py": TWICE})
+    library = home.library()
+    fork = library.session(library.fork(agent.id, worktree=str(home.path / "beside")).id)
+    stray = Coder(home, Repo(repo.path, fork.created, init=False))
+    stray.turn("Five", {"app.py": FIVE})
+    last = library.transcript(fork)[-1].id
+    records = stray.scribe.path.read_text(encoding="utf-8").replace(stray.id, fork.id)
+    with open(fork.path, "a", encoding="utf-8") as file:
+        file.write(records.replace('"parentUuid":null', f'"parentUuid":"{last}"'))
+    stray.scribe.path.unlink()
+    assert set(library.session(fork.id).files_changed) == {"app.py", (repo.path / "app.py").as_posix()}
+    assert sorted(file.outside_project for file in library.diff(fork.id).files) == [False, True]

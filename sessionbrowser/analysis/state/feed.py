@@ -7,10 +7,9 @@ from sessionbrowser.analysis.state import failures, outcomes
 from sessionbrowser.analysis.state.failures import Command
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
-from sessionbrowser.model.annotations import path_here
+from sessionbrowser.model.annotations import file_here
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.tools.summary import command_of, describe_call
-from sessionbrowser.model.transcript import project_path
 from sessionbrowser.repository.entries import ANSWERED
 from sessionbrowser.repository.transcript import StoredTranscript
 
@@ -47,8 +46,8 @@ class Feed:
 
     def _edited(self, position: int) -> list[str]:
         entries, session = self.transcript.entries, self.transcript.session
-        paths = entries.changed_paths(entries.order[position])
-        return list(dict.fromkeys(project_path(path_here(path, session), session.project) for path in paths))
+        paths = entries.changed_paths(entry := entries.order[position])
+        return list(dict.fromkeys(file_here(path, session, entries.times[entry]) for path in paths))
 
     def _needs_content(self, position: int, message: Message) -> bool:
         if tool := message.tool:

@@ -1,5 +1,6 @@
 """Which projects `exclude_projects` hides."""
 
+import hashlib
 import os
 import posixpath
 import re
@@ -72,6 +73,21 @@ def is_excluded(project: str | None, excluded: Sequence[str]) -> bool:
         for pattern in patterns
         for folder in folders
     )
+
+
+def rule_named_in(store_path: str, excluded: Sequence[str]) -> str | None:
+    """For a session that records no folder. Clients name theirs after its path, with dashes or by a hash."""
+    names = [_dashed(name) for name in re.split(r"[/\\]", store_path)[:-1]]
+    for rule in excluded:
+        hashes = (hashlib.new(kind, os.fsencode(rule), usedforsecurity=False) for kind in ("md5", "sha256"))
+        spellings = [_dashed(rule), *(each.hexdigest() for each in hashes)]
+        if any(fnmatchcase(name, f"{each}*") for each in spellings for name in names):
+            return rule
+    return None
+
+
+def _dashed(path: str) -> str:
+    return re.sub(r"(?:[^\w*?]|_)+", "-", f"{path.lower()}/").lstrip("-")
 
 
 def _plain(path: str) -> str:

@@ -10,11 +10,12 @@ import orjson
 
 from sessionbrowser.base.encoding import mend
 from sessionbrowser.base.text import fold
+from sessionbrowser.index.db.blobs import unpack
 from sessionbrowser.index.db.database import raise_meta, set_meta
 from sessionbrowser.index.db.sessions import COLUMN_OF, as_json
 from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.model import Session, Tokens
-from sessionbrowser.model.annotations import Note, Place, path_key, with_files_here
+from sessionbrowser.model.annotations import Note, Place, file_here, path_key
 from sessionbrowser.model.session import tagged_title
 from sessionbrowser.model.transcript import project_path
 
@@ -61,7 +62,7 @@ def publish(connection: Connection, session: Session, root: str, places: Places)
     for (note,) in connection.execute("SELECT note FROM notes WHERE key = ?", (session.key,)).fetchall():
         session = Note(**orjson.loads(note)).applied_to(session)
     if session.relation == "fork" and session.worktree:
-        session = with_files_here(replace(session, earlier_checkouts=places.other_checkouts(root, session)))
+        session = _in_its_worktree(connection, session, places.other_checkouts(root, session))
     row = {column: getattr(session, field) for field, column in COLUMN_OF.items()}
     row |= {
         "key": session.key,
@@ -78,6 +79,14 @@ def publish(connection: Connection, session: Session, root: str, places: Places)
     connection.execute("DELETE FROM edits WHERE session = ?", (session.number,))
     edits = [(session.number, *_edit(session, file)) for file in session.files_changed]
     connection.executemany("REPLACE INTO edits VALUES (?, ?, ?, ?)", edits)
+
+
+def _in_its_worktree(connection: Connection, fork: Session, earlier: Sequence[str]) -> Session:
+    fork = replace(fork, earlier_checkouts=earlier)
+    sql = "SELECT entries FROM contents WHERE session = ?"
+    (entries,) = connection.execute(sql, (fork.number,)).fetchone()
+    files = {file_here(path, fork, time) for path, time in unpack(entries).live_edits()}
+    return replace(fork, files_changed=sorted(files))
 
 
 def _storable(value: Any) -> Any:

@@ -42,6 +42,13 @@ class Places:
             return Place(folder, repository, checkout, tree.name, label)
         return Place(folder, machine=label)
 
+    def counterpart(self, root: str, project: str | None) -> str | None:
+        """Where another machine's folder would be here, whether or not it exists."""
+        machine = self.machines.get(root)
+        if not (machine and project):
+            return None
+        return _mapped(project, machine) or _below_our_home(project, self.home)
+
     def other_checkouts(self, root: str, session: Session) -> list[str]:
         """Those of its own repository in which it changed files."""
         folders = {os.path.dirname(path) for path in session.files_changed if os.path.isabs(path)}
@@ -87,14 +94,20 @@ class Places:
 
 def folder_here(folder: str, machine: Machine, home: Path) -> str:
     """By the machine's path map. Without one, the same folder below our home, if that is there."""
-    for there in sorted(machine.paths, key=len, reverse=True):
-        if here := rebased(folder, there, machine.paths[there]):
-            return here
-    here = below_our_home(folder, home)
+    if mapped := _mapped(folder, machine):
+        return mapped
+    here = _below_our_home(folder, home)
     return here if here and os.path.isdir(here) and not os.path.isdir(folder) else folder
 
 
-def below_our_home(folder: str, home: Path) -> str | None:
+def _mapped(folder: str, machine: Machine) -> str | None:
+    innermost_first = sorted(machine.paths, key=len, reverse=True)
+    return next(
+        filter(None, (rebased(folder, there, machine.paths[there]) for there in innermost_first)), None
+    )
+
+
+def _below_our_home(folder: str, home: Path) -> str | None:
     its_home = _A_HOME.match(folder)
     return rebased(folder, its_home[0], str(home)) if its_home else None
 

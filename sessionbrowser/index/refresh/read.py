@@ -1,5 +1,6 @@
 """Reading one changed source, from where the index left it."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,10 +9,10 @@ from sessionbrowser.base.redaction import safe_title
 from sessionbrowser.errors import BadFileError, StoreError, cause
 from sessionbrowser.index.db.blobs import Unreadable, pack, unpack
 from sessionbrowser.index.db.database import Database
-from sessionbrowser.index.db.exclusion import is_excluded
+from sessionbrowser.index.db.exclusion import is_excluded, rule_named_in
 from sessionbrowser.index.db.sessions import as_json
 from sessionbrowser.index.refresh.fingerprint import fingerprint
-from sessionbrowser.index.refresh.places import Places, below_our_home, is_left_out
+from sessionbrowser.index.refresh.places import Places, is_left_out
 from sessionbrowser.index.refresh.scan import Change, store_name
 from sessionbrowser.index.refresh.throwaways import is_throwaway
 from sessionbrowser.index.text import rows
@@ -21,6 +22,7 @@ from sessionbrowser.repository.entries import Entries
 from sessionbrowser.repository.formats.jsonl import Rewritten
 from sessionbrowser.repository.outline import Outline
 from sessionbrowser.repository.reader import Reader
+from sessionbrowser.repository.source import Source
 from sessionbrowser.repository.store import Store
 
 _MOST_PROBLEMS = 1_000
@@ -80,14 +82,18 @@ class Exclusions:
     rules: Sequence[str]
     places: Places
 
-    def project_of(self, store: Store, outline: Outline) -> str | None:
+    def project_of(self, store: Store, source: Source, outline: Outline) -> str | None:
         """The folder for which it is left out: the one that it records, or where that is here."""
-        if not self.rules or is_excluded(outline.project, self.rules):
-            return outline.project if self.rules else None
-        if outline.project and str(store.root) in self.places.machines:  # A rule's `~` is its home too.
-            here = below_our_home(outline.project, self.places.home)
-            if is_excluded(here, self.rules):
-                return here
+        if not self.rules:
+            return None
+        if not outline.project:
+            edited = (path for path, _ in outline.entries.live_edits() if os.path.isabs(path))
+            inside = (path for path in edited if is_excluded(path, self.rules))
+            return next(inside, None) or rule_named_in(source.key, self.rules)
+        if is_excluded(outline.project, self.rules):
+            return outline.project
+        if is_excluded(here := self.places.counterpart(str(store.root), outline.project), self.rules):
+            return here
         began = outline.created or next(filter(None, outline.entries.times), 0.0)
         place = self.places.of(str(store.root), outline.project, began)
         return place.project if is_left_out(place, self.rules) else None
@@ -130,7 +136,7 @@ def _read(change: Change, earlier: Reader | None, excluded: Exclusions, in_bulk:
     is_dormant = in_bulk and source.size < _DORMANT_BYTES and source.modified < time.time() - _DORMANT_SECONDS
     reader.read(store, source)
     for outline in reader.outlines:
-        if project := excluded.project_of(store, outline):
+        if project := excluded.project_of(store, source, outline):
             return Read(change, excluded=project)
     read = Read(change, continued=earlier is not None, problems=list(reader.problems), unknown=reader.unknown)
     read.depends_on = sorted(reader.depends_on)
