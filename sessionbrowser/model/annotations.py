@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
@@ -81,6 +81,12 @@ def rebased(path: str, old: str, new: str) -> str | None:
     return os.path.join(new, *below.relative_to(above).parts) if below.is_relative_to(above) else None
 
 
+def remapped(path: str, folders: Mapping[str, str]) -> str | None:
+    """`rebased`, by the innermost of these folders that holds it."""
+    found = (rebased(path, old, folders[old]) for old in sorted(folders, key=len, reverse=True))
+    return next(filter(None, found), None)
+
+
 def file_here(path: str, session: Session, time: float | None) -> str:
     """`path_here`, as `files_changed` names it."""
     return project_path(path_here(path, session, time), session.project)
@@ -91,9 +97,8 @@ def path_here(path: str, session: Session, time: float | None) -> str:
     path, is_inherited = _after_a_move(path, session), (time or 0) < session.created
     if not (is_inherited and session.earlier_checkouts and session.checkout and session.project):
         return path
-    whole = os.path.join(session.project, path)
-    innermost_first = sorted((session.checkout, *session.earlier_checkouts), key=len, reverse=True)
-    return next(filter(None, (rebased(whole, top, session.checkout) for top in innermost_first)), path)
+    tops = dict.fromkeys((session.checkout, *session.earlier_checkouts), session.checkout)
+    return remapped(os.path.join(session.project, path), tops) or path
 
 
 def _after_a_move(path: str, session: Session) -> str:

@@ -116,14 +116,19 @@ class StoredTranscript(Transcript):
         ]
 
     def edited_paths(self) -> dict[int, Sequence[str]]:
-        entries, session = self.entries, self.session
+        entries = self.entries
         return {
-            position: list(dict.fromkeys(file_here(path, session, entries.times[entry]) for path in paths))
+            position: paths
             for position, entry in enumerate(entries.order)
             if entry in entries.paths
             and not entries.flags[entry] & REWOUND
-            and (paths := entries.changed_paths(entry))
+            and (paths := self.edited_at(position))
         }
+
+    def edited_at(self, position: int) -> list[str]:
+        entry = self.entries.order[position]
+        paths, time = self.entries.changed_paths(entry), self.entries.times[entry]
+        return list(dict.fromkeys(file_here(path, self.session, time) for path in paths))
 
     def load(self, positions: Iterable[int]) -> Iterator[Message]:
         entries, wanted = self.entries, iter(positions)

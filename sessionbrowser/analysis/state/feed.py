@@ -7,7 +7,6 @@ from sessionbrowser.analysis.state import failures, outcomes
 from sessionbrowser.analysis.state.failures import Command
 from sessionbrowser.analysis.state.ledger import Ledger
 from sessionbrowser.model import Kind, Message, ToolCall
-from sessionbrowser.model.annotations import file_here
 from sessionbrowser.model.message import OPENERS
 from sessionbrowser.model.tools.summary import command_of, describe_call
 from sessionbrowser.repository.entries import ANSWERED
@@ -44,15 +43,10 @@ class Feed:
             text = self._reply[1] if self._reply and self._reply[0] == at else self.transcript[at].text
         self.ledger.end_turn(text, next_turn)
 
-    def _edited(self, position: int) -> list[str]:
-        entries, session = self.transcript.entries, self.transcript.session
-        paths = entries.changed_paths(entry := entries.order[position])
-        return list(dict.fromkeys(file_here(path, session, entries.times[entry]) for path in paths))
-
     def _needs_content(self, position: int, message: Message) -> bool:
         if tool := message.tool:
             is_telling = tool.failed or _RUNS.search(tool.name) or _PLANS.search(tool.name)
-            return bool(is_telling) and not self._edited(position)
+            return bool(is_telling) and not self.transcript.edited_at(position)
         return message.kind in _SPOKEN
 
     def _note(self, position: int, message: Message, content: Message | None) -> None:
@@ -60,7 +54,7 @@ class Feed:
         if message.turn != ledger.current.turn:
             self.end_turn(message.turn)
         ledger.note_message(message, position)
-        if paths := self._edited(position):
+        if paths := self.transcript.edited_at(position):
             ledger.note_edit(paths, message.turn)
         if content is None:
             return

@@ -10,7 +10,7 @@ from sessionbrowser.base.machines import Machine
 from sessionbrowser.git.checkout import project_checkout
 from sessionbrowser.index.db.exclusion import is_excluded
 from sessionbrowser.model import Session
-from sessionbrowser.model.annotations import Move, Place, WorkTree, rebased
+from sessionbrowser.model.annotations import Move, Place, WorkTree, rebased, remapped
 
 _A_HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+(?=[/\\].)|/root(?=/.)")
 _NESTED_WORKTREE = re.compile(r".*[/\\](?:\.claude[/\\]worktrees|\.worktrees)[/\\][^/\\]+")
@@ -47,7 +47,7 @@ class Places:
         machine = self.machines.get(root)
         if not (machine and project):
             return None
-        return _mapped(project, machine) or _below_our_home(project, self.home)
+        return remapped(project, machine.paths) or _below_our_home(project, self.home)
 
     def other_checkouts(self, root: str, session: Session) -> list[str]:
         """Those of its own repository in which it changed files."""
@@ -94,17 +94,10 @@ class Places:
 
 def folder_here(folder: str, machine: Machine, home: Path) -> str:
     """By the machine's path map. Without one, the same folder below our home, if that is there."""
-    if mapped := _mapped(folder, machine):
+    if mapped := remapped(folder, machine.paths):
         return mapped
     here = _below_our_home(folder, home)
     return here if here and os.path.isdir(here) and not os.path.isdir(folder) else folder
-
-
-def _mapped(folder: str, machine: Machine) -> str | None:
-    innermost_first = sorted(machine.paths, key=len, reverse=True)
-    return next(
-        filter(None, (rebased(folder, there, machine.paths[there]) for there in innermost_first)), None
-    )
 
 
 def _below_our_home(folder: str, home: Path) -> str | None:
